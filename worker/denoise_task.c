@@ -39,7 +39,7 @@ static Outcome *outcome_of_colour(const DenoiseTask *self, const FloatImage *ima
     float *colour = memory_new(count, unit);
     for (size_t index = 0; index < count; index++)
         memcpy(colour + index * 4, image->pixels + index * image->channels, unit);
-    return outcome_of_pixels(self->lease, colour, count, unit);
+    return outcome_of_pixels(self->lease, colour, count * unit, 0);
 }
 
 static void *run_task(void *argument) {

@@ -165,9 +165,9 @@ static void push_next_chunk(DeviceThread *self) {
 
 static void deliver(DeviceThread *self, const ChunkResult *result) {
     const DeviceChunk *chunk = &self->pushed->chunk;
-    size_t blocks = chunk->range.block_count, unit = (size_t)BLOCK_PIXELS * chunk->channels * sizeof(float);
+    size_t blocks = chunk->range.block_count, size = blocks * BLOCK_PIXELS * chunk->channels * sizeof(float);
     Outcome *outcome =
-        outcome_of_pixels(chunk->lease, memory_copy(result->pixels, blocks * unit), blocks, unit);
+        outcome_of_pixels(chunk->lease, memory_copy(result->pixels, size), size, chunk->channels);
     outcome->started = result->started;
     outcome->result.paths = result->paths;
     outcome->result.rays = result->rays;

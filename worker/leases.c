@@ -165,7 +165,7 @@ void leases_accept(Leases *leases, Message *message) {
 
 static void send_result(Leases *self, Outcome *outcome) {
     outcome->result.age = clock_seconds() - outcome->started;
-    connection_send_result(self->context.connection, &outcome->result, outcome->unit);
+    connection_send_result(self->context.connection, &outcome->result, outcome->channels);
 }
 
 void leases_send_results(Leases *leases) {

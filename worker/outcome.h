@@ -7,7 +7,7 @@ typedef struct Outcome {
     Error error;          /* of kind ERROR_NONE where there is a result; ERROR_CANCELLED blames nothing */
     ResultMessage result; /* `lease` is always set */
     float *pixels;        /* what `result.pixels` points to */
-    size_t unit;          /* as connection_send_result takes it */
+    uint32_t channels;    /* as connection_send_result takes it */
     double started;       /* clock_seconds() */
 } Outcome;
 
@@ -18,12 +18,12 @@ static inline Outcome *outcome_of_failure(uint64_t lease, const Error *error) {
     return outcome;
 }
 
-/* Takes `pixels`, which are `count` units of `unit` bytes. */
-static inline Outcome *outcome_of_pixels(uint64_t lease, float *pixels, size_t count, size_t unit) {
+/* Takes `pixels`. */
+static inline Outcome *outcome_of_pixels(uint64_t lease, float *pixels, size_t size, uint32_t channels) {
     Outcome *outcome = NEW(Outcome);
-    outcome->result = (ResultMessage){.lease = lease, .pixels = {(const uint8_t *)pixels, count * unit}};
+    outcome->result = (ResultMessage){.lease = lease, .pixels = {(const uint8_t *)pixels, size}};
     outcome->pixels = pixels;
-    outcome->unit = unit;
+    outcome->channels = channels;
     return outcome;
 }
 

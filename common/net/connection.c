@@ -6,8 +6,11 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/base/clock.h"
+#include "common/job/film_layout.h"
+#include "common/net/packing.h"
 #include "common/net/socket.h"
 
 #define RETRY_SECONDS 0.2
@@ -251,16 +254,21 @@ void connection_send(Connection *connection, const Message *message) {
         connection->last_sent = clock_seconds();
 }
 
-void connection_send_result(Connection *connection, const ResultMessage *result, size_t unit) {
+void connection_send_result(Connection *connection, const ResultMessage *result, uint32_t channels) {
+    size_t unit = sizeof(float) * (channels ? BLOCK_PIXELS * channels : 4), step = PIECE_SIZE / unit * unit;
+    uint8_t *packed = channels && !connection->key.in_process
+                          ? memory_resize(NULL, packing_bound(step / unit, channels), 1)
+                          : NULL;
     Message piece = {MESSAGE_RESULT, .result = *result};
-    size_t step = PIECE_SIZE / unit * unit, size = result->pixels.size;
-    piece.result.size = size;
-    for (size_t offset = 0; offset < size; offset += step) {
+    piece.result.size = result->pixels.size;
+    for (size_t offset = 0; offset < result->pixels.size; offset += step) {
+        Bytes pixels = {result->pixels.data + offset, MIN(result->pixels.size - offset, step)};
         piece.result.offset = offset;
-        piece.result.pixels =
-            (Bytes){result->pixels.data + offset, size - offset < step ? size - offset : step};
+        piece.result.pixels = packed ? (Bytes){0} : pixels;
+        piece.result.packed = (Bytes){packed, packed ? packing_pack(pixels, channels, packed) : 0};
         connection_send(connection, &piece);
     }
+    free(packed);
 }
 
 uint64_t connection_next_request(Connection *connection) {

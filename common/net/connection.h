@@ -43,9 +43,9 @@ bool connection_is_up(const Connection *connection);
 /* Never blocks. Outside a session the message is dropped. */
 void connection_send(Connection *connection, const Message *message);
 
-/* Sends the whole of `result->pixels` in pieces, setting `offset` and `size`; the lease is the credit. `unit`
- * is the bytes of a block, or of a denoised pixel. */
-void connection_send_result(Connection *connection, const ResultMessage *result, size_t unit);
+/* Sends the whole of `result->pixels` in pieces, setting `offset` and `size`; the lease is the credit.
+ * `channels` is the film's for rendered blocks, which cross a network packed, and 0 for a denoised frame. */
+void connection_send_result(Connection *connection, const ResultMessage *result, uint32_t channels);
 
 /* For client.h: a number for Message.request; and whether the coordinator has been away for too long. */
 uint64_t connection_next_request(Connection *connection);

@@ -106,9 +106,10 @@ typedef enum FrameForm {
     F(U32, next_frame) F(BYTES, next_description) /* one to prepare ahead; else empty */
 
 /* One piece; connection_send_result cuts them. Rendered pixels lie as film_layout.h says; denoised ones are
- * the region's RGBA, row by row. */
+ * the region's RGBA, row by row. `offset` and `size` count their bytes. */
 #define RESULT_FIELDS(F, L) \
     F(U64, lease) F(U64, offset) F(U64, size) F(BYTES, pixels) F(U64, paths) F(U64, rays) \
+    F(BYTES, packed) /* rendered pixels as packing.h has them, in place of `pixels` */ \
     F(F64, seconds) /* of device time */ F(F64, age) /* seconds since its first launch */ \
     F(F64, load_seconds) F(F64, compile_seconds) /* spent for this lease, and not told before */
 

@@ -1,4 +1,5 @@
 /* Results as they arrive: checked, and then placed. */
+#include "common/net/packing.h"
 #include "coordinator/serve/server.h"
 
 enum { DENOISED_PIXEL_SIZE = 4 * sizeof(float), FLOATS_AT_ONCE = 64 };
@@ -112,16 +113,8 @@ static void store_denoised(Coordinator *self, Lease *lease) {
     task_start(self, &denoised->task, LANE_PIXELS, &WRITE, NULL, entry);
 }
 
-void serve_result(Coordinator *self, Request *request) {
-    const ResultMessage *result = &request->message->result;
-    Lease *lease = farm_worker_lease(request->session->worker, result->lease);
-    if (!lease) {
-        if (!result->offset)
-            sessions_send(&self->sessions, request->session,
-                          &(Message){MESSAGE_REVOKE, .revoke = {result->lease}});
-        return;
-    }
-    size_t unit = lease->device ? lease->size / lease->chunk.range.block_count : DENOISED_PIXEL_SIZE;
+static void take_piece(Coordinator *self, Session *session, Lease *lease, const ResultMessage *result,
+                       size_t unit) {
     const char *fault = fault_of(lease, result, unit);
     if (fault) {
         workers_revoke(self, lease);
@@ -141,8 +134,26 @@ void serve_result(Coordinator *self, Request *request) {
     if (lease->received < lease->size)
         return;
     if (lease->device)
-        spools_acknowledge(self, lease->job->context, lease->chunk.frame, request->session, lease->id);
+        spools_acknowledge(self, lease->job->context, lease->chunk.frame, session, lease->id);
     else
         store_denoised(self, lease);
     scheduler_result_ends(&self->scheduler, lease);
+}
+
+void serve_result(Coordinator *self, Request *request) {
+    ResultMessage result = request->message->result;
+    Lease *lease = farm_worker_lease(request->session->worker, result.lease);
+    if (!lease) {
+        if (!result.offset)
+            sessions_send(&self->sessions, request->session,
+                          &(Message){MESSAGE_REVOKE, .revoke = {result.lease}});
+        return;
+    }
+    size_t unit = lease->device ? lease->size / lease->chunk.range.block_count : DENOISED_PIXEL_SIZE;
+    if (lease->device && result.packed.size) {
+        uint32_t channels = (uint32_t)(unit / BLOCK_PIXELS / sizeof(float));
+        result.pixels = (Bytes){
+            self->unpacked, packing_unpack(result.packed, channels, self->unpacked, sizeof self->unpacked)};
+    }
+    take_piece(self, request->session, lease, &result, unit);
 }

@@ -85,6 +85,7 @@ struct Coordinator {
     uint64_t last_revision, last_end_order, last_spool;
     Spool *holding; /* those that hold results back, the oldest first */
     Request *followers;
+    uint8_t unpacked[PIECE_SIZE]; /* the piece of a result that is being taken */
 
     /* Other threads use these. */
     int stop; /* an eventfd */

@@ -92,6 +92,17 @@ class Peer:
         return self.expect(answer)
 
 
+def packed(piece, channels):
+    """As the manual says."""
+    def channel(values):
+        width = int(values.max() - values.min()).bit_length()
+        bits = sum(int(value - values.min()) << width * place for place, value in enumerate(values))
+        return values.min().tobytes() + bytes([width]) + bits.to_bytes(8 * width, "little")
+
+    blocks = np.frombuffer(piece, np.uint32).reshape(-1, 64, channels)
+    return b"".join(channel(values) for block in blocks for values in block.T)
+
+
 def pass_pixels(frame, first_block, block_count, first_sample, channels):
     """As a result lies."""
     places = np.arange(first_block * 64 * channels, (first_block + block_count) * 64 * channels)
@@ -170,14 +181,15 @@ class FakeWorker:
         return pass_pixels(lease["frame"], lease["first_block"], lease["block_count"], lease["first_sample"],
                            self.channels)
 
-    def answer(self, lease, pixels=None, **fields):
+    def answer(self, lease, pixels=None, pack=None, **fields):
         data = (self.pixels_for(lease) if pixels is None else pixels).tobytes()
         unit = 16 if lease["kind"] == DENOISE else 256 * self.channels
         step = PIECE_SIZE // unit * unit
         for offset in range(0, len(data), step):
+            piece = data[offset:offset + step]
             self.peer.send("result", lease=lease["lease"], offset=offset, size=len(data),
-                           pixels=data[offset:offset + step], paths=paths_of(lease),
-                           seconds=paths_of(lease) / RATE, **fields)
+                           paths=paths_of(lease), seconds=paths_of(lease) / RATE, **fields,
+                           **{"packed": pack(piece, self.channels)} if pack else {"pixels": piece})
         self.sent.add(lease["lease"])
         self.answered.append(lease)
 
