@@ -1,5 +1,5 @@
 /* The slow part of making one frame ready: fetch and load its scene unless that is done, then build it.
- * It runs on one of the loader's threads, which has the scene to itself meanwhile. */
+ * It runs on one of the loader's threads. Until a scene is loaded, it must have only one task. */
 #pragma once
 
 #include "common/job/job.h"
@@ -13,6 +13,7 @@ typedef struct LoadedScene {
 } LoadedScene;
 
 typedef struct FrameTask {
+    void *owner;
     Frame frame;
     uint64_t job;
     uint32_t frame_index;

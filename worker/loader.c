@@ -1,6 +1,5 @@
 #include "worker/loader.h"
 
-#include <assert.h>
 #include <utlist.h>
 
 #include "common/base/mailbox.h"
@@ -25,17 +24,18 @@ typedef struct FrameSlot {
     Frame frame;
     uint64_t job, turn;
     uint32_t index, users;
+    FrameTask *task; /* while it is being built */
     SceneSlot *scene;
     struct FrameSlot *prev, *next;
 } FrameSlot;
 
 struct SceneSlot {
     Hash manifest;
-    LoadedScene loaded; /* the task's, while there is one */
-    FrameTask *task;
-    FrameSlot *building; /* what the task is for */
-    FrameSlot *frames;   /* the one asked for last comes first */
-    uint64_t size;       /* of its latest frame */
+    LoadedScene loaded; /* its first task's, until it is ready */
+    bool ready;
+    size_t task_count;
+    FrameSlot *frames; /* the one asked for last comes first */
+    uint64_t size;     /* of its latest frame */
     SceneSlot *prev, *next;
 };
 
@@ -126,13 +126,18 @@ static bool scene_is_in_use(const SceneSlot *scene) {
 void loader_release(LoadedFrame *frame) {
     FrameSlot *slot = (FrameSlot *)frame;
     slot->users--;
-    if (slot->scene->task && !scene_is_in_use(slot->scene))
-        cancellation_request(&slot->scene->task->cancellation);
+    if (!slot->scene->task_count || scene_is_in_use(slot->scene))
+        return;
+    for (slot = slot->scene->frames; slot; slot = slot->next)
+        if (slot->task)
+            cancellation_request(&slot->task->cancellation);
 }
 
 bool loader_is_fetching(const LoadedFrame *frame) {
-    const FrameTask *task = ((const FrameSlot *)frame)->scene->task;
-    return task && task->fetcher.downloading;
+    const FrameSlot *slot = ((const FrameSlot *)frame)->scene->frames;
+    while (slot && !(slot->task && slot->task->fetcher.downloading))
+        slot = slot->next;
+    return slot;
 }
 
 static void start_task(Loader *self, FrameSlot *slot) {
@@ -142,23 +147,31 @@ static void start_task(Loader *self, FrameSlot *slot) {
         .job = slot->job,
         .frame_index = slot->index,
         .largest_buffer = self->largest_buffer,
+        .owner = slot,
         .scene = &slot->scene->loaded,
         .environments = self->environments,
         .fetcher = {.cache = self->cache, .key = &self->key, .cancellation = &task->cancellation},
     };
     cancellation_open(&task->cancellation);
-    slot->scene->task = task;
-    slot->scene->building = slot;
+    slot->task = task;
+    slot->scene->task_count++;
     self->busy_count++;
     mailbox_post(self->tasks, task);
 }
 
-/* The frame that has waited longest among those whose scene is free. */
+/* One scene leaves threads for the others. */
+static bool takes_another_task(const Loader *self, const SceneSlot *scene) {
+    return scene->task_count < (scene->ready ? (self->thread_count + 1) / 2 : 1);
+}
+
+/* The frame that has waited longest among those that can be begun. */
 static FrameSlot *next_to_build(const Loader *self) {
     FrameSlot *oldest = NULL;
     for (SceneSlot *scene = self->scenes; scene; scene = scene->next)
-        for (FrameSlot *slot = scene->frames; slot && !scene->task; slot = slot->next)
-            if (slot->users && slot->loaded.state == LOAD_WAITING && (!oldest || slot->turn < oldest->turn))
+        for (FrameSlot *slot = takes_another_task(self, scene) ? scene->frames : NULL; slot;
+             slot = slot->next)
+            if (slot->users && !slot->task && slot->loaded.state == LOAD_WAITING &&
+                (!oldest || slot->turn < oldest->turn))
                 oldest = slot;
     return oldest;
 }
@@ -166,7 +179,7 @@ static FrameSlot *next_to_build(const Loader *self) {
 /* Where the scene itself is at fault, none of its frames need try again. */
 static void fail_frames(SceneSlot *scene, const FrameTask *task) {
     for (FrameSlot *slot = scene->frames; slot; slot = slot->next)
-        if (slot == scene->building || !scene->loaded.scene)
+        if (slot->task == task || !scene->ready)
             slot->loaded = (LoadedFrame){.state = LOAD_FAILED,
                                          .error = task->error,
                                          .lacks_asset = task->fetcher.lacking,
@@ -174,12 +187,11 @@ static void fail_frames(SceneSlot *scene, const FrameTask *task) {
 }
 
 static void finish_task(Loader *self, FrameTask *task) {
-    SceneSlot *scene;
-    LL_SEARCH_SCALAR(self->scenes, scene, task, task);
-    assert(scene);
+    FrameSlot *slot = task->owner;
+    SceneSlot *scene = slot->scene;
+    scene->ready |= task->loaded_scene;
     if (task->built) {
-        scene->building->loaded =
-            (LoadedFrame){LOAD_READY, task->built, task->seconds, .error = task->fetcher.warning};
+        slot->loaded = (LoadedFrame){LOAD_READY, task->built, task->seconds, .error = task->fetcher.warning};
         scene->size = render_frame_size(task->built);
         self->counters.frames_built++;
     } else if (task->error.kind != ERROR_CANCELLED) {
@@ -188,8 +200,8 @@ static void finish_task(Loader *self, FrameTask *task) {
     self->counters.scenes_loaded += task->loaded_scene;
     self->counters.bytes_downloaded += task->fetcher.bytes_downloaded;
     self->busy_count--;
-    scene->task = NULL;
-    scene->building = NULL;
+    scene->task_count--;
+    slot->task = NULL;
     cancellation_close(&task->cancellation);
     free(task);
 }
@@ -198,7 +210,7 @@ static void trim_frames(SceneSlot *scene, size_t spare_frames) {
     FrameSlot *slot, *next;
     size_t spare = 0;
     DL_FOREACH_SAFE(scene->frames, slot, next) {
-        if (slot->users || slot == scene->building || (slot->loaded.frame && ++spare <= spare_frames))
+        if (slot->users || slot->task || (slot->loaded.frame && ++spare <= spare_frames))
             continue;
         DL_DELETE(scene->frames, slot);
         if (slot->loaded.frame)
@@ -214,8 +226,8 @@ static void trim_scenes(Loader *self, size_t spare_scenes) {
     uint64_t spare_size = 0;
     bool latest = true;
     DL_FOREACH_SAFE(self->scenes, scene, next) {
-        bool keep = scene->task || scene_is_in_use(scene);
-        if (!keep && scene->loaded.scene) {
+        bool keep = scene->task_count || scene_is_in_use(scene);
+        if (!keep && scene->ready) {
             spare_size += scene->size;
             keep = ++spare <= spare_scenes && (latest || spare_size <= self->spare_memory);
         }

@@ -1,8 +1,8 @@
 /* Makes frames ready, each once for all devices, and keeps those that may be wanted again.
  *
- * Call it from the network thread only; no call waits. Frames are built in the order asked for, on a pool of
- * threads: different scenes side by side, and the frames of one scene one after another, so that each starts
- * from the last. Frames with the same description are the same frame, whatever their job. */
+ * Call it from the network thread only; no call waits. Frames are begun in the order asked for, on a pool of
+ * threads: different scenes side by side, and once a scene is loaded, a few of its frames.
+ * Frames with the same description are the same frame, whatever their job. */
 #pragma once
 
 #include "common/job/job.h"

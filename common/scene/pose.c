@@ -15,7 +15,6 @@ typedef struct DeformedMesh {
 typedef struct Staging {
     Pose pose;
     const Scene *scene;
-    double time;
     NodeState *states;
     Transform turn; /* what the turntable does to all but the model */
     ARRAY(DeformedMesh *) deformed;
@@ -24,7 +23,10 @@ typedef struct Staging {
 
 static Staging *staging_new(const Scene *scene, uint32_t playing, double time) {
     Staging *staging = NEW(Staging);
-    *staging = (Staging){.scene = scene, .time = time, .turn = TRANSFORM_IDENTITY, .bounds = BOX_EMPTY};
+    *staging = (Staging){.pose = {.playing = playing, .time = time},
+                         .scene = scene,
+                         .turn = TRANSFORM_IDENTITY,
+                         .bounds = BOX_EMPTY};
     staging->states = graph_animate(scene->graph, playing, time);
     return staging;
 }
@@ -60,7 +62,7 @@ static double *morph_weights(const Staging *staging, uint32_t index) {
         return NULL;
     double *weights = memory_copy(node->weights, count * sizeof *weights);
     if (channel)
-        channel_sample(channel, staging->time, weights);
+        channel_sample(channel, staging->pose.time, weights);
     return weights;
 }
 
@@ -103,7 +105,7 @@ static bool within_limit(Vector v) {
 
 static bool too_far(const Staging *staging, uint32_t node, Error *error) {
     return error_set(error, ERROR_INPUT, "nodes[%u]: at %g s it reaches past %g, the limit for a coordinate",
-                     node, staging->time, LIMIT_MAGNITUDE);
+                     node, staging->pose.time, LIMIT_MAGNITUDE);
 }
 
 static bool add_instances(Staging *staging, uint32_t index, Error *error) {

@@ -1,3 +1,4 @@
+#include <pthread.h>
 #include <string.h>
 
 #include "worker/render/guide.h"
@@ -10,10 +11,9 @@
 struct FrameBuilder {
     const Scene *scene;
     uint64_t largest_buffer;
-    Materials materials; /* its scene is NULL until it is built, and likewise the geometry's materials */
+    pthread_mutex_t lock; /* of the rest */
+    Materials materials;  /* its scene is NULL until it is built, and likewise the geometry's materials */
     Geometry geometry;
-    char animation[NAME_SIZE]; /* that the geometry is for */
-    bool turning;              /* likewise: on a turntable the default animation does not play */
     Lighting lighting;
 };
 
@@ -21,6 +21,7 @@ FrameBuilder *frame_builder_new(const Scene *scene, uint64_t largest_buffer) {
     FrameBuilder *builder = NEW(FrameBuilder);
     builder->scene = scene;
     builder->largest_buffer = largest_buffer;
+    pthread_mutex_init(&builder->lock, NULL);
     return builder;
 }
 
@@ -35,6 +36,7 @@ void frame_builder_free(FrameBuilder *builder) {
         return;
     lighting_release(&builder->lighting);
     forget_materials(builder);
+    pthread_mutex_destroy(&builder->lock);
     free(builder);
 }
 
@@ -53,12 +55,8 @@ static bool update_materials(FrameBuilder *builder, const Settings *settings, Er
 static bool update_geometry(FrameBuilder *builder, const Settings *settings, const Shot *shot,
                             const Pose *pose, Error *error) {
     Geometry *geometry = &builder->geometry;
-    bool turning = settings->turntable > 0;
-    if (!geometry->materials || geometry->variant != pose->variant || builder->turning != turning ||
-        strcmp(builder->animation, settings->animation) != 0) {
+    if (!geometry->materials || geometry->variant != pose->variant || geometry->playing != pose->playing) {
         geometry_release(geometry);
-        memcpy(builder->animation, settings->animation, NAME_SIZE);
-        builder->turning = turning;
         Pose *first = pose_new(builder->scene, settings, shot, 0, error);
         bool built = first && geometry_build(geometry, &builder->materials, first, error);
         pose_free(first);
@@ -116,10 +114,10 @@ static void hold_pages(RenderFrame *frame, const Section *section) {
         frame->pages[i] = page_retain(section->pages[i]);
 }
 
-static uint32_t features_of(const RenderFrame *frame, const Geometry *geometry) {
+/* All but FEATURE_SCREENS, which the geometry knows. */
+static uint32_t features_of(const RenderFrame *frame) {
     const SceneData *scene = &frame->scene;
     return (scene->object_count ? FEATURE_OBJECTS : 0) |
-           (geometry->surfaces & (SURFACE_CUTOUT | SURFACE_PANE) ? FEATURE_SCREENS : 0) |
            (frame->pages[PAGES_USUAL] ? FEATURE_MANY_PAGES : 0) |
            (scene->lights.sky_share > 0 ? FEATURE_SKY_LIGHT : 0) |
            (scene->lights.emitter_count ? FEATURE_EMITTERS : 0) |
@@ -158,6 +156,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     if (environment)
         hold_pages(frame, &environment->section);
     frame->classes = geometry->classes | 1 << CLASS_MISS;
+    frame->features = geometry->surfaces & (SURFACE_CUTOUT | SURFACE_PANE) ? FEATURE_SCREENS : 0;
     if (frame->scene.has_ground) {
         /* A little beneath the scene, in case it has a floor of its own. */
         Vector eye = VECTOR_FROM(frame->scene.lens.position);
@@ -174,10 +173,12 @@ RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings
     Pose *pose = pose_new(builder->scene, settings, shot, number, error);
     if (!pose)
         return NULL;
+    pthread_mutex_lock(&builder->lock);
     bool built = update_materials(builder, settings, error) &&
                  update_geometry(builder, settings, shot, pose, error) &&
                  lighting_update(&builder->lighting, &builder->geometry, pose, error);
     RenderFrame *frame = built ? assemble(builder, settings, pose, environment) : NULL;
+    pthread_mutex_unlock(&builder->lock);
     pose_free(pose);
     double level;
     if (!frame || !guide_frame(frame, settings, environment, &level, error)) {
@@ -187,7 +188,7 @@ RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings
     double clamp = settings->clamp == CLAMP_AUTOMATIC ? CLAMP_OVER_LEVEL * level : settings->clamp;
     frame->scene.clamp = clamp > 0 ? (float)clamp : INFINITY;
     frame->scene.seed = frame_seed(settings->seed, number);
-    frame->features = features_of(frame, &builder->geometry);
+    frame->features |= features_of(frame);
     return frame;
 }
 

@@ -1,9 +1,10 @@
 /* Turns a scene into frames that any device can render: hierarchies, lights and textures in the kernels'
  * form.
  *
- * A builder belongs to one thread. It keeps what its last frame can share with the next, so that only what
- * moved is built and uploaded again. A frame never changes and needs neither the builder nor the scene
- * afterwards; any thread may hold a reference. */
+ * A builder keeps what its last frame can share with the next, so that only what moved is built and uploaded
+ * again. Several threads may build with it: they take turns at that part, and then probe their views side by
+ * side. A frame never changes and needs neither the builder nor the scene afterwards; any thread may hold a
+ * reference. */
 #pragma once
 
 #include "common/job/settings.h"

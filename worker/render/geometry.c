@@ -152,6 +152,7 @@ static Shared *shared_of(const Geometry *geometry, const Instance *instance) {
 bool geometry_build(Geometry *geometry, const Materials *materials, const Pose *first, Error *error) {
     *geometry = (Geometry){.materials = materials,
                            .variant = first->variant,
+                           .playing = first->playing,
                            .still = section_new(materials->section.end, materials->section.page_limit),
                            .shared = NEW_ARRAY(Shared, materials->scene->mesh_count),
                            .in_place = NEW_ARRAY(bool, first->instance_count)};
@@ -250,8 +251,9 @@ static bool build_root(Geometry *geometry, Error *error) {
 }
 
 bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
-    if (geometry->has_pose && !geometry->moves)
+    if (geometry->has_pose && (!geometry->moves || geometry->time == pose->time))
         return true;
+    geometry->time = pose->time;
     section_release(&geometry->posed);
     parts_free(&geometry->posed_parts);
     geometry->posed = section_new(geometry->still.end, geometry->still.page_limit);

@@ -24,7 +24,7 @@ typedef struct Shared {
 
 typedef struct Geometry {
     const Materials *materials;
-    uint32_t variant;
+    uint32_t variant, playing;
     Section still, posed;
     PartList still_parts, posed_parts;
     size_t in_place_count; /* the first of the still parts are in world space */
@@ -40,13 +40,14 @@ typedef struct Geometry {
     Ref nodes, triangles, objects;
     uint32_t object_count;
     double lowest; /* the least height of any vertex in the first pose, in the scene's own space */
+    double time;
     bool has_pose;
 } Geometry;
 
 /* Builds what every pose of the same animation and variant shares. Release it afterwards, even on failure. */
 bool geometry_build(Geometry *geometry, const Materials *materials, const Pose *first, Error *error);
 
-/* Builds the rest for one pose. Where nothing moves, only the first call does any work. */
+/* Builds the rest for one pose. It does no work where nothing has moved since the last. */
 bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error);
 
 void geometry_release(Geometry *geometry);
