@@ -4,11 +4,11 @@
 #define CHUNK_SECONDS 1.0
 #define FIRST_CHUNK_SECONDS 0.1 /* at a rate that was not measured on this job */
 #define LEAST_CHUNK_SECONDS 0.02
-#define CHUNK_GROWTH 4.0      /* over the largest that the device has finished */
-#define LEAST_CHUNKS 500.0    /* in a job that is not short, so that a fifth of it predicts the rest */
-#define TAIL_CHUNKS 3.0       /* into which each device's part of what is left is cut */
-#define LOOKAHEAD_SECONDS 1.0 /* of short chunks, so that a worker can load frames ahead */
-#define AFFINITY_SECONDS 2.0  /* of the whole farm's time: the lead allowed to a job whose scene is loaded */
+#define CHUNK_GROWTH 4.0   /* over the largest that the device has finished */
+#define LEAST_CHUNKS 500.0 /* in a job that is not short, so that a fifth of it predicts the rest */
+#define TAIL_CHUNKS 3.0    /* into which each device's part of what is left is cut */
+
+#define AFFINITY_SECONDS 2.0 /* of the whole farm's time: the lead allowed to a job whose scene is loaded */
 #define RELOAD_WEIGHT 4.0
 #define MOST_RELUCTANCE_SECONDS \
     16.0 /* well within what usage can reach as it fades, so that nobody starves */
@@ -241,17 +241,6 @@ bool dispatch_one(Scheduler *scheduler, FarmDevice *device) {
     grant(scheduler, job, device->worker, device,
           work_pool_take(&job->pool, chunk_limit(scheduler, job, device, seconds)));
     return true;
-}
-
-/* Every worker has a part in a frame that outlasts the chunks queued ahead. */
-bool scheduler_next_frame(const Scheduler *scheduler, const Lease *lease, uint32_t *frame) {
-    const FarmJob *job = lease->job;
-    const WorkPool *pool = &job->pool;
-    if (!lease->device || !pool->waiting.total || job->trial_results || !pace_find(lease->device, job))
-        return false;
-    *frame = pool->waiting.runs.items[0].first;
-    double work = (double)pool->waiting_work / pool->waiting.total;
-    return work > LOOKAHEAD_SECONDS * fmax(scheduler->total_rate, pace_rate(lease->device, job));
 }
 
 static FarmJob *next_to_denoise(FarmJob *job) {

@@ -8,6 +8,8 @@
 
 #include "coordinator/schedule/scheduler.h"
 
+#define LOOKAHEAD_SECONDS 1.0 /* of short chunks, so that a worker can load frames ahead */
+
 /* jobs.c */
 
 void job_log(Scheduler *scheduler, FarmJob *job, LogLevel level, const FarmWorker *worker, const char *format,

@@ -63,7 +63,7 @@ bool scheduler_drain(Scheduler *scheduler, const char *name, bool drained);
 
 Lease *farm_worker_lease(const FarmWorker *worker, uint64_t id);
 
-/* The frame that this lease's worker is sure to get next, if there is one. */
+/* A frame that this lease's worker should prepare before it is leased, if there is one. */
 bool scheduler_next_frame(const Scheduler *scheduler, const Lease *lease, uint32_t *frame);
 
 /* Takes on a lease of an earlier session. False if it is no longer wanted. */

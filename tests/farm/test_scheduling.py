@@ -2,6 +2,7 @@
 asserted does not depend on how fast this machine is. unit/test_scheduler.c has them on a virtual clock."""
 
 import collections
+import functools
 import os
 
 import msgpack
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 from support.farm import assert_same_pixels, wait_until
-from support.wire import BAD_DEVICE, BAD_INPUT, TOO_LARGE, FakeWorker, Peer, expected_frame, paths_of
+from support.wire import BAD_DEVICE, BAD_INPUT, TOO_LARGE, FakeWorker, Peer, expected_frame, packed, paths_of
 from support.workload import save_scene
 
 STILL = ("--size", "64x64", "--samples", 64)
@@ -181,18 +182,39 @@ def test_an_idle_device_takes_over_a_stragglers_chunk(farm, rolling_ball):
     assert_same_pixels(farm.fetch(job), STILL_FRAME)
 
 
-@pytest.mark.parametrize("spoil, cause", [(lambda pixels: pixels * np.nan, "NaN or infinite"),
-                                          (lambda pixels: pixels[:-1], "wrong shape")], ids=["NaN", "shape"])
-def test_a_worker_with_bad_results_is_set_aside_and_none_is_kept(farm, rolling_ball, spoil, cause):
+def test_results_may_come_packed(farm, rolling_ball):
+    job = farm.submit(rolling_ball, *STILL)
+    worker = FakeWorker(farm)
+    worker.answer = functools.partial(worker.answer, pack=packed)
+    worker.finish(job)
+    assert_same_pixels(farm.fetch(job), STILL_FRAME)
+
+
+@pytest.mark.parametrize("spoil, pack, cause", [
+    (lambda pixels: pixels * np.nan, None, "NaN or infinite"),
+    (lambda pixels: pixels * np.nan, packed, "NaN or infinite"),
+    (lambda pixels: pixels[:-1], None, "wrong shape"),
+    (lambda pixels: pixels, lambda *piece: packed(*piece)[:-1], "wrong shape"),
+], ids=["NaN", "packed NaN", "shape", "packing"])
+def test_a_worker_with_bad_results_is_set_aside_and_none_is_kept(farm, rolling_ball, spoil, pack, cause):
     job = farm.submit(rolling_ball, *STILL)
     bad = FakeWorker(farm, "bad")
     lease = bad.next_lease()
-    bad.answer(lease, spoil(bad.pixels_for(lease)))
+    bad.answer(lease, spoil(bad.pixels_for(lease)), pack)
     assert cause in reason_becomes(farm, job, "set aside: bad: ")["reason"]
     assert farm.worker("bad")["state"] == "set aside"
     bad.leave()
     FakeWorker(farm).finish(job)
     assert_same_pixels(farm.fetch(job), STILL_FRAME)
+
+
+def test_leases_of_short_frames_name_the_next_scene(farm, rolling_ball, tmp_path):
+    scenes = rolling_ball, save_scene(tmp_path / "next.glb", seed=1)
+    job = farm.submit(*scenes, "--size", "8x8", "--samples", 1, "--frames", "1-50")
+    worker = FakeWorker(farm)
+    worker.finish(job)
+    ahead = {each["frame"]: each["next_frame"] for each in worker.answered if each.get("next_description")}
+    assert set(ahead.values()) == {50} and min(ahead) < 10 and max(ahead) == 49
 
 
 def test_a_scene_that_fails_on_every_worker_fails_only_its_own_frames(farm, rolling_ball, tmp_path):
