@@ -1,11 +1,12 @@
 """What a worker makes or fetches once, it does not make or fetch again; and what it keeps cannot harm it."""
 
+import json
 import os
 
 import numpy as np
 import pytest
 
-from support.farm import assert_same_pixels, needs_root, needs_tools, wait_until
+from support.farm import assert_same_pixels, needs_root, needs_tools, preload, read_image, wait_until
 from support.workload import QUICK, SETTINGS, counters, device, save_scene
 
 TEXTURE_SIDE = 512
@@ -85,6 +86,42 @@ def test_the_device_does_not_wait_between_chunks(farm, rolling_ball):
     assert totals["refilled_chunks"] > 0 and totals["overlapped_reads"] > 0
     assert totals["film_bytes_copied"] == totals["scene_bytes_uploaded"] == 0
     assert any(name.endswith("_launches") and value > 0 for name, value in totals.items())
+
+
+def views_file(folder, count):
+    path = folder / f"{count}.json"
+    path.write_text(json.dumps({f"{turn:02}": {"eye": [np.sin(turn), 0.5, np.cos(turn)], "relative": True}
+                                for turn in range(count)}))
+    return path
+
+
+def test_a_device_with_its_own_memory_renders_the_same_views(farm, rolling_ball):
+    """Each view has a small page of its own, which goes into a buffer that an earlier one has left."""
+    farm.start_coordinator()
+    frames = []
+    for environment, copies in ({}, False), (preload("own_memory"), True):
+        worker = farm.start_worker(env=environment)
+        job = farm.submit(rolling_ball, *QUICK, "--env", "studio", "--views", views_file(farm.folder, 40))
+        farm.run("wait", job)
+        farm.run("fetch", job, "-o", farm.folder / job / "{camera}.exr")
+        frames.append([read_image(path) for path in sorted((farm.folder / job).iterdir())])
+        assert (counters(farm, worker)["film_bytes_copied"] > 0) == copies
+        assert worker.stop() == 0
+    assert len(frames[0]) == 40
+    assert_same_pixels(np.array(frames[1]), np.array(frames[0]))
+
+
+def test_views_of_one_moment_share_what_moves(farm, rolling_ball):
+    farm.start_coordinator()
+    worker = farm.start_worker(env=preload("own_memory"))
+
+    def uploaded_after(*options):
+        farm.wait(farm.submit(rolling_ball, *QUICK, *options))
+        return counters(farm, worker)["scene_bytes_uploaded"]
+
+    first = uploaded_after("--frames", 5)
+    assert uploaded_after("--frames", 5, "--views", views_file(farm.folder, 3)) == first
+    assert uploaded_after("--frames", 6) > first
 
 
 def test_the_next_frame_is_built_while_this_one_renders(farm, rolling_ball):

@@ -36,6 +36,9 @@ void buffer_free(Buffer *buffer);
  * waiting for its kernels. */
 Buffer *device_share(Device *device, const void *data, size_t size);
 
+/* Frees such a buffer, which no queued work may still read. */
+void device_unshare(Device *device, Buffer *buffer);
+
 /* Offset and size are multiples of 4. */
 void device_zero(Device *device, Buffer *buffer, size_t offset, size_t size);
 
@@ -61,7 +64,12 @@ typedef struct Arguments {
 void device_launch(Device *device, Kernel *kernel, size_t groups, const Arguments *arguments,
                    double *seconds);
 
-/* Copies a few bytes, in turn with the kernels, to memory that stays valid until the event is waited for. */
+/* Host memory that the device writes without help from the host. It lasts as long as the device. */
+void *device_pin(Device *device, size_t size);
+
+/* Copies a few bytes, in turn with the kernels, to memory that stays valid until the event is waited for, and
+ * sends off all work given so far. Unless the memory is pinned, the kernels behind it may wait for the host.
+ */
 Event *device_peek(Device *device, Buffer *buffer, void *bytes, size_t size);
 
 /* A buffer for the host to read: its own pinned memory, or the buffer itself where the two share memory. */

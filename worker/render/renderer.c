@@ -13,9 +13,9 @@
 #include "worker/render/pool.h"
 #include "worker/render/residency.h"
 
-/* The queue must outlast the host's handling of a result. Once the pool runs dry it is kept short, since the
- * last rounds in it will be empty. */
-enum { BATCH_ROUNDS = 2, BATCHES_AHEAD = 4, BATCHES_AHEAD_WHEN_DRY = 2 };
+/* The queue must outlast the host's handling of a result. Once every path has begun, the rounds that the
+ * longest can take are sent at once: they are too short for the host to keep up with one by one. */
+enum { BATCH_ROUNDS = 2, BATCHES_AHEAD = 4, LEAST_BATCHES_AHEAD = 2, MOST_BATCHES_AHEAD = 8 };
 
 /* Under a noise threshold, the samples before the first look at a block. Later looks come each time that half
  * as many again have been taken, in whole runs of both halves. */
@@ -35,7 +35,7 @@ typedef struct Chunk {
     FilmWork work;
     uint64_t first_batch; /* the counters of those before it tell of other work */
     uint32_t finished;    /* paths of this work, at the last look */
-    bool spent;           /* by then they had all begun */
+    uint64_t end_batch;   /* one past the last that its bounces can take; 0 until all its paths have begun */
     Event *read;
 } Chunk;
 
@@ -45,11 +45,6 @@ typedef struct Film {
     Download *download;
 } Film;
 
-typedef struct Batch {
-    Event *event;
-    Progress progress;
-} Batch;
-
 struct Renderer {
     const DeviceInfo *info;
     Device *device;
@@ -57,7 +52,8 @@ struct Renderer {
     Residency residency;
     ARRAY(Chunk) chunks;
     Film films[FILM_COUNT];
-    Batch batches[BATCHES_AHEAD];
+    Event *batch_ends[MOST_BATCHES_AHEAD];
+    Progress *progress; /* at each of those */
     uint64_t batches_sent, batches_seen;
     Progress last;
     double last_time; /* up to which the device's time has been given to chunks */
@@ -71,6 +67,7 @@ Renderer *renderer_new(const DeviceInfo *info, const RendererOptions *options, E
     Renderer *renderer = NEW(Renderer);
     renderer->info = info;
     renderer->device = device;
+    renderer->progress = device_pin(device, MOST_BATCHES_AHEAD * sizeof(Progress));
     pool_open(&renderer->pool, device, info, options);
     /* A tenth is left to the films, the driver and the display. */
     uint64_t room =
@@ -98,7 +95,7 @@ void renderer_free(Renderer *renderer) {
     if (!renderer)
         return;
     for (; renderer->batches_seen < renderer->batches_sent; renderer->batches_seen++)
-        device_wait(renderer->device, renderer->batches[renderer->batches_seen % BATCHES_AHEAD].event);
+        device_wait(renderer->device, renderer->batch_ends[renderer->batches_seen % MOST_BATCHES_AHEAD]);
     while (renderer->chunks.count)
         remove_chunk(renderer, 0);
     for (size_t film = 0; film < FILM_COUNT; film++) {
@@ -185,7 +182,7 @@ static void begin_work(Renderer *renderer, Chunk *chunk) {
                              (float)limit};
     chunk->first_batch = renderer->batches_sent;
     chunk->finished = 0;
-    chunk->spent = false;
+    chunk->end_batch = 0;
     renderer->pool.launch.work[chunk->film] = chunk->work;
 }
 
@@ -256,21 +253,25 @@ static bool admit(Renderer *renderer, Chunk *chunk, Error *error) {
 }
 
 static uint64_t batches_wanted(const Renderer *renderer) {
-    for (size_t i = 0; i < renderer->chunks.count && i < FILM_COUNT; i++)
-        if (renderer->chunks.items[i].state == CHUNK_FILLING && !renderer->chunks.items[i].spent)
+    uint64_t end = renderer->batches_seen + LEAST_BATCHES_AHEAD;
+    for (size_t i = 0; i < renderer->chunks.count && i < FILM_COUNT; i++) {
+        const Chunk *chunk = &renderer->chunks.items[i];
+        if (chunk->state == CHUNK_FILLING && !chunk->end_batch)
             return BATCHES_AHEAD;
-    return BATCHES_AHEAD_WHEN_DRY;
+        end = chunk->state == CHUNK_FILLING ? MAX(end, chunk->end_batch) : end;
+    }
+    return MIN(end - renderer->batches_seen, MOST_BATCHES_AHEAD);
 }
 
 static void send_batches(Renderer *renderer) {
     const Chunk *oldest = first_filling(renderer);
     while (oldest && renderer->batches_sent - renderer->batches_seen < batches_wanted(renderer)) {
-        Batch *batch = &renderer->batches[renderer->batches_sent++ % BATCHES_AHEAD];
+        size_t batch = renderer->batches_sent++ % MOST_BATCHES_AHEAD;
         renderer->pool.launch.first_film = oldest->film;
         for (int round = 0; round < BATCH_ROUNDS; round++)
             pool_launch_round(&renderer->pool);
-        batch->event = device_peek(renderer->device, renderer->pool.buffers[BUFFER_CONTROL], &batch->progress,
-                                   sizeof batch->progress);
+        renderer->batch_ends[batch] = device_peek(renderer->device, renderer->pool.buffers[BUFFER_CONTROL],
+                                                  &renderer->progress[batch], sizeof(Progress));
     }
 }
 
@@ -291,7 +292,8 @@ static bool advance(Renderer *renderer, Chunk *chunk, const FilmProgress *progre
     const FilmWork *work = &chunk->work;
     uint32_t blocks = work->samples_before ? progress->queued_blocks.value : work->block_count;
     uint32_t total = blocks * work->sample_count * BLOCK_PIXELS;
-    chunk->spent = chunk->dropped || progress->issued.value >= total;
+    if (!chunk->end_batch && (chunk->dropped || progress->issued.value >= total))
+        chunk->end_batch = renderer->batches_seen + howmany(chunk->frame->scene.bounces + 1, BATCH_ROUNDS);
     if (chunk->dropped)
         return progress->finished.value < MIN(progress->issued.value, total);
     if (progress->finished.value < total)
@@ -340,16 +342,17 @@ static void account(Renderer *renderer, const Progress *progress, uint64_t batch
 
 static void await_batch(Renderer *renderer) {
     uint64_t number = renderer->batches_seen++;
-    const Batch *batch = &renderer->batches[number % BATCHES_AHEAD];
+
     Error ignored;
-    device_wait(renderer->device, batch->event);
+    device_wait(renderer->device, renderer->batch_ends[number % MOST_BATCHES_AHEAD]);
     if (!device_check(renderer->device, &ignored))
         return;
-    account(renderer, &batch->progress, number);
+    const Progress *progress = &renderer->progress[number % MOST_BATCHES_AHEAD];
+    account(renderer, progress, number);
     for (size_t i = MIN(renderer->chunks.count, FILM_COUNT); i--;) {
         Chunk *chunk = &renderer->chunks.items[i];
         if (chunk->state == CHUNK_FILLING && number >= chunk->first_batch &&
-            !advance(renderer, chunk, &batch->progress.films[chunk->film]))
+            !advance(renderer, chunk, &progress->films[chunk->film]))
             remove_chunk(renderer, i);
     }
 }

@@ -32,7 +32,7 @@ static bool uses(const RenderFrame *frame, const Page *page) {
 
 static void evict(Residency *residency, size_t index) {
     Resident *resident = &residency->residents.items[index];
-    buffer_free(resident->buffer);
+    device_unshare(residency->device, resident->buffer);
     page_unwatch(resident->page);
     *resident = residency->residents.items[--residency->residents.count];
 }
@@ -54,8 +54,15 @@ static bool make_room(Residency *residency, const RenderFrame *frame) {
     return needed <= residency->room;
 }
 
+static bool is_resident(const Residency *residency, const RenderFrame *frame) {
+    for (size_t i = 0; i < PAGES_MOST; i++)
+        if (frame->pages[i] && !find(residency, frame->pages[i]))
+            return false;
+    return true;
+}
+
 bool residency_pin(Residency *residency, const RenderFrame *frame, Buffer *buffers[PAGES_MOST]) {
-    if (!make_room(residency, frame))
+    if (!is_resident(residency, frame) && !make_room(residency, frame))
         return false;
     for (size_t i = 0; i < PAGES_MOST; i++) {
         buffers[i] = NULL;

@@ -1,11 +1,9 @@
-/* The device interface on OpenCL 1.2. Kernels run on one queue, and large copies on a second beside it. */
-#include "worker/device/device.h"
-
+/* The device interface on OpenCL 1.2: queues, kernels and events. memory.c has the rest. */
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 
-#include "worker/device/opencl/opencl.h"
+#include "worker/device/opencl/device_state.h"
 
 enum { GPU_GROUP_SIZE = 128 };
 
@@ -20,45 +18,11 @@ struct Kernel {
     char *key;
 };
 
-typedef struct TimedLaunch {
-    cl_event event;
-    double *seconds;
-} TimedLaunch;
-
-struct Device {
-    const DeviceInfo *info;
-    DeviceShape shape;
-    bool nvidia; /* its kernels may use inline PTX */
-    bool timed;
-    cl_context context;
-    cl_command_queue work, copies;
-    ARRAY(Kernel *) kernels;
-    ARRAY(TimedLaunch) launches;
-    Error error;
-};
-
-struct Download {
-    Device *device;
-    size_t capacity;
-    cl_mem buffer, pinned; /* no pinned one where the host's memory is shared */
-    void *mapped;
-};
-
 bool opencl_fail(Error *error, const DeviceInfo *info, const char *doing, cl_int status) {
     bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
                   status == CL_INVALID_BUFFER_SIZE;
     return error_set(error, memory ? ERROR_TOO_LARGE : ERROR_DEVICE, "%s %s %s (OpenCL error %d)", info->name,
                      memory ? "ran out of memory" : "failed", doing, status);
-}
-
-static bool healthy(const Device *device) {
-    return device->error.kind == ERROR_NONE;
-}
-
-static bool note(Device *device, const char *doing, cl_int status) {
-    if (status != CL_SUCCESS && healthy(device))
-        opencl_fail(&device->error, device->info, doing, status);
-    return status == CL_SUCCESS;
 }
 
 bool device_check(const Device *device, Error *error) {
@@ -97,6 +61,7 @@ Device *device_open(const DeviceInfo *info, bool timed, Error *error) {
 }
 
 void device_close(Device *device) {
+    device_free_memory(device);
     cl_command_queue queues[] = {device->work, device->copies};
     for (size_t i = 0; i < COUNT_OF(queues); i++) {
         if (queues[i]) {
@@ -119,42 +84,6 @@ void device_close(Device *device) {
 
 DeviceShape device_shape(const Device *device) {
     return device->shape;
-}
-
-static cl_mem make_buffer(Device *device, cl_mem_flags flags, size_t size, const void *data) {
-    if (!healthy(device))
-        return NULL;
-    cl_int status;
-    cl_mem buffer = clCreateBuffer(device->context, flags, size, (void *)data, &status);
-    note(device, "making a buffer", status);
-    return buffer;
-}
-
-Buffer *device_allocate(Device *device, size_t size) {
-    return (Buffer *)make_buffer(device, CL_MEM_READ_WRITE, size, NULL);
-}
-
-void buffer_free(Buffer *buffer) {
-    if (buffer)
-        clReleaseMemObject((cl_mem)buffer);
-}
-
-Buffer *device_share(Device *device, const void *data, size_t size) {
-    if (device->info->shares_host_memory)
-        return (Buffer *)make_buffer(device, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, size, data);
-    cl_mem buffer = make_buffer(device, CL_MEM_READ_ONLY, size, NULL);
-    if (buffer)
-        note(device, "uploading the scene",
-             clEnqueueWriteBuffer(device->copies, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL));
-    return (Buffer *)buffer;
-}
-
-void device_zero(Device *device, Buffer *buffer, size_t offset, size_t size) {
-    static const cl_uint zero = 0;
-    if (healthy(device))
-        note(device, "clearing a buffer",
-             clEnqueueFillBuffer(device->work, (cl_mem)buffer, &zero, sizeof zero, offset, size, 0, NULL,
-                                 NULL));
 }
 
 static Kernel *make_kernel(Device *device, const Source *source, const char *defines, const char *name,
@@ -218,76 +147,6 @@ void device_launch(Device *device, Kernel *kernel, size_t groups, const Argument
                                         0, NULL, device->timed && seconds ? &event : NULL);
     if (note(device, "launching a kernel", status) && event)
         ARRAY_PUSH(&device->launches, (TimedLaunch){event, seconds});
-}
-
-Event *device_peek(Device *device, Buffer *buffer, void *bytes, size_t size) {
-    cl_event event = NULL;
-    if (healthy(device))
-        note(device, "reading counters",
-             clEnqueueReadBuffer(device->work, (cl_mem)buffer, CL_FALSE, 0, size, bytes, 0, NULL, &event));
-    return (Event *)event;
-}
-
-Download *download_new(Device *device, size_t capacity) {
-    Download *download = NEW(Download);
-    *download = (Download){.device = device, .capacity = capacity};
-    bool shared = device->info->shares_host_memory;
-    download->buffer =
-        make_buffer(device, CL_MEM_WRITE_ONLY | (shared ? CL_MEM_ALLOC_HOST_PTR : 0), capacity, NULL);
-    if (!shared &&
-        (download->pinned = make_buffer(device, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, capacity, NULL))) {
-        cl_int status;
-        download->mapped =
-            clEnqueueMapBuffer(device->copies, download->pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                               capacity, 0, NULL, NULL, &status);
-        note(device, "pinning memory", status);
-    }
-    return download;
-}
-
-static void unmap(Download *download, cl_mem buffer) {
-    if (download->mapped)
-        clEnqueueUnmapMemObject(download->device->work, buffer, download->mapped, 0, NULL, NULL);
-    download->mapped = NULL;
-}
-
-void download_free(Download *download) {
-    if (!download)
-        return;
-    unmap(download, download->pinned ? download->pinned : download->buffer);
-    buffer_free((Buffer *)download->pinned);
-    buffer_free((Buffer *)download->buffer);
-    free(download);
-}
-
-size_t download_capacity(const Download *download) {
-    return download ? download->capacity : 0;
-}
-
-Buffer *download_buffer(Download *download) {
-    if (!download->pinned)
-        unmap(download, download->buffer);
-    return (Buffer *)download->buffer;
-}
-
-Event *download_start(Download *download, size_t size, const void **bytes) {
-    Device *device = download->device;
-    cl_event ready = NULL, event = NULL;
-    cl_int status = CL_SUCCESS;
-    if (!healthy(device))
-        return NULL;
-    if (!download->pinned) {
-        download->mapped = clEnqueueMapBuffer(device->work, download->buffer, CL_FALSE, CL_MAP_READ, 0, size,
-                                              0, NULL, &event, &status);
-    } else if ((status = clEnqueueMarkerWithWaitList(device->work, 0, NULL, &ready)) == CL_SUCCESS) {
-        clFlush(device->work);
-        status = clEnqueueReadBuffer(device->copies, download->buffer, CL_FALSE, 0, size, download->mapped, 1,
-                                     &ready, &event);
-        clReleaseEvent(ready);
-    }
-    note(device, "reading a film", status);
-    *bytes = download->mapped;
-    return (Event *)event;
 }
 
 /* CL_COMPLETE, a state before it, or a negative error. */
