@@ -43,6 +43,10 @@ void job_revoke_leases(Scheduler *scheduler, FarmJob *job, Run frames);
 const Pace *pace_find(const FarmDevice *device, const FarmJob *job);
 double pace_rate(const FarmDevice *device, const FarmJob *job);
 double pace_weight(const FarmDevice *device);
+
+/* For an idle device that is given work. */
+void pace_begin(FarmDevice *device, double now);
+
 void pace_measure(Scheduler *scheduler, const Lease *lease, const ResultMessage *result);
 
 /* When the device should be done with its queue up to `last`, or with all of it for NULL. */

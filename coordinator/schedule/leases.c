@@ -33,7 +33,7 @@ static void remember_scene(FarmDevice *device, const Hash *scene) {
 static void enqueue(Scheduler *scheduler, Lease *lease) {
     FarmDevice *device = lease->device;
     if (!device->queue)
-        device->front_since = device->progressed = scheduler->now;
+        pace_begin(device, scheduler->now);
     DL_APPEND2(device->queue, lease, device_prev, device_next);
     lease->queued = true;
     device->queue_length++;

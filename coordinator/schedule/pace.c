@@ -36,6 +36,15 @@ static Pace *bring_to_front(FarmDevice *device, const FarmJob *job) {
     return device->paces;
 }
 
+void pace_begin(FarmDevice *device, double now) {
+    device->front_since = device->progressed = now;
+    if (now - device->last_result < BUSY_MEMORY_SECONDS)
+        return;
+    /* A long rest would outweigh the first seconds of work. */
+    device->wall_seconds = device->busy_seconds = device->starved_seconds = 0;
+    device->last_result = now;
+}
+
 static void measure_busy_share(FarmDevice *device, double now, double rendering, double preparing) {
     double interval = now - device->last_result, fade = exp(-interval / BUSY_MEMORY_SECONDS);
     /* Results that arrive in a bunch make some of these terms negative, and the sum right. */

@@ -153,6 +153,31 @@ def threshold(bench: Bench) -> Table:
            bench.judged(f"{now_worst:.3g}", now_worst < 1.05 * worst))
 
 
+def denoise(bench: Bench) -> Table:
+    """Staircase as it renders by default. The product of the differences from two deep renders is the squared
+    error against a converged one, since their own noise is independent and cancels."""
+    def render(samples: int, seed: int, *options: object) -> Pixels:
+        return bench.render(bench.shared / "scenes/staircase.glb", "--env", "0,0,0", "--size",
+                            f"{720 // bench.shrink}x{1280 // bench.shrink}", "--samples", samples,
+                            "--seed", seed, *options)[1]
+
+    def errors(pixels: Pixels) -> list[float]:
+        shown = [np.clip(each, 0, 1) ** (1 / 2.2) for each in (pixels, one, other)]
+        squares = (pixels - one) * (pixels - other)
+        return [(squares / (((one + other) / 2) ** 2 + 0.01)).mean(),
+                ((shown[0] - shown[1]) * (shown[0] - shown[2])).mean(), squares.mean()]
+
+    yield "Staircase's squared error", "Relative", "As displayed", "Linear"
+    if not bench.rig.status()["workers"][0]["can_denoise"]:
+        yield "not measured: set SHEAF_DENOISER", "", "", ""
+        return
+    one, other = (render(2048 if bench.on_gpu else 256, seed) for seed in (1, 2))
+    raw, denoised = errors(render(256, 3)), errors(render(32, 4, "--denoise"))
+    yield "256 samples", *(f"{error:.3g}" for error in raw)
+    yield ("32 samples, denoised", bench.judged(f"{denoised[0]:.3g}", denoised[0] < raw[0]),
+           *(f"{error:.3g}" for error in denoised[1:]))
+
+
 def first_build(bench: Bench) -> Table:
     """On two cores, with no cache of any kind."""
     with Rig() as rig:
@@ -166,7 +191,8 @@ def first_build(bench: Bench) -> Table:
 
 
 TABLES: dict[str, Callable[[Bench], Table]] = {
-    "match": match, "score": score, "stages": stages, "threshold": threshold, "first-build": first_build}
+    "match": match, "score": score, "stages": stages, "threshold": threshold, "denoise": denoise,
+    "first-build": first_build}
 
 
 def main() -> None:

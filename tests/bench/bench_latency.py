@@ -31,9 +31,11 @@ Process = subprocess.Popen[str]
 
 REPEATS = 5
 TOY_CAR, FOX = "toy-car/ToyCar.gltf", "khronos/Fox/glTF-Binary/Fox.glb"
-MODELS = (TOY_CAR, FOX, *(f"khronos/{name}/glTF/{name}.gltf" for name in (
+# The slowest to load is not the first, whose loading is over before the clock starts.
+MODELS = [FOX, *(f"khronos/{name}/glTF/{name}.gltf" for name in (
     "RiggedFigure IridescenceSuzanne NegativeScaleTest BoxAnimated AnimatedMorphCube OrientationTest "
-    "SpecularTest MorphPrimitivesTest").split()))
+    "SpecularTest MorphPrimitivesTest").split())]
+MODELS.insert(3, TOY_CAR)
 
 # All that any program must do before it can use a device. It prints the seconds that this took.
 DRIVER_ALONE = """

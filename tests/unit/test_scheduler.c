@@ -106,6 +106,16 @@ static void short_frames_keep_a_distant_device_busy(void **state) {
     assert_between(worker->busy_seconds / seconds, 0.95, 1);
 }
 
+static void a_device_reads_as_busy_from_the_start_of_a_job(void **state) {
+    (void)state;
+    const FarmDevice *device = join(1, GPU)->worker->devices;
+    simulation_run(farm, 100);
+    assert_between(scheduler_busy_share(&farm->scheduler, device), 0, 0);
+    SUBMIT(.frames = ENDLESS);
+    simulation_run(farm, 1);
+    assert_between(scheduler_busy_share(&farm->scheduler, device), 0.9, 1);
+}
+
 static void a_higher_priority_takes_over_within_a_chunk(void **state) {
     (void)state;
     join(4, GPU);
@@ -434,6 +444,7 @@ int main(void) {
         TEST(slow_devices_never_hold_a_fast_one_back),
         TEST(a_few_cores_beside_a_gpu_help_only_with_long_jobs),
         TEST(short_frames_keep_a_distant_device_busy),
+        TEST(a_device_reads_as_busy_from_the_start_of_a_job),
         TEST(a_higher_priority_takes_over_within_a_chunk),
         TEST(time_is_shared_by_submitter_and_then_by_job),
         TEST(workers_keep_to_their_scene_and_starve_nobody),
