@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Within these bounds on a reply's age, remaking it takes at most this share of one core. */
-static const double SHORTEST_LIFE = 0.25, LONGEST_LIFE = 4, CORE_SHARE = 0.015;
+static const double SHORTEST_LIFE = 0.25, LONGEST_LIFE = 4, CORE_SHARE = 0.01;
 
 const Reply *reply_cache_find(const ReplyCache *cache, const char *key, double now) {
     for (size_t i = 0; i < REPLY_CACHE_SLOTS; i++)

@@ -9,8 +9,12 @@
 /* The most rows that are read for one of a preview. */
 enum { ROWS_SAMPLED = 4 };
 
+/* A pixel in one vector register. It may lie wherever floats do. */
+typedef float Rgba __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float)), may_alias));
+
 typedef struct Cell {
-    float sum[4], samples;
+    Rgba sum;
+    float samples;
 } Cell;
 
 struct Canvas {
@@ -19,26 +23,33 @@ struct Canvas {
 };
 
 typedef struct Source {
-    uint32_t width, height, channels;
-    bool (*read_row)(const void *context, uint32_t y, float *row);
+    uint32_t width, height;
+    bool (*add_row)(const void *context, uint32_t y, float weight, Rgba *sums);
     const void *context;
 } Source;
+
+/* A source column's share in a column of the picture. */
+typedef struct Tap {
+    uint32_t from, to;
+    float weight;
+} Tap;
+
+typedef ARRAY(Tap) Taps;
 
 /* How much of source pixel `at` lies between the two edges. */
 static float coverage(uint32_t at, double begin, double end) {
     return (float)(MIN(at + 1.0, end) - MAX((double)at, begin));
 }
 
-static void shrink_row(const float *wide, uint32_t wide_count, float *narrow, uint32_t count, float scale) {
-    double step = (double)wide_count / count;
-    for (uint32_t x = 0; x < count; x++) {
-        double begin = x * step, end = MIN(begin + step, wide_count);
-        for (uint32_t at = (uint32_t)begin; at < end; at++) {
-            float weight = coverage(at, begin, end) * scale / (float)step;
-            for (int channel = 0; channel < 4; channel++)
-                narrow[4 * x + channel] += wide[4 * at + channel] * weight;
-        }
+static Taps taps_between(uint32_t wide, uint32_t narrow) {
+    Taps taps = {0};
+    double step = (double)wide / narrow;
+    for (uint32_t x = 0; x < narrow; x++) {
+        double begin = x * step, end = MIN(begin + step, wide);
+        for (uint32_t at = (uint32_t)begin; at < end; at++)
+            ARRAY_PUSH(&taps, (Tap){at, x, coverage(at, begin, end) / (float)step});
     }
+    return taps;
 }
 
 static FloatImage shrink(const Source *source, uint32_t side) {
@@ -46,50 +57,50 @@ static FloatImage shrink(const Source *source, uint32_t side) {
     FloatImage image = {MAX(lround(source->width * scale), 1), MAX(lround(source->height * scale), 1), 4,
                         NULL};
     image.pixels = NEW_ARRAY(float, (size_t)4 * image.width * image.height);
-    float *row = NEW_ARRAY(float, (size_t)source->width * source->channels);
-    float *sums = NEW_ARRAY(float, (size_t)4 * source->width);
+    Rgba *sums = NEW_ARRAY(Rgba, source->width), *row = (Rgba *)image.pixels;
+    Taps taps = taps_between(source->width, image.width);
     double step = (double)source->height / image.height;
     uint32_t stride = (uint32_t)ceil(step / ROWS_SAMPLED);
-    for (uint32_t y = 0; y < image.height; y++) {
+    for (uint32_t y = 0; y < image.height; y++, row += image.width) {
         double begin = y * step, end = MIN(begin + step, source->height);
         float total = 0;
-        memset(sums, 0, sizeof(float) * 4 * source->width);
-        for (uint32_t at = (uint32_t)begin; at < end && source->read_row(source->context, at, row);
-             at += stride) {
+        memset(sums, 0, sizeof *sums * source->width);
+        for (uint32_t at = (uint32_t)begin; at < end; at += stride) {
             float weight = coverage(at, begin, end);
-            total += weight;
-            for (size_t x = 0; x < source->width; x++)
-                for (int channel = 0; channel < 4; channel++)
-                    sums[4 * x + channel] += row[x * source->channels + channel] * weight;
+            total += source->add_row(source->context, at, weight, sums) ? weight : 0;
         }
-        if (total > 0)
-            shrink_row(sums, source->width, image.pixels + (size_t)4 * image.width * y, image.width,
-                       1 / total);
+        float share = total > 0 ? 1 / total : 0;
+        for (const Tap *tap = taps.items; tap < taps.items + taps.count; tap++)
+            row[tap->to] += sums[tap->from] * (tap->weight * share);
     }
+    free(taps.items);
     free(sums);
-    free(row);
     return image;
 }
 
-static bool read_file_row(const void *reader, uint32_t y, float *row) {
-    return frame_read_rows(reader, y, 1, row);
+static bool add_file_row(const void *context, uint32_t y, float weight, Rgba *sums) {
+    const FrameReader *reader = context;
+    size_t width = reader->header.width, channels = reader->header.channels;
+    float *row = NEW_ARRAY(float, width *channels);
+    bool read = frame_read_rows(reader, y, 1, row);
+    for (size_t x = 0; read && x < width; x++)
+        sums[x] += *(const Rgba *)(row + x * channels) * weight;
+    free(row);
+    return read;
 }
 
 FloatImage preview_of_file(const char *folder, FrameName name, uint32_t side) {
     FrameReader reader;
     FloatImage image = {0};
-    const FrameHeader *header = &reader.header;
     if (frame_open(folder, name, &reader))
-        image =
-            shrink(&(Source){header->width, header->height, header->channels, read_file_row, &reader}, side);
+        image = shrink(&(Source){reader.header.width, reader.header.height, add_file_row, &reader}, side);
     frame_close(&reader);
     return image;
 }
 
 static void paint(Canvas *canvas, uint32_t x, uint32_t y, const float *pixel, float samples) {
     Cell *cell = &canvas->cells[(size_t)(y / canvas->scale) * canvas->width + x / canvas->scale];
-    for (int channel = 0; channel < 4; channel++)
-        cell->sum[channel] += pixel[channel] * samples;
+    cell->sum += *(const Rgba *)pixel * samples;
     cell->samples += samples;
 }
 
@@ -138,14 +149,12 @@ void canvas_free(Canvas *canvas) {
     free(canvas);
 }
 
-static bool read_canvas_row(const void *context, uint32_t y, float *row) {
+static bool add_canvas_row(const void *context, uint32_t y, float weight, Rgba *sums) {
     const Canvas *canvas = context;
-    const Cell *cell = canvas->cells + (size_t)y * canvas->width;
-    for (uint32_t x = 0; x < canvas->width; x++, cell++) {
-        float share = cell->samples > 0 ? 1 / cell->samples : 0;
-        for (int channel = 0; channel < 4; channel++)
-            *row++ = cell->sum[channel] * share;
-    }
+    const Cell *cells = canvas->cells + (size_t)y * canvas->width;
+    for (uint32_t x = 0, width = canvas->width; x < width; x++)
+        if (cells[x].samples > 0)
+            sums[x] += cells[x].sum * (weight / cells[x].samples);
     return true;
 }
 
@@ -159,5 +168,5 @@ FloatImage preview_of_parts(const char *folder, const FrameParts *parts, Canvas 
             paint_extent(*canvas, &parts->layout, parts->extents.items[i].range, pixels);
     }
     spool_reader_close(&spool);
-    return shrink(&(Source){(*canvas)->width, (*canvas)->height, 4, read_canvas_row, *canvas}, side);
+    return shrink(&(Source){(*canvas)->width, (*canvas)->height, add_canvas_row, *canvas}, side);
 }

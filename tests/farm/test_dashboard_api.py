@@ -4,12 +4,13 @@ import http.client
 import resource
 import socket
 
+import numpy as np
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from support.dashboard import EXAMPLE, HOSTILE_NAME, Dashboard
 from support.farm import free_port, read_image, wait_until
-from support.wire import FakeWorker
+from support.wire import FakeWorker, Peer, expected_frame
 
 
 @pytest.fixture
@@ -101,6 +102,27 @@ def test_pictures_and_metrics_of_a_finished_job(farm, dashboard):
     assert samples["sheaf_paths_total"].value >= 128 * 72 * 4
     assert samples["sheaf_job_progress_ratio"].labels == {"id": job, "name": HOSTILE_NAME}
     assert samples["sheaf_device_paths_total"].labels["worker"] == HOSTILE_NAME
+
+
+def area_weights(wide, narrow):
+    """Each source pixel's share in each pixel of a shrunk row."""
+    return np.repeat(np.eye(wide), narrow, axis=0).reshape(narrow, wide, wide).mean(axis=1)
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_a_preview_is_the_mean_over_each_pixels_area(farm, rolling_ball, finished):
+    farm.start_coordinator()
+    worker = FakeWorker(farm, channels=10)
+    job = farm.submit(rolling_ball, "--size", "40x24", "--samples", 96, "--aov", "albedo,normal")
+    expected = expected_frame(40, 24, (0, 16, 96) if finished else (0, 16), channels=10)[..., :4]
+    while (lease := worker.next_lease())["first_sample"] == 0:
+        worker.store(lease)
+    if finished:
+        worker.finish(job)
+    picture = Peer(farm, farm.admin_key).ask("preview", "picture", job=int(job), frame=0, side=25)
+    pixels = np.frombuffer(picture["pixels"], np.float32).reshape(picture["height"], picture["width"], 4)
+    shrunk = np.einsum("yv,xu,vuc->yxc", area_weights(24, 15), area_weights(40, 25), expected)
+    np.testing.assert_allclose(pixels, shrunk, atol=1e-5)
 
 
 def test_workers_of_one_name_give_no_series_twice(farm, dashboard):
