@@ -5,6 +5,8 @@ browsers on the farm's own cores would be measured instead of the dashboard.
 """
 
 import contextlib
+import http.client
+import json
 import os
 import statistics
 import sys
@@ -34,16 +36,23 @@ def first_picture(farm, browser):
     return seconds
 
 
-def act_as_page(dashboard, job, delay, stop):
+def act_as_page(dashboard, job, delay, stop, pictures):
+    """A browser keeps its connection, and loads once the picture that the stage and the thumbnail share."""
+    def get(path):
+        connection.request("GET", f"/api/v1/{path}", headers={"Authorization": f"Bearer {dashboard.token}"})
+        with connection.getresponse() as response:
+            assert response.status == 200
+            return response.read()
+
     shown = None
-    while not stop.wait(delay):
-        delay = 1
-        dashboard.request("/api/v1/status")
-        progress = dashboard.json(f"jobs/{job}")["progress"]
-        if progress != shown:
-            for _ in ("stage", "thumbnail"):
-                dashboard.request(f"/api/v1/jobs/{job}/picture?side=800")
-        shown = progress
+    with contextlib.closing(http.client.HTTPConnection(dashboard.address)) as connection:
+        while not stop.wait(delay):
+            delay = 1
+            get("status")
+            progress = json.loads(get(f"jobs/{job}"))["progress"]
+            if progress != shown:
+                pictures.add(get(f"jobs/{job}/picture?side=800"))
+            shown = progress
 
 
 def cpu_seconds(process):
@@ -51,10 +60,11 @@ def cpu_seconds(process):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def cores_in_use(farm, worker, dashboard, job, pages):
-    """By the coordinator and by the worker."""
+def watch(farm, worker, dashboard, job, pages):
+    """The cores that the coordinator and the worker use, and the new pictures a second on one page."""
     stop = threading.Event()
-    threads = [threading.Thread(target=act_as_page, args=(dashboard, job, i / pages, stop))
+    pictures = [set() for _ in range(PAGES)]
+    threads = [threading.Thread(target=act_as_page, args=(dashboard, job, i / pages, stop, pictures[i]))
                for i in range(pages)]
     for thread in threads:
         thread.start()
@@ -64,7 +74,8 @@ def cores_in_use(farm, worker, dashboard, job, pages):
     stop.set()
     for thread in threads:
         thread.join()
-    return [(end - start) / SECONDS for start, end in zip(before, after)]
+    totals = [end - start for start, end in zip(before, after)] + [statistics.mean(map(len, pictures))]
+    return [total / SECONDS for total in totals]
 
 
 def measure(farm):
@@ -78,10 +89,12 @@ def measure(farm):
 
     job = farm.submit(EXAMPLE, *ENDLESS)
     wait_until(lambda: farm.status(job)["progress"] > 0)
-    runs = [(pages, cores_in_use(farm, worker, dashboard, job, pages)) for pages in (0, PAGES) * ROUNDS]
+    runs = [(pages, watch(farm, worker, dashboard, job, pages)) for pages in (0, PAGES) * ROUNDS]
     for wanted in (0, PAGES):
-        medians = [statistics.median(cores[i] for pages, cores in runs if pages == wanted) for i in (0, 1)]
-        print(f"{wanted:2} pages: coordinator {medians[0]:.3f} cores, worker {medians[1]:.3f}")
+        coordinator, rendering, pictures = (
+            statistics.median(figures[i] for pages, figures in runs if pages == wanted) for i in range(3))
+        print(f"{wanted:2} pages: coordinator {coordinator:.3f} cores, worker {rendering:.3f}, "
+              f"{pictures:.2f} new pictures a second")
 
 
 if __name__ == "__main__":
