@@ -124,12 +124,19 @@ def test_on_a_full_disk_commands_say_so_and_remove_makes_room(farm, rolling_ball
     assert farm.status()["jobs"] == []
 
 
-def test_a_coordinator_that_cannot_write_still_stops(farm, rolling_ball):
+@pytest.fixture
+def first_lease(farm, rolling_ball):
+    """The coordinator's disk, still sound; a worker; a job; and the lease that the worker holds."""
     disk = Disk(farm)
     farm.start_coordinator(env=disk.env)
     worker = FakeWorker(farm)
     job = farm.submit(rolling_ball, *STILL)
     lease = worker.next_lease()
+    return disk, worker, job, lease
+
+
+def test_a_coordinator_that_cannot_write_still_stops(farm, first_lease):
+    disk, worker, job, lease = first_lease
     disk.set(Disk.FAIL_ALWAYS, "write *")
     worker.answer(lease)
     farm.wait_for(job, lambda state: "cannot write" in state["reason"])
@@ -140,12 +147,8 @@ def test_a_coordinator_that_cannot_write_still_stops(farm, rolling_ball):
     assert_same_pixels(farm.fetch(job), expected_frame(WIDTH, HEIGHT, LADDER))
 
 
-def test_the_loop_does_not_wait_for_the_disk(farm, rolling_ball):
-    disk = Disk(farm)
-    farm.start_coordinator(env=disk.env)
-    worker = FakeWorker(farm)
-    job = farm.submit(rolling_ball, *STILL)
-    lease = worker.next_lease()
+def test_the_loop_does_not_wait_for_the_disk(farm, first_lease):
+    disk, worker, job, lease = first_lease
     disk.set(Disk.STALL)
     farm.start("priority", job, 60)
     worker.answer(lease)

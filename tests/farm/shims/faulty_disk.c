@@ -13,10 +13,11 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
+
+#include "tests/farm/shims/control.h"
 
 enum { FAULT_NONE, FAULT_FAIL_ONCE, FAULT_KILL, FAULT_FAIL_ALWAYS, FAULT_STALL, FAULT_NFS };
 
@@ -28,13 +29,8 @@ typedef struct Control {
 
 static Control *control;
 
-__attribute__((constructor)) static void map_control(void) {
-    const char *path = getenv("FAULTY_DISK");
-    int descriptor = path ? open(path, O_RDWR) : -1;
-    control = mmap(NULL, sizeof *control, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (control == MAP_FAILED)
-        abort();
-    close(descriptor);
+__attribute__((constructor)) static void start(void) {
+    control = map_control("FAULTY_DISK", sizeof *control);
 }
 
 static bool strikes_path(const char *kind, const char *path) {

@@ -1,15 +1,15 @@
 /* Makes the OpenCL driver as slow or as broken as a test wants. The test steers it through the file that
  * FAULTY_DRIVER names, which both map; support/faults.py has the other side. */
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "tests/farm/shims/control.h"
 
 enum { FAULT_NONE, FAULT_ERROR, FAULT_CRASH, FAULT_HANG, FAULT_SLOW_BUILD, FAULT_OVERFLOW };
 enum { OUT_OF_RESOURCES = -5, HUNG_CLOCK_SPEED = 10 };
@@ -22,13 +22,8 @@ typedef struct Control {
 static Control *control;
 static _Atomic int64_t hung_since; /* nanoseconds */
 
-__attribute__((constructor)) static void map_control(void) {
-    const char *path = getenv("FAULTY_DRIVER");
-    int descriptor = path ? open(path, O_RDWR) : -1;
-    control = mmap(NULL, sizeof *control, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (control == MAP_FAILED)
-        abort();
-    close(descriptor);
+__attribute__((constructor)) static void start(void) {
+    control = map_control("FAULTY_DRIVER", sizeof *control);
 }
 
 /* Time runs fast after a hang, so that the test need not wait out the worker's patience. */
