@@ -28,18 +28,19 @@ const Field OUTPUT_OPTIONS[] = {
     {0},
 };
 
+enum { MOVIE_BITS = 8 };
+
 typedef struct Format {
     const char *extension;
     ImageFormat format;
-    uint32_t least_bits, most_bits;
     bool movie;
 } Format;
 
 static const Format *format_of(const char *pattern) {
     static const Format FORMATS[] = {
-        {".exr", IMAGE_FORMAT_EXR, 16, 32, false}, {".png", IMAGE_FORMAT_PNG, 8, 16, false},
-        {".jpg", IMAGE_FORMAT_JPEG, 8, 8, false},  {".jpeg", IMAGE_FORMAT_JPEG, 8, 8, false},
-        {".mp4", IMAGE_FORMAT_PNG, 8, 8, true},
+        {".exr", IMAGE_FORMAT_EXR, false},  {".png", IMAGE_FORMAT_PNG, false},
+        {".jpg", IMAGE_FORMAT_JPEG, false}, {".jpeg", IMAGE_FORMAT_JPEG, false},
+        {".mp4", IMAGE_FORMAT_PNG, true},
     };
     const char *extension = strrchr(pattern, '.');
     for (size_t i = 0; extension && i < COUNT_OF(FORMATS); i++)
@@ -56,7 +57,7 @@ bool output_settle(OutputOptions *output, Error *error) {
         return error_set(error, ERROR_INPUT, "%s: the name must end in .exr, .png, .jpg or .mp4",
                          output->pattern);
     Encoding *encoding = &output->encoding;
-    if (encoding->bits && encoding->bits != format->least_bits && encoding->bits != format->most_bits)
+    if (!image_format_holds(format->format, encoding->bits) || (format->movie && encoding->bits > MOVIE_BITS))
         return error_set(error, ERROR_INPUT, "%s cannot have --bits %u: EXR has 32 or 16, and PNG 8 or 16",
                          format->extension, encoding->bits);
     encoding->format = format->format;

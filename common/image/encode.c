@@ -20,12 +20,16 @@ static const Format formats[] = {
     [IMAGE_FORMAT_JPEG] = {"JPEG", 8, 8, "\xff\xd8", "\xff\xd9", jpeg_write, jpeg_read_tag},
 };
 
+bool image_format_holds(ImageFormat format, uint32_t bits) {
+    return !bits || bits == formats[format].default_bits || bits == formats[format].other_bits;
+}
+
 bool image_encode(const Picture *picture, const Encoding *encoding, EncodedImage *encoded, Error *error) {
     const Format *format = &formats[encoding->format];
     Encoding settled = *encoding;
     settled.bits = settled.bits ? settled.bits : format->default_bits;
     settled.quality = settled.quality ? settled.quality : DEFAULT_QUALITY;
-    if (settled.bits != format->default_bits && settled.bits != format->other_bits)
+    if (!image_format_holds(encoding->format, settled.bits))
         return error_set(error, ERROR_INPUT, "%s cannot hold %u bits a channel", format->name, settled.bits);
 
     char *data = NULL;

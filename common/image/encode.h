@@ -18,6 +18,9 @@ typedef struct Encoding {
     Look look;
 } Encoding;
 
+/* Whether `bits` will do in an Encoding of that format. */
+bool image_format_holds(ImageFormat format, uint32_t bits);
+
 /* All but `image` may be left 0. */
 typedef struct Picture {
     FloatImage image;               /* premultiplied RGBA, then any other channels */
