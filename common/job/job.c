@@ -83,24 +83,6 @@ bool job_seal(Job *job, Error *error) {
     return true;
 }
 
-Job *job_of_scene(const Hash *scene, const Settings *settings, const char *frames, Error *error) {
-    Series series = {*scene,        {"scene"},       settings->width,   settings->height,
-                     settings->fps, .view_count = 1, .variant_count = 1};
-    if (!frame_list_parse(frames, &series.frames, error))
-        return NULL;
-    Job *job = job_new();
-    job->name = series.name;
-    job->settings = *settings;
-    ARRAY_PUSH(&job->series, series);
-    ARRAY_PUSH(&job->views, (View){0});
-    ARRAY_PUSH(&job->variants, (Name){0});
-    ARRAY_PUSH(&job->assets, *scene);
-    if (job_seal(job, error))
-        return job;
-    job_free(job);
-    return NULL;
-}
-
 static int compare_index(const void *key, const void *element) {
     uint32_t index = *(const uint32_t *)key;
     const Series *series = element;

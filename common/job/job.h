@@ -70,9 +70,6 @@ void job_free(Job *job);
 /* Checks a job whose fields have been filled in, and counts its frames. */
 bool job_seal(Job *job, Error *error);
 
-/* A sealed job of one scene from its default view. `frames` is a frame list. */
-Job *job_of_scene(const Hash *scene, const Settings *settings, const char *frames, Error *error);
-
 /* These take a sealed job and an index below its frame count. */
 const Series *job_series(const Job *job, uint32_t index);
 Frame job_frame(const Job *job, uint32_t index);

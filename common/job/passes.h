@@ -16,11 +16,3 @@ static inline uint32_t pass_end(uint32_t first_sample, uint32_t samples) {
                                                    : (first_sample / PASS_MAX_SAMPLES + 1) * PASS_MAX_SAMPLES;
     return rung < samples ? rung : samples;
 }
-
-/* How many passes lead from `first_sample` to `samples`. */
-static inline uint32_t pass_count(uint32_t first_sample, uint32_t samples) {
-    uint32_t count = 0;
-    for (; first_sample < samples; first_sample = pass_end(first_sample, samples))
-        count++;
-    return count;
-}

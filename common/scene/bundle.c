@@ -177,21 +177,3 @@ void bundle_free(Bundle *bundle) {
     free(bundle->assets);
     free(bundle);
 }
-
-/* A manifest asks for its assets in the order that the bundle holds them. */
-static bool read_next_asset(void *context, const Hash *hash, Bytes *bytes, Error *error) {
-    (void)hash, (void)error;
-    const BundleAsset **next = context;
-    *bytes = (*next)++->bytes;
-    return true;
-}
-
-Scene *scene_load_file(const char *path, Error *error) {
-    Bundle *bundle = bundle_open(path, path, error);
-    if (!bundle)
-        return NULL;
-    const BundleAsset *next = &bundle->assets[1];
-    Scene *scene = scene_load(bundle->assets[0].bytes, read_next_asset, (void *)&next, error);
-    bundle_free(bundle);
-    return scene;
-}

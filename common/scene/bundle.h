@@ -34,6 +34,3 @@ bool manifest_list_assets(Bytes manifest, Hash **hashes, size_t *count, Error *e
 typedef bool AssetReader(void *context, const Hash *hash, Bytes *bytes, Error *error);
 
 Scene *scene_load(Bytes manifest, AssetReader *reader, void *context, Error *error);
-
-/* bundle_open and scene_load in one, for tests and benchmarks. */
-Scene *scene_load_file(const char *path, Error *error);

@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "common/scene/bundle.h"
 #include "common/scene/pose.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/scene_file.h"
 
 static inline void check_mesh(const Scene *scene, const Mesh *mesh) {
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {

@@ -1,7 +1,7 @@
 /* Whatever decodes as a message, or as the job or frame that one carries, must encode and decode again. */
 #include "common/net/message.h"
-#include "common/job/job.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/jobs.h"
 
 static void add_message(const Message *message) {
     size_t size;

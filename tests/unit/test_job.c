@@ -8,6 +8,7 @@
 
 #include "common/job/job.h"
 #include "common/job/passes.h"
+#include "tests/support/jobs.h"
 
 static void set(Settings *settings, const char *name, const char *text) {
     Error error;

@@ -5,8 +5,8 @@
 
 #include "common/base/file.h"
 #include "common/image/decode.h"
-#include "common/scene/bundle.h"
 #include "common/scene/pose.h"
+#include "tests/support/scene_file.h"
 
 typedef struct Options {
     char map[NAME_SIZE], device[NAME_SIZE];

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <utlist.h>
 
+#include "tests/support/jobs.h"
+
 #define STEP_SECONDS 0.001
 #define LEAST_GPU_RATE 50e6 /* slower devices say that they are processors */
 #define CORE_RATE 0.5e6
