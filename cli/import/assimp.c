@@ -124,7 +124,8 @@ static bool write_gltf(Import *import, bool z_up) {
 static json_t *convert(const char *path, const SourceOptions *options) {
     Import import = {
         .folder = dirname(string_copy(path)), .warnings = json_array(), .textures = json_object()};
-    if (check_file(path, &import.error) && read_scene(&import, path) && write_gltf(&import, options->z_up))
+    if (check_file(path, &import.error) && read_scene(&import, path) && write_gltf(&import, options->z_up) &&
+        import_list_inputs(&import))
         return json_pack("{s:o}", "warnings", import.warnings);
     return report_error(&import.error);
 }

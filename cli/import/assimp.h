@@ -26,6 +26,9 @@ bool stl_check(Bytes file, Error *error);
 /* Replaces the document's materials, textures and images. */
 bool import_materials(Import *import);
 
+/* Writes CONVERSION_INPUTS, with the images of every kind of map, be it rendered or not. */
+bool import_list_inputs(Import *import);
+
 /* Where one of a texture's channels comes from: an image as the scene names it, or for a NULL name, 255. */
 typedef struct ChannelSource {
     const char *name;

@@ -30,25 +30,55 @@ static bool find_embedded(const struct aiScene *scene, const char *name, Bytes *
     return false;
 }
 
-/* These formats often name a path on the author's machine, and then the file has come along beside them. */
-static bool find_image(Import *import, const char *name, Bytes *file) {
-    if (find_embedded(import->scene, name, file))
-        return true;
+/* These formats often name a path on the author's machine, and then the file has come along beside them.
+ * Where it is nowhere, this gives the path as named. */
+static char *image_path(const Import *import, const char *name) {
     char *path = *name == '/' ? string_copy(name) : string_format("%s/%s", import->folder, name);
     for (char *at = path + strlen(path) - strlen(name); (at = strchr(at, '\\'));)
         *at = '/';
     char *candidates[] = {path, string_format("%s/%s", import->folder, base_name(name)),
                           string_format("%s/textures/%s", import->folder, base_name(name))};
-    bool found = false;
-    for (size_t i = COUNT_OF(candidates); i-- > 0;) { /* last to first, so that the first decides */
-        Bytes candidate;
-        if (input_map_named(candidates[i], &candidate, &import->error)) {
-            *file = candidate;
-            found = true;
-        }
+    size_t first = 0;
+    Bytes file = {0};
+    while (first < COUNT_OF(candidates) && !input_map_named(candidates[first], &file, &(Error){0}))
+        first++;
+    file_unmap(file);
+    char *chosen = string_copy(first < COUNT_OF(candidates) ? candidates[first] : path);
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
         free(candidates[i]);
-    }
+    return chosen;
+}
+
+static bool find_image(Import *import, const char *name, Bytes *file) {
+    if (find_embedded(import->scene, name, file))
+        return true;
+    char *path = image_path(import, name);
+    bool found = input_map_named(path, file, &import->error);
+    free(path);
     return found;
+}
+
+static void list_images(const Import *import, const struct aiMaterial *material, FILE *list) {
+    struct aiString name;
+    for (unsigned i = 0; i < material->mNumProperties; i++) {
+        const struct aiMaterialProperty *property = material->mProperties[i];
+        if (strcmp(property->mKey.data, _AI_MATKEY_TEXTURE_BASE) != 0 ||
+            aiGetMaterialString(material, AI_MATKEY_TEXTURE(property->mSemantic, property->mIndex), &name) !=
+                aiReturn_SUCCESS ||
+            find_embedded(import->scene, name.data, &(Bytes){0}))
+            continue;
+        char *path = image_path(import, name.data);
+        fwrite(path, 1, strlen(path) + 1, list);
+        free(path);
+    }
+}
+
+bool import_list_inputs(Import *import) {
+    FILE *list = fopen(CONVERSION_INPUTS, "we");
+    for (unsigned i = 0; list && i < import->scene->mNumMaterials; i++)
+        list_images(import, import->scene->mMaterials[i], list);
+    return (list && fclose(list) == 0) ||
+           error_from_errno(&import->error, ERROR_DISK, "cannot list the scene's images");
 }
 
 /* stb_image adds TGA, BMP, GIF and PSD. */

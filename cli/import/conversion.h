@@ -3,7 +3,8 @@
  *
  *     {"error": "why", "bad_input": true}   or   {"warnings": ["..."], "defaults": {...}}
  *
- * Only a .blend has "defaults", with the fields of SourceDefaults, and then CONVERTED_WORLD too. */
+ * Only a .blend has "defaults", with the fields of SourceDefaults, and then CONVERTED_WORLD too.
+ * CONVERSION_INPUTS lists the image files that the scene names: absolute paths, each ended by a NUL. */
 #pragma once
 
 #include <jansson.h>
@@ -12,6 +13,7 @@
 
 #define CONVERTED_SCENE "scene.gltf"
 #define CONVERTED_WORLD "world.exr"
+#define CONVERSION_INPUTS "inputs"
 #define CONVERSION_REPORT "report.json"
 
 typedef struct Converter {

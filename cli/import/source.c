@@ -49,6 +49,19 @@ static bool read_defaults(Source *source, json_t *json, const char *folder, Erro
     return mapped;
 }
 
+static void add_inputs(Bundle *bundle, const char *folder) {
+    char *list_path = string_format("%s/" CONVERSION_INPUTS, folder), *path = NULL;
+    FILE *list = fopen(list_path, "re");
+    Hash fingerprint;
+    for (size_t room = 0; list && getdelim(&path, &room, '\0', list) > 0;)
+        if (input_fingerprint_named(path, &fingerprint))
+            ARRAY_PUSH(&bundle->inputs, fingerprint);
+    if (list)
+        fclose(list);
+    free(path);
+    free(list_path);
+}
+
 static bool convert(Source *source, const Converter *converter, const char *path,
                     const SourceOptions *options, const char *folder, Error *error) {
     /* Not realpath: what a linked file names is looked for beside the link, as it is for glTF. */
@@ -65,6 +78,8 @@ static bool convert(Source *source, const Converter *converter, const char *path
     } else {
         error_prefix(error, "%s", path);
     }
+    if (source->bundle)
+        add_inputs(source->bundle, folder);
     for (size_t i = 0; source->bundle && i < json_array_size(warnings); i++)
         summary_warn(source->bundle->summary, "%s", json_string_value(json_array_get(warnings, i)));
     json_decref(report);

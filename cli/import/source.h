@@ -21,7 +21,7 @@ typedef struct SourceDefaults {
 } SourceDefaults;
 
 typedef struct Source {
-    Bundle *bundle;           /* its summary has the conversion's warnings too */
+    Bundle *bundle;           /* with the conversion's warnings and inputs too */
     SourceDefaults *defaults; /* NULL where the format has none */
 } Source;
 

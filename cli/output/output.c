@@ -10,6 +10,7 @@
 #include "cli/output/pattern.h"
 #include "common/base/file.h"
 #include "common/base/log.h"
+#include "common/scene/input.h"
 
 #define AT(member) offsetof(OutputOptions, member)
 
@@ -74,6 +75,11 @@ char *output_metadata_path(const char *path) {
     return string_format("%.*s.json", (int)(strrchr(path, '.') - path), path);
 }
 
+char *output_raw_path(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return string_format("%.*s.raw%s", (int)(extension - path), path, extension);
+}
+
 bool output_make_folder(const char *path, Error *error) {
     char *copy = string_copy(path);
     const char *folder = dirname(copy);
@@ -85,8 +91,35 @@ bool output_make_folder(const char *path, Error *error) {
     return made;
 }
 
+static bool check_is_no_input(const Job *job, const char *path, Error *error) {
+    Bytes file;
+    if (!file_map(path, &file, &(Error){0}))
+        return true;
+    Hash fingerprint = input_fingerprint(file);
+    file_unmap(file);
+    return !bsearch(&fingerprint, job->inputs.items, job->inputs.count, sizeof(Hash), hash_compare) ||
+           error_set(error, ERROR_INPUT,
+                     "%s is one of this job's inputs, and would be overwritten; give -o another name", path);
+}
+
+/* chair.png is as likely a name for the texture of chair.gltf as for its picture. */
+static bool check_inputs_are_spared(const OutputOptions *output, const Job *job, Error *error) {
+    bool spared = true, raw_too = output->keep_raw && job->settings.denoise;
+    for (uint32_t index = 0; index < job->frame_count && job->inputs.count && spared; index++) {
+        char *path = pattern_path(output->pattern, job, index);
+        char *raw = output_raw_path(path), *json = output_metadata_path(path);
+        spared = check_is_no_input(job, path, error) && (!raw_too || check_is_no_input(job, raw, error)) &&
+                 (!output->metadata || check_is_no_input(job, json, error));
+        free(json);
+        free(raw);
+        free(path);
+    }
+    return spared;
+}
+
 bool output_check(const OutputOptions *output, const Job *job, Error *error) {
-    if (!pattern_check(output->pattern, job, output->movie, error))
+    if (!pattern_check(output->pattern, job, output->movie, error) ||
+        !check_inputs_are_spared(output, job, error))
         return false;
     if (job->settings.aovs && output->encoding.format != IMAGE_FORMAT_EXR)
         log_warning("only EXR holds the layers of --aov: %s will lack them", output->pattern);

@@ -20,11 +20,13 @@ extern const Field OUTPUT_OPTIONS[];
 /* Checks the options by themselves, and that ffmpeg is there for a movie. */
 bool output_settle(OutputOptions *output, Error *error);
 
-/* Checks that the job's frames have a path each, and that the first can be written. */
+/* Checks that the job's frames have a path each, that none of its inputs lies there, and that the first can
+ * be written. */
 bool output_check(const OutputOptions *output, const Job *job, Error *error);
 
-/* Where --metadata writes for the image at `path`. Free it. */
+/* Where --metadata and --keep-raw write for the image at `path`. Free them. */
 char *output_metadata_path(const char *path);
+char *output_raw_path(const char *path);
 
 /* Makes the folder that `path` lies in. */
 bool output_make_folder(const char *path, Error *error);

@@ -129,17 +129,33 @@ static bool add_scenes(Plan *plan, const ShotRequest *request, const SceneList *
     return interrupt_check(error) && plan->job->series.count;
 }
 
-/* A BundleAsset begins with its hash. */
-static int compare_hashes(const void *a, const void *b) {
-    return memcmp(a, b, sizeof(Hash));
-}
-
 static void list_assets(Plan *plan) {
     BundleAsset *assets = plan->assets.items;
-    qsort(assets, plan->assets.count, sizeof *assets, compare_hashes);
+    qsort(assets, plan->assets.count, sizeof *assets, hash_compare);
     for (size_t i = 0; i < plan->assets.count; i++)
         if (!i || !hash_equal(&assets[i].hash, &assets[i - 1].hash))
             ARRAY_PUSH(&plan->job->assets, assets[i].hash);
+}
+
+/* Models of one set often share their textures, so each is listed once. */
+static void list_inputs(Plan *plan, const char *views) {
+    Hashes all = {0};
+    Hash fingerprint;
+    if (views && input_fingerprint_named(views, &fingerprint))
+        ARRAY_PUSH(&all, fingerprint);
+    if (plan->environment_file.size)
+        ARRAY_PUSH(&all, input_fingerprint(plan->environment_file));
+    for (size_t i = 0; i < plan->sources.count; i++) {
+        const Source *source = plan->sources.items[i];
+        for (size_t k = 0; source && k < source->bundle->inputs.count; k++)
+            ARRAY_PUSH(&all, source->bundle->inputs.items[k]);
+    }
+    if (all.count)
+        qsort(all.items, all.count, sizeof(Hash), hash_compare);
+    for (size_t i = 0; i < all.count; i++)
+        if (!i || !hash_equal(&all.items[i], &all.items[i - 1]))
+            ARRAY_PUSH(&plan->job->inputs, all.items[i]);
+    free(all.items);
 }
 
 static void check_elevation_is_used(const Arguments *arguments, const Job *job) {
@@ -171,6 +187,7 @@ Plan *plan_new(const Arguments *arguments, const PlanOptions *options, Error *er
     if (valid) {
         check_elevation_is_used(arguments, plan->job);
         list_assets(plan);
+        list_inputs(plan, options->views);
         name_job(plan->job, paths.count);
     }
     scene_list_free(&paths);
@@ -194,23 +211,10 @@ void plan_free(Plan *plan) {
     free(plan);
 }
 
-bool plan_has_file(const Plan *plan, const char *path) {
-    Bytes file;
-    if (!file_map(path, &file, &(Error){0}))
-        return false;
-    bool found = false;
-    for (size_t i = 0; i < plan->assets.count && !found; i++) {
-        Bytes asset = plan->assets.items[i].bytes;
-        found = asset.size == file.size && memcmp(asset.data, file.data, file.size) == 0;
-    }
-    file_unmap(file);
-    return found;
-}
-
 bool plan_read_asset(void *plan, const Hash *hash, Bytes *bytes, Error *error) {
     const Plan *self = plan;
     const BundleAsset *asset =
-        bsearch(hash, self->assets.items, self->assets.count, sizeof *asset, compare_hashes);
+        bsearch(hash, self->assets.items, self->assets.count, sizeof *asset, hash_compare);
     if (!asset)
         return error_set(error, ERROR_INPUT, "the farm has no asset %s", hash_text(hash).text);
     *bytes = asset->bytes;

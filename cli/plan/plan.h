@@ -34,8 +34,5 @@ typedef struct Plan {
 Plan *plan_new(const Arguments *arguments, const PlanOptions *options, Error *error);
 void plan_free(Plan *plan);
 
-/* Whether the file holds one of the plan's assets. It goes by content, as a converter hides their paths. */
-bool plan_has_file(const Plan *plan, const char *path);
-
 /* For an AssetSource whose context is the plan. */
 bool plan_read_asset(void *plan, const Hash *hash, Bytes *bytes, Error *error);

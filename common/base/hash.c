@@ -22,6 +22,10 @@ bool hash_equal(const Hash *a, const Hash *b) {
     return memcmp(a->bytes, b->bytes, HASH_SIZE) == 0;
 }
 
+int hash_compare(const void *a, const void *b) {
+    return memcmp(a, b, HASH_SIZE);
+}
+
 HashText hash_text(const Hash *hash) {
     HashText hex;
     sodium_bin2hex(hex.text, sizeof hex.text, hash->bytes, HASH_SIZE);

@@ -27,6 +27,7 @@ void job_free(Job *job) {
     free(job->views.items);
     free(job->variants.items);
     free(job->assets.items);
+    free(job->inputs.items);
     free(job->left_out.items);
     free(job);
 }

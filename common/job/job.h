@@ -51,7 +51,8 @@ typedef struct Job {
     ARRAY(Series) series;
     Views views;
     Names variants;       /* an empty one is the default materials */
-    ARRAY(Hash) assets;   /* every file that a frame needs: manifests, what they name, the environment map */
+    Hashes assets;        /* every file that a frame needs: manifests, what they name, the environment map */
+    Hashes inputs;        /* sorted fingerprints of the user's files that no output may replace */
     Names left_out;       /* a line for each scene that the client could not read: the job ends as failed */
     uint32_t frame_count; /* job_seal sets it */
 } Job;

@@ -86,6 +86,11 @@ static void pack_names(msgpack_packer *packer, const char *key, const Names *nam
         pack_text(packer, names->items[i].text);
 }
 
+static void pack_hashes(msgpack_packer *packer, const char *key, const Hashes *hashes) {
+    pack_text(packer, key);
+    msgpack_pack_bin_with_body(packer, hashes->items, hashes->count * sizeof(Hash));
+}
+
 static void pack_series(msgpack_packer *packer, const Series *series) {
     char *frames = frame_list_text(&series->frames);
     pack_record(packer, SERIES_TABLE, series, 1);
@@ -97,7 +102,7 @@ static void pack_series(msgpack_packer *packer, const Series *series) {
 uint8_t *job_encode(const Job *job, size_t *size) {
     msgpack_sbuffer buffer = {0};
     msgpack_packer packer = {&buffer, append};
-    pack_record(&packer, JOB_TABLE, job, 8);
+    pack_record(&packer, JOB_TABLE, job, 9);
     pack_member(&packer, "settings", SETTINGS_TABLE, &job->settings);
     pack_member(&packer, "look", LOOK_TABLE, &job->look);
     pack_names(&packer, "tags", &job->tags);
@@ -109,8 +114,8 @@ uint8_t *job_encode(const Job *job, size_t *size) {
     pack_list_start(&packer, "series", job->series.count);
     for (size_t i = 0; i < job->series.count; i++)
         pack_series(&packer, &job->series.items[i]);
-    pack_text(&packer, "assets");
-    msgpack_pack_bin_with_body(&packer, job->assets.items, job->assets.count * sizeof(Hash));
+    pack_hashes(&packer, "assets", &job->assets);
+    pack_hashes(&packer, "inputs", &job->inputs);
     *size = buffer.size;
     return (uint8_t *)buffer.data;
 }
@@ -179,14 +184,17 @@ static bool unpack_series(const msgpack_object *item, void *into, Error *error) 
            error_set(error, ERROR_INPUT, "a job has at most %d frames", JOB_MAX_FRAMES);
 }
 
-static bool unpack_assets(const msgpack_object *map, Job *job, Error *error) {
-    const msgpack_object *hashes = unpack_member(map, "assets", MSGPACK_OBJECT_BIN, error);
-    if (!hashes)
-        return false;
-    if (!hashes->via.bin.size || hashes->via.bin.size % sizeof(Hash))
-        return error_set(error, ERROR_INPUT, "'assets' is not a list of hashes");
-    job->assets.items = memory_copy(hashes->via.bin.ptr, hashes->via.bin.size);
-    job->assets.count = job->assets.capacity = hashes->via.bin.size / sizeof(Hash);
+/* A list that is not `needed` may be empty or absent. */
+static bool unpack_hashes(const msgpack_object *map, const char *key, bool needed, Hashes *hashes,
+                          Error *error) {
+    const msgpack_object *list = unpack_member(map, key, MSGPACK_OBJECT_BIN, needed ? error : &(Error){0});
+    if (!list)
+        return !needed;
+    size_t size = list->via.bin.size;
+    if ((needed && !size) || size % sizeof(Hash))
+        return error_set(error, ERROR_INPUT, "'%s' is not a list of hashes", key);
+    if (size)
+        *hashes = (Hashes){memory_copy(list->via.bin.ptr, size), size / sizeof(Hash), size / sizeof(Hash)};
     return true;
 }
 
@@ -199,8 +207,9 @@ static bool unpack_job(const msgpack_object *map, Job *job, Error *error) {
            unpack_list(map, "variants", unpack_name, &job->variants, error) &&
            unpack_list(map, "left-out", unpack_name, &job->left_out, error) &&
            unpack_list(map, "views", unpack_view, job, error) &&
-           unpack_list(map, "series", unpack_series, job, error) && unpack_assets(map, job, error) &&
-           job_seal(job, error);
+           unpack_list(map, "series", unpack_series, job, error) &&
+           unpack_hashes(map, "assets", true, &job->assets, error) &&
+           unpack_hashes(map, "inputs", false, &job->inputs, error) && job_seal(job, error);
 }
 
 Job *job_decode(Bytes bytes, Error *error) {

@@ -8,6 +8,7 @@
 #include "common/base/parallel.h"
 #include "common/base/text.h"
 #include "common/scene/gltf/reader.h"
+#include "common/scene/input.h"
 #include "common/scene/manifest.h"
 
 enum { LARGEST_GAP = 1 << 20 }; /* of unused bytes that travel rather than start another asset */
@@ -160,6 +161,9 @@ Bundle *bundle_open(const char *path, const char *name, Error *error) {
         bundle_free(bundle);
         return NULL;
     }
+    for (uint32_t i = 0; i < scene->image_count; i++)
+        if (container->images[i].data)
+            ARRAY_PUSH(&bundle->inputs, input_fingerprint(container->images[i]));
     pack(bundle, scene);
     container_trim(container);
     bundle->summary = scene->graph->summary;
@@ -175,5 +179,6 @@ void bundle_free(Bundle *bundle) {
     summary_free(bundle->summary);
     free(bundle->storage);
     free(bundle->assets);
+    free(bundle->inputs.items);
     free(bundle);
 }

@@ -17,6 +17,7 @@ typedef struct BundleStorage BundleStorage;
 typedef struct Bundle {
     BundleAsset *assets; /* each hash once; assets[0] is the manifest, whose hash is Shot.scene */
     size_t asset_count;
+    Hashes inputs; /* the input_fingerprint of each image, even of those that do not travel */
     SceneSummary *summary;
     BundleStorage *storage; /* holds the bytes: mapped files, mostly */
 } Bundle;

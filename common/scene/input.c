@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 static bool begins_with(Bytes bytes, const char *mark) {
@@ -51,6 +52,25 @@ bool input_map_named(const char *path, Bytes *bytes, Error *error) {
     globfree(&found);
     free(pattern);
     return mapped;
+}
+
+Hash input_fingerprint(Bytes file) {
+    enum { END_SIZE = 4096 };
+    size_t end = MIN(file.size, END_SIZE);
+    struct {
+        uint64_t size;
+        Hash head, tail;
+    } parts = {file.size, hash_of(file.data, end), hash_of(file.data + file.size - end, end)};
+    return hash_of(&parts, sizeof parts);
+}
+
+bool input_fingerprint_named(const char *path, Hash *fingerprint) {
+    Bytes file;
+    if (!input_map_named(path, &file, &(Error){0}))
+        return false;
+    *fingerprint = input_fingerprint(file);
+    file_unmap(file);
+    return true;
 }
 
 Bytes without_byte_order_mark(Bytes text) {

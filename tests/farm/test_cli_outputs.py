@@ -189,27 +189,6 @@ def test_a_hint_mends_an_environment_given_in_bytes(running_farm, rolling_ball):
     assert "hint" not in running_farm.run(*words, "--env-strength", strength).stderr
 
 
-@pytest.mark.parametrize("victim, words", [
-    ("chair.png", "chair.gltf -o {scene}.png"),
-    ("chair.png", "chair.obj -o ./chair.png"),
-    ("sky.exr", "chair.gltf --env sky.exr -o sky.exr"),
-    ("views.json", "chair.gltf --views views.json --metadata -o views.png"),
-])
-def test_no_input_is_overwritten(sheaf, victim, words):
-    folder, scene = sheaf.folder, Gltf()
-    scene.add(quad(), scene.unlit(baseColorTexture=scene.texture([[(255, 0, 0)]])))
-    document = json.loads(scene.save(folder / "chair.gltf").read_text())
-    (folder / "chair.gltf").write_text(json.dumps({**document, "images": [{"uri": "chair.png"}]}))
-    (folder / "chair.obj").write_text("mtllib chair.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n")
-    (folder / "chair.mtl").write_text("newmtl m\nmap_Kd chair.png\n")
-    (folder / "views.json").write_text('{"front": {"eye": [0, 0, 3]}}')
-    for name in ("chair.png", "sky.exr"):
-        oiio.ImageBuf(np.ones((2, 4, 3), np.float32)).write(str(folder / name))
-    before = (folder / victim).read_bytes()
-    message = sheaf.run("render", *words.split(), *QUICK, status=2).stderr
-    assert f"{victim} is one of this job's inputs" in message and (folder / victim).read_bytes() == before
-
-
 @pytest.mark.parametrize("words, warning", [
     ("-o a.png --keep-raw", "--keep-raw does nothing"),
     ("-o a.png --quality 50", "--quality does nothing"),

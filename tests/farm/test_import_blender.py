@@ -122,3 +122,12 @@ def test_blender_is_missing_or_fails(sheaf, tmp_path, script, cause):
     said = sheaf.run("info", tmp_path / "scene.blend", status=2,
                      env={"SHEAF_BLENDER": str(program), "TMPDIR": str(scratch)}).stderr
     assert "scene.blend" in said and cause in said and not list(scratch.iterdir())
+
+
+@needs_blender
+def test_an_image_that_is_converted_is_not_overwritten(farm, tmp_path):
+    farm.start_coordinator()
+    job = farm.submit(make_blend(tmp_path, "textured"))
+    for name, status, words in [("sky.png", 2, "inputs"), ("rough.png", 2, "inputs"),
+                                ("tile.1002.png", 2, "inputs"), ("last.png", 1, "rendered yet")]:
+        assert words in farm.run("fetch", job, "--partial", "-o", tmp_path / name, status=status).stderr

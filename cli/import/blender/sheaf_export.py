@@ -6,7 +6,10 @@ The scene is first rewritten, in memory only, into what Blender's glTF exporter 
 exporter still drops is then put into the JSON that it wrote.
 """
 
+import glob
 import json
+import os
+import re
 import sys
 import traceback
 from pathlib import Path
@@ -46,6 +49,20 @@ def open_file(path: str) -> Any:
     return bpy.context.scene
 
 
+def list_inputs() -> None:
+    """An image that is merely open in an editor is no input: it may well be the last render."""
+    shading = (bpy.types.Material, bpy.types.World, bpy.types.Light, bpy.types.Texture,
+               bpy.types.ShaderNodeTree, bpy.types.GeometryNodeTree)
+    paths = []
+    for image, users in bpy.data.user_map(subset=bpy.data.images).items():
+        if image.filepath and any(isinstance(user, shading) for user in users):
+            pattern = glob.escape(bpy.path.abspath(image.filepath, library=image.library))
+            if image.source == "SEQUENCE":
+                pattern = re.sub(r"\d+(?=[^\d/]*$)", "[0-9]*", pattern)
+            paths += glob.glob(pattern.replace("<UDIM>", "1[0-9][0-9][0-9]").replace("<UVTILE>", "u*_v*"))
+    (FOLDER / "inputs").write_bytes(b"".join(os.fsencode(path) + b"\0" for path in paths))
+
+
 def read_defaults(scene: Any) -> Json:
     render = scene.render
     return {"width": max(1, render.resolution_x * render.resolution_percentage // 100),
@@ -80,6 +97,7 @@ def run_exporter() -> Json:
 
 def convert(path: str, bake: bool) -> Json:
     scene = open_file(path)
+    list_inputs()
     defaults = read_defaults(scene)
     losses = Losses()
     note_render_settings(scene, losses)
