@@ -1,10 +1,13 @@
+/* Pixels go through four at a time, with each channel in a register of its own. */
 #include "common/image/look.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/base/memory.h"
+#include "common/image/lanes.h"
 
 /* A loop over channels, unrolled so that a colour stays in registers. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
@@ -13,56 +16,40 @@
 /* Far beyond white under any tone map, and far enough from infinity for their arithmetic. */
 static const float BRIGHTEST = 1e12f;
 
-/* Each is one instruction, where fminf and fmaxf are calls. */
-static float lesser(float a, float b) {
-    return a < b ? a : b;
-}
-
-static float greater(float a, float b) {
-    return a > b ? a : b;
-}
-
-/* NaN gives `low`. */
-static float clamp(float value, float low, float high) {
-    return lesser(greater(value, low), high);
-}
-
-static void transform(const float matrix[3][3], float colour[3]) {
-    float result[3];
+static void transform(const float matrix[3][3], Lanes colour[3]) {
+    Lanes result[3];
     EACH(i, 3)
         result[i] = matrix[i][0] * colour[0] + matrix[i][1] * colour[1] + matrix[i][2] * colour[2];
     memcpy(colour, result, sizeof result);
 }
 
 /* The Khronos PBR Neutral Tone Mapper Specification, in its own symbols. */
-static inline void tone_map_neutral(float colour[3]) {
+static inline void tone_map_neutral(Lanes colour[3]) {
     const float f90 = 0.04f, k_s = 0.8f - f90, k_d = 0.15f;
-    float x = lesser(colour[0], lesser(colour[1], colour[2]));
-    float f = x <= 2 * f90 ? x - x * x / (4 * f90) : f90;
-    float p = greater(colour[0], greater(colour[1], colour[2])) - f;
-    EACH(i, 3)
+    Lanes x = lanes_lesser(colour[0], lanes_lesser(colour[1], colour[2]));
+    Lanes f = lanes_choose(x <= 2 * f90, x - x * x / (4 * f90), lanes_of(f90));
+    Lanes p = lanes_greater(colour[0], lanes_greater(colour[1], colour[2])) - f;
+    Lanes p_n = 1 - (1 - k_s) * (1 - k_s) / (p + 1 - 2 * k_s);
+    Lanes g = 1 / (k_d * (p - p_n) + 1);
+    EACH(i, 3) {
         colour[i] -= f;
-    if (p <= k_s)
-        return;
-    float p_n = 1 - (1 - k_s) * (1 - k_s) / (p + 1 - 2 * k_s);
-    float g = 1 / (k_d * (p - p_n) + 1);
-    EACH(i, 3)
-        colour[i] = colour[i] * (p_n / p) * g + p_n * (1 - g);
+        colour[i] = lanes_choose(p <= k_s, colour[i], colour[i] * (p_n / p) * g + p_n * (1 - g));
+    }
 }
 
 /* Troy Sobotka's AgX curve over 16.5 stops, by Benjamin Wrensch's polynomial fit. */
-static float agx_curve(float linear) {
+static Lanes agx_curve(Lanes linear) {
     const float darkest = -12.47393f, brightest = 4.026069f;
     static const float terms[] = {15.5f, -40.14f, 31.96f, -6.868f, 0.4298f, 0.1191f, -0.00232f};
-    float x = clamp((log2f(linear) - darkest) / (brightest - darkest), 0, 1);
-    float y = 0;
+    Lanes stops = {log2f(linear[0]), log2f(linear[1]), log2f(linear[2]), log2f(linear[3])};
+    Lanes x = lanes_clamp((stops - darkest) / (brightest - darkest), 1), y = {0};
     for (size_t i = 0; i < COUNT_OF(terms); i++)
         y = y * x + terms[i];
     return y;
 }
 
 /* In Rec. 2020, with the primaries drawn in before the curve and let out after it, as Blender has it. */
-static void tone_map_agx(float colour[3]) {
+static void tone_map_agx(Lanes colour[3]) {
     static const float to_rec2020[3][3] = {
         {0.6274f, 0.3293f, 0.0433f}, {0.0691f, 0.9195f, 0.0114f}, {0.0164f, 0.0880f, 0.8956f}};
     static const float inset[3][3] = {{0.856627f, 0.095121f, 0.048252f},
@@ -79,7 +66,8 @@ static void tone_map_agx(float colour[3]) {
         colour[i] = agx_curve(colour[i]);
     transform(outset, colour);
     EACH(i, 3)
-        colour[i] = powf(greater(colour[i], 0), 2.2f);
+        EACH(lane, LANE_COUNT)
+            colour[i][lane] = powf(MAX(colour[i][lane], 0), 2.2f);
     transform(to_rec709, colour);
 }
 
@@ -105,12 +93,15 @@ static void fill_srgb_knots(void) {
     }
 }
 
-static inline float srgb_from_linear(float linear) {
-    if (linear <= 0.0031308f)
-        return 12.92f * linear;
-    uint32_t bits = (FloatBits){linear}.bits;
-    const float *knot = &srgb_knots[(bits >> PIECE_SHIFT) - FIRST_PIECE];
-    return knot[0] + (knot[1] - knot[0]) * (float)(bits % (1 << PIECE_SHIFT)) / (1 << PIECE_SHIFT);
+static inline Lanes srgb_from_linear(Lanes linear) {
+    const float toe = 0.0031308f;
+    IntegerLanes bits = (IntegerLanes)lanes_greater(linear, lanes_of(toe));
+    IntegerLanes at = (bits >> PIECE_SHIFT) - FIRST_PIECE;
+    const float *a = srgb_knots + at[0], *b = srgb_knots + at[1], *c = srgb_knots + at[2],
+                *d = srgb_knots + at[3];
+    Lanes from = {a[0], b[0], c[0], d[0]}, to = {a[1], b[1], c[1], d[1]};
+    Lanes along = __builtin_convertvector(bits & ((1 << PIECE_SHIFT) - 1), Lanes);
+    return lanes_choose(linear <= toe, 12.92f * linear, from + (to - from) * along / (1 << PIECE_SHIFT));
 }
 
 double srgb_to_linear(double shown) {
@@ -123,15 +114,18 @@ static float prepare(const Look *look) {
     return exp2f((float)look->exposure);
 }
 
-static inline __attribute__((always_inline)) void show(const Look *look, float gain, const float linear[4],
-                                                       float shown[4]) {
+/* `linear` has a pixel every `stride` floats. Lanes beyond `count` repeat the last one. */
+static inline __attribute__((always_inline)) void show(const Look *look, float gain, const float *linear,
+                                                       size_t stride, size_t count, Lanes shown[4]) {
+    const float *a = linear, *b = a + (count > 1) * stride, *c = b + (count > 2) * stride,
+                *d = c + (count > 3) * stride;
     /* A tone map bends the colour of a surface, not that colour thinned by how much of the pixel it covers.
      * Light that covers nothing, such as a glow, is added to the backdrop. */
-    float alpha = clamp(linear[3], 0, 1);
-    float coverage = alpha > 0 ? alpha : 1;
-    float colour[3];
+    Lanes alpha = lanes_clamp((Lanes){a[3], b[3], c[3], d[3]}, 1);
+    Lanes coverage = lanes_choose(alpha > 0, alpha, lanes_of(1));
+    Lanes colour[3];
     EACH(i, 3)
-        colour[i] = clamp(linear[i] * (gain / coverage), 0, BRIGHTEST);
+        colour[i] = lanes_clamp((Lanes){a[i], b[i], c[i], d[i]} * (gain / coverage), BRIGHTEST);
 
     if (look->tone_map == TONE_MAP_NEUTRAL)
         tone_map_neutral(colour);
@@ -139,29 +133,55 @@ static inline __attribute__((always_inline)) void show(const Look *look, float g
         tone_map_agx(colour);
 
     EACH(i, 3) {
-        float value = clamp(colour[i], 0, 1);
+        Lanes value = lanes_clamp(colour[i], 1);
         if (look->has_backdrop)
-            value = clamp(value * coverage + (float)look->backdrop[i] * (1 - alpha), 0, 1);
+            value = lanes_clamp(value * coverage + (float)look->backdrop[i] * (1 - alpha), 1);
         shown[i] = srgb_from_linear(value);
     }
-    shown[3] = look->has_backdrop ? 1 : alpha;
+    shown[3] = look->has_backdrop ? lanes_of(1) : alpha;
 }
 
 void look_apply(const Look *look, const float linear[4], float shown[4]) {
-    show(look, prepare(look), linear, shown);
+    Lanes channels[4];
+    show(look, prepare(look), linear, 4, 1, channels);
+    EACH(i, 4)
+        shown[i] = channels[i][0];
+}
+
+static inline void store_bytes(const IntegerLanes levels[4], size_t count, uint8_t *out) {
+    typedef uint32_t Words __attribute__((vector_size(sizeof(Lanes))));
+    Words pixels = {0};
+    EACH(i, 4)
+        pixels |= (Words)levels[i] << 8 * i;
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "red is the first byte");
+    if (count == LANE_COUNT)
+        memcpy(out, &pixels, sizeof pixels); /* one instruction, as its size is known */
+    else
+        memcpy(out, &pixels, 4 * count);
+}
+
+static inline void store_pairs(const IntegerLanes levels[4], size_t count, uint8_t *out) {
+    for (size_t lane = 0; lane < count; lane++)
+        EACH(i, 4) {
+            *out++ = (uint8_t)(levels[i][lane] >> 8);
+            *out++ = (uint8_t)levels[i][lane];
+        }
 }
 
 void look_develop_row(const Look *look, const FloatImage *image, uint32_t y, uint32_t bits, uint8_t *row) {
-    const float *linear = image->pixels + (size_t)y * image->width * image->channels;
+    size_t width = image->width, stride = image->channels;
+    const float *linear = image->pixels + y * width * stride;
     float gain = prepare(look), white = (float)((1u << bits) - 1);
-    for (uint32_t x = 0; x < image->width; x++, linear += image->channels) {
-        float shown[4];
-        show(look, gain, linear, shown);
-        EACH(i, 4) {
-            uint32_t level = (uint32_t)(shown[i] * white + 0.5f); /* NOLINT: it is never negative */
-            if (bits == 16)
-                *row++ = (uint8_t)(level >> 8);
-            *row++ = (uint8_t)level;
-        }
+    for (size_t x = 0; x < width; x += LANE_COUNT) {
+        size_t count = MIN(width - x, LANE_COUNT);
+        Lanes shown[4];
+        IntegerLanes levels[4];
+        show(look, gain, linear + x * stride, stride, count, shown);
+        EACH(i, 4)
+            levels[i] = __builtin_convertvector(shown[i] * white + 0.5f, IntegerLanes);
+        if (bits == 16)
+            store_pairs(levels, count, row + 8 * x);
+        else
+            store_bytes(levels, count, row + 4 * x);
     }
 }

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -112,6 +113,27 @@ static void developed_bytes_are_the_nearest_levels(void **state) {
     free(ramp.pixels);
 }
 
+static void a_row_of_any_width_is_its_pixels_one_by_one(void **state) {
+    (void)state;
+    enum { WIDEST = 9, CHANNELS = 5, UNTOUCHED = 0xa5 };
+    float pixels[WIDEST * CHANNELS];
+    for (int i = 0; i < WIDEST * CHANNELS; i++)
+        pixels[i] = (float)(i * 7 % 11) / 8;
+    Look look = {0};
+    for (uint32_t size = 1; size <= 2; size++)
+        for (uint32_t width = 1; width <= WIDEST; width++) {
+            uint8_t row[8 * WIDEST + 1], *at = memset(row, UNTOUCHED, sizeof row);
+            look_develop_row(&look, &(FloatImage){width, 1, CHANNELS, pixels}, 0, 8 * size, row);
+            for (size_t i = 0; i < (size_t)4 * width; i++, at += size) {
+                float shown[4];
+                look_apply(&look, pixels + i / 4 * CHANNELS, shown);
+                assert_float_equal((size == 1 ? at[0] : at[0] << 8 | at[1]),
+                                   shown[i % 4] * (size == 1 ? 255 : 65535), 0.51f);
+            }
+            assert_int_equal(*at, UNTOUCHED);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(srgb_follows_the_standard_curve),
@@ -122,6 +144,7 @@ int main(void) {
         cmocka_unit_test(an_edge_keeps_the_colour_of_its_surface),
         cmocka_unit_test(a_white_backdrop_is_white_and_takes_shadows),
         cmocka_unit_test(developed_bytes_are_the_nearest_levels),
+        cmocka_unit_test(a_row_of_any_width_is_its_pixels_one_by_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
