@@ -20,12 +20,15 @@ typedef struct Cell {
 struct Canvas {
     uint32_t scale, width, height; /* a cell is `scale` pixels each way */
     Cell *cells;
+    FloatImage picture; /* as of the last look */
+    bool *painted;      /* for each row, whether it has changed since */
 };
 
 typedef struct Source {
     uint32_t width, height;
     bool (*add_row)(const void *context, uint32_t y, float weight, Rgba *sums);
     const void *context;
+    const bool *changed; /* for each row; NULL for all */
 } Source;
 
 /* A source column's share in a column of the picture. */
@@ -52,20 +55,28 @@ static Taps taps_between(uint32_t wide, uint32_t narrow) {
     return taps;
 }
 
-static FloatImage shrink(const Source *source, uint32_t side) {
+/* With no pixels yet. */
+static FloatImage shape_within(const Source *source, uint32_t side) {
     double scale = fmin((double)side / MAX(source->width, source->height), 1);
-    FloatImage image = {MAX(lround(source->width * scale), 1), MAX(lround(source->height * scale), 1), 4,
+    return (FloatImage){MAX(lround(source->width * scale), 1), MAX(lround(source->height * scale), 1), 4,
                         NULL};
-    image.pixels = NEW_ARRAY(float, (size_t)4 * image.width * image.height);
+}
+
+/* Redraws those rows of the image that a changed row of the source reaches. */
+static void shrink(const Source *source, FloatImage image) {
     Rgba *sums = NEW_ARRAY(Rgba, source->width), *row = (Rgba *)image.pixels;
     Taps taps = taps_between(source->width, image.width);
     double step = (double)source->height / image.height;
     uint32_t stride = (uint32_t)ceil(step / ROWS_SAMPLED);
     for (uint32_t y = 0; y < image.height; y++, row += image.width) {
         double begin = y * step, end = MIN(begin + step, source->height);
+        size_t first = (size_t)begin;
+        if (source->changed && !memchr(source->changed + first, true, (size_t)ceil(end) - first))
+            continue;
         float total = 0;
+        memset(row, 0, sizeof *row * image.width);
         memset(sums, 0, sizeof *sums * source->width);
-        for (uint32_t at = (uint32_t)begin; at < end; at += stride) {
+        for (uint32_t at = first; at < end; at += stride) {
             float weight = coverage(at, begin, end);
             total += source->add_row(source->context, at, weight, sums) ? weight : 0;
         }
@@ -75,7 +86,6 @@ static FloatImage shrink(const Source *source, uint32_t side) {
     }
     free(taps.items);
     free(sums);
-    return image;
 }
 
 static bool add_file_row(const void *context, uint32_t y, float weight, Rgba *sums) {
@@ -92,8 +102,12 @@ static bool add_file_row(const void *context, uint32_t y, float weight, Rgba *su
 FloatImage preview_of_file(const char *folder, FrameName name, uint32_t side) {
     FrameReader reader;
     FloatImage image = {0};
-    if (frame_open(folder, name, &reader))
-        image = shrink(&(Source){reader.header.width, reader.header.height, add_file_row, &reader}, side);
+    if (frame_open(folder, name, &reader)) {
+        Source source = {reader.header.width, reader.header.height, add_file_row, &reader, NULL};
+        image = shape_within(&source, side);
+        image.pixels = NEW_ARRAY(float, (size_t)4 * image.width * image.height);
+        shrink(&source, image);
+    }
     frame_close(&reader);
     return image;
 }
@@ -102,6 +116,7 @@ static void paint(Canvas *canvas, uint32_t x, uint32_t y, const float *pixel, fl
     Cell *cell = &canvas->cells[(size_t)(y / canvas->scale) * canvas->width + x / canvas->scale];
     cell->sum += *(const Rgba *)pixel * samples;
     cell->samples += samples;
+    canvas->painted[y / canvas->scale] = true;
 }
 
 static void paint_base(Canvas *canvas, const char *folder, const FrameParts *parts) {
@@ -138,14 +153,18 @@ static Canvas *canvas_new(const char *folder, const FrameParts *parts) {
     canvas->width = howmany(region->width, canvas->scale);
     canvas->height = howmany(region->height, canvas->scale);
     canvas->cells = NEW_ARRAY(Cell, (size_t)canvas->width * canvas->height);
+    canvas->painted = NEW_ARRAY(bool, canvas->height);
     if (parts->base_samples)
         paint_base(canvas, folder, parts);
     return canvas;
 }
 
 void canvas_free(Canvas *canvas) {
-    if (canvas)
-        free(canvas->cells);
+    if (!canvas)
+        return;
+    free(canvas->cells);
+    free(canvas->picture.pixels);
+    free(canvas->painted);
     free(canvas);
 }
 
@@ -158,6 +177,21 @@ static bool add_canvas_row(const void *context, uint32_t y, float weight, Rgba *
     return true;
 }
 
+static FloatImage canvas_picture(Canvas *canvas, uint32_t side) {
+    Source source = {canvas->width, canvas->height, add_canvas_row, canvas, canvas->painted};
+    FloatImage image = shape_within(&source, side);
+    size_t size = sizeof(Rgba) * image.width * image.height;
+    if (image.width != canvas->picture.width || image.height != canvas->picture.height) {
+        image.pixels = memory_resize(canvas->picture.pixels, size, 1);
+        canvas->picture = image;
+        source.changed = NULL;
+    }
+    shrink(&source, canvas->picture);
+    memset(canvas->painted, false, canvas->height);
+    image.pixels = memory_copy(canvas->picture.pixels, size);
+    return image;
+}
+
 FloatImage preview_of_parts(const char *folder, const FrameParts *parts, Canvas **canvas, uint32_t side) {
     if (!*canvas)
         *canvas = canvas_new(folder, parts);
@@ -168,5 +202,5 @@ FloatImage preview_of_parts(const char *folder, const FrameParts *parts, Canvas 
             paint_extent(*canvas, &parts->layout, parts->extents.items[i].range, pixels);
     }
     spool_reader_close(&spool);
-    return shrink(&(Source){(*canvas)->width, (*canvas)->height, add_canvas_row, *canvas}, side);
+    return canvas_picture(*canvas, side);
 }

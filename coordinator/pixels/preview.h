@@ -5,7 +5,8 @@
 #include "common/image/image.h"
 #include "coordinator/pixels/assembly.h"
 
-/* An unfinished frame at no more than PREVIEW_MAX_SIDE, which takes in only what is new at each look. */
+/* An unfinished frame at no more than PREVIEW_MAX_SIDE, which takes in and shrinks only what is new at each
+ * look. */
 typedef struct Canvas Canvas;
 
 void canvas_free(Canvas *canvas);

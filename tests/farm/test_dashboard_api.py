@@ -41,6 +41,7 @@ def test_the_token_outlasts_a_restart_but_not_its_key(farm, dashboard):
     farm.coordinator.stop()
     restarted = Dashboard(farm)
     assert restarted.token == dashboard.token
+    assert restarted.request("/")[0] == 200
     farm.run("rekey", "admin")
     assert restarted.request("/")[0] == 401
     assert restarted.request("/", token=farm.run("dashboard", "--token").stdout.strip())[0] == 200
@@ -109,20 +110,26 @@ def area_weights(wide, narrow):
     return np.repeat(np.eye(wide), narrow, axis=0).reshape(narrow, wide, wide).mean(axis=1)
 
 
-@pytest.mark.parametrize("finished", [False, True])
-def test_a_preview_is_the_mean_over_each_pixels_area(farm, rolling_ball, finished):
+def test_a_preview_is_the_mean_over_each_pixels_area_as_the_frame_grows(farm, rolling_ball):
+    def check(frame, width, height):
+        picture = viewer.ask("preview", "picture", job=int(job), frame=0, side=width)
+        pixels = np.frombuffer(picture["pixels"], np.float32).reshape(height, width, 4)
+        shrunk = np.einsum("yv,xu,vuc->yxc", area_weights(120, height), area_weights(200, width),
+                           frame[..., :4], optimize=True)
+        np.testing.assert_allclose(pixels, shrunk, atol=1e-5)
+
     farm.start_coordinator()
-    worker = FakeWorker(farm, channels=10)
-    job = farm.submit(rolling_ball, "--size", "40x24", "--samples", 96, "--aov", "albedo,normal")
-    expected = expected_frame(40, 24, (0, 16, 96) if finished else (0, 16), channels=10)[..., :4]
+    worker, viewer = FakeWorker(farm, channels=10), Peer(farm, farm.admin_key)
+    job = farm.submit(rolling_ball, "--size", "200x120", "--samples", 96, "--aov", "albedo,normal")
+    first_pass, stored = expected_frame(200, 120, (0, 16), channels=10), np.zeros((15, 25))
     while (lease := worker.next_lease())["first_sample"] == 0:
         worker.store(lease)
-    if finished:
-        worker.finish(job)
-    picture = Peer(farm, farm.admin_key).ask("preview", "picture", job=int(job), frame=0, side=25)
-    pixels = np.frombuffer(picture["pixels"], np.float32).reshape(picture["height"], picture["width"], 4)
-    shrunk = np.einsum("yv,xu,vuc->yxc", area_weights(24, 15), area_weights(40, 25), expected)
-    np.testing.assert_allclose(pixels, shrunk, atol=1e-5)
+        stored.flat[lease["first_block"]:lease["first_block"] + lease["block_count"]] = 1
+        check(first_pass * np.kron(stored, np.ones((8, 8)))[..., None], 115, 69)
+    assert len(worker.answered) > 2 and stored.all()
+    check(first_pass, 65, 39)
+    worker.finish(job)
+    check(expected_frame(200, 120, (0, 16, 96), channels=10), 115, 69)
 
 
 def test_workers_of_one_name_give_no_series_twice(farm, dashboard):
