@@ -7,6 +7,7 @@
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "coordinator/dashboard/api.h"
@@ -19,6 +20,8 @@ struct Dashboard {
     struct MHD_Daemon *server;
     char address[ADDRESS_SIZE];
     char *key_path;
+    struct stat key_file; /* as it was when the token was made */
+    HashText token;
     Page page;
     Api api;
 };
@@ -49,17 +52,30 @@ static const char *parameter(struct MHD_Connection *connection, const char *name
     return MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
-static bool shows_token(const Dashboard *dashboard, struct MHD_Connection *connection, bool post) {
+/* The key's file is looked at each time, so that replacing it replaces the token at once. */
+static bool refresh_token(Dashboard *dashboard) {
+    struct stat file;
+    const struct stat *known = &dashboard->key_file;
+    if (stat(dashboard->key_path, &file) != 0)
+        return false;
+    if (dashboard->token.text[0] && file.st_ino == known->st_ino &&
+        file.st_ctim.tv_sec == known->st_ctim.tv_sec && file.st_ctim.tv_nsec == known->st_ctim.tv_nsec)
+        return true;
+    FarmKey key;
+    if (!farm_key_read(dashboard->key_path, &key, &(Error){0}))
+        return false;
+    dashboard->token = dashboard_token(&key);
+    dashboard->key_file = file;
+    return true;
+}
+
+static bool shows_token(Dashboard *dashboard, struct MHD_Connection *connection, bool post) {
     const char *scheme = "Bearer ", *authorization = header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
     const char *shown = post ? NULL : parameter(connection, "token");
     if (authorization && strncasecmp(authorization, scheme, strlen(scheme)) == 0)
         shown = authorization + strlen(scheme);
-
-    /* The key is read each time, so that replacing it replaces the token at once. */
-    FarmKey key;
-    Error error;
-    return shown && strlen(shown) == 2 * HASH_SIZE && farm_key_read(dashboard->key_path, &key, &error) &&
-           sodium_memcmp(shown, dashboard_token(&key).text, 2 * HASH_SIZE) == 0;
+    return shown && strlen(shown) == 2 * HASH_SIZE && refresh_token(dashboard) &&
+           sodium_memcmp(shown, dashboard->token.text, 2 * HASH_SIZE) == 0;
 }
 
 static Reply answer(Dashboard *dashboard, struct MHD_Connection *connection, const char *method,
