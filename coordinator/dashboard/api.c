@@ -1,6 +1,7 @@
 #include "coordinator/dashboard/api.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <microhttpd.h>
 #include <stdio.h>
 #include <string.h>
@@ -168,10 +169,13 @@ static Reply answer_through_cache(Api *api, const Query *query) {
     const Reply *cached = reply_cache_find(&api->cache, key, start);
     if (cached)
         return reply_copy(cached);
+    double spent = clock_processor_seconds();
     Reply reply = query->route->answer(api->coordinator, query);
     double end = clock_seconds();
-    /* Only a picture is costly. Any other slow answer has merely waited for a busy core. */
-    double cost = query->route->answer == answer_picture ? end - start : 0;
+    /* Only a picture is costly. Either clock may overstate by how much: one counts the wait for a busy core,
+     * and the other what other threads did meanwhile. */
+    double cost =
+        query->route->answer == answer_picture ? fmin(end - start, clock_processor_seconds() - spent) : 0;
     if (reply.status == MHD_HTTP_OK)
         reply_cache_keep(&api->cache, key, &reply, end, cost);
     return reply;
