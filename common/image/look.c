@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 #include "common/base/memory.h"
-#include "common/image/lanes.h"
+#include "common/image/float4.h"
 
 /* A loop over channels, unrolled so that a colour stays in registers. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
@@ -16,40 +16,40 @@
 /* Far beyond white under any tone map, and far enough from infinity for their arithmetic. */
 static const float BRIGHTEST = 1e12f;
 
-static void transform(const float matrix[3][3], Lanes colour[3]) {
-    Lanes result[3];
+static void transform(const float matrix[3][3], Float4 colour[3]) {
+    Float4 result[3];
     EACH(i, 3)
         result[i] = matrix[i][0] * colour[0] + matrix[i][1] * colour[1] + matrix[i][2] * colour[2];
     memcpy(colour, result, sizeof result);
 }
 
 /* The Khronos PBR Neutral Tone Mapper Specification, in its own symbols. */
-static inline void tone_map_neutral(Lanes colour[3]) {
+static inline void tone_map_neutral(Float4 colour[3]) {
     const float f90 = 0.04f, k_s = 0.8f - f90, k_d = 0.15f;
-    Lanes x = lanes_lesser(colour[0], lanes_lesser(colour[1], colour[2]));
-    Lanes f = lanes_choose(x <= 2 * f90, x - x * x / (4 * f90), lanes_of(f90));
-    Lanes p = lanes_greater(colour[0], lanes_greater(colour[1], colour[2])) - f;
-    Lanes p_n = 1 - (1 - k_s) * (1 - k_s) / (p + 1 - 2 * k_s);
-    Lanes g = 1 / (k_d * (p - p_n) + 1);
+    Float4 x = float4_lesser(colour[0], float4_lesser(colour[1], colour[2]));
+    Float4 f = float4_choose(x <= 2 * f90, x - x * x / (4 * f90), float4_of(f90));
+    Float4 p = float4_greater(colour[0], float4_greater(colour[1], colour[2])) - f;
+    Float4 p_n = 1 - (1 - k_s) * (1 - k_s) / (p + 1 - 2 * k_s);
+    Float4 g = 1 / (k_d * (p - p_n) + 1);
     EACH(i, 3) {
         colour[i] -= f;
-        colour[i] = lanes_choose(p <= k_s, colour[i], colour[i] * (p_n / p) * g + p_n * (1 - g));
+        colour[i] = float4_choose(p <= k_s, colour[i], colour[i] * (p_n / p) * g + p_n * (1 - g));
     }
 }
 
 /* Troy Sobotka's AgX curve over 16.5 stops, by Benjamin Wrensch's polynomial fit. */
-static Lanes agx_curve(Lanes linear) {
+static Float4 agx_curve(Float4 linear) {
     const float darkest = -12.47393f, brightest = 4.026069f;
     static const float terms[] = {15.5f, -40.14f, 31.96f, -6.868f, 0.4298f, 0.1191f, -0.00232f};
-    Lanes stops = {log2f(linear[0]), log2f(linear[1]), log2f(linear[2]), log2f(linear[3])};
-    Lanes x = lanes_clamp((stops - darkest) / (brightest - darkest), 1), y = {0};
+    Float4 stops = {log2f(linear[0]), log2f(linear[1]), log2f(linear[2]), log2f(linear[3])};
+    Float4 x = float4_clamp((stops - darkest) / (brightest - darkest), 1), y = {0};
     for (size_t i = 0; i < COUNT_OF(terms); i++)
         y = y * x + terms[i];
     return y;
 }
 
 /* In Rec. 2020, with the primaries drawn in before the curve and let out after it, as Blender has it. */
-static void tone_map_agx(Lanes colour[3]) {
+static void tone_map_agx(Float4 colour[3]) {
     static const float to_rec2020[3][3] = {
         {0.6274f, 0.3293f, 0.0433f}, {0.0691f, 0.9195f, 0.0114f}, {0.0164f, 0.0880f, 0.8956f}};
     static const float inset[3][3] = {{0.856627f, 0.095121f, 0.048252f},
@@ -66,8 +66,8 @@ static void tone_map_agx(Lanes colour[3]) {
         colour[i] = agx_curve(colour[i]);
     transform(outset, colour);
     EACH(i, 3)
-        EACH(lane, LANE_COUNT)
-            colour[i][lane] = powf(MAX(colour[i][lane], 0), 2.2f);
+        EACH(pixel, 4)
+            colour[i][pixel] = powf(MAX(colour[i][pixel], 0), 2.2f);
     transform(to_rec709, colour);
 }
 
@@ -93,15 +93,15 @@ static void fill_srgb_knots(void) {
     }
 }
 
-static inline Lanes srgb_from_linear(Lanes linear) {
+static inline Float4 srgb_from_linear(Float4 linear) {
     const float toe = 0.0031308f;
-    IntegerLanes bits = (IntegerLanes)lanes_greater(linear, lanes_of(toe));
-    IntegerLanes at = (bits >> PIECE_SHIFT) - FIRST_PIECE;
+    Int4 bits = (Int4)float4_greater(linear, float4_of(toe));
+    Int4 at = (bits >> PIECE_SHIFT) - FIRST_PIECE;
     const float *a = srgb_knots + at[0], *b = srgb_knots + at[1], *c = srgb_knots + at[2],
                 *d = srgb_knots + at[3];
-    Lanes from = {a[0], b[0], c[0], d[0]}, to = {a[1], b[1], c[1], d[1]};
-    Lanes along = __builtin_convertvector(bits & ((1 << PIECE_SHIFT) - 1), Lanes);
-    return lanes_choose(linear <= toe, 12.92f * linear, from + (to - from) * along / (1 << PIECE_SHIFT));
+    Float4 from = {a[0], b[0], c[0], d[0]}, to = {a[1], b[1], c[1], d[1]};
+    Float4 along = __builtin_convertvector(bits & ((1 << PIECE_SHIFT) - 1), Float4);
+    return float4_choose(linear <= toe, 12.92f * linear, from + (to - from) * along / (1 << PIECE_SHIFT));
 }
 
 double srgb_to_linear(double shown) {
@@ -114,18 +114,18 @@ static float prepare(const Look *look) {
     return exp2f((float)look->exposure);
 }
 
-/* `linear` has a pixel every `stride` floats. Lanes beyond `count` repeat the last one. */
+/* `linear` has a pixel every `stride` floats. Places beyond `count` repeat the last one. */
 static inline __attribute__((always_inline)) void show(const Look *look, float gain, const float *linear,
-                                                       size_t stride, size_t count, Lanes shown[4]) {
+                                                       size_t stride, size_t count, Float4 shown[4]) {
     const float *a = linear, *b = a + (count > 1) * stride, *c = b + (count > 2) * stride,
                 *d = c + (count > 3) * stride;
     /* A tone map bends the colour of a surface, not that colour thinned by how much of the pixel it covers.
      * Light that covers nothing, such as a glow, is added to the backdrop. */
-    Lanes alpha = lanes_clamp((Lanes){a[3], b[3], c[3], d[3]}, 1);
-    Lanes coverage = lanes_choose(alpha > 0, alpha, lanes_of(1));
-    Lanes colour[3];
+    Float4 alpha = float4_clamp((Float4){a[3], b[3], c[3], d[3]}, 1);
+    Float4 coverage = float4_choose(alpha > 0, alpha, float4_of(1));
+    Float4 colour[3];
     EACH(i, 3)
-        colour[i] = lanes_clamp((Lanes){a[i], b[i], c[i], d[i]} * (gain / coverage), BRIGHTEST);
+        colour[i] = float4_clamp((Float4){a[i], b[i], c[i], d[i]} * (gain / coverage), BRIGHTEST);
 
     if (look->tone_map == TONE_MAP_NEUTRAL)
         tone_map_neutral(colour);
@@ -133,38 +133,38 @@ static inline __attribute__((always_inline)) void show(const Look *look, float g
         tone_map_agx(colour);
 
     EACH(i, 3) {
-        Lanes value = lanes_clamp(colour[i], 1);
+        Float4 value = float4_clamp(colour[i], 1);
         if (look->has_backdrop)
-            value = lanes_clamp(value * coverage + (float)look->backdrop[i] * (1 - alpha), 1);
+            value = float4_clamp(value * coverage + (float)look->backdrop[i] * (1 - alpha), 1);
         shown[i] = srgb_from_linear(value);
     }
-    shown[3] = look->has_backdrop ? lanes_of(1) : alpha;
+    shown[3] = look->has_backdrop ? float4_of(1) : alpha;
 }
 
 void look_apply(const Look *look, const float linear[4], float shown[4]) {
-    Lanes channels[4];
+    Float4 channels[4];
     show(look, prepare(look), linear, 4, 1, channels);
     EACH(i, 4)
         shown[i] = channels[i][0];
 }
 
-static inline void store_bytes(const IntegerLanes levels[4], size_t count, uint8_t *out) {
-    typedef uint32_t Words __attribute__((vector_size(sizeof(Lanes))));
+static inline void store_bytes(const Int4 levels[4], size_t count, uint8_t *out) {
+    typedef uint32_t Words __attribute__((vector_size(sizeof(Float4))));
     Words pixels = {0};
     EACH(i, 4)
         pixels |= (Words)levels[i] << 8 * i;
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "red is the first byte");
-    if (count == LANE_COUNT)
+    if (count == 4)
         memcpy(out, &pixels, sizeof pixels); /* one instruction, as its size is known */
     else
         memcpy(out, &pixels, 4 * count);
 }
 
-static inline void store_pairs(const IntegerLanes levels[4], size_t count, uint8_t *out) {
-    for (size_t lane = 0; lane < count; lane++)
+static inline void store_pairs(const Int4 levels[4], size_t count, uint8_t *out) {
+    for (size_t pixel = 0; pixel < count; pixel++)
         EACH(i, 4) {
-            *out++ = (uint8_t)(levels[i][lane] >> 8);
-            *out++ = (uint8_t)levels[i][lane];
+            *out++ = (uint8_t)(levels[i][pixel] >> 8);
+            *out++ = (uint8_t)levels[i][pixel];
         }
 }
 
@@ -172,13 +172,13 @@ void look_develop_row(const Look *look, const FloatImage *image, uint32_t y, uin
     size_t width = image->width, stride = image->channels;
     const float *linear = image->pixels + y * width * stride;
     float gain = prepare(look), white = (float)((1u << bits) - 1);
-    for (size_t x = 0; x < width; x += LANE_COUNT) {
-        size_t count = MIN(width - x, LANE_COUNT);
-        Lanes shown[4];
-        IntegerLanes levels[4];
+    for (size_t x = 0; x < width; x += 4) {
+        size_t count = MIN(width - x, 4);
+        Float4 shown[4];
+        Int4 levels[4];
         show(look, gain, linear + x * stride, stride, count, shown);
         EACH(i, 4)
-            levels[i] = __builtin_convertvector(shown[i] * white + 0.5f, IntegerLanes);
+            levels[i] = __builtin_convertvector(shown[i] * white + 0.5f, Int4);
         if (bits == 16)
             store_pairs(levels, count, row + 8 * x);
         else
