@@ -107,16 +107,16 @@ def test_pictures_and_metrics_of_a_finished_job(farm, dashboard):
 
 def area_weights(wide, narrow):
     """Each source pixel's share in each pixel of a shrunk row."""
-    return np.repeat(np.eye(wide), narrow, axis=0).reshape(narrow, wide, wide).mean(axis=1)
+    edges = np.linspace(0, wide, narrow + 1)[:, None]
+    return np.diff(np.clip(edges - np.arange(wide), 0, 1), axis=0) * narrow / wide
 
 
 def test_a_preview_is_the_mean_over_each_pixels_area_as_the_frame_grows(farm, rolling_ball):
     def check(frame, width, height):
         picture = viewer.ask("preview", "picture", job=int(job), frame=0, side=width)
         pixels = np.frombuffer(picture["pixels"], np.float32).reshape(height, width, 4)
-        shrunk = np.einsum("yv,xu,vuc->yxc", area_weights(120, height), area_weights(200, width),
-                           frame[..., :4], optimize=True)
-        np.testing.assert_allclose(pixels, shrunk, atol=1e-5)
+        shrunk = area_weights(120, height) @ frame[..., :4].transpose(2, 0, 1) @ area_weights(200, width).T
+        np.testing.assert_allclose(pixels, shrunk.transpose(1, 2, 0), atol=1e-5)
 
     farm.start_coordinator()
     worker, viewer = FakeWorker(farm, channels=10), Peer(farm, farm.admin_key)
