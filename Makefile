@@ -15,7 +15,7 @@ PACKAGES := OpenCL libzmq $(MSGPACK) sqlite3 libsodium libzstd OpenEXR zlib libp
             draco assimp smartcols libmicrohttpd
 
 # Contraction is off so that every host prepares a scene to the same bits.
-COMMON_FLAGS := -I. -I$(BUILD) -D_GNU_SOURCE -DEMBREE_MAJOR=$(EMBREE) -pthread -ffp-contract=off \
+COMMON_FLAGS := -I. -I$(BUILD) -D_GNU_SOURCE -DEMBREE_MAJOR=$(EMBREE) -pthread -ffp-contract=off -fopenmp-simd \
                 -Wall -Wextra -Werror -Wshadow \
                 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) \

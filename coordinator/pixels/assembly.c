@@ -65,6 +65,7 @@ static Span span_at(const Band *band, uint32_t row, uint32_t column) {
 static void add_pixels(const FilmLayout *layout, double *restrict sums, const float *restrict pixels,
                        size_t floats, double samples) {
     if (!layout->depth) {
+#pragma omp simd
         for (size_t i = 0; i < floats; i++)
             sums[i] += pixels[i] * samples;
         return;
@@ -80,7 +81,8 @@ static void resolve_band(const Band *band) {
         for (uint32_t column = 0; column < layout->columns; column++) {
             Span span = span_at(band, row, column);
             double share = span.samples ? 1.0 / span.samples : 0;
-            for (uint32_t i = 0; i < span.floats; i++)
+#pragma omp simd
+            for (size_t i = 0; i < span.floats; i++)
                 span.pixels[i] = (float)(span.sums[i] * share);
             for (uint32_t i = layout->depth; layout->depth && i < span.floats; i += layout->channels)
                 span.pixels[i] = (float)span.sums[i];
