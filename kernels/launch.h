@@ -57,7 +57,8 @@ typedef struct FilmData {
     uint32_t left, top, right, bottom; /* the region, in pixels */
     uint32_t block_x, block_y, columns;
     uint32_t channels, albedo, normal, depth; /* as FilmLayout has them */
-    uint32_t sums;                            /* one more than `channels` where noise is measured */
+    uint32_t noise, shadow;                   /* the sums beyond the channels; 0 where the film has none */
+    uint32_t sums;
 } FilmData;
 
 /* The samples that a film is taking now. Without a noise threshold, that is its whole chunk. */

@@ -7,12 +7,16 @@
 INLINE void stage_accumulate(const KernelGlobals *kg, const Path *path) {
     GLOBAL int64_t *sums = film_sums_at(kg, path->address);
     const FilmData *data = &kg->launch->film;
-    if (path->address & ADDRESS_CLEAR)
-        film_add(sums + 3, 1.0f - path->radiance.x);
-    else
+    if (!(path->address & ADDRESS_CLEAR)) {
         film_add3(sums, path->radiance);
-    if (data->sums > data->channels) {
+    } else if (data->shadow) {
+        film_add(sums + 3, 1.0f);
+        film_add(sums + data->shadow, path->radiance.x);
+    } else {
+        film_add(sums + 3, 1.0f - path->radiance.x);
+    }
+    if (data->noise) {
         float value = path->address & ADDRESS_CLEAR ? 0.1f * path->radiance.x : average(path->radiance);
-        film_add(sums + data->channels, path->address & ADDRESS_ODD ? value : -value);
+        film_add(sums + data->noise, path->address & ADDRESS_ODD ? value : -value);
     }
 }

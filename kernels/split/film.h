@@ -63,6 +63,22 @@ INLINE void film_add_features(const KernelGlobals *kg, const Path *path, float3 
             bits_of(dot3(position - VECTOR(kg->scene->lens.position), VECTOR(kg->scene->lens.forward)));
 }
 
+/* A sample of the ground's shadow stands for a share of the light there, which is 1 on average. The first
+ * `shadow` sum has the shares that were blocked, and the second how far all shares are from 1. */
+INLINE void film_add_shadow_share(const KernelGlobals *kg, const Path *path, float share) {
+    if (kg->launch->film.shadow)
+        film_add(film_sums_at(kg, path->address) + kg->launch->film.shadow + 1, share - 1.0f);
+}
+
+/* The shadow is the blocked shares over all that were drawn. That leaves no noise where it is full, for a
+ * bias that falls as one over the samples. */
+INLINE float film_alpha(const FilmData *data, GLOBAL const int64_t *sums, float scale) {
+    float clear = (float)sums[3] * scale;
+    if (data->shadow && sums[data->shadow] > 0)
+        clear *= 1.0f - (float)sums[data->shadow] / most((float)(sums[3] + sums[data->shadow + 1]), 1.0f);
+    return clear > 0.9999998f ? 0.0f : saturate(1.0f - clear);
+}
+
 INLINE uint32_t film_samples_taken(const KernelGlobals *kg, uint32_t film, uint32_t block) {
     uint32_t stopped_at = film_blocks(kg, film)[block].samples;
     return stopped_at ? stopped_at : film_work(kg, film).samples_before + film_work(kg, film).sample_count;
@@ -82,22 +98,22 @@ INLINE void film_resolve(const KernelGlobals *kg, uint32_t film, uint32_t pixel,
         if (channel < 3)
             mean = most(mean, 0.0f);
         else if (channel == 3)
-            mean = mean > 0.9999998f ? 0.0f : saturate(1.0f - mean);
+            mean = film_alpha(data, sums, scale);
         else if (channel == data->depth)
             mean = float_from_bits((uint32_t)sums[channel]);
         means[pixel * data->channels + channel] = inside ? mean : 0.0f;
     }
 }
 
-/* Whether a block's noise is within the limit. Each pixel's last sum is its odd samples less its even ones,
- * whose square estimates the variance of its total. The measure is the benchmark's: variance over the squared
- * mean plus 0.01. */
+/* Whether a block's noise is within the limit. Each pixel's `noise` sum is its odd samples less its even
+ * ones, whose square estimates the variance of its total. The measure is the benchmark's: variance over the
+ * squared mean plus 0.01. */
 INLINE bool film_block_is_clean(const KernelGlobals *kg, uint32_t film, uint32_t block) {
     float scale = 1.0f / (FILM_ONE * (float)film_samples_taken(kg, film, block)), noise = 0.0f;
     for (uint32_t i = 0; i < FILM_BLOCK_PIXELS; i++) {
         GLOBAL const int64_t *sums = film_sums(kg, film, block * FILM_BLOCK_PIXELS + i);
         float mean = average(FLOAT3((float)sums[0], (float)sums[1], (float)sums[2])) * scale;
-        noise += square((float)sums[kg->launch->film.channels] * scale) / (square(mean) + 0.01f);
+        noise += square((float)sums[kg->launch->film.noise] * scale) / (square(mean) + 0.01f);
     }
     return noise <= FILM_BLOCK_PIXELS * film_work(kg, film).noise_limit;
 }

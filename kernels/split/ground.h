@@ -38,14 +38,19 @@ INLINE float ground_open_irradiance(const KernelGlobals *kg, float3 position) {
     return sum;
 }
 
-/* Turns a light sample into one whose `light` is its share of the open irradiance. Where there is a sky,
- * `choice` gives half the samples to the cosine instead. */
-INLINE LightSample ground_shadow_sample(const KernelGlobals *kg, float3 position, LightSample sample,
-                                        float2 u, float choice) {
+/* Where there is a sky, half of a shadow's samples are drawn by the cosine rather than from the lights. */
+INLINE float ground_cosine_share(const KernelGlobals *kg) {
     const Lights *lights = &kg->scene->lights;
     bool sky_only = lights->sky_share + lights->sun_share + lights->emitter_share == 0.0f;
-    float by_cosine = sky_only ? 1.0f : largest(VECTOR(kg->scene->sky.scale)) > 0.0f ? 0.5f : 0.0f;
-    if (choice < by_cosine) {
+    return sky_only ? 1.0f : largest(VECTOR(kg->scene->sky.scale)) > 0.0f ? 0.5f : 0.0f;
+}
+
+/* Turns a light sample, or one by the cosine in its place, into one whose `light` is its share of the open
+ * irradiance. */
+INLINE LightSample ground_shadow_sample(const KernelGlobals *kg, float3 position, LightSample sample,
+                                        float2 u, bool takes_cosine) {
+    float by_cosine = ground_cosine_share(kg);
+    if (takes_cosine) {
         sample.kind = LIGHT_SKY;
         sample.direction = warp_to_cosine(u).xzy;
     }

@@ -103,6 +103,7 @@ INLINE bool connect(const KernelGlobals *kg, const Path *path, const Vertex *ver
 INLINE bool catch_shadow(const KernelGlobals *kg, Path *path, const Vertex *vertex, const LightSample *sample,
                          Shadow *shadow) {
     gather_sky(kg, path);
+    film_add_shadow_share(kg, path, sample->kind == LIGHT_NONE ? 0.0f : sample->light.x);
     if (sample->kind == LIGHT_NONE || !shadow_aim(kg, path, vertex, sample, shadow))
         return false;
     shadow->light = sample->light * (path->address & ADDRESS_CLEAR ? FLOAT3(1.0f) : -path->radiance);
@@ -188,9 +189,14 @@ INLINE Transition stage_shade(const KernelGlobals *kg, Path *path, Hit hit, uint
     if (bsdf_is_rough(&bsdf) && path_bounces(path) <= kg->scene->bounces) {
         Receiver receiver = {vertex.position, bsdf_transmits(&bsdf) ? FLOAT3(0.0f) : vertex.face};
         float2 u = path_random(path, PAIR_LIGHT);
+        /* Chosen by the same pair, so that each way's samples stay stratified. */
+        bool catches = on_ground && path_is_unscattered(path);
+        float first = u.x;
+        bool takes_cosine = catches && choose(&first, ground_cosine_share(kg));
+        u.x = first;
         LightSample sample = light_sample(kg, receiver, u, choices.x);
-        if (on_ground && path_is_unscattered(path)) {
-            sample = ground_shadow_sample(kg, vertex.position, sample, u, choices.y);
+        if (catches) {
+            sample = ground_shadow_sample(kg, vertex.position, sample, u, takes_cosine);
             next.has_shadow = catch_shadow(kg, path, &vertex, &sample, shadow);
             return next;
         }

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from support.farm import assert_same_pixels
 from support.gltf import Gltf, floor, inside_out, sphere
 from support.kernels import bare_render
 from support.stages import moved, noise, skylit_room
@@ -24,6 +25,27 @@ def test_the_ground_shows_only_its_shadow(sheaf, table):
     alpha = sheaf.render(*table, "--transparent")[..., 3]
     np.testing.assert_allclose(alpha[4:12], 1, atol=1e-3)
     np.testing.assert_allclose(alpha[:4], 0, atol=1e-3)
+
+
+def test_a_full_shadow_has_no_grain(sheaf):
+    scene = Gltf()
+    scene.add(floor(0.01), scene.matte(), translation=(5, 0, 0))
+    scene.add(floor(2000), scene.matte(), translation=(0, 2, 0))
+    scene.camera(eye=(0, 1, 0.1), target=(0, 0, 0))
+    path = scene.save(sheaf.folder / "roof.glb")
+    pixels = sheaf.render(path, "--size", "16x16", "--samples", 16, "--ground", "--transparent")
+    assert not pixels[..., :3].any()
+    np.testing.assert_allclose(pixels[..., 3], 1, atol=0.01)
+
+
+def test_an_unlit_ground_leaves_an_outline_as_it_is(sheaf):
+    scene = Gltf()
+    scene.add(sphere(1, 8), scene.glowing(1))
+    scene.camera(eye=(0, 4, 3), target=(0, 0, 0))
+    shot = scene.save(sheaf.folder / "lamp.glb"), "--size", "16x16", "--env", "0,0,0", "--transparent"
+    alpha = sheaf.render(*shot)[..., 3]
+    assert ((0.1 < alpha) & (alpha < 0.9)).any()
+    assert_same_pixels(sheaf.render(*shot, "--ground")[..., 3], alpha)
 
 
 def test_a_shadow_takes_its_lights_share_from_what_lies_behind(sheaf, table):

@@ -189,18 +189,22 @@ static void begin_work(Renderer *renderer, Chunk *chunk) {
 static FilmData film_data(const RenderFrame *frame) {
     const FilmLayout *layout = &frame->layout;
     const Region *region = &layout->region;
-    return (FilmData){region->x,
-                      region->y,
-                      region->x + region->width,
-                      region->y + region->height,
-                      layout->block_x,
-                      layout->block_y,
-                      layout->columns,
-                      layout->channels,
-                      layout->albedo,
-                      layout->normal,
-                      layout->depth,
-                      layout->channels + (frame->noise_threshold > 0)};
+    FilmData film = {region->x,
+                     region->y,
+                     region->x + region->width,
+                     region->y + region->height,
+                     layout->block_x,
+                     layout->block_y,
+                     layout->columns,
+                     layout->channels,
+                     layout->albedo,
+                     layout->normal,
+                     layout->depth,
+                     .sums = layout->channels};
+    film.noise = frame->noise_threshold > 0 ? film.sums++ : 0;
+    film.shadow = frame->scene.has_ground && frame->scene.transparent ? film.sums : 0;
+    film.sums += film.shadow ? 2 : 0;
+    return film;
 }
 
 static size_t means_size(const Chunk *chunk) {
