@@ -52,21 +52,23 @@ def latency_row(measure: str, seconds: list[float]) -> Row:
 
 
 def cpus() -> Rows:
-    """14 one-core workers, against the sum of their rates alone. It needs 16 cores."""
+    """14 one-core workers, against the sum of their rates alone. It needs 16 cores. The picture is small so
+    that a lone core takes many samples of each pixel too: few are slower, which would flatter the farm."""
     places = [[core] for core in OTHER_CORES[:CPU_WORKERS]]
+    width, height = 320, 180
+    frame = (EXAMPLE, "--size", f"{width}x{height}", "--samples")
     with Rig() as rig:
-        def alone(cores: list[int], *settings: object) -> "subprocess.Popen[str]":
-            return rig.start(SHEAF, "render", EXAMPLE, *settings, "--device", "cpu", "--json",
+        def alone(cores: list[int], samples: int) -> "subprocess.Popen[str]":
+            return rig.start(SHEAF, "render", *frame, samples, "--device", "cpu", "--json",
                              "-o", rig.folder / f"{cores[0]}.exr", cores=cores)
 
-        guess = useful_rate(output_of(alone(places[0], "--size", "1280x720", "--samples", 1)))
-        samples = max(round(guess * CPU_WORKERS * FRAME_SECONDS / (1280 * 720)), 65)
-        renders = [alone(cores, "--size", "1280x720", "--samples", samples // 40) for cores in places]
+        each = round(useful_rate(output_of(alone(places[0], 16))) * FRAME_SECONDS / (width * height))
+        renders = [alone(cores, each) for cores in places]
         total = sum(useful_rate(output_of(render)) for render in renders)
         rig.start_coordinator(TWO_CORES)
         rig.start_workers("cpu", list(places))
-        rig.finish(EXAMPLE, "--size", "1280x720", "--samples", 1)
-        job = rig.finish(EXAMPLE, "--size", "1280x720", "--samples", samples)
+        rig.finish(*frame, 16)
+        job = rig.finish(*frame, each * CPU_WORKERS)
     share = useful_rate(job) / total
     yield Row(f"One frame of {job['sampling_s']:.0f} s on {CPU_WORKERS} one-core workers, against the sum of "
               "their rates", f"{share:.1%}", "at least 95%", share >= 0.95)

@@ -68,6 +68,11 @@ Renderer *renderer_new(const DeviceInfo *info, const RendererOptions *options, E
     renderer->info = info;
     renderer->device = device;
     renderer->progress = device_pin(device, MOST_BATCHES_AHEAD * sizeof(Progress));
+    /* Pinning memory takes long enough to leave a GPU idle, so there is room for any RGBA chunk from the
+     * start. */
+    for (size_t film = 0; film < FILM_COUNT && !info->shares_host_memory; film++)
+        renderer->films[film].download =
+            download_new(device, sizeof(float[CHUNK_MAX_BLOCKS][BLOCK_PIXELS][4]));
     pool_open(&renderer->pool, device, info, options);
     /* A tenth is left to the films, the driver and the display. */
     uint64_t room =
@@ -256,15 +261,16 @@ static bool admit(Renderer *renderer, Chunk *chunk, Error *error) {
     return filling || pool_find_kernels(pool, chunk->frame, &pool->kernels, error);
 }
 
+/* No further than the first chunk's end, where the host will want to begin another. */
 static uint64_t batches_wanted(const Renderer *renderer) {
-    uint64_t end = renderer->batches_seen + LEAST_BATCHES_AHEAD;
+    uint64_t end = renderer->batches_seen + MOST_BATCHES_AHEAD;
     for (size_t i = 0; i < renderer->chunks.count && i < FILM_COUNT; i++) {
         const Chunk *chunk = &renderer->chunks.items[i];
         if (chunk->state == CHUNK_FILLING && !chunk->end_batch)
             return BATCHES_AHEAD;
-        end = chunk->state == CHUNK_FILLING ? MAX(end, chunk->end_batch) : end;
+        end = chunk->state == CHUNK_FILLING ? MIN(end, chunk->end_batch) : end;
     }
-    return MIN(end - renderer->batches_seen, MOST_BATCHES_AHEAD);
+    return MAX(end, renderer->batches_seen + LEAST_BATCHES_AHEAD) - renderer->batches_seen;
 }
 
 static void send_batches(Renderer *renderer) {
