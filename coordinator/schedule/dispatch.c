@@ -4,9 +4,10 @@
 #define CHUNK_SECONDS 1.0
 #define FIRST_CHUNK_SECONDS 0.1 /* at a rate that was not measured on this job */
 #define LEAST_CHUNK_SECONDS 0.02
-#define CHUNK_GROWTH 4.0   /* over the largest that the device has finished */
-#define LEAST_CHUNKS 500.0 /* in a job that is not short, so that a fifth of it predicts the rest */
-#define TAIL_CHUNKS 3.0    /* into which each device's part of what is left is cut */
+#define CHUNK_GROWTH 4.0      /* over the largest that the device has finished */
+#define LEAST_CHUNKS 500.0    /* in a job that is not short, so that a fifth of it predicts the rest */
+#define BRIEF_JOB_SECONDS 5.0 /* too short for anyone to need the time left */
+#define TAIL_CHUNKS 3.0       /* into which each device's part of what is left is cut */
 
 #define AFFINITY_SECONDS 2.0 /* of the whole farm's time: the lead allowed to a job whose scene is loaded */
 #define RELOAD_WEIGHT 4.0
@@ -68,7 +69,8 @@ static ChunkLimit chunk_limit(const Scheduler *scheduler, const FarmJob *job, co
     double most = pace ? fmax(pace->largest_chunk * CHUNK_GROWTH, rate * FIRST_CHUNK_SECONDS)
                        : rate * FIRST_CHUNK_SECONDS;
     most = fmin(most, fmax((double)job->pool.total_work / LEAST_CHUNKS, rate * FIRST_CHUNK_SECONDS));
-    return (ChunkLimit){fmin(rate * seconds, most), byte_allowance(scheduler, device) / (LEAST_LEASES + 1)};
+    return (ChunkLimit){.work = fmin(rate * seconds, most),
+                        .bytes = byte_allowance(scheduler, device) / (LEAST_LEASES + 1)};
 }
 
 static double lease_due(const Scheduler *scheduler, const Lease *lease) {
@@ -238,8 +240,9 @@ bool dispatch_one(Scheduler *scheduler, FarmDevice *device) {
     if (has_next && queued >= left / 2)
         return false;
     double seconds = fmin(fmax(left / TAIL_CHUNKS, LEAST_CHUNK_SECONDS), CHUNK_SECONDS);
-    grant(scheduler, job, device->worker, device,
-          work_pool_take(&job->pool, chunk_limit(scheduler, job, device, seconds)));
+    ChunkLimit limit = chunk_limit(scheduler, job, device, seconds);
+    limit.in_order = (double)job->pool.total_work < BRIEF_JOB_SECONDS * capacity(scheduler, job);
+    grant(scheduler, job, device->worker, device, work_pool_take(&job->pool, limit));
     return true;
 }
 

@@ -231,8 +231,9 @@ Chunk work_pool_take(WorkPool *pool, ChunkLimit limit) {
     OpenFrame *frame;
     Pass *pass = next_pass(pool, &frame);
     uint32_t wanted = blocks_within(limit, frame, pass);
-    Run blocks = wanted * FEW_CHUNKS >= frame->block_count ? first_blocks(pass, wanted)
-                                                           : blocks_of_next_band(frame, pass, wanted);
+    Run blocks = limit.in_order || wanted * FEW_CHUNKS >= frame->block_count
+                     ? first_blocks(pass, wanted)
+                     : blocks_of_next_band(frame, pass, wanted);
     change_unleased(pool, pass, run_set_remove, blocks);
     return chunk_of(frame, pass, blocks);
 }

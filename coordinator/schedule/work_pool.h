@@ -83,6 +83,8 @@ uint32_t work_pool_current_frame(const WorkPool *pool);
 
 typedef struct ChunkLimit {
     double work, bytes; /* a chunk is one block, however small these are */
+    bool in_order;      /* rather than from all over the picture, which leaves scraps */
+
 } ChunkLimit;
 
 /* Leases the next chunk. There must be unleased work. */

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <cmocka.h>
 #include <math.h>
@@ -104,6 +105,18 @@ static void short_frames_keep_a_distant_device_busy(void **state) {
     const SimulatedWorker *worker = join(1, 800e6);
     double seconds = simulation_finish(farm, SUBMIT(512, 512, 64, .frames = 500), 100);
     assert_between(worker->busy_seconds / seconds, 0.95, 1);
+}
+
+static void a_brief_job_is_not_cut_into_scraps(void **state) {
+    (void)state;
+    const SimulatedWorker *worker = join(1, GPU);
+    simulation_finish(farm, SUBMIT(0), 100);
+    FarmJob *job = SUBMIT(1280, 720, .samples = 1024);
+    uint32_t least = UINT32_MAX;
+    for (; work_pool_progress(&job->pool) < 0.9; simulation_run(farm, 0.001))
+        if (worker->queue.count && worker->queue.items[0].chunk.range.first_sample)
+            least = MIN(least, worker->queue.items[0].chunk.range.block_count);
+    assert_between(least * BLOCK_PIXELS * 1008 / GPU, 0.015, 0.1);
 }
 
 static void a_device_reads_as_busy_from_the_start_of_a_job(void **state) {
@@ -444,6 +457,7 @@ int main(void) {
         TEST(slow_devices_never_hold_a_fast_one_back),
         TEST(a_few_cores_beside_a_gpu_help_only_with_long_jobs),
         TEST(short_frames_keep_a_distant_device_busy),
+        TEST(a_brief_job_is_not_cut_into_scraps),
         TEST(a_device_reads_as_busy_from_the_start_of_a_job),
         TEST(a_higher_priority_takes_over_within_a_chunk),
         TEST(time_is_shared_by_submitter_and_then_by_job),
