@@ -115,21 +115,21 @@ def test_a_preview_is_the_mean_over_each_pixels_area_as_the_frame_grows(farm, ro
     def check(frame, width, height):
         picture = viewer.ask("preview", "picture", job=int(job), frame=0, side=width)
         pixels = np.frombuffer(picture["pixels"], np.float32).reshape(height, width, 4)
-        shrunk = area_weights(120, height) @ frame[..., :4].transpose(2, 0, 1) @ area_weights(200, width).T
+        shrunk = area_weights(48, height) @ frame[..., :4].transpose(2, 0, 1) @ area_weights(64, width).T
         np.testing.assert_allclose(pixels, shrunk.transpose(1, 2, 0), atol=1e-5)
 
     farm.start_coordinator()
     worker, viewer = FakeWorker(farm, channels=10), Peer(farm, farm.admin_key)
-    job = farm.submit(rolling_ball, "--size", "200x120", "--samples", 96, "--aov", "albedo,normal")
-    first_pass, stored = expected_frame(200, 120, (0, 16), channels=10), np.zeros((15, 25))
+    job = farm.submit(rolling_ball, "--size", "64x48", "--samples", 96, "--aov", "albedo,normal")
+    first_pass, stored = expected_frame(64, 48, (0, 16), channels=10), np.zeros((6, 8))
     while (lease := worker.next_lease())["first_sample"] == 0:
         worker.store(lease)
         stored.flat[lease["first_block"]:lease["first_block"] + lease["block_count"]] = 1
-        check(first_pass * np.kron(stored, np.ones((8, 8)))[..., None], 115, 69)
+        check(first_pass * np.kron(stored, np.ones((8, 8)))[..., None], 36, 27)
     assert len(worker.answered) > 2 and stored.all()
-    check(first_pass, 65, 39)
+    check(first_pass, 20, 15)
     worker.finish(job)
-    check(expected_frame(200, 120, (0, 16, 96), channels=10), 115, 69)
+    check(expected_frame(64, 48, (0, 16, 96), channels=10), 36, 27)
 
 
 def test_workers_of_one_name_give_no_series_twice(farm, dashboard):
