@@ -88,9 +88,10 @@ def test_bad_requests_say_what_is_wrong(farm, dashboard):
     assert farm.status(job)["priority"] == 50
 
 
-def test_pictures_and_metrics_of_a_finished_job(farm, dashboard):
+def test_pictures_and_metrics_of_a_finished_job(farm, dashboard, rolling_ball):
     farm.start_worker(name=HOSTILE_NAME)
-    job = farm.submit(EXAMPLE, "--size", "128x72", "--samples", 4, "--name", HOSTILE_NAME, "-o", "frame.png")
+    job = farm.submit(rolling_ball, "--size", "128x72", "--samples", 4, "--name", HOSTILE_NAME,
+                      "-o", "frame.png")
     status, jpeg = dashboard.request(f"/api/v1/jobs/{job}/picture?frame=0&side=64")
     (farm.folder / "preview.jpg").write_bytes(jpeg)
     preview, frame = read_image(farm.folder / "preview.jpg"), read_image(farm.folder / "frame.png")

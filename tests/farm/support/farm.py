@@ -35,7 +35,7 @@ PATIENCE = int(os.environ.get("TEST_PATIENCE", 300))
 SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "verify_asan_link_order=0",  # a preloaded shim comes before the sanitizer's library
     "LSAN_OPTIONS": f"suppressions={ROOT}/tests/lsan.supp:print_suppressions=0",
-    "TSAN_OPTIONS": f"suppressions={ROOT}/tests/tsan.supp",
+    "TSAN_OPTIONS": f"suppressions={ROOT}/tests/tsan.supp:atexit_sleep_ms=0",  # else a second a command
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
 
