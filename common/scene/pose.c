@@ -15,6 +15,7 @@ typedef struct DeformedMesh {
 typedef struct Staging {
     Pose pose;
     const Scene *scene;
+    double time;
     NodeState *states;
     Transform turn; /* what the turntable does to all but the model */
     ARRAY(DeformedMesh *) deformed;
@@ -23,8 +24,9 @@ typedef struct Staging {
 
 static Staging *staging_new(const Scene *scene, uint32_t playing, double time) {
     Staging *staging = NEW(Staging);
-    *staging = (Staging){.pose = {.playing = playing, .time = time},
+    *staging = (Staging){.pose.playing = playing,
                          .scene = scene,
+                         .time = time,
                          .turn = TRANSFORM_IDENTITY,
                          .bounds = BOX_EMPTY};
     staging->states = graph_animate(scene->graph, playing, time);
@@ -62,7 +64,7 @@ static double *morph_weights(const Staging *staging, uint32_t index) {
         return NULL;
     double *weights = memory_copy(node->weights, count * sizeof *weights);
     if (channel)
-        channel_sample(channel, staging->pose.time, weights);
+        channel_sample(channel, staging->time, weights);
     return weights;
 }
 
@@ -105,7 +107,7 @@ static bool within_limit(Vector v) {
 
 static bool too_far(const Staging *staging, uint32_t node, Error *error) {
     return error_set(error, ERROR_INPUT, "nodes[%u]: at %g s it reaches past %g, the limit for a coordinate",
-                     node, staging->pose.time, LIMIT_MAGNITUDE);
+                     node, staging->time, LIMIT_MAGNITUDE);
 }
 
 static bool add_instances(Staging *staging, uint32_t index, Error *error) {
@@ -213,6 +215,13 @@ static bool place_camera(Staging *staging, const Settings *settings, const View 
     return true;
 }
 
+/* A hash of all that place_meshes reads besides the scene. */
+static Hash motion_of(const Staging *staging) {
+    Hash parts[] = {hash_of(&staging->time, sizeof staging->time),
+                    hash_of(&staging->turn, sizeof staging->turn)};
+    return hash_of(parts, sizeof parts);
+}
+
 Pose *pose_new(const Scene *scene, const Settings *settings, const Shot *shot, int32_t frame, Error *error) {
     const SceneSummary *summary = scene->graph->summary;
     uint32_t camera, variant, playing;
@@ -230,6 +239,7 @@ Pose *pose_new(const Scene *scene, const Settings *settings, const Shot *shot, i
     staging->pose.variant = variant == SUMMARY_NONE ? POSE_NO_VARIANT : variant;
     if (settings->turntable)
         set_turntable(staging, settings->turntable, frame);
+    staging->pose.motion = motion_of(staging);
     place_lights(staging, settings->light_scale);
     if (!place_meshes(staging, error) ||
         !place_camera(staging, settings, &shot->view, camera, playing, error)) {

@@ -46,9 +46,8 @@ typedef struct Pose {
      * where they are and turns the camera, the lights and the environment instead. */
     double environment_rotation;
     uint32_t variant; /* the shot's, as an index into the scene's variants, or POSE_NO_VARIANT */
-    /* Poses of one scene that agree on these two have the same instances. */
     uint32_t playing; /* names the animations that play */
-    double time;
+    Hash motion;      /* poses of one scene that agree on `playing` and on this have the same instances */
 } Pose;
 
 #define POSE_NO_VARIANT UINT32_MAX

@@ -4,6 +4,7 @@ import pytest
 
 from support.farm import TWO_DEVICES, assert_same_pixels, wait_until
 from support.faults import Driver
+from support.gltf import Gltf, sphere
 from support.workload import (BLOCKS, PASSES, PATHS, QUICK, SAMPLES, SETTINGS, all_devices, counters, device,
                               save_scene, start_half_done_job)
 
@@ -80,3 +81,14 @@ def test_a_turntable_and_an_animation_leave_no_trace_on_each_other(running_farm,
     for settings in reversed(jobs) if turntable_first else jobs:
         assert_same_pixels(running_farm.fetch(running_farm.submit(scene, *settings)),
                            running_farm.render(scene, *settings))
+
+
+def test_a_lamp_turns_with_each_turntable(running_farm, tmp_path):
+    scene = Gltf()
+    scene.add(sphere(1, 8), scene.matte())
+    scene.add(sphere(0.5, 4), scene.glowing(40, extensions={"SHEAF_lamp": {}}), translation=(4, 0, 0))
+    scene.camera(eye=(0, 0, 5))
+    frame = scene.save(tmp_path / "lamp.glb"), *QUICK, "--env", "0,0,0", "--frames", 1
+    for turn in (), ("--turntable", 24), ("--turntable", 2):
+        assert_same_pixels(running_farm.fetch(running_farm.submit(*frame, *turn)),
+                           running_farm.render(*frame, *turn))

@@ -251,9 +251,9 @@ static bool build_root(Geometry *geometry, Error *error) {
 }
 
 bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
-    if (geometry->has_pose && (!geometry->moves || geometry->time == pose->time))
+    if (geometry->has_pose && (!geometry->moves || hash_equal(&geometry->motion, &pose->motion)))
         return true;
-    geometry->time = pose->time;
+    geometry->motion = pose->motion;
     section_release(&geometry->posed);
     parts_free(&geometry->posed_parts);
     geometry->posed = section_new(geometry->still.end, geometry->still.page_limit);

@@ -40,7 +40,7 @@ typedef struct Geometry {
     Ref nodes, triangles, objects;
     uint32_t object_count;
     double lowest; /* the least height of any vertex in the first pose, in the scene's own space */
-    double time;
+    Hash motion;
     bool has_pose;
 } Geometry;
 
