@@ -1,5 +1,6 @@
 #include "worker/loader.h"
 
+#include <string.h>
 #include <utlist.h>
 
 #include "common/base/mailbox.h"
@@ -159,20 +160,31 @@ static void start_task(Loader *self, FrameSlot *slot) {
     mailbox_post(self->tasks, task);
 }
 
-/* One scene leaves threads for the others. */
-static bool takes_another_task(const Loader *self, const SceneSlot *scene) {
+/* One scene leaves threads for the others. Frames of two variants would undo each other's geometry. */
+static bool can_begin(const Loader *self, const FrameSlot *slot) {
+    const SceneSlot *scene = slot->scene;
+    for (const FrameSlot *other = scene->frames; other; other = other->next)
+        if (other->task && strcmp(other->frame.shot.variant, slot->frame.shot.variant) != 0)
+            return false;
     return scene->task_count < (scene->ready ? (self->thread_count + 1) / 2 : 1);
 }
 
-/* The frame that has waited longest among those that can be begun. */
+static FrameSlot *longest_waiting(const SceneSlot *scene) {
+    FrameSlot *oldest = NULL;
+    for (FrameSlot *slot = scene->frames; slot; slot = slot->next)
+        if (slot->users && !slot->task && slot->loaded.state == LOAD_WAITING &&
+            (!oldest || slot->turn < oldest->turn))
+            oldest = slot;
+    return oldest;
+}
+
 static FrameSlot *next_to_build(const Loader *self) {
     FrameSlot *oldest = NULL;
-    for (SceneSlot *scene = self->scenes; scene; scene = scene->next)
-        for (FrameSlot *slot = takes_another_task(self, scene) ? scene->frames : NULL; slot;
-             slot = slot->next)
-            if (slot->users && !slot->task && slot->loaded.state == LOAD_WAITING &&
-                (!oldest || slot->turn < oldest->turn))
-                oldest = slot;
+    for (const SceneSlot *scene = self->scenes; scene; scene = scene->next) {
+        FrameSlot *slot = longest_waiting(scene);
+        if (slot && (!oldest || slot->turn < oldest->turn) && can_begin(self, slot))
+            oldest = slot;
+    }
     return oldest;
 }
 

@@ -100,10 +100,10 @@ Frame job_frame(const Job *job, uint32_t index) {
     Frame frame = {
         .settings = series_settings(job, series),
         .shot = {.scene = series->scene,
-                 .view = job->views.items[series->first_view + shot / series->variant_count]},
+                 .view = job->views.items[series->first_view + shot % series->view_count]},
         .number = frame_list_number(&series->frames, place % series->frames.count),
     };
-    memcpy(frame.shot.variant, &job->variants.items[series->first_variant + shot % series->variant_count],
+    memcpy(frame.shot.variant, &job->variants.items[series->first_variant + shot / series->view_count],
            NAME_SIZE);
     return frame;
 }

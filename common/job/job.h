@@ -2,9 +2,9 @@
  *
  * Frames are computed, never listed. A job is a list of series; a series is one scene from each of some
  * views, in each of some variants, at each of some frame numbers. Frame indices count from 0 through the
- * series in order, the number changing fastest and the view slowest. The frames of a series share a size, a
- * rate and a world, which may differ from those of the next; every other setting, the sample count included,
- * holds for the whole job.
+ * series in order, the number changing fastest and the variant, which costs a worker most to change, slowest.
+ * The frames of a series share a size, a rate and a world, which may differ from those of the next; every
+ * other setting, the sample count included, holds for the whole job.
  *
  * The encoded forms are msgpack maps whose unknown keys are ignored. Farm directories hold them, so every
  * release must read those of the ones before. Decoding checks every limit: its errors are ERROR_INPUT. */

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from support.farm import assert_same_pixels, needs_root, needs_tools, preload, read_image, wait_until
+from support.gltf import Gltf, sphere
 from support.workload import QUICK, SETTINGS, counters, device, save_scene
 
 TEXTURE_SIDE = 512
@@ -107,7 +108,7 @@ def test_a_device_with_its_own_memory_renders_the_same_views(farm, rolling_ball)
         frames.append([read_image(path) for path in sorted((farm.folder / job).iterdir())])
         assert (counters(farm, worker)["film_bytes_copied"] > 0) == copies
         assert worker.stop() == 0
-    assert len(frames[0]) == 40
+    assert 0 < worker.log.count("made a buffer") < len(frames[0]) == 40
     assert_same_pixels(np.array(frames[1]), np.array(frames[0]))
 
 
@@ -122,6 +123,21 @@ def test_views_of_one_moment_share_what_moves(farm, rolling_ball):
     first = uploaded_after("--frames", 5)
     assert uploaded_after("--frames", 5, "--views", views_file(farm.folder, 3)) == first
     assert uploaded_after("--frames", 6) > first
+
+
+def test_each_variant_is_built_once_for_all_its_views(farm, tmp_path):
+    scene = Gltf()
+    scene.add(sphere(1, 16), scene.matte())
+    scene.variants(red=scene.matte((1, 0, 0)), blue=scene.matte((0, 0, 1)))
+    batch = scene.save(tmp_path / "ball.glb"), *QUICK, "--env", "0,0,0", "--variant", "all", "--views"
+    farm.start_coordinator()
+    uploaded = []
+    for views in 1, 6:
+        worker = farm.start_worker(env=preload("own_memory"))
+        farm.wait(farm.submit(*batch, views_file(farm.folder, views)))
+        uploaded.append(counters(farm, worker)["scene_bytes_uploaded"])
+        assert worker.stop() == 0
+    assert uploaded[1] == uploaded[0] > 0
 
 
 def test_the_next_frame_is_built_while_this_one_renders(farm, rolling_ball):

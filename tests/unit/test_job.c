@@ -38,14 +38,14 @@ static Job *batch(void) {
     return job;
 }
 
-static void frames_count_number_first_and_view_last(void **state) {
+static void frames_count_number_first_and_variant_last(void **state) {
     (void)state;
     Job *job = batch();
     assert_int_equal(job->frame_count, 13);
     assert_int_equal(job_frame(job, 2).number, 2);
-    assert_string_equal(job_frame(job, 3).shot.variant, "red");
-    assert_string_equal(job_frame(job, 6).shot.view.name, "côté");
-    assert_string_equal(job_frame(job, 6).shot.variant, "");
+    assert_string_equal(job_frame(job, 3).shot.view.name, "côté");
+    assert_string_equal(job_frame(job, 3).shot.variant, "");
+    assert_string_equal(job_frame(job, 6).shot.variant, "red");
     assert_int_equal(job_frame(job, 12).settings.width, 640);
     job_free(job);
 }
@@ -117,7 +117,7 @@ static void the_ladder_has_a_preview_only_for_many_samples(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(frames_count_number_first_and_view_last),
+        cmocka_unit_test(frames_count_number_first_and_variant_last),
         cmocka_unit_test(a_job_and_its_frames_come_back_as_they_were),
         cmocka_unit_test(a_damaged_job_is_refused_or_whole),
         cmocka_unit_test(the_ladder_has_a_preview_only_for_many_samples),
