@@ -25,7 +25,7 @@ static void print_table(const json_t *results) {
         {"PATHS/S", true, 0},
         {"RAYS/S", true, 0},
         {"SAMPLES", true, 1},
-        {"SECONDS", true, 1},
+        {"SECONDS", true, 0},
         {0},
     };
     Terminal terminal = terminal_of(stdout);

@@ -34,7 +34,7 @@ static void draw_jobs(const Terminal *terminal, const json_t *jobs, int rows) {
     static const Column COLUMNS[] = {
         {"JOB", true, 0},      {"NAME", false, 0},      {"STATE", false, 0},  {"PROGRESS", false, 1},
         {"DONE", true, 0},     {"FRAMES", true, 3},     {"PATHS/S", true, 4}, {"TIME", true, 2},
-        {"PRIORITY", true, 6}, {"SUBMITTER", false, 5}, {"REASON", false, 0}, {0},
+        {"PRIORITY", true, 7}, {"SUBMITTER", false, 6}, {"REASON", false, 5}, {0},
     };
     size_t count = json_array_size(jobs), shown = table_rows_that_fit(count, rows);
     Table *table = table_new(terminal, COLUMNS);

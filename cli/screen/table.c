@@ -14,6 +14,7 @@ struct Table {
     size_t column_count;
     ARRAY(char *) cells; /* with their styles, row by row from the titles on */
     size_t cell_size;
+    bool tight; /* the last column has no title, and each of its cells begins where its row's others end */
 };
 
 /* A terminal like the table's that writes the next cell. The cell is whole once the stream is closed. */
@@ -79,45 +80,74 @@ void table_bar(Table *table, Style style, double share, int width) {
     fclose(cell.stream);
 }
 
+/* The columns that a row's last cell comes after. */
+static size_t columns_before_last(const Table *table, char *const *cells, const int *widths) {
+    size_t count = table->column_count - 1;
+    while (table->tight && count && !(widths[count - 1] && line_width(cells[count - 1])))
+        count--;
+    return count;
+}
+
+static const char *last_cell(const Table *table, char *const *cells) {
+    return table->tight && cells == table->cells.items ? "" : cells[table->column_count - 1];
+}
+
+static int width_needed(const Table *table, const int *widths) {
+    int room_for_last =
+            MIN(MAX(LEAST_ROOM_FOR_LAST, table->terminal.columns / 3), widths[table->column_count - 1]),
+        widest = 0;
+    for (size_t first = 0; first < table->cells.count; first += table->column_count) {
+        char *const *cells = table->cells.items + first;
+        int last = MIN(line_width(last_cell(table, cells)), room_for_last), total = last ? last : -GAP;
+        for (size_t i = columns_before_last(table, cells, widths); i--;)
+            total += widths[i] ? widths[i] + GAP : 0;
+        widest = MAX(widest, total);
+    }
+    return widest;
+}
+
 /* A column that is left out has width 0. */
-static void choose_widths(const Table *table, int *widths) {
+static void choose_widths(Table *table, int *widths) {
     size_t count = table->column_count;
     for (size_t i = count; i < table->cells.count; i++)
         widths[i % count] = MAX(widths[i % count], line_width(table->cells.items[i]));
     for (size_t i = 0; i < count; i++)
         widths[i] = widths[i] ? MAX(widths[i], line_width(table->cells.items[i])) : 0;
 
-    int room_for_last = MAX(LEAST_ROOM_FOR_LAST, table->terminal.columns / 3);
-    for (;;) {
-        int total = -GAP, highest = 0;
+    while (width_needed(table, widths) > table->terminal.columns) {
+        int highest = 0;
         size_t victim = 0;
-        for (size_t i = 0; i < count; i++) {
-            if (!widths[i])
-                continue;
-            total += GAP + (i + 1 < count ? widths[i] : MIN(widths[i], room_for_last));
-            if (table->columns[i].expendable > highest)
+        for (size_t i = 0; i < count - table->tight; i++)
+            if (widths[i] && table->columns[i].expendable > highest)
                 highest = table->columns[victim = i].expendable;
-        }
-        if (total <= table->terminal.columns || !highest)
+        if (!highest)
             return;
-        widths[victim] = 0;
+        if (victim + 1 == count)
+            table->tight = true;
+        else
+            widths[victim] = 0;
     }
 }
 
 /* Spaces are owed until text follows them, so that no line ends in any. */
+static void print_cell(const Table *table, size_t column, const char *cell, int width, int *owed) {
+    if (!width)
+        return;
+    int slack = width - line_width(cell), before = table->columns[column].right ? slack : 0;
+    *owed += before;
+    if (slack < width) {
+        fprintf(table->terminal.stream, "%*s%s", *owed, "", cell);
+        *owed = 0;
+    }
+    *owed += slack - before + GAP;
+}
+
 static void print_row(const Table *table, char *const *cells, const int *widths) {
     int owed = 0;
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (!widths[i])
-            continue;
-        int slack = widths[i] - line_width(cells[i]), before = table->columns[i].right ? slack : 0;
-        owed += before;
-        if (slack < widths[i]) {
-            fprintf(table->terminal.stream, "%*s%s", owed, "", cells[i]);
-            owed = 0;
-        }
-        owed += slack - before + GAP;
-    }
+    size_t count = columns_before_last(table, cells, widths), last = table->column_count - 1;
+    for (size_t i = 0; i < count; i++)
+        print_cell(table, i, cells[i], widths[i], &owed);
+    print_cell(table, last, last_cell(table, cells), widths[last], &owed);
     fputc('\n', table->terminal.stream);
 }
 

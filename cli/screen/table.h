@@ -6,7 +6,9 @@
 typedef struct Column {
     const char *title; /* NULL ends the list */
     bool right;        /* aligned so */
-    int expendable;    /* the highest is the first to go; 0 always stays */
+    /* The highest is the first to go; 0 always stays. The last column only gives up its alignment, and takes
+     * the room of the empty cells before it. */
+    int expendable;
 } Column;
 
 typedef struct Table Table;

@@ -40,6 +40,16 @@ def test_watch_follows_the_farm_and_the_size_and_restores_the_screen(running_far
     assert (running_farm.folder / "before").read_text() == (running_farm.folder / "after").read_text()
 
 
+def test_one_jobs_reason_leaves_room_for_anothers_rate(running_farm, terminal, rolling_ball):
+    running_farm.run("submit", rolling_ball, "absent.glb", *QUICK, "--wait", status=1)
+    job = running_farm.submit(rolling_ball, "--samples", 100000)
+    terminal.resize(110, 30)
+    terminal.enter("sheaf status --watch")
+    screen = terminal.wait_for(r"running.* left")
+    running_farm.run("cancel", job)
+    assert "PATHS/S" in screen.split("WORKER")[0] and "1 of 2 scenes were left out" in screen
+
+
 def test_a_redraw_never_clears_and_leaves_right_lines_alone(running_farm, terminal):
     sent = running_farm.folder / "sent"
     terminal.tmux("pipe-pane", f"cat > '{sent}'")
