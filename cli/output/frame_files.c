@@ -138,7 +138,7 @@ FrameOutcome frame_files_write(FrameWriter *writer, Connection *connection, uint
     const DeliveryOrder *order = &writer->order;
     const OutputOptions *output = order->output;
     char *path = (output->movie ? movie_frame_path : pattern_path)(output->pattern, order->job, index);
-    char *raw_path = output_raw_path(path);
+    char *raw_path = pattern_raw_path(path);
     char *json_path = output_metadata_path(path);
 
     FrameForm form = partial ? FRAME_PARTIAL : order->raw ? FRAME_RAW : FRAME_FINAL;

@@ -75,11 +75,6 @@ char *output_metadata_path(const char *path) {
     return string_format("%.*s.json", (int)(strrchr(path, '.') - path), path);
 }
 
-char *output_raw_path(const char *path) {
-    const char *extension = strrchr(path, '.');
-    return string_format("%.*s.raw%s", (int)(extension - path), path, extension);
-}
-
 bool output_make_folder(const char *path, Error *error) {
     char *copy = string_copy(path);
     const char *folder = dirname(copy);
@@ -107,7 +102,7 @@ static bool check_inputs_are_spared(const OutputOptions *output, const Job *job,
     bool spared = true, raw_too = output->keep_raw && job->settings.denoise;
     for (uint32_t index = 0; index < job->frame_count && job->inputs.count && spared; index++) {
         char *path = pattern_path(output->pattern, job, index);
-        char *raw = output_raw_path(path), *json = output_metadata_path(path);
+        char *raw = pattern_raw_path(path), *json = output_metadata_path(path);
         spared = check_is_no_input(job, path, error) && (!raw_too || check_is_no_input(job, raw, error)) &&
                  (!output->metadata || check_is_no_input(job, json, error));
         free(json);
@@ -118,7 +113,8 @@ static bool check_inputs_are_spared(const OutputOptions *output, const Job *job,
 }
 
 bool output_check(const OutputOptions *output, const Job *job, Error *error) {
-    if (!pattern_check(output->pattern, job, output->movie, error) ||
+    if (!pattern_check(output->pattern, job, output->movie, output->keep_raw && job->settings.denoise,
+                       error) ||
         !check_inputs_are_spared(output, job, error))
         return false;
     if (job->settings.aovs && output->encoding.format != IMAGE_FORMAT_EXR)

@@ -24,9 +24,8 @@ bool output_settle(OutputOptions *output, Error *error);
  * be written. */
 bool output_check(const OutputOptions *output, const Job *job, Error *error);
 
-/* Where --metadata and --keep-raw write for the image at `path`. Free them. */
+/* Where --metadata writes for the image at `path`. Free it. */
 char *output_metadata_path(const char *path);
-char *output_raw_path(const char *path);
 
 /* Makes the folder that `path` lies in. */
 bool output_make_folder(const char *path, Error *error);

@@ -126,7 +126,12 @@ static bool refuse_collision(const char *pattern, const Job *job, const Claim *p
                      pair->path);
 }
 
-bool pattern_check(const char *pattern, const Job *job, bool numbers_share, Error *error) {
+char *pattern_raw_path(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return string_format("%.*s.raw%s", (int)(extension - path), path, extension);
+}
+
+bool pattern_check(const char *pattern, const Job *job, bool numbers_share, bool raw_too, Error *error) {
     bool has_number = false;
     if (!check_placeholders(pattern, &has_number, error))
         return false;
@@ -137,6 +142,10 @@ bool pattern_check(const char *pattern, const Job *job, bool numbers_share, Erro
     for (uint32_t index = 0; index < job->frame_count;
          index += numbers_share ? job_series(job, index)->frames.count : 1)
         ARRAY_PUSH(&claims, (Claim){pattern_path(pattern, job, index), index});
+    for (size_t i = raw_too ? claims.count : 0; i--;) {
+        Claim raw = {pattern_raw_path(claims.items[i].path), claims.items[i].index};
+        ARRAY_PUSH(&claims, raw);
+    }
     if (claims.count)
         qsort(claims.items, claims.count, sizeof(Claim), compare_claims);
     bool distinct = true;

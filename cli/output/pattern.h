@@ -8,9 +8,13 @@
 /* Free the path. */
 char *pattern_path(const char *pattern, const Job *job, uint32_t index);
 
+/* Where --keep-raw writes, beside `path`. Free it. */
+char *pattern_raw_path(const char *path);
+
 /* Refuses unknown placeholders, and a pattern that gives two of the job's frames one path. With
- * `numbers_share`, the frames of one shot go into one file, as those of a movie do. */
-bool pattern_check(const char *pattern, const Job *job, bool numbers_share, Error *error);
+ * `numbers_share`, the frames of one shot go into one file, as those of a movie do. With `raw_too`, each has
+ * a second file. */
+bool pattern_check(const char *pattern, const Job *job, bool numbers_share, bool raw_too, Error *error);
 
 /* What "{camera}" and "{variant}" stand for, before they are made safe. */
 const char *shot_camera_label(const Shot *shot);

@@ -6,6 +6,22 @@
 
 #include "common/scene/input.h"
 
+#define POSE_HINT "A pose has \"eye\": [X, Y, Z], and may have \"target\", \"fov\" and \"relative\""
+
+static bool check_keys(json_t *pose, Error *error) {
+    static const char *const KEYS[] = {"name", "eye", "target", "fov", "relative"};
+    const char *key;
+    json_t *value;
+    json_object_foreach(pose, key, value) {
+        size_t known = 0;
+        while (known < COUNT_OF(KEYS) && strcmp(key, KEYS[known]) != 0)
+            known++;
+        if (known == COUNT_OF(KEYS))
+            return error_set(error, ERROR_INPUT, "\"%.60s\" is unknown. " POSE_HINT, key);
+    }
+    return true;
+}
+
 static bool read_pose(json_t *pose, const char *name, View *view, Error *error) {
     int relative = false;
     json_error_t problem;
@@ -13,10 +29,7 @@ static bool read_pose(json_t *pose, const char *name, View *view, Error *error) 
     if (json_unpack_ex(pose, &problem, JSON_STRICT, "{s?s s:[FFF] s?[FFF] s?F s?b}", "name", &name, "eye",
                        eye, eye + 1, eye + 2, "target", target, target + 1, target + 2, "fov", &view->fov,
                        "relative", &relative) != 0)
-        return error_set(
-            error, ERROR_INPUT,
-            "%s. A pose has \"eye\": [X, Y, Z], and may have \"target\", \"fov\" and \"relative\"",
-            problem.text);
+        return error_set(error, ERROR_INPUT, "%s. " POSE_HINT, problem.text);
     for (int axis = 0; axis < 3; axis++)
         if (fmax(fabs(eye[axis]), fabs(target[axis])) > VIEW_MAX_DISTANCE)
             return error_set(error, ERROR_INPUT, "coordinates lie within %g of 0", VIEW_MAX_DISTANCE);
@@ -26,7 +39,7 @@ static bool read_pose(json_t *pose, const char *name, View *view, Error *error) 
 
 static bool add_pose(json_t *pose, const char *name, double default_fov, Views *views, Error *error) {
     View view = {.fov = default_fov};
-    if (!read_pose(pose, name, &view, error))
+    if (!check_keys(pose, error) || !read_pose(pose, name, &view, error))
         return error_prefix(error, "view '%.60s'", name);
     ARRAY_PUSH(views, view);
     return true;

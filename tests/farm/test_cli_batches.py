@@ -55,6 +55,9 @@ def test_frames_that_would_collide_are_refused_with_the_cure(running_farm, tmp_p
         assert f"put {cure} in the name" in result.stderr
     alike = save_product(tmp_path / "alike.glb", cameras=("a/b", "a_b"))
     running_farm.run("submit", alike, "--camera", "all", "-o", "{camera}.png", status=2)
+    twins = [save_product(tmp_path / name) for name in ("x.glb", "x.raw.glb")]
+    result = running_farm.run("submit", *twins, "--denoise", "--keep-raw", "-o", "{scene}.png", status=2)
+    assert "both be written to x.raw.png" in result.stderr
     assert running_farm.status()["jobs"] == before
     running_farm.run("submit", *scenes, *TINY, "-o", tmp_path / "out/{folder}.png")
     assert names_in(tmp_path / "out") == ["lamp.png", "stool.png"]
@@ -89,7 +92,8 @@ def test_views_in_scene_units_and_relative_to_the_model(running_farm, tmp_path):
 
 @pytest.mark.parametrize("text, cause", [
     ("{", "not JSON"), ("{}", "no views"), ('{"a": {"eye": [1, 2]}}', "view 'a'"),
-    ('{"a": {"eye": [1, 2, 3], "taget": [0, 0, 0]}}', "taget"), ('{"a": {"eye": [0, 0, 0]}}', "same point"),
+    ('{"a": {"eye": [1, 2, 3], "taget": [0, 0, 0]}}', '"taget" is unknown'),
+    ('{"a": {"eye": [0, 0, 0]}}', "same point"),
     ('{"a": {"eye": [1, 2, 3]}, "a": {"eye": [1, 2, 4]}}', "duplicate"),
 ])
 def test_bad_views_are_named(running_farm, rolling_ball, tmp_path, text, cause):
