@@ -121,9 +121,12 @@ function showJobRow(row, job) {
               early ? job.progress : Math.floor(job.progress * THUMBNAIL_STEPS));
 }
 
+// PoCL's "pthread-skylake-avx512-Intel(R) Xeon(R) Gold" is shown as "Intel Xeon Gold".
+const model = name => name.replace(/^([a-z0-9]+-)+|\((R|TM)\)/g, "");
+
 function showDevice(row, device) {
   fill(row, {
-    ".name": device.name, ".rate": rate(device.rate), ".busy": `${percent(device.busy)} busy`,
+    ".name": model(device.name), ".rate": rate(device.rate), ".busy": `${percent(device.busy)} busy`,
     ".doing": device.job === null ? device.state : `${device.state} job ${device.job}`, ".reason": device.error,
   });
   $(".bar i", row).style.width = percent(device.busy);

@@ -91,7 +91,7 @@ static void shrink(const Source *source, FloatImage image) {
 static bool add_file_row(const void *context, uint32_t y, float weight, Rgba *sums) {
     const FrameReader *reader = context;
     size_t width = reader->header.width, channels = reader->header.channels;
-    float *row = NEW_ARRAY(float, width *channels);
+    float *row = memory_resize(NULL, width, channels * sizeof(float));
     bool read = frame_read_rows(reader, y, 1, row);
     for (size_t x = 0; read && x < width; x++)
         sums[x] += *(const Rgba *)(row + x * channels) * weight;

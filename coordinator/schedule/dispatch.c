@@ -8,8 +8,7 @@
 #define LEAST_CHUNKS 500.0    /* in a job that is not short, so that a fifth of it predicts the rest */
 #define BRIEF_JOB_SECONDS 5.0 /* too short for anyone to need the time left */
 #define TAIL_CHUNKS 3.0       /* into which each device's part of what is left is cut */
-
-#define AFFINITY_SECONDS 2.0 /* of the whole farm's time: the lead allowed to a job whose scene is loaded */
+#define AFFINITY_SECONDS 2.0  /* of the whole farm's time: the lead of a job whose scene is loaded */
 #define RELOAD_WEIGHT 4.0
 #define MOST_RELUCTANCE_SECONDS \
     16.0 /* well within what usage can reach as it fades, so that nobody starves */

@@ -150,8 +150,8 @@ void scheduler_settle(Scheduler *scheduler, FarmJob *job) {
         error_set(&job->record.failure, ERROR_FAILED, "%u of %u frames failed: %s", job->pool.failed.total,
                   job->description->frame_count, job->failures.items[0].reason);
     else if (left_out->count)
-        error_set(&job->record.failure, ERROR_FAILED, "%zu of %zu scenes could not be read: %s",
-                  left_out->count, left_out->count + job->description->series.count, left_out->items[0].text);
+        error_set(&job->record.failure, ERROR_FAILED, "%zu of %zu scenes were left out: %s", left_out->count,
+                  left_out->count + job->description->series.count, left_out->items[0].text);
     job_set_state(scheduler, job, job->pool.failed.total || left_out->count ? JOB_FAILED : JOB_DONE);
 }
 

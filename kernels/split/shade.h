@@ -191,7 +191,7 @@ INLINE Transition stage_shade(const KernelGlobals *kg, Path *path, Hit hit, uint
         float2 u = path_random(path, PAIR_LIGHT);
         /* Chosen by the same pair, so that each way's samples stay stratified. */
         bool catches = on_ground && path_is_unscattered(path);
-        float first = u.x;
+        float first = u.x; /* a vector's element has no address */
         bool takes_cosine = catches && choose(&first, ground_cosine_share(kg));
         u.x = first;
         LightSample sample = light_sample(kg, receiver, u, choices.x);

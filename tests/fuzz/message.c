@@ -1,5 +1,7 @@
-/* Whatever decodes as a message, or as the job or frame that one carries, must encode and decode again. */
+/* Whatever decodes as a message, or as the job, frame or pixels that one carries, must encode and decode
+ * again. */
 #include "common/net/message.h"
+#include "common/net/packing.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/jobs.h"
 
@@ -80,10 +82,18 @@ static void try_job(Bytes bytes) {
     free(encoded);
 }
 
+static void try_packed(Bytes bytes) {
+    static uint8_t pixels[PIECE_SIZE], again[PIECE_SIZE], packed[2 * PIECE_SIZE];
+    size_t size = packing_unpack(bytes, 4, pixels, sizeof pixels);
+    Bytes repacked = {packed, packing_pack((Bytes){pixels, size}, 4, packed)};
+    assert(packing_unpack(repacked, 4, again, sizeof again) == size && memcmp(again, pixels, size) == 0);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Bytes bytes = {data, size};
     try_message(bytes);
     try_job(bytes);
+    try_packed(bytes);
     Frame frame;
     Error error;
     if (frame_decode(bytes, &frame, &error))

@@ -352,7 +352,6 @@ static void account(Renderer *renderer, const Progress *progress, uint64_t batch
 
 static void await_batch(Renderer *renderer) {
     uint64_t number = renderer->batches_seen++;
-
     Error ignored;
     device_wait(renderer->device, renderer->batch_ends[number % MOST_BATCHES_AHEAD]);
     if (!device_check(renderer->device, &ignored))
