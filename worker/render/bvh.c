@@ -51,7 +51,11 @@ typedef struct Builder {
 
 static RTCDevice embree;
 static void open_embree(void) {
+#ifdef __SANITIZE_THREAD__
+    embree = rtcNewDevice("threads=1"); /* the sanitizer cannot see how Embree's threads synchronise */
+#else
     embree = rtcNewDevice(NULL);
+#endif
 }
 
 static Bounds box_from_embree(const struct RTCBounds *b) {
