@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "common/base/memory.h"
@@ -92,7 +93,7 @@ static const char *last_cell(const Table *table, char *const *cells) {
     return table->tight && cells == table->cells.items ? "" : cells[table->column_count - 1];
 }
 
-static int width_needed(const Table *table, const int *widths) {
+static bool fits(const Table *table, const int *widths) {
     int room_for_last =
             MIN(MAX(LEAST_ROOM_FOR_LAST, table->terminal.columns / 3), widths[table->column_count - 1]),
         widest = 0;
@@ -103,7 +104,15 @@ static int width_needed(const Table *table, const int *widths) {
             total += widths[i] ? widths[i] + GAP : 0;
         widest = MAX(widest, total);
     }
-    return widest;
+    return widest <= table->terminal.columns;
+}
+
+static bool find_victim(const Table *table, const int *widths, size_t *victim) {
+    int highest = 0;
+    for (size_t i = 0; i < table->column_count - table->tight; i++)
+        if (widths[i] && table->columns[i].expendable > highest)
+            highest = table->columns[ *victim = i].expendable;
+    return highest;
 }
 
 /* A column that is left out has width 0. */
@@ -114,18 +123,20 @@ static void choose_widths(Table *table, int *widths) {
     for (size_t i = 0; i < count; i++)
         widths[i] = widths[i] ? MAX(widths[i], line_width(table->cells.items[i])) : 0;
 
-    while (width_needed(table, widths) > table->terminal.columns) {
-        int highest = 0;
-        size_t victim = 0;
-        for (size_t i = 0; i < count - table->tight; i++)
-            if (widths[i] && table->columns[i].expendable > highest)
-                highest = table->columns[victim = i].expendable;
-        if (!highest)
-            return;
+    int whole[MOST_COLUMNS];
+    size_t dropped[MOST_COLUMNS], dropped_count = 0;
+    memcpy(whole, widths, sizeof whole);
+    for (size_t victim; !fits(table, widths) && find_victim(table, widths, &victim);) {
         if (victim + 1 == count)
             table->tight = true;
         else
-            widths[victim] = 0;
+            widths[dropped[dropped_count++] = victim] = 0;
+    }
+    /* One that went early may fit in the room that a later one left. */
+    while (dropped_count--) {
+        size_t column = dropped[dropped_count];
+        widths[column] = whole[column];
+        widths[column] = fits(table, widths) ? whole[column] : 0;
     }
 }
 

@@ -46,7 +46,7 @@ def run_with_fault(farm, scene, fault, pattern, spared):
             worker.join()
         worker.listen()
         for lease in worker.unsent():
-            if worker.acknowledged or not worker.sent:
+            if worker.acknowledged or not worker.sent - worker.revoked:
                 worker.answer(lease)
     struck = disk.has_struck
     disk.set(Disk.NONE)
