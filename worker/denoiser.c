@@ -85,7 +85,7 @@ typedef struct Denoising {
 } Denoising;
 
 /* Filters the first three channels of `image`, guided by the frame's albedo and normals. */
-static bool run_filter(const Denoising *self, FloatImage *image, bool hdr, Error *error) {
+static bool run_filter(const Denoising *self, FloatImage *image, Error *error) {
     void *filter = oidn.NewFilter(self->device, "RT");
     if (!check(self->device, error))
         return false;
@@ -93,7 +93,7 @@ static bool run_filter(const Denoising *self, FloatImage *image, bool hdr, Error
     set_image(filter, "albedo", self->frame, self->layout.albedo);
     set_image(filter, "normal", self->frame, self->layout.normal);
     set_image(filter, "output", image, 0);
-    oidn.SetFilterBool(filter, "hdr", hdr);
+    oidn.SetFilterBool(filter, "hdr", true); /* for alpha too: the other mode darkens a noisy shadow */
     oidn.SetFilterProgressMonitorFunction(filter, go_on, self->cancelled);
     oidn.CommitFilter(filter);
     oidn.ExecuteFilter(filter);
@@ -112,7 +112,7 @@ static bool filter_shadow(const Denoising *self, const bool *empty, Error *error
     FloatImage grey = {frame->width, frame->height, 3, NEW_ARRAY(float, 3 * count)};
     for (size_t index = 0; index < 3 * count; index++)
         grey.pixels[index] = frame->pixels[index / 3 * frame->channels + 3];
-    bool done = run_filter(self, &grey, false, error);
+    bool done = run_filter(self, &grey, error);
     for (size_t index = 0; index < count && done; index++) {
         float shadow = grey.pixels[3 * index + 1];
         if (empty[index])
@@ -130,7 +130,7 @@ static bool filter_frame(const Denoising *self, const Settings *settings, Error 
         const float *pixel = frame->pixels + index * frame->channels;
         empty[index] = pixel[3] == 0 || (is_zero(pixel) && is_zero(pixel + self->layout.normal));
     }
-    bool done = run_filter(self, frame, true, error) &&
+    bool done = run_filter(self, frame, error) &&
                 (!settings->transparent || !settings->ground || filter_shadow(self, empty, error));
     /* The filter spreads a little light into empty pixels, which would show as a glow in a composite. */
     for (size_t index = 0; index < count; index++)

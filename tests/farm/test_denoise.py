@@ -53,7 +53,7 @@ def test_the_grounds_shadow_is_denoised_though_it_lies_in_alpha(sheaf, tmp_path)
     beside = ~converged[..., :3].any(axis=-1) & ~raw[..., :3].any(axis=-1)
     raw_error, error = (np.mean((image - converged)[beside] ** 2) for image in (raw, denoised))
     assert error < raw_error / 2
-    assert denoised[beside, 3].mean() == pytest.approx(converged[beside, 3].mean(), rel=0.15)
+    assert denoised[beside, 3].mean() == pytest.approx(converged[beside, 3].mean(), rel=0.05)
     assert not denoised[beside, :3].any() and not denoised[0, :, 3].any()
     model = raw[..., :3].any(axis=-1)
     assert_same_pixels(denoised[model, 3:], raw[model, 3:])
