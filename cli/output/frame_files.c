@@ -143,7 +143,7 @@ FrameOutcome frame_files_write(FrameWriter *writer, Connection *connection, uint
 
     FrameForm form = partial ? FRAME_PARTIAL : order->raw ? FRAME_RAW : FRAME_FINAL;
     FrameOutcome outcome = write_image(writer, connection, index, form, path, error);
-    if (is_there(outcome) && output->keep_raw && form == FRAME_FINAL && order->job->settings.denoise) {
+    if (is_there(outcome) && form == FRAME_FINAL && output_keeps_raw(output, order->job)) {
         FrameOutcome raw = write_image(writer, connection, index, FRAME_RAW, raw_path, error);
         outcome = raw == FRAME_KEPT ? outcome : raw;
     }

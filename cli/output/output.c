@@ -71,6 +71,10 @@ bool output_settle(OutputOptions *output, Error *error) {
     return movie_check_encoder(error);
 }
 
+bool output_keeps_raw(const OutputOptions *output, const Job *job) {
+    return output->keep_raw && job->settings.denoise;
+}
+
 char *output_metadata_path(const char *path) {
     return string_format("%.*s.json", (int)(strrchr(path, '.') - path), path);
 }
@@ -99,7 +103,7 @@ static bool check_is_no_input(const Job *job, const char *path, Error *error) {
 
 /* chair.png is as likely a name for the texture of chair.gltf as for its picture. */
 static bool check_inputs_are_spared(const OutputOptions *output, const Job *job, Error *error) {
-    bool spared = true, raw_too = output->keep_raw && job->settings.denoise;
+    bool spared = true, raw_too = output_keeps_raw(output, job);
     for (uint32_t index = 0; index < job->frame_count && job->inputs.count && spared; index++) {
         char *path = pattern_path(output->pattern, job, index);
         char *raw = pattern_raw_path(path), *json = output_metadata_path(path);
@@ -113,8 +117,7 @@ static bool check_inputs_are_spared(const OutputOptions *output, const Job *job,
 }
 
 bool output_check(const OutputOptions *output, const Job *job, Error *error) {
-    if (!pattern_check(output->pattern, job, output->movie, output->keep_raw && job->settings.denoise,
-                       error) ||
+    if (!pattern_check(output->pattern, job, output->movie, output_keeps_raw(output, job), error) ||
         !check_inputs_are_spared(output, job, error))
         return false;
     if (job->settings.aovs && output->encoding.format != IMAGE_FORMAT_EXR)

@@ -24,6 +24,9 @@ bool output_settle(OutputOptions *output, Error *error);
  * be written. */
 bool output_check(const OutputOptions *output, const Job *job, Error *error);
 
+/* Whether a raw file goes beside each frame. */
+bool output_keeps_raw(const OutputOptions *output, const Job *job);
+
 /* Where --metadata writes for the image at `path`. Free it. */
 char *output_metadata_path(const char *path);
 
