@@ -4,13 +4,14 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "common/image/float4.h"
 #include "common/net/messages.h"
 
 /* The most rows that are read for one of a preview. */
 enum { ROWS_SAMPLED = 4 };
 
 /* A pixel in one vector register. It may lie wherever floats do. */
-typedef float Rgba __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float)), may_alias));
+typedef Float4 Rgba __attribute__((aligned(sizeof(float)), may_alias));
 
 typedef struct Cell {
     Rgba sum;
