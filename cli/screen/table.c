@@ -109,9 +109,12 @@ static bool fits(const Table *table, const int *widths) {
 
 static bool find_victim(const Table *table, const int *widths, size_t *victim) {
     int highest = 0;
-    for (size_t i = 0; i < table->column_count - table->tight; i++)
-        if (widths[i] && table->columns[i].expendable > highest)
-            highest = table->columns[ *victim = i].expendable;
+    for (size_t i = 0; i < table->column_count - table->tight; i++) {
+        if (widths[i] && table->columns[i].expendable > highest) {
+            highest = table->columns[i].expendable;
+            *victim = i;
+        }
+    }
     return highest;
 }
 
