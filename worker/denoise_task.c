@@ -35,7 +35,7 @@ static bool fetch_raw_frame(DenoiseTask *self, FloatImage *image, Error *error) 
 }
 
 static Outcome *outcome_of_colour(const DenoiseTask *self, const FloatImage *image) {
-    size_t count = (size_t)image->width * image->height, unit = 4 * sizeof(float);
+    size_t count = (size_t)image->width * image->height, unit = DENOISED_PIXEL_SIZE;
     float *colour = memory_new(count, unit);
     for (size_t index = 0; index < count; index++)
         memcpy(colour + index * 4, image->pixels + index * image->channels, unit);

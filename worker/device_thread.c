@@ -165,7 +165,7 @@ static void push_next_chunk(DeviceThread *self) {
 
 static void deliver(DeviceThread *self, const ChunkResult *result) {
     const DeviceChunk *chunk = &self->pushed->chunk;
-    size_t blocks = chunk->range.block_count, size = blocks * BLOCK_PIXELS * chunk->channels * sizeof(float);
+    size_t blocks = chunk->range.block_count, size = blocks * block_size(chunk->channels);
     Outcome *outcome =
         outcome_of_pixels(chunk->lease, memory_copy(result->pixels, size), size, chunk->channels);
     outcome->started = result->started;

@@ -14,6 +14,7 @@ enum {
     BLOCK_PIXELS = BLOCK_SIDE * BLOCK_SIDE,
     PASS_MAX_SAMPLES = 1024,
     CHUNK_MAX_BLOCKS = 16384,
+    DENOISED_PIXEL_SIZE = 4 * sizeof(float), /* a denoised result is RGBA alone */
 };
 
 typedef struct FilmLayout {
@@ -31,3 +32,8 @@ typedef struct ChunkRange {
 } ChunkRange;
 
 FilmLayout film_layout(const Settings *settings);
+
+/* The bytes of one block of a result. */
+static inline size_t block_size(uint32_t channels) {
+    return sizeof(float) * BLOCK_PIXELS * channels;
+}

@@ -255,7 +255,7 @@ void connection_send(Connection *connection, const Message *message) {
 }
 
 void connection_send_result(Connection *connection, const ResultMessage *result, uint32_t channels) {
-    size_t unit = sizeof(float) * (channels ? BLOCK_PIXELS * channels : 4), step = PIECE_SIZE / unit * unit;
+    size_t unit = channels ? block_size(channels) : DENOISED_PIXEL_SIZE, step = PIECE_SIZE / unit * unit;
     uint8_t *packed = channels && !connection->key.in_process
                           ? memory_resize(NULL, packing_bound(step / unit, channels), 1)
                           : NULL;

@@ -43,7 +43,7 @@ static uint8_t *pack_channel(const uint8_t *first, size_t stride, uint8_t *out) 
 size_t packing_pack(Bytes pixels, uint32_t channels, uint8_t *packed) {
     size_t stride = (size_t)channels * WORD;
     uint8_t *out = packed;
-    for (size_t block = 0; block < pixels.size; block += BLOCK_PIXELS * stride)
+    for (size_t block = 0; block < pixels.size; block += block_size(channels))
         for (size_t channel = 0; channel < stride; channel += WORD)
             out = pack_channel(pixels.data + block + channel, stride, out);
     return (size_t)(out - packed);
@@ -73,8 +73,8 @@ static bool unpack_channel(Bytes *rest, uint8_t *first, size_t stride) {
 
 size_t packing_unpack(Bytes packed, uint32_t channels, uint8_t *pixels, size_t room) {
     size_t stride = (size_t)channels * WORD, size = 0;
-    for (; packed.size; size += BLOCK_PIXELS * stride) {
-        if (room - size < BLOCK_PIXELS * stride)
+    for (; packed.size; size += block_size(channels)) {
+        if (room - size < block_size(channels))
             return 0;
         for (size_t channel = 0; channel < stride; channel += WORD)
             if (!unpack_channel(&packed, pixels + size + channel, stride))

@@ -1,4 +1,4 @@
-/* Packs blocks of pixels for the wire, without loss, at a fraction of what encrypting them costs.
+/* Packs blocks of pixels for the wire, without loss, since encrypting them is what limits a connection.
  *
  * Within a block the values of a channel are close, and so are their bits read as integers. Each channel of
  * each block becomes the least of those integers (4 bytes), a width W from 0 to 32 (1 byte), and 64

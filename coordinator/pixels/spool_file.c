@@ -10,7 +10,7 @@
 #include "coordinator/disk.h"
 
 size_t extent_size(const Extent *extent, const FilmLayout *layout) {
-    return sizeof(float) * BLOCK_PIXELS * layout->channels * extent->range.block_count;
+    return block_size(layout->channels) * extent->range.block_count;
 }
 
 Extents extents_copy(const Extent *extents, size_t count) {

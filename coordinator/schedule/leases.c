@@ -64,11 +64,11 @@ Lease *lease_new(Scheduler *scheduler, FarmJob *job, FarmWorker *worker, FarmDev
     scheduler->lease_count++;
     FilmLayout layout = frame_layout(job->description, chunk.frame);
     if (device) {
-        lease->size = chunk.range.block_count * block_size(&layout);
+        lease->size = chunk.range.block_count * block_size(layout.channels);
         enqueue(scheduler, lease);
         job->record.renderer = worker->renderer;
     } else {
-        lease->size = 4 * sizeof(float) * layout.region.width * layout.region.height;
+        lease->size = (size_t)DENOISED_PIXEL_SIZE * layout.region.width * layout.region.height;
         run_set_remove(&job->pool.to_denoise, (Run){chunk.frame, 1});
         worker->denoising++;
     }

@@ -196,7 +196,8 @@ static Pass *next_pass(WorkPool *pool, OpenFrame **frame) {
 }
 
 static uint32_t blocks_within(ChunkLimit limit, const OpenFrame *frame, const Pass *pass) {
-    double blocks = fmin(limit.work / pass->sample_count, limit.bytes / (double)block_size(&frame->layout));
+    double blocks =
+        fmin(limit.work / pass->sample_count, limit.bytes / (double)block_size(frame->layout.channels));
     return (uint32_t)fmin(fmax(blocks, 1), CHUNK_MAX_BLOCKS);
 }
 

@@ -60,10 +60,6 @@ static inline bool chunks_overlap(Chunk a, Chunk b) {
            run_overlap(chunk_blocks(a), chunk_blocks(b)).count;
 }
 
-static inline size_t block_size(const FilmLayout *layout) {
-    return sizeof(float) * BLOCK_PIXELS * layout->channels;
-}
-
 FilmLayout frame_layout(const Job *job, uint32_t frame);
 
 /* With every frame waiting. `job` must outlive the pool. */
@@ -84,7 +80,6 @@ uint32_t work_pool_current_frame(const WorkPool *pool);
 typedef struct ChunkLimit {
     double work, bytes; /* a chunk is one block, however small these are */
     bool in_order;      /* rather than from all over the picture, which leaves scraps */
-
 } ChunkLimit;
 
 /* Leases the next chunk. There must be unleased work. */

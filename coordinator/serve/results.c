@@ -2,7 +2,7 @@
 #include "common/net/packing.h"
 #include "coordinator/serve/server.h"
 
-enum { DENOISED_PIXEL_SIZE = 4 * sizeof(float), FLOATS_AT_ONCE = 64 };
+enum { FLOATS_AT_ONCE = 64 };
 
 static uint32_t count_not_finite(const uint8_t *bytes, size_t count) {
     const uint32_t exponent = 0x7F800000;
@@ -151,7 +151,7 @@ void serve_result(Coordinator *self, Request *request) {
     }
     size_t unit = lease->device ? lease->size / lease->chunk.range.block_count : DENOISED_PIXEL_SIZE;
     if (lease->device && result.packed.size) {
-        uint32_t channels = (uint32_t)(unit / BLOCK_PIXELS / sizeof(float));
+        uint32_t channels = (uint32_t)(unit / block_size(1));
         result.pixels = (Bytes){
             self->unpacked, packing_unpack(result.packed, channels, self->unpacked, sizeof self->unpacked)};
     }

@@ -71,8 +71,7 @@ Renderer *renderer_new(const DeviceInfo *info, const RendererOptions *options, E
     /* Pinning memory takes long enough to leave a GPU idle, so there is room for any RGBA chunk from the
      * start. */
     for (size_t film = 0; film < FILM_COUNT && !info->shares_host_memory; film++)
-        renderer->films[film].download =
-            download_new(device, sizeof(float[CHUNK_MAX_BLOCKS][BLOCK_PIXELS][4]));
+        renderer->films[film].download = download_new(device, CHUNK_MAX_BLOCKS * block_size(4));
     pool_open(&renderer->pool, device, info, options);
     /* A tenth is left to the films, the driver and the display. */
     uint64_t room =
@@ -213,7 +212,7 @@ static FilmData film_data(const RenderFrame *frame) {
 }
 
 static size_t means_size(const Chunk *chunk) {
-    return (size_t)chunk->range.block_count * BLOCK_PIXELS * chunk->frame->layout.channels * sizeof(float);
+    return chunk->range.block_count * block_size(chunk->frame->layout.channels);
 }
 
 /* Films grow in large steps, since a GPU stalls to allocate. */

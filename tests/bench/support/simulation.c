@@ -37,7 +37,7 @@ static bool take_event(SimulatedEvent **list, double now, SimulatedEvent *event)
 }
 
 static double bytes_of(Chunk chunk) {
-    return (double)chunk.range.block_count * (double)block_size(&(FilmLayout){.channels = 4});
+    return (double)chunk.range.block_count * (double)block_size(4);
 }
 
 static double paths_of(const Simulation *self, const Lease *lease) {
@@ -239,7 +239,7 @@ static void store(Simulation *self, const SimulatedEvent *event) {
     scheduler_stored(&self->scheduler, event->job, frame, chunk);
     if (frame->unstored_work)
         return;
-    double bytes = (double)frame->block_count * (double)block_size(&frame->layout) *
+    double bytes = (double)frame->block_count * (double)block_size(frame->layout.channels) *
                    pass_count(0, event->job->record.samples);
     add_event(&self->assembling, (SimulatedEvent){self->scheduler.now + bytes / self->assembly_rate,
                                                   .lease.chunk.frame = chunk.frame, .job = event->job});
