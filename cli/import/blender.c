@@ -26,12 +26,14 @@ static json_t *convert(const char *path, const SourceOptions *options) {
     free(here);
     const char *program = getenv("SHEAF_BLENDER");
     program = program && *program ? program : "blender";
-    execlp(program, program, "--background", "--factory-startup", "--disable-autoexec", "-noaudio",
-           "--python-exit-code", "1", "--python", "sheaf_export.py", "--", path,
-           options->bake ? "--bake" : NULL, NULL);
+    /* One command line serves Blender and a Python that has bpy. To Blender, -b is "no window" and -P "run
+     * this script". To Python they are harmless switches before the script, which ignores the rest. */
+    execlp(program, program, "-b", "-P", "sheaf_export.py", "--factory-startup", "--disable-autoexec",
+           "-noaudio", "--", path, options->bake ? "--bake" : NULL, NULL);
     error_set(&error, ERROR_INPUT,
-              "a .blend needs Blender (%s: %s); install it, or set SHEAF_BLENDER to its full path", program,
-              strerror(errno));
+              "a .blend needs Blender (%s: %s); install it, or set SHEAF_BLENDER to its full path or to a "
+              "Python that has bpy",
+              program, strerror(errno));
     return report_error(&error);
 }
 

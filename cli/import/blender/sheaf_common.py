@@ -1,6 +1,7 @@
 """What the parts of the export script share."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,22 @@ def is_animated(data: Any) -> bool:
     return bool(animation and (animation.action or animation.drivers or animation.nla_tracks))
 
 
+def keyed_curves(data: Any) -> list[Any]:
+    """The curves of its action. From Blender 4.4 an action holds a set of them for each of its users."""
+    animation = data.animation_data
+    if not animation or not animation.action:
+        return []
+    if bpy.app.version < (4, 4):
+        return list(animation.action.fcurves)
+    return [curve for layer in animation.action.layers for strip in layer.strips for bag in strip.channelbags
+            if bag.slot_handle == animation.action_slot_handle for curve in bag.fcurves]
+
+
+def file_path(path: str, library: Any = None) -> str:
+    """The absolute path that Blender opens for one that is stored in the file, or in that library."""
+    return os.path.abspath(bpy.path.abspath(path.replace("\\", "/"), library=library))
+
+
 def extend(gltf: Json, owner: Json, name: str, fields: Json) -> None:
     """Adds fields to one of the owner's extensions."""
     owner.setdefault("extensions", {}).setdefault(name, {}).update(fields)
@@ -66,7 +83,7 @@ def check_images(socket: Any, owner: str) -> None:
     for node in upstream(socket):
         image = getattr(node, "image", None)
         if image and image.source == "FILE" and not image.packed_file and \
-                not Path(bpy.path.abspath(image.filepath, library=image.library)).is_file():
+                not os.path.isfile(file_path(image.filepath, image.library)):
             raise BadScene(f"{owner}: the image {image.filepath} is missing")
 
 

@@ -1,15 +1,13 @@
-"""Runs inside Blender, in the folder that is to hold the result. cli/import/conversion.h describes that.
+"""Runs inside Blender, or a Python that has bpy, in the folder that cli/import/conversion.h describes.
 
-    blender --background --python sheaf_export.py -- FILE.blend [--bake]
+    blender -b -P sheaf_export.py -- FILE.blend [--bake]
 
 The scene is first rewritten, in memory only, into what Blender's glTF exporter understands. What the
 exporter still drops is then put into the JSON that it wrote.
 """
 
-import glob
 import json
 import os
-import re
 import sys
 import traceback
 from pathlib import Path
@@ -21,10 +19,12 @@ import numpy
 sys.path.insert(0, str(Path(__file__).resolve().parent))
 
 import sheaf_cameras  # noqa: E402
+import sheaf_files  # noqa: E402
 import sheaf_lights  # noqa: E402
 import sheaf_materials  # noqa: E402
 import sheaf_motion  # noqa: E402
 import sheaf_objects  # noqa: E402
+import sheaf_settings  # noqa: E402
 import sheaf_world  # noqa: E402
 from sheaf_common import FOLDER, BadScene, Json, Losses  # noqa: E402
 
@@ -43,46 +43,7 @@ def open_file(path: str) -> Any:
         raise BadScene(f"Blender {bpy.app.version_string} cannot open it: {str(error).strip()}") from error
     if bpy.context.object and bpy.context.object.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
-    for library in bpy.data.libraries:
-        if not library.packed_file and not Path(bpy.path.abspath(library.filepath)).exists():
-            raise BadScene(f"the linked file {library.filepath} is missing")
     return bpy.context.scene
-
-
-def list_inputs() -> None:
-    """An image that is merely open in an editor is no input: it may well be the last render."""
-    shading = (bpy.types.Material, bpy.types.World, bpy.types.Light, bpy.types.Texture,
-               bpy.types.ShaderNodeTree, bpy.types.GeometryNodeTree)
-    paths = []
-    for image, users in bpy.data.user_map(subset=bpy.data.images).items():
-        if image.filepath and any(isinstance(user, shading) for user in users):
-            pattern = glob.escape(bpy.path.abspath(image.filepath, library=image.library))
-            if image.source == "SEQUENCE":
-                pattern = re.sub(r"\d+(?=[^\d/]*$)", "[0-9]*", pattern)
-            paths += glob.glob(pattern.replace("<UDIM>", "1[0-9][0-9][0-9]").replace("<UVTILE>", "u*_v*"))
-    (FOLDER / "inputs").write_bytes(b"".join(os.fsencode(path) + b"\0" for path in paths))
-
-
-def read_defaults(scene: Any) -> Json:
-    render = scene.render
-    return {"width": max(1, render.resolution_x * render.resolution_percentage // 100),
-            "height": max(1, render.resolution_y * render.resolution_percentage // 100),
-            "fps": render.fps / render.fps_base, "frame": scene.frame_current,
-            "first_frame": scene.frame_start,
-            "last_frame": scene.frame_end, "transparent": render.film_transparent}
-
-
-def note_render_settings(scene: Any, losses: Losses) -> None:
-    if bpy.app.autoexec_fail:
-        losses.add("scripts and scripted drivers are not run")
-    if scene.render.use_motion_blur:
-        losses.add("motion blur is left out")
-    if scene.use_nodes and scene.render.use_compositing:
-        losses.add("compositing is left out")
-    if scene.render.pixel_aspect_x != scene.render.pixel_aspect_y:
-        losses.add("pixels are rendered square")
-    if scene.view_settings.exposure:
-        losses.add(f"the view's exposure is left out: pass --exposure {scene.view_settings.exposure:g}")
 
 
 def run_exporter() -> Json:
@@ -97,10 +58,11 @@ def run_exporter() -> Json:
 
 def convert(path: str, bake: bool) -> Json:
     scene = open_file(path)
-    list_inputs()
-    defaults = read_defaults(scene)
+    defaults = sheaf_settings.read_defaults(scene)
     losses = Losses()
-    note_render_settings(scene, losses)
+    sheaf_settings.note_losses(scene, losses)
+    files = sheaf_files.collect(losses)
+    (FOLDER / "inputs").write_bytes(b"".join(os.fsencode(file["path"]) + b"\0" for file in files))
     sheaf_world.export(scene, losses)
     blinking = sheaf_objects.take_visibility_keys(scene, losses)
     objects = sheaf_objects.prepare(scene, blinking, losses)
@@ -115,7 +77,7 @@ def convert(path: str, bake: bool) -> Json:
     sheaf_lights.complete(gltf, lights)
     sheaf_cameras.complete(gltf, cameras)
     (FOLDER / "scene.gltf").write_text(json.dumps(gltf))
-    return {"warnings": losses.lines(), "defaults": defaults}
+    return {"warnings": losses.lines(), "defaults": defaults, "files": files}
 
 
 def main() -> None:

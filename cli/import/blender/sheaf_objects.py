@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from sheaf_common import Losses, is_animated
+from sheaf_common import Losses, is_animated, keyed_curves
 
 UNSUPPORTED_TYPES = {"VOLUME": "volumes", "GPENCIL": "grease pencil", "GREASEPENCIL": "grease pencil",
                      "CURVES": "hair", "POINTCLOUD": "point clouds"}
@@ -58,8 +58,7 @@ def note_losses(member: Any, losses: Losses) -> None:
     seen_by_all = member.visible_camera and member.visible_shadow and member.visible_diffuse
     if member.type == "MESH" and not seen_by_all:
         losses.add("ray visibility is ignored", member.name)
-    action = member.animation_data and member.animation_data.action
-    if action and any(curve.data_path.startswith("modifiers") for curve in action.fcurves):
+    if any(curve.data_path.startswith("modifiers") for curve in keyed_curves(member)):
         losses.add("modifiers keep their settings of the current frame", member.name)
     if any(modifier.type in ("CLOTH", "SOFT_BODY", "FLUID", "OCEAN", "WAVE")
            for modifier in member.modifiers):
@@ -147,8 +146,8 @@ def take_visibility_keys(scene: Any, losses: Losses) -> dict[Any, Any]:
     """Shows for good the shapes that appear or vanish, and gives the curve that hid each."""
     curves = {}
     for member in scene.objects:
-        action = member.animation_data and member.animation_data.action
-        if not action or not (curve := action.fcurves.find("hide_render")):
+        curve = next((curve for curve in keyed_curves(member) if curve.data_path == "hide_render"), None)
+        if not curve:
             continue
         curve.mute = True
         if member.type in ("MESH", "CURVE", "FONT") and not member.find_armature():

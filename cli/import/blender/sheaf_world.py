@@ -9,6 +9,7 @@ from mathutils import Vector
 from sheaf_common import (FOLDER, Losses, check_images, is_animated, mean_colour, render_to, studio, upstream)
 
 PLAIN_WIDTH, PROCEDURAL_WIDTH, GREATEST_WIDTH = 8, 1024, 4096
+SKIES_WITH_SUN = ("NISHITA", "SINGLE_SCATTERING", "MULTIPLE_SCATTERING")  # Blender 5 has the last two.
 
 
 def split_off_sun(scene: Any, sky: Any) -> None:
@@ -54,7 +55,7 @@ def prepare(scene: Any, losses: Losses) -> int:
                 if link.to_socket.type == "VALUE":
                     link.to_socket.default_value = 0
                     node.id_data.links.remove(link)
-        elif node.type == "TEX_SKY" and node.sky_type == "NISHITA" and node.sun_disc:
+        elif node.type == "TEX_SKY" and node.sky_type in SKIES_WITH_SUN and node.sun_disc:
             split_off_sun(scene, node)
         if getattr(node, "image", None):
             width = max(width, min(node.image.size[0], GREATEST_WIDTH))
