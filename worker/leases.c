@@ -193,6 +193,8 @@ static void take_outcome(Leases *self, Outcome *outcome) {
     if (lease->frame) {
         outcome->result.load_seconds = lease->frame->load_seconds;
         lease->frame->load_seconds = 0;
+        outcome->camera = render_frame_camera(lease->frame->frame);
+        outcome->result.camera = (Bytes){(const uint8_t *)&outcome->camera, sizeof outcome->camera};
         loader_release(lease->frame);
         lease->frame = NULL;
     }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "common/net/message.h"
+#include "common/scene/camera_record.h"
 
 typedef struct Outcome {
     Error error;          /* of kind ERROR_NONE where there is a result; ERROR_CANCELLED blames nothing */
     ResultMessage result; /* `lease` is always set */
+    CameraRecord camera;  /* that `result` points to */
     float *pixels;        /* what `result.pixels` points to */
     uint32_t channels;    /* as connection_send_result takes it */
     double started;       /* clock_seconds() */

@@ -15,6 +15,7 @@ enum {
     WORKER_MAX_DEVICES = 64,
     DEVICE_MAX_LEASES = 32,
     PREVIEW_MAX_SIDE = 1280,
+    CAMERA_MAX_SIZE = 512, /* bytes of a result's camera: room for its record to grow */
 };
 
 /* For `frame` in a preview: the one being rendered, else the latest finished. */
@@ -111,7 +112,8 @@ typedef enum FrameForm {
     F(U64, lease) F(U64, offset) F(U64, size) F(BYTES, pixels) F(U64, paths) F(U64, rays) \
     F(BYTES, packed) /* rendered pixels as packing.h has them, in place of `pixels` */ \
     F(F64, seconds) /* of device time */ F(F64, age) /* seconds since its first launch */ \
-    F(F64, load_seconds) F(F64, compile_seconds) /* spent for this lease, and not told before */
+    F(F64, load_seconds) F(F64, compile_seconds) /* spent for this lease, and not told before */ \
+    F(BYTES, camera) /* of a rendered frame, as camera_record.h has it */
 
 #define LEASE_ID_FIELDS(F, L) F(U64, lease)
 #define RELEASE_FIELDS(F, L) F(U64, lease) F(U32, cause) F(TEXT, text) F(HASH, asset)
@@ -125,21 +127,32 @@ typedef enum FrameForm {
 #define READ_ASSET_FIELDS(F, L) F(HASH, asset) F(U64, offset)
 #define PIECE_FIELDS(F, L) F(U64, offset) F(U64, size) /* of the whole */ F(BYTES, data)
 
+/* A farm that is restored from a backup gives its later ids out again, so a request for a job may also carry
+ * the `token` that the job was submitted with. It is refused if the id is now another job's. */
+
 /* A worker shows the ticket of its denoising lease. */
-#define OPEN_FRAME_FIELDS(F, L) F(U64, job) F(U32, frame) F(U32, form) F(U64, run) F(BYTES, ticket)
+#define OPEN_FRAME_FIELDS(F, L) \
+    F(U64, job) F(U32, frame) F(U32, form) F(U64, run) F(BYTES, ticket) F(HASH, token)
 /* Of width 0 where the frame is not there yet, or was found damaged and is being rendered again. */
 #define FRAME_FIELDS(F, L) \
     F(U32, width) F(U32, height) F(U32, channels) F(U32, samples) F(BOOL, partial) F(U64, checksum)
 #define READ_FRAME_FIELDS(F, L) \
     F(U64, job) F(U32, frame) F(U64, checksum) F(U64, offset) F(U64, run) F(BYTES, ticket)
 
-#define JOB_ID_FIELDS(F, L) F(U64, job)
+#define READ_CAMERA_FIELDS(F, L) F(U64, job) F(HASH, token) F(U32, frame)
+#define CAMERA_FIELDS(F, L) F(BYTES, record) /* as in a result; empty if none has come */
+
+/* For the farm within `sheaf render`: these frames are safe in the user's files, so it need neither render
+ * nor keep them. */
+#define DELIVERED_FIELDS(F, L) F(U64, job) F(HASH, token) L(FrameRun, frames)
+
+#define JOB_ID_FIELDS(F, L) F(U64, job) F(HASH, token)
 #define FIND_LAST_FIELDS(F, L) F(TEXT, submitter)
 #define JSON_FIELDS(F, L) F(BYTES, text)
 #define DESCRIPTION_FIELDS(F, L) F(BYTES, description) /* with the samples as refined */ F(HASH, token)
 
 /* Answered once the job's revision is another than this one, or after `seconds` (at most 2). */
-#define FOLLOW_FIELDS(F, L) F(U64, job) F(U64, revision) F(F64, seconds)
+#define FOLLOW_FIELDS(F, L) F(U64, job) F(U64, revision) F(F64, seconds) F(HASH, token)
 #define PROGRESS_FIELDS(F, L) \
     F(U64, revision) /* never 0; changes with the state and with each frame that ends */ \
     F(U32, state) F(U32, samples) L(FrameRun, done) L(FrameRun, failed) \
@@ -147,13 +160,13 @@ typedef enum FrameForm {
     F(BOOL, wants_assets) /* one was lost: submitting again with the same token sends it */ \
     F(BYTES, status) /* the job's JSON object */
 
-#define CONTROL_FIELDS(F, L) F(U64, job) F(U32, action) F(U32, value)
+#define CONTROL_FIELDS(F, L) F(U64, job) F(U32, action) F(U32, value) F(HASH, token)
 #define DRAIN_FIELDS(F, L) F(TEXT, worker) F(BOOL, drained)
 #define REPLACE_KEY_FIELDS(F, L) F(U32, role)
 #define DONE_FIELDS(F, L) F(TEXT, text) /* for replace_key, the new file's path */
 
 /* The picture fits within `side` pixels each way, and is never enlarged. */
-#define PREVIEW_FIELDS(F, L) F(U64, job) F(U32, frame) F(U32, side)
+#define PREVIEW_FIELDS(F, L) F(U64, job) F(U32, frame) F(U32, side) F(HASH, token)
 #define PICTURE_FIELDS(F, L) \
     F(U32, frame) F(U32, width) F(U32, height) F(BYTES, pixels) /* premultiplied linear RGBA floats */
 
@@ -183,6 +196,10 @@ typedef enum FrameForm {
     M(FRAME,       frame,       FrameMessage,       ROLE_COORDINATOR, FRAME_FIELDS) \
     M(READ_FRAME,  read_frame,  ReadFrameMessage,   ANY_CLIENT,       READ_FRAME_FIELDS)  /* piece */ \
     M(PIECE,       piece,       PieceMessage,       ROLE_COORDINATOR, PIECE_FIELDS) \
+    M(READ_CAMERA, read_camera, ReadCameraMessage,  ROLE_ADMIN,       READ_CAMERA_FIELDS) /* camera */ \
+    M(CAMERA,      camera,      CameraMessage,      ROLE_COORDINATOR, CAMERA_FIELDS) \
+    M(DELIVERED,   delivered,   DeliveredMessage,   ROLE_ADMIN,       DELIVERED_FIELDS)   /* done */ \
+    M(FIND_JOB,    find_job,    FindJobMessage,     ROLE_ADMIN,       JOB_ID_FIELDS)      /* found */ \
     M(FIND_LAST,   find_last,   FindLastMessage,    ROLE_ADMIN,       FIND_LAST_FIELDS)   /* found */ \
     M(FOUND,       found,       FoundMessage,       ROLE_COORDINATOR, JOB_ID_FIELDS) \
     M(STATUS,      status,      StatusMessage,      ROLE_ADMIN,       JOB_ID_FIELDS)      /* json; 0: all */ \

@@ -121,7 +121,8 @@ static Chunk worth_duplicating(const Scheduler *scheduler, FarmJob *job, const F
 }
 
 static bool is_open_to(const FarmJob *job, const FarmWorker *worker) {
-    return !job->lost_asset && !(job->trial_results && job->leases && job->leases->worker != worker);
+    return !job->lost_asset && !job->halted &&
+           !(job->trial_results && job->leases && job->leases->worker != worker);
 }
 
 static bool may_take(const Scheduler *scheduler, const FarmJob *job, const FarmDevice *device) {

@@ -130,6 +130,7 @@ struct FarmJob {
     Job *description;
     WorkPool pool;
     ARRAY(SceneFailure) failures;
+    char *halted;  /* why its results cannot be written, so that it gets no lease; or NULL */
     void *context; /* the scheduler's owner's */
 
     Submitter *submitter; /* NULL unless the job is queued or running, and so in the scheduler's list */

@@ -44,6 +44,7 @@ void farm_job_free(FarmJob *job) {
     free(job->faults.items);
     free(job->too_large);
     free(job->lost_asset);
+    free(job->halted);
     free(job);
 }
 
@@ -221,6 +222,22 @@ void scheduler_restart_frame(Scheduler *scheduler, FarmJob *job, uint32_t frame)
         job_set_state(scheduler, job, JOB_QUEUED);
     else
         scheduler->hooks.changed(scheduler->hooks.context, job);
+    scheduler->dirty = true;
+}
+
+void scheduler_restore_frames(Scheduler *scheduler, FarmJob *job, Run frames, uint32_t samples,
+                              bool denoised) {
+    job_revoke_leases(scheduler, job, frames);
+    work_pool_restore(&job->pool, frames, samples, denoised);
+    scheduler->hooks.discard(scheduler->hooks.context, job, frames);
+    frames_ended(scheduler, job);
+    scheduler->dirty = true;
+}
+
+void scheduler_halt_job(Scheduler *scheduler, FarmJob *job, const char *reason) {
+    if (reason && !job->halted)
+        job_revoke_leases(scheduler, job, all_frames(job));
+    replace_text(&job->halted, reason);
     scheduler->dirty = true;
 }
 

@@ -117,14 +117,27 @@ static Reason explain_obstacle(const Scheduler *scheduler, const FarmJob *job, c
     }
 }
 
-Reason scheduler_farm_reason(const Scheduler *scheduler) {
+static Reason explain_halt(const char *cause) {
+    return say("the coordinator cannot write, and keeps trying: %s", cause);
+}
+
+/* What holds every job back. */
+static Reason explain_farm(const Scheduler *scheduler) {
     if (scheduler->halted)
-        return say("the coordinator cannot write, and keeps trying: %s", scheduler->halted);
+        return explain_halt(scheduler->halted);
     if (scheduler->now - scheduler->throttled > THROTTLE_NOTICE_SECONDS)
         return (Reason){""};
     return scheduler->closed || scheduler->backlog_bytes > scheduler->leased_bytes
                ? say("limited by the coordinator's disk")
                : say("limited by the coordinator's network link");
+}
+
+Reason scheduler_farm_reason(const Scheduler *scheduler) {
+    for (const FarmJob *job = scheduler->halted ? NULL : scheduler->jobs; job; job = job->next)
+        if (job->halted)
+            return say("job %llu waits: %s", (unsigned long long)job->record.id,
+                       explain_halt(job->halted).text);
+    return explain_farm(scheduler);
 }
 
 /* A host that is short of processor time also leaves gaps between results, but never runs out of work. */
@@ -168,7 +181,9 @@ Reason scheduler_job_reason(const Scheduler *scheduler, const FarmJob *job) {
         return say("%s", job->record.state == JOB_FAILED ? job->record.failure.message : "");
     if (job->lost_asset)
         return say("%s", job->lost_asset);
-    Reason farm = scheduler_farm_reason(scheduler);
+    if (job->halted)
+        return explain_halt(job->halted);
+    Reason farm = explain_farm(scheduler);
     if (*farm.text)
         return farm;
     if (job->trial_results && job->leases)

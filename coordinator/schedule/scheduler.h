@@ -43,8 +43,15 @@ void scheduler_denoised(Scheduler *scheduler, FarmJob *job, uint32_t frame);
 /* A frame's file is damaged, so it is rendered again from its first sample. */
 void scheduler_restart_frame(Scheduler *scheduler, FarmJob *job, uint32_t frame);
 
+/* The frames prove to be stored with so many samples, whatever was known of them. They go on from there. */
+void scheduler_restore_frames(Scheduler *scheduler, FarmJob *job, Run frames, uint32_t samples,
+                              bool denoised);
+
 /* With a reason the job waits for an asset; with NULL it goes on. */
 void scheduler_set_lost_asset(Scheduler *scheduler, FarmJob *job, const char *reason);
+
+/* With a reason the job's results cannot be written, and it waits while others go on; NULL ends that. */
+void scheduler_halt_job(Scheduler *scheduler, FarmJob *job, const char *reason);
 
 /* Workers. */
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(Ticket) == 64, "a ticket has no padding");
+_Static_assert(sizeof(Ticket) == 96, "a ticket has no padding");
 
 static void sign(const FarmKeys *keys, uint64_t run, Ticket *ticket) {
     crypto_generichash_state state;
@@ -13,10 +13,11 @@ static void sign(const FarmKeys *keys, uint64_t run, Ticket *ticket) {
     crypto_generichash_final(&state, ticket->signature, sizeof ticket->signature);
 }
 
-Ticket ticket_of_lease(const FarmKeys *keys, const Lease *lease) {
+Ticket ticket_of_lease(const FarmKeys *keys, const Lease *lease, const Hash *token) {
     Ticket ticket = {
         .lease = lease->id,
         .job = lease->job->record.id,
+        .token = *token,
         .kind = lease->kind,
         .device = lease->device ? lease->device->index : 0,
         .job_samples = lease->job->record.samples,

@@ -10,12 +10,13 @@
 /* Its bytes are its wire form. */
 typedef struct Ticket {
     uint64_t lease, job;
+    Hash token; /* the job's, since a farm that is restored from a backup gives its id to another */
     uint32_t kind, device, job_samples;
     Chunk chunk;
     uint8_t signature[crypto_generichash_BYTES_MIN];
 } Ticket;
 
-Ticket ticket_of_lease(const FarmKeys *keys, const Lease *lease);
+Ticket ticket_of_lease(const FarmKeys *keys, const Lease *lease, const Hash *token);
 
 /* False unless it was made for this run, under the worker key of today. */
 bool ticket_read(const FarmKeys *keys, uint64_t run, Bytes bytes, Ticket *ticket);

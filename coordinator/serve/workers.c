@@ -17,7 +17,7 @@ static Bytes describe(FrameDescription *kept, const FarmJob *job, uint32_t index
 void workers_grant(void *coordinator, const Lease *lease) {
     Coordinator *self = coordinator;
     JobEntry *entry = lease->job->context;
-    Ticket ticket = ticket_of_lease(&self->keys, lease);
+    Ticket ticket = ticket_of_lease(&self->keys, lease, &entry->token);
     const ChunkRange *range = &lease->chunk.range;
     LeaseMessage body = {
         .lease = lease->id,
@@ -60,7 +60,8 @@ static void adopt(Coordinator *self, FarmWorker *worker, const HeldLease *held) 
         ticket_read(&self->keys, worker->run, held->ticket, &ticket) && ticket.lease == held->lease
             ? jobs_find(self, ticket.job)
             : NULL;
-    if (!entry || entry->job->record.samples != ticket.job_samples ||
+    if (!entry || !hash_equal(&entry->token, &ticket.token) ||
+        entry->job->record.samples != ticket.job_samples ||
         !scheduler_adopt(&self->scheduler, entry->job, worker, ticket.lease, ticket.kind, ticket.device,
                          ticket.chunk))
         sessions_send(&self->sessions, worker->context, &(Message){MESSAGE_REVOKE, .revoke = {held->lease}});

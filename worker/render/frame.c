@@ -131,6 +131,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     RenderFrame *frame = NEW(RenderFrame);
     frame->references = 1;
     frame->layout = film_layout(settings);
+    frame->camera = camera_record_of(&pose->camera);
     frame->samples = settings->samples;
     frame->noise_threshold = settings->noise_threshold;
     frame->scene = (SceneData){
@@ -203,6 +204,10 @@ void render_frame_release(RenderFrame *frame) {
     for (size_t i = 0; i < PAGES_MOST; i++)
         page_release(frame->pages[i]);
     free(frame);
+}
+
+CameraRecord render_frame_camera(const RenderFrame *frame) {
+    return frame->camera;
 }
 
 uint64_t render_frame_size(const RenderFrame *frame) {

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "common/job/settings.h"
-#include "common/scene/scene.h"
+#include "common/scene/camera_record.h"
 #include "worker/render/environment.h"
 
 typedef struct FrameBuilder FrameBuilder;
@@ -24,6 +24,8 @@ RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings
 
 RenderFrame *render_frame_retain(RenderFrame *frame);
 void render_frame_release(RenderFrame *frame);
+
+CameraRecord render_frame_camera(const RenderFrame *frame);
 
 /* The bytes of device memory that the frame's scene takes. */
 uint64_t render_frame_size(const RenderFrame *frame);

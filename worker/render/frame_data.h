@@ -13,6 +13,7 @@ struct RenderFrame {
     Page *pages[PAGES_MOST]; /* any may be NULL */
     SceneData scene;
     FilmLayout layout;
+    CameraRecord camera;
     uint32_t features; /* FEATURE_ bits */
     uint32_t classes;  /* a bit for each that a path can meet */
     uint32_t samples;
