@@ -74,6 +74,10 @@ static ReleaseCause cause_of(const Error *error) {
         return RELEASE_INPUT;
     case ERROR_TOO_LARGE:
         return RELEASE_TOO_LARGE;
+    case ERROR_HOST_TOO_SMALL:
+        return RELEASE_HOST_TOO_SMALL;
+    case ERROR_NO_ROOM:
+        return RELEASE_NO_ROOM;
     case ERROR_DISK:
         return RELEASE_DISK;
     case ERROR_CANCELLED:

@@ -11,9 +11,11 @@ typedef enum ErrorKind {
     ERROR_UNREACHABLE, /* no coordinator, or it refused the key */
     ERROR_CANCELLED,
     ERROR_TIMEOUT,
-    ERROR_DISK,      /* a read or write failed; it may work later */
-    ERROR_DEVICE,    /* a device or its driver is at fault; another may do better */
-    ERROR_TOO_LARGE, /* the scene does not fit this device or host; it may fit another */
+    ERROR_DISK,           /* a read or write failed; it may work later */
+    ERROR_DEVICE,         /* a device or its driver is at fault; another may do better */
+    ERROR_TOO_LARGE,      /* the scene does not fit this device; it may fit one with more memory */
+    ERROR_HOST_TOO_SMALL, /* it does not fit this machine's memory or disk; it may fit another's */
+    ERROR_NO_ROOM,        /* it would fit, but others hold the memory or the disk; it may fit later */
 } ErrorKind;
 
 typedef struct Error {

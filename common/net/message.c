@@ -80,7 +80,7 @@ bool message_is_answer(const Message *answer, MessageType expected, Error *error
         return error_set(error, ERROR_FAILED, "the coordinator sent %s where %s was due",
                          message_name(answer->type), message_name(expected));
     ErrorKind kind = answer->failure.kind;
-    return error_set(error, kind > ERROR_NONE && kind <= ERROR_TOO_LARGE ? kind : ERROR_FAILED, "%s",
+    return error_set(error, kind > ERROR_NONE && kind <= ERROR_NO_ROOM ? kind : ERROR_FAILED, "%s",
                      answer->failure.text);
 }
 

@@ -37,12 +37,14 @@ typedef enum Activity {
 } Activity;
 
 typedef enum ReleaseCause {
-    RELEASE_RETURNED,  /* nothing is wrong */
-    RELEASE_INPUT,     /* the scene would fail anywhere */
-    RELEASE_TOO_LARGE, /* it does not fit this device */
-    RELEASE_DEVICE,    /* the device or its driver failed */
-    RELEASE_DISK,      /* the worker's cache cannot be written */
-    RELEASE_ASSET,     /* the coordinator lacks `asset`, or its copy has the wrong hash */
+    RELEASE_RETURNED,       /* nothing is wrong */
+    RELEASE_INPUT,          /* the scene would fail anywhere */
+    RELEASE_TOO_LARGE,      /* it does not fit this device */
+    RELEASE_DEVICE,         /* the device or its driver failed */
+    RELEASE_DISK,           /* the worker's cache cannot be written */
+    RELEASE_ASSET,          /* the coordinator lacks `asset`, or its copy has the wrong hash */
+    RELEASE_HOST_TOO_SMALL, /* it does not fit the worker's memory or disk */
+    RELEASE_NO_ROOM, /* it would fit, but others hold the device's or the worker's memory, or the disk */
 } ReleaseCause;
 
 typedef enum Action {
@@ -93,7 +95,8 @@ typedef enum FrameForm {
     L(HeldLease, leases) /* all that it holds, oldest first; any that is not adopted is revoked */ \
     F(TEXT, unavailable) /* as in a report */ \
     F(U64, previous_run) /* after a restart in place, with the job and frame that it crashed on, if any */ \
-    F(U64, crashed_job) F(U32, crashed_frame) F(TEXT, crash)
+    F(U64, crashed_job) F(U32, crashed_frame) F(TEXT, crash) \
+    F(BOOL, hung) /* the crash was a device that stopped answering */
 
 /* About once a second, and when `unavailable` changes. */
 #define REPORT_FIELDS(F, L) \

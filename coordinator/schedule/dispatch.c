@@ -18,6 +18,7 @@
 #define STRAGGLING_SECONDS 3.0
 #define TRIFLING_SHARE 0.03
 #define TRIFLING_SECONDS 5.0
+#define SLOW_LOAD_SECONDS 10.0 /* a shorter load is over before another job's would pay */
 
 enum { LEAST_LEASES = 2, DENOISE_LEASES = 2 };
 
@@ -217,17 +218,44 @@ static bool is_held(const Scheduler *scheduler) {
     return scheduler->halted || scheduler->now < scheduler->held_until;
 }
 
+static bool is_over_budget(const Scheduler *scheduler) {
+    return (double)(scheduler->leased_bytes + scheduler->backlog_bytes) >= BYTE_BUDGET;
+}
+
+static bool waits_for_slow_load(const Scheduler *scheduler, const FarmDevice *device) {
+    return device->queue && device->queue->id == device->loading_lease &&
+           scheduler->now - device->front_since > SLOW_LOAD_SECONDS;
+}
+
+/* A worker renders a lease whose frame is ready ahead of one whose frame is not, so a device need not stand
+ * idle while one job's scene loads. */
+static bool dispatch_beside_load(Scheduler *scheduler, FarmDevice *device) {
+    unsigned others = 0;
+    for (const Lease *lease = device->queue; lease; lease = lease->device_next)
+        others += lease->job != device->queue->job;
+    FarmJob *job =
+        others < LEAST_LEASES ? choose_job_but(scheduler, device, device->queue->job->record.id) : NULL;
+    if (!job || !job->pool.unleased_work || is_over_budget(scheduler))
+        return false;
+    grant(scheduler, job, device->worker, device,
+          work_pool_take(&job->pool, chunk_limit(scheduler, job, device, CHUNK_SECONDS)));
+    return true;
+}
+
 bool dispatch_one(Scheduler *scheduler, FarmDevice *device) {
+    if (is_held(scheduler) || device->queue_length >= DEVICE_MAX_LEASES)
+        return false;
+    if (waits_for_slow_load(scheduler, device))
+        return dispatch_beside_load(scheduler, device);
     double queued = pace_due(scheduler, device, NULL) - scheduler->now;
     bool has_next = device->queue_length >= LEAST_LEASES;
-    if (is_held(scheduler) || device->queue_length >= DEVICE_MAX_LEASES ||
-        (has_next && (queued >= LOOKAHEAD_SECONDS ||
-                      (double)device->leased_bytes >= byte_allowance(scheduler, device) * 2 / 3)))
+    if (has_next && (queued >= LOOKAHEAD_SECONDS ||
+                     (double)device->leased_bytes >= byte_allowance(scheduler, device) * 2 / 3))
         return false;
     FarmJob *job = choose_job(scheduler, device);
     if (!job || (has_next && !pace_find(device, job)))
         return false;
-    if ((double)(scheduler->leased_bytes + scheduler->backlog_bytes) >= BYTE_BUDGET) {
+    if (is_over_budget(scheduler)) {
         scheduler->throttled = scheduler->now;
         return false;
     }

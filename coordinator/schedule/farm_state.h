@@ -30,6 +30,18 @@ typedef struct Lease {
     UT_hash_handle hh; /* among its worker's */
 } Lease;
 
+/* A device had no room for one of a job's scenes, and is not given the job meanwhile. */
+typedef struct Refusal {
+    FarmJob *job;
+    FarmDevice *device;
+    Run frames;   /* the scene's */
+    double until; /* INFINITY where waiting cannot help */
+    uint32_t tries;
+    char *text;
+    struct Refusal *prev, *next; /* among its device's, the latest first */
+    UT_hash_handle hh;           /* among its job's, by device */
+} Refusal;
+
 /* How fast a device renders one job. */
 typedef struct Pace {
     uint64_t job;
@@ -56,6 +68,7 @@ struct FarmDevice {
     uint64_t job;           /* likewise */
 
     Activity activity;
+    uint64_t loading_lease; /* the first of its queue when it last said that it was fetching or loading */
     uint64_t steps, chunks, paths;
     uint64_t dry_until; /* while `chunks` is less, it has lately been idle although it had leases */
     double progressed, last_result;
@@ -66,6 +79,7 @@ struct FarmDevice {
     char *error;
     uint64_t faulted_job;   /* of its last fault, until it has rendered some of that scene; else 0 */
     uint32_t faulted_scene; /* the first frame of that series */
+    Refusal *refusals;
 };
 
 struct FarmWorker {
@@ -146,8 +160,10 @@ struct FarmJob {
     uint32_t denoise_faults;
     uint32_t trial_results; /* that it must give, one worker at a time, after a crash */
     uint64_t trial_run;     /* the worker that it is being tried on */
-    uint64_t memory_floor;  /* devices with no more than this have found `large_frames` too large */
+    bool trial_for_hang;
+    uint64_t memory_floor; /* devices with no more than this have found `large_frames` too large */
     Run large_frames;
+    Refusal *refusals;
     char *too_large, *lost_asset; /* the words of whoever met the cause, or NULL */
 
     double sampling_since, sampling_before;

@@ -7,7 +7,7 @@
 
 enum {
     WITNESSES = 3,     /* workers that must fail at one chunk before the job is blamed */
-    MOST_CRASHES = 3,  /* with no result between them */
+    MOST_CRASHES = 3,  /* or hangs, with no result between them */
     TRIAL_RESULTS = 8, /* after which a job that crashed a worker has the whole farm again */
 };
 
@@ -89,22 +89,6 @@ void faults_set_aside(Scheduler *scheduler, FarmDevice *device, const char *text
     blame(scheduler, device->queue->job, device, device->queue->chunk, text);
 }
 
-static void found_too_large(Scheduler *scheduler, FarmJob *job, const FarmDevice *device, uint32_t frame,
-                            const char *text) {
-    const Series *series = job_series(job->description, frame);
-    job_log(scheduler, job, LOG_LEVEL_WARNING, device->worker, "%s", text);
-    job->memory_floor = MAX(job->memory_floor, MAX(device->memory, 1));
-    job->large_frames = (Run){series->first_frame, series->frame_count};
-    replace_text(&job->too_large, text);
-    /* A job of one scene can wait for a larger device to come. In a batch, that would hold up the others. */
-    Obstacle obstacle;
-    placement_nearest(scheduler, job, &obstacle);
-    if (obstacle == OBSTACLE_MEMORY && (scheduler->closed || job->description->series.count > 1)) {
-        job->memory_floor = 0;
-        job_fail_scene(scheduler, job, frame, ERROR_TOO_LARGE, text);
-    }
-}
-
 static void denoising_failed(Scheduler *scheduler, FarmJob *job, FarmWorker *worker, uint32_t frame,
                              const char *text) {
     job_log(scheduler, job, LOG_LEVEL_WARNING, worker, "denoising failed: %s", text);
@@ -121,16 +105,18 @@ void scheduler_release(Scheduler *scheduler, Lease *lease, ReleaseCause cause, c
     FarmDevice *device = lease->device;
     Chunk chunk = lease->chunk;
     lease_cancel(scheduler, lease);
-    if (cause == RELEASE_RETURNED || cause >= RELEASE_ASSET)
+    if (cause == RELEASE_RETURNED || cause == RELEASE_ASSET || cause > RELEASE_NO_ROOM)
         return;
     if (cause == RELEASE_INPUT) {
         job_fail_scene(scheduler, job, chunk.frame, ERROR_INPUT, text);
     } else if (!device) {
         denoising_failed(scheduler, job, worker, chunk.frame, text);
-    } else if (cause == RELEASE_TOO_LARGE) {
-        found_too_large(scheduler, job, device, chunk.frame, text);
+    } else if (cause == RELEASE_TOO_LARGE || cause == RELEASE_HOST_TOO_SMALL || cause == RELEASE_NO_ROOM) {
+        refusals_add(scheduler, job, device, chunk.frame, cause, text);
     } else if (cause == RELEASE_DEVICE) {
         blame(scheduler, job, device, chunk, text);
+    } else if (scheduler->closed) {
+        job_fail(scheduler, job, ERROR_DISK, text);
     } else {
         if (!device->error || strcmp(device->error, text) != 0)
             job_log(scheduler, job, LOG_LEVEL_WARNING, worker, "%s", text);
@@ -138,33 +124,32 @@ void scheduler_release(Scheduler *scheduler, Lease *lease, ReleaseCause cause, c
     }
 }
 
-void scheduler_crashed(Scheduler *scheduler, FarmJob *job, uint32_t frame, const FarmWorker *worker,
-                       uint64_t crashed_run, const char *text) {
+void scheduler_crashed(Scheduler *scheduler, FarmJob *job, const FarmWorker *worker,
+                       const JoinMessage *join) {
+    uint32_t frame = join->crashed_frame;
+    const char *verb = join->hung ? "hung" : "crashed";
     if (!job->submitter || frame >= job->description->frame_count || run_set_has(&job->pool.failed, frame))
         return;
-    job_log(scheduler, job, LOG_LEVEL_WARNING, worker, "the worker crashed on this job: %s", text);
+    job_log(scheduler, job, LOG_LEVEL_WARNING, worker, "the worker %s on this job: %s", verb, join->crash);
+    /* Where others rendered the job while this device stood still, the driver is the likelier cause. */
+    if (join->hung && job->meter.work > 0 && scheduler->now - job->meter.last < STALL_SECONDS)
+        return;
     /* Workers that crash together, before the job is on trial, count once. */
-    if (job->trial_results && job->trial_run != crashed_run)
+    if (job->trial_results && job->trial_run != join->previous_run)
         return;
     job_revoke_leases(scheduler, job, (Run){0, job->description->frame_count});
     job->trial_run = 0;
     if (++job->record.crashes < MOST_CRASHES) {
         job->trial_results = TRIAL_RESULTS;
+        job->trial_for_hang = join->hung;
         scheduler->hooks.changed(scheduler->hooks.context, job);
         return;
     }
     job->record.crashes = job->trial_results = 0;
-    char *reason =
-        string_format("it crashed a worker %d times, last %s: %s", MOST_CRASHES, worker->name.text, text);
+    char *reason = string_format("it %s a worker %d times, last %s: %s", verb, MOST_CRASHES,
+                                 worker->name.text, join->crash);
     job_fail_scene(scheduler, job, frame, ERROR_FAILED, reason);
     free(reason);
-}
-
-static bool has_unrendered(const WorkPool *pool, Run frames) {
-    for (const OpenFrame *frame = pool->open; frame; frame = frame->hh.next)
-        if (run_overlap(frames, (Run){frame->index, 1}).count)
-            return true;
-    return run_set_first_within(&pool->waiting, frames).count;
 }
 
 /* Where no other worker can come, what a job waits for never will. */
@@ -191,8 +176,7 @@ void faults_look_for_trouble(Scheduler *scheduler) {
         /* A worker that gave no result leaves the job free for any renderer. */
         if (!job->leases && !job->record.totals.result_bytes)
             job->record.renderer.text[0] = '\0';
-        if (job->memory_floor && !has_unrendered(&job->pool, job->large_frames))
-            job->memory_floor = 0;
+        refusals_expire(job);
         Lease *stuck = find_stuck_denoising(scheduler, job);
         if (stuck) {
             scheduler->hooks.revoke(scheduler->hooks.context, stuck);

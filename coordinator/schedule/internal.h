@@ -9,6 +9,7 @@
 #include "coordinator/schedule/scheduler.h"
 
 #define LOOKAHEAD_SECONDS 1.0 /* of short chunks, so that a worker can load frames ahead */
+#define STALL_SECONDS 30.0    /* without progress, after which a device is set aside */
 
 /* jobs.c */
 
@@ -61,10 +62,11 @@ double pace_lateness(const Scheduler *scheduler, const FarmDevice *device);
 typedef enum Obstacle {
     OBSTACLE_TAGS,
     OBSTACLE_RENDERER,
-    OBSTACLE_MEMORY,
+    OBSTACLE_TOO_LARGE,
     OBSTACLE_DRAINED,
     OBSTACLE_UNAVAILABLE,
     OBSTACLE_SET_ASIDE,
+    OBSTACLE_NO_ROOM,
     OBSTACLE_NONE,
 } Obstacle;
 
@@ -89,3 +91,21 @@ void dispatch_all(Scheduler *scheduler);
 bool faults_met_at(const FarmDevice *device, const FarmJob *job, uint32_t frame);
 void faults_set_aside(Scheduler *scheduler, FarmDevice *device, const char *text);
 void faults_look_for_trouble(Scheduler *scheduler);
+
+/* refusals.c */
+
+/* `cause` is RELEASE_TOO_LARGE, RELEASE_HOST_TOO_SMALL or RELEASE_NO_ROOM. The scene may fail of it. */
+void refusals_add(Scheduler *scheduler, FarmJob *job, FarmDevice *device, uint32_t frame, ReleaseCause cause,
+                  const char *text);
+
+/* NULL where there is none, or it is time to try again. */
+const Refusal *refusal_in_force(const Scheduler *scheduler, const FarmJob *job, const FarmDevice *device);
+
+/* The device has rendered some of this frame, so it has found room. */
+void refusals_disprove(FarmJob *job, const FarmDevice *device, uint32_t frame);
+
+/* Forgets those whose frames have been rendered elsewhere, or have failed. */
+void refusals_expire(FarmJob *job);
+
+void refusals_forget_job(FarmJob *job);
+void refusals_forget_device(FarmDevice *device);

@@ -109,6 +109,7 @@ void scheduler_withdraw_job(Scheduler *scheduler, FarmJob *job) {
     if (!job->submitter)
         return;
     job_revoke_leases(scheduler, job, all_frames(job));
+    refusals_forget_job(job);
     leave_order(scheduler, job);
     if (!job->submitter->jobs) {
         HASH_DEL(scheduler->submitters, job->submitter);
@@ -261,7 +262,8 @@ static void retry(Scheduler *scheduler, FarmJob *job) {
     scheduler->hooks.failure(scheduler->hooks.context, job, NULL);
     job->record.failure = (Error){0};
     job->record.crashes = job->trial_results = job->denoise_faults = 0;
-    job->faults.count = job->memory_floor = 0;
+    job->faults.count = 0;
+    refusals_forget_job(job);
     scheduler_set_lost_asset(scheduler, job, NULL);
     if (job_state_is_final(job->record.state))
         job_set_state(scheduler, job, JOB_QUEUED);

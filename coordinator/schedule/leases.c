@@ -179,6 +179,7 @@ void scheduler_result_ends(Scheduler *scheduler, Lease *lease) {
         return;
     }
     device->strikes = 0;
+    refusals_disprove(job, device, chunk.frame);
     if (faults_met_at(device, job, chunk.frame))
         device->faulted_job = 0;
     while (dispatch_one(scheduler, device))

@@ -29,13 +29,16 @@ Obstacle placement_obstacle(const Scheduler *scheduler, const FarmJob *job, cons
         return OBSTACLE_TAGS;
     if (*renderer && strcmp(renderer, worker->renderer.text) != 0)
         return OBSTACLE_RENDERER;
-    if (job->memory_floor && device->memory <= job->memory_floor)
-        return OBSTACLE_MEMORY;
+    const Refusal *refusal = refusal_in_force(scheduler, job, device);
+    if ((job->memory_floor && device->memory <= job->memory_floor) || (refusal && isinf(refusal->until)))
+        return OBSTACLE_TOO_LARGE;
     if (worker->drained)
         return OBSTACLE_DRAINED;
     if (worker->unavailable)
         return OBSTACLE_UNAVAILABLE;
-    return scheduler->now < device->aside_until ? OBSTACLE_SET_ASIDE : OBSTACLE_NONE;
+    if (scheduler->now < device->aside_until)
+        return OBSTACLE_SET_ASIDE;
+    return refusal ? OBSTACLE_NO_ROOM : OBSTACLE_NONE;
 }
 
 bool placement_can_denoise(const FarmWorker *worker, const FarmJob *job) {
@@ -98,6 +101,7 @@ static Reason explain_tags(const Scheduler *scheduler, const FarmJob *job) {
 static Reason explain_obstacle(const Scheduler *scheduler, const FarmJob *job, const FarmDevice *device,
                                Obstacle obstacle) {
     const FarmWorker *worker = device->worker;
+    const Refusal *refusal = refusal_in_force(scheduler, job, device);
     switch (obstacle) {
     case OBSTACLE_TAGS:
         return explain_tags(scheduler, job);
@@ -105,8 +109,12 @@ static Reason explain_obstacle(const Scheduler *scheduler, const FarmJob *job, c
         return say(
             "needs renderer %s, which no worker has; `sheaf retry %llu` starts its unfinished frames afresh",
             job->record.renderer.text, (unsigned long long)job->record.id);
-    case OBSTACLE_MEMORY:
-        return say("fits no device: %s", job->too_large);
+    case OBSTACLE_TOO_LARGE:
+        return job->memory_floor && device->memory <= job->memory_floor
+                   ? say("fits no device: %s", job->too_large)
+                   : say("fits no worker: %s: %s", worker->name.text, refusal->text);
+    case OBSTACLE_NO_ROOM:
+        return say("waits for room, and will be tried again: %s: %s", worker->name.text, refusal->text);
     case OBSTACLE_DRAINED:
         return say("every worker that could take it is drained");
     case OBSTACLE_UNAVAILABLE:
@@ -187,7 +195,8 @@ Reason scheduler_job_reason(const Scheduler *scheduler, const FarmJob *job) {
     if (*farm.text)
         return farm;
     if (job->trial_results && job->leases)
-        return say("it crashed a worker, so it is tried on one at a time");
+        return say("it %s a worker, so it is tried on one at a time",
+                   job->trial_for_hang ? "hung" : "crashed");
     if (job->leases)
         return explain_running(scheduler, job);
     Obstacle obstacle;

@@ -9,7 +9,6 @@
 #define GUESSED_CORE_RATE 0.1e6
 #define MOST_GUESSED_CORES 16
 
-#define STALL_SECONDS 30.0
 #define USAGE_HALF_LIFE_SECONDS 30.0
 #define EPOCH_DEVICE_SHARE 0.1
 
@@ -84,8 +83,10 @@ void scheduler_leave(Scheduler *scheduler, FarmWorker *worker) {
     DL_DELETE(scheduler->workers, worker);
     scheduler->device_count -= worker->device_count;
     roster_changed(scheduler);
-    for (uint32_t i = 0; i < worker->device_count; i++)
+    for (uint32_t i = 0; i < worker->device_count; i++) {
+        refusals_forget_device(&worker->devices[i]);
         free(worker->devices[i].error);
+    }
     free(worker->devices);
     free(worker->tags.items);
     free(worker->unavailable);
@@ -102,6 +103,8 @@ void scheduler_report(Scheduler *scheduler, FarmWorker *worker, const ReportMess
         if (preparing || said->steps != device->steps)
             device->progressed = scheduler->now;
         device->steps = said->steps;
+        if (device->queue && (device->activity == ACTIVITY_FETCHING || device->activity == ACTIVITY_LOADING))
+            device->loading_lease = device->queue->id;
         /* On a slow link, the next such report may come behind a whole queue of results. */
         if (device->queue && device->activity == ACTIVITY_IDLE)
             device->dry_until = device->chunks + DEVICE_MAX_LEASES + 1;
@@ -118,8 +121,10 @@ bool scheduler_drain(Scheduler *scheduler, const char *name, bool drained) {
             continue;
         known = true;
         worker->drained = drained;
-        for (uint32_t i = 0; i < worker->device_count && !drained; i++)
+        for (uint32_t i = 0; i < worker->device_count && !drained; i++) {
             worker->devices[i].aside_until = worker->devices[i].strikes = 0;
+            refusals_forget_device(&worker->devices[i]);
+        }
     }
     if (known && drained && !listed)
         ARRAY_PUSH(&scheduler->drained, name_of(name));

@@ -85,9 +85,8 @@ void scheduler_result_ends(Scheduler *scheduler, Lease *lease);
 /* The lease is freed, and others may be. RELEASE_ASSET counts as RELEASE_RETURNED. */
 void scheduler_release(Scheduler *scheduler, Lease *lease, ReleaseCause cause, const char *text);
 
-/* `worker` has started afresh, after the run `crashed_run` died on this frame. */
-void scheduler_crashed(Scheduler *scheduler, FarmJob *job, uint32_t frame, const FarmWorker *worker,
-                       uint64_t crashed_run, const char *text);
+/* `worker` has started afresh, and says in `join` that its previous run crashed or hung on this job. */
+void scheduler_crashed(Scheduler *scheduler, FarmJob *job, const FarmWorker *worker, const JoinMessage *join);
 
 /* Explanations. */
 

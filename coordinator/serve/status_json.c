@@ -167,15 +167,19 @@ static void put_device(JsonWriter *json, const Scheduler *scheduler, const FarmD
     put_count(json, "paths", device->paths);
     put_number(json, "rate", device->chunks ? round(device->rate * BLOCK_PIXELS) : 0);
     put_number(json, "busy", scheduler_busy_share(scheduler, device));
-    put_text(json, "error", device->error);
+    put_text(json, "error",
+             device->refusals && !is_set_aside(scheduler, device) ? device->refusals->text : device->error);
     put_counters(json, device);
     close_object(json);
 }
 
 static void put_worker(JsonWriter *json, const Scheduler *scheduler, const FarmWorker *worker) {
     bool all_aside = true;
-    for (uint32_t i = 0; i < worker->device_count; i++)
+    bool all_refuse = true;
+    for (uint32_t i = 0; i < worker->device_count; i++) {
         all_aside &= is_set_aside(scheduler, &worker->devices[i]);
+        all_refuse &= worker->devices[i].refusals != NULL;
+    }
     open_object(json, NULL);
     put_text(json, "name", worker->name.text);
     put_text(json, "address", ((const Session *)worker->context)->address);
@@ -191,6 +195,7 @@ static void put_worker(JsonWriter *json, const Scheduler *scheduler, const FarmW
     put_text(json, "reason",
              worker->unavailable ? worker->unavailable
              : all_aside         ? worker->devices->error
+             : all_refuse        ? worker->devices->refusals->text
                                  : "");
     open_list(json, "devices");
     for (uint32_t i = 0; i < worker->device_count; i++)

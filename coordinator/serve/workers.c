@@ -86,8 +86,7 @@ void serve_join(Coordinator *self, Request *request) {
         log_info("worker %s has joined from %s", worker->name.text, session->address);
     JobEntry *crashed = jobs_find(self, join->crashed_job);
     if (crashed)
-        scheduler_crashed(&self->scheduler, crashed->job, join->crashed_frame, worker, join->previous_run,
-                          join->crash);
+        scheduler_crashed(&self->scheduler, crashed->job, worker, join);
     for (size_t i = 0; i < join->leases.count; i++)
         adopt(self, worker, &join->leases.items[i]);
 }

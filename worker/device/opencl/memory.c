@@ -19,7 +19,8 @@ static cl_mem make_buffer(Device *device, cl_mem_flags flags, size_t size, const
         return NULL;
     cl_int status;
     cl_mem buffer = clCreateBuffer(device->context, flags, size, (void *)data, &status);
-    note(device, "making a buffer", status);
+    if (!buffer)
+        opencl_fail_to_allocate(&device->error, device->info, "making a buffer", status);
     return buffer;
 }
 

@@ -74,7 +74,7 @@ cl_context program_cache_context(const DeviceInfo *info, Error *error) {
         if (entry->context)
             count(&cache.counters.contexts);
         else
-            opencl_fail(error, info, "making a context", status);
+            opencl_fail_to_allocate(error, info, "making a context", status);
     }
     cl_context context = entry->context;
     if (context)
