@@ -3,6 +3,7 @@
 #include "cli/plan/plan.h"
 #include "cli/screen/terminal.h"
 #include "cli/screen/units.h"
+#include "common/base/text.h"
 
 typedef struct InfoOptions {
     SourceOptions source;
@@ -39,6 +40,20 @@ static json_t *describe_animations(const SceneSummary *summary) {
     return list;
 }
 
+/* The path and the kind of each file that the scene takes from outside its folders. */
+static json_t *describe_outside_files(const SceneFiles *files) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < scene_files_count(files); i++) {
+        const SceneFile *file = scene_files_at(files, i);
+        char *path = text_make_printable(string_copy(file->path));
+        if (file->outside)
+            json_array_append_new(list,
+                                  json_pack("{s:s s:s}", "path", path, "kind", file_kind_name(file->kind)));
+        free(path);
+    }
+    return list;
+}
+
 static uint64_t bundle_size(const Bundle *bundle) {
     uint64_t size = 0;
     for (size_t i = 0; i < bundle->asset_count; i++)
@@ -60,6 +75,7 @@ static void print_json(const Source *source) {
         describe_animations(summary), "variants",
         json_strings(summary->variants.items, summary->variants.count), "warnings",
         json_strings(summary->warnings.items, summary->warnings.count));
+    json_object_set_new(object, "outside_files", describe_outside_files(source->files));
     const SourceDefaults *own = source->defaults;
     if (own)
         json_object_set_new(object, "settings",
@@ -89,6 +105,16 @@ static void print_totals(const Terminal *terminal, const Bundle *bundle) {
     print_fact(terminal, "To send", "%s", figure_bytes(bundle_size(bundle)).text);
 }
 
+static void print_outside_files(const Terminal *terminal, const SceneFiles *files) {
+    json_t *list = describe_outside_files(files), *file;
+    size_t i;
+    json_array_foreach(list, i, file) {
+        print_fact(terminal, i ? "" : "Outside", "%s (%s)", json_string_value(json_object_get(file, "path")),
+                   json_string_value(json_object_get(file, "kind")));
+    }
+    json_decref(list);
+}
+
 static void print_text(const Source *source) {
     Terminal terminal = terminal_of(stdout);
     const SceneSummary *summary = source->bundle->summary;
@@ -108,6 +134,7 @@ static void print_text(const Source *source) {
                    summary->animations.items[i].end);
     for (size_t i = 0; i < summary->variants.count; i++)
         print_fact(&terminal, i ? "" : "Variants", "%zu  %s", i, summary->variants.items[i]);
+    print_outside_files(&terminal, source->files);
     for (size_t i = 0; i < summary->warnings.count; i++)
         print_fact(&terminal, i ? "" : "Warnings", "%s", summary->warnings.items[i]);
 }
@@ -127,8 +154,8 @@ const Command INFO_COMMAND = {
     .operands = "SCENE",
     .summary = "Check a scene and say what it holds",
     .description =
-        "It lists the names that --camera, --animation and --variant take, and whatever will not be "
-        "rendered as the file has it.",
+        "It lists the names that --camera, --animation and --variant take, the files that the scene takes "
+        "from outside its folder, and whatever will not be rendered as the file has it.",
     .examples = {{"Before choosing a camera", "sheaf info room.glb"}},
     .groups = {{"Options", OPTIONS, 0}, {NULL, SOURCE_OPTIONS, offsetof(InfoOptions, source)}},
     .options_size = sizeof(InfoOptions),

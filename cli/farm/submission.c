@@ -28,7 +28,7 @@ typedef struct Upload {
 } Upload;
 
 static bool read_asset(void *upload, const Hash *hash, Bytes *bytes, Error *error) {
-    return plan_read_asset(((Upload *)upload)->plan, hash, bytes, error);
+    return plan_assets_read(((Upload *)upload)->plan->assets, hash, bytes, error);
 }
 
 static void draw_upload(const Terminal *terminal, const void *upload) {
@@ -49,6 +49,7 @@ uint64_t job_submit(Farm *farm, Plan *plan, const Hash *token, Error *error) {
     Upload upload = {plan, clock_seconds(), .live = live_begin(LIVE_BELOW_MESSAGES)};
     uint64_t job = client_submit(farm->connection, plan->job, token,
                                  &(AssetSource){read_asset, note_upload, &upload}, error);
+    plan_assets_release(plan->assets);
     if (upload.live)
         live_end();
     return job;

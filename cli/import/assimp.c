@@ -6,6 +6,7 @@
 #include <libgen.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/base/file.h"
 #include "common/base/text.h"
@@ -24,10 +25,11 @@ static void keep_complaint(const char *message, char *context) {
                               report_text("%.*s", (int)strcspn(words + 2, "\r\n"), words + 2));
 }
 
-static bool check_file(const char *path, Error *error) {
-    Bytes file;
-    if (!file_map(path, &file, error))
+static bool check_file(SceneFiles *files, const char *path, Error *error) {
+    const SceneFile *scene = scene_files_read(files, path, FILE_OTHER, error);
+    if (!scene)
         return false;
+    Bytes file = scene->bytes;
     if (!file.size)
         return error_set(error, ERROR_INPUT, "the file is empty");
     if (has_extension(path, ".ply"))
@@ -43,9 +45,11 @@ static bool read_scene(Import *import, const char *path) {
     unsigned steps = aiProcess_Triangulate | aiProcess_SortByPType | aiProcess_ValidateDataStructure |
                      aiProcess_GlobalScale | (has_extension(path, ".stl") ? aiProcess_DropNormals : 0);
     static struct aiFileIO files;
-    files = assimp_file_io();
+    files = assimp_file_io(import);
     import->scene = aiImportFileExWithProperties(path, steps, &files, properties);
     aiDetachAllLogStreams();
+    if (import->error.kind)
+        return false;
     if (!import->scene)
         return error_set(&import->error, ERROR_INPUT, "%s", aiGetErrorString());
     for (unsigned i = 0; i < import->scene->mNumMeshes; i++)
@@ -121,13 +125,38 @@ static bool write_gltf(Import *import, bool z_up) {
            error_from_errno(&import->error, ERROR_DISK, "cannot write the converted scene");
 }
 
+/* A link stands for each, as JSON cannot hold a path that is not UTF-8. The folder's own path need not be
+ * UTF-8 either, so the links are named relative to it. */
+static json_t *report_files(Import *import) {
+    json_t *list = json_array();
+    for (size_t i = 1; list && i < scene_files_count(import->files); i++) {
+        const SceneFile *file = scene_files_at(import->files, i);
+        char *link = string_format("file-%zu", i);
+        if (symlink(file->path, link) == 0) {
+            json_array_append_new(list,
+                                  json_pack("{s:s, s:s}", "path", link, "kind", file_kind_name(file->kind)));
+        } else {
+            error_from_errno(&import->error, ERROR_DISK, "cannot list the scene's files");
+            list = NULL;
+        }
+        free(link);
+    }
+    return list;
+}
+
 static json_t *convert(const char *path, const SourceOptions *options) {
     Import import = {
         .folder = dirname(string_copy(path)), .warnings = json_array(), .textures = json_object()};
-    if (check_file(path, &import.error) && read_scene(&import, path) && write_gltf(&import, options->z_up) &&
-        import_list_inputs(&import))
-        return json_pack("{s:o}", "warnings", import.warnings);
-    return report_error(&import.error);
+    const Strings *roots = &options->asset_roots;
+    import.files = scene_files_new(path, roots->items, roots->count, &import.error);
+    if (!import.files)
+        return report_error(&import.error);
+    bool converted = check_file(import.files, path, &import.error) && read_scene(&import, path) &&
+                     write_gltf(&import, options->z_up) && import_take_images(&import);
+    json_t *files =
+        scene_files_check_unchanged(import.files, &import.error) && converted ? report_files(&import) : NULL;
+    return files ? json_pack("{s:o, s:o}", "warnings", import.warnings, "files", files)
+                 : report_error(&import.error);
 }
 
 const Converter ASSIMP_CONVERTER = {"Assimp", convert};

@@ -4,12 +4,11 @@
 #include <string.h>
 
 #include "cli/import/assimp.h"
-#include "common/scene/input.h"
 #include "common/scene/limits.h"
 
 typedef struct OpenFile {
     struct aiFile file;
-    Bytes mapped, bytes;
+    Bytes bytes;
     size_t position;
 } OpenFile;
 
@@ -42,27 +41,30 @@ static enum aiReturn file_seek(struct aiFile *handle, size_t offset, enum aiOrig
 }
 
 static struct aiFile *file_open(struct aiFileIO *io, const char *path, const char *mode) {
-    (void)io, (void)mode;
-    Bytes mapped;
-    if (!input_map_named(path, &mapped, &(Error){0}))
+    (void)mode;
+    Import *import = (Import *)io->UserData;
+    char *found = input_find(path);
+    const SceneFile *taken = found && !import->error.kind
+                                 ? scene_files_read(import->files, found, FILE_OTHER, &import->error)
+                                 : NULL;
+    free(found);
+    if (!taken)
         return NULL;
     OpenFile *file = NEW(OpenFile);
     *file = (OpenFile){
         {.ReadProc = file_read, .TellProc = file_tell, .FileSizeProc = file_size, .SeekProc = file_seek},
-        mapped,
-        without_byte_order_mark(mapped),
+        without_byte_order_mark(taken->bytes),
         0};
     return &file->file;
 }
 
 static void file_close(struct aiFileIO *io, struct aiFile *handle) {
     (void)io;
-    file_unmap(((OpenFile *)handle)->mapped);
     free(handle);
 }
 
-struct aiFileIO assimp_file_io(void) {
-    return (struct aiFileIO){.OpenProc = file_open, .CloseProc = file_close};
+struct aiFileIO assimp_file_io(Import *import) {
+    return (struct aiFileIO){.OpenProc = file_open, .CloseProc = file_close, .UserData = (char *)import};
 }
 
 static uint64_t ply_type_size(const char *type) {

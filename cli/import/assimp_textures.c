@@ -4,10 +4,11 @@
 #include <stb_image.h>
 #include <stb_image_write.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/import/assimp.h"
+#include "common/base/file.h"
 #include "common/image/decode.h"
-#include "common/scene/input.h"
 #include "common/scene/limits.h"
 
 static const char *base_name(const char *path) {
@@ -38,29 +39,33 @@ static char *image_path(const Import *import, const char *name) {
         *at = '/';
     char *candidates[] = {path, string_format("%s/%s", import->folder, base_name(name)),
                           string_format("%s/textures/%s", import->folder, base_name(name))};
-    size_t first = 0;
-    Bytes file = {0};
-    while (first < COUNT_OF(candidates) && !input_map_named(candidates[first], &file, &(Error){0}))
-        first++;
-    file_unmap(file);
-    char *chosen = string_copy(first < COUNT_OF(candidates) ? candidates[first] : path);
+    char *chosen = NULL;
+    for (size_t i = 0; i < COUNT_OF(candidates) && !chosen; i++)
+        chosen = input_find(candidates[i]);
+    chosen = chosen ? chosen : string_copy(path);
     for (size_t i = 0; i < COUNT_OF(candidates); i++)
         free(candidates[i]);
     return chosen;
 }
 
-static bool find_image(Import *import, const char *name, Bytes *file) {
+/* `source` is left NULL for an image that the scene's own file holds. */
+static bool find_image(Import *import, const char *name, Bytes *file, const SceneFile **source) {
+    *source = NULL;
     if (find_embedded(import->scene, name, file))
         return true;
     char *path = image_path(import, name);
-    bool found = input_map_named(path, file, &import->error);
+    *source = scene_files_read(import->files, path, FILE_IMAGE, &import->error);
     free(path);
-    return found;
+    if (*source)
+        *file = (*source)->bytes;
+    return *source;
 }
 
-static void list_images(const Import *import, const struct aiMaterial *material, FILE *list) {
+/* One that is missing matters only if it is rendered, and then it has been missed already. */
+static bool take_images(Import *import, const struct aiMaterial *material) {
     struct aiString name;
-    for (unsigned i = 0; i < material->mNumProperties; i++) {
+    bool taken = true;
+    for (unsigned i = 0; i < material->mNumProperties && taken; i++) {
         const struct aiMaterialProperty *property = material->mProperties[i];
         if (strcmp(property->mKey.data, _AI_MATKEY_TEXTURE_BASE) != 0 ||
             aiGetMaterialString(material, AI_MATKEY_TEXTURE(property->mSemantic, property->mIndex), &name) !=
@@ -68,23 +73,23 @@ static void list_images(const Import *import, const struct aiMaterial *material,
             find_embedded(import->scene, name.data, &(Bytes){0}))
             continue;
         char *path = image_path(import, name.data);
-        fwrite(path, 1, strlen(path) + 1, list);
+        taken = !input_exists(path) || scene_files_take(import->files, path, FILE_IMAGE, &import->error);
         free(path);
     }
+    return taken;
 }
 
-bool import_list_inputs(Import *import) {
-    FILE *list = fopen(CONVERSION_INPUTS, "we");
-    for (unsigned i = 0; list && i < import->scene->mNumMaterials; i++)
-        list_images(import, import->scene->mMaterials[i], list);
-    return (list && fclose(list) == 0) ||
-           error_from_errno(&import->error, ERROR_DISK, "cannot list the scene's images");
+bool import_take_images(Import *import) {
+    for (unsigned i = 0; i < import->scene->mNumMaterials; i++)
+        if (!take_images(import, import->scene->mMaterials[i]))
+            return false;
+    return true;
 }
 
 /* stb_image adds TGA, BMP, GIF and PSD. */
 static bool decode(Import *import, const char *name, ByteImage *image) {
     Bytes file;
-    if (!find_image(import, name, &file))
+    if (!find_image(import, name, &file, &(const SceneFile *){0}))
         return false;
     if (byte_image_decode(file, image, &import->error))
         return true;
@@ -157,10 +162,15 @@ static bool write_image(Import *import, const ChannelSource sources[4], const ch
     for (int i = 0; i < 4; i++)
         whole &= same_image(&sources[i], &sources[0]) && sources[i].channel == i;
     Bytes file;
-    if (whole && find_image(import, sources[0].name, &file) &&
-        byte_image_check(file, &(ByteImage){0}, &import->error))
-        return file_replace(path, file.data, file.size, 0600, &import->error);
-    return compose(import, sources, path);
+    const SceneFile *source;
+    if (!whole || !find_image(import, sources[0].name, &file, &source) ||
+        !byte_image_check(file, &(ByteImage){0}, &(Error){0}))
+        return compose(import, sources, path);
+    /* A link, so that the image is sent from where it lies and a batch keeps no copy of it. */
+    if (source)
+        return symlink(source->path, path) == 0 ||
+               error_from_errno(&import->error, ERROR_DISK, "cannot link to a texture");
+    return file_replace(path, file.data, file.size, 0600, &import->error);
 }
 
 json_t *import_texture(Import *import, const ChannelSource sources[4]) {

@@ -1,10 +1,11 @@
 /* Turning another format into glTF. A converter runs in a child process, so that a crash in it costs only a
  * message, and works in a temporary folder. There it leaves CONVERTED_SCENE and CONVERSION_REPORT:
  *
- *     {"error": "why", "bad_input": true}   or   {"warnings": ["..."], "defaults": {...}}
+ *     {"error": "why", "bad_input": true}   or   {"warnings": ["..."], "files": [...], "defaults": {...}}
  *
  * Only a .blend has "defaults", with the fields of SourceDefaults, and then CONVERTED_WORLD too.
- * CONVERSION_INPUTS lists the image files that the scene names: absolute paths, each ended by a NUL. */
+ * "files" has a "path", absolute or within the folder, and a "kind" of file_kind.h for each other file whose
+ * content can have reached the result. The parent judges them before it uses any of it. */
 #pragma once
 
 #include <jansson.h>
@@ -13,7 +14,6 @@
 
 #define CONVERTED_SCENE "scene.gltf"
 #define CONVERTED_WORLD "world.exr"
-#define CONVERSION_INPUTS "inputs"
 #define CONVERSION_REPORT "report.json"
 
 typedef struct Converter {

@@ -2,11 +2,12 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "cli/folders.h"
 #include "cli/import/conversion.h"
-#include "common/scene/input.h"
+#include "common/base/file.h"
 
 static const struct {
     const char *extension;
@@ -20,6 +21,11 @@ static const struct {
     {".ply", &ASSIMP_CONVERTER},
     {".stl", &ASSIMP_CONVERTER},
 };
+
+char *temporary_template(void) {
+    const char *folder = getenv("TMPDIR");
+    return string_format("%s/sheaf-XXXXXX", folder && *folder ? folder : P_tmpdir);
+}
 
 static bool choose_converter(const char *path, const Converter **converter, Error *error) {
     const char *extension = strrchr(path, '.');
@@ -49,17 +55,45 @@ static bool read_defaults(Source *source, json_t *json, const char *folder, Erro
     return mapped;
 }
 
-static void add_inputs(Bundle *bundle, const char *folder) {
-    char *list_path = string_format("%s/" CONVERSION_INPUTS, folder), *path = NULL;
-    FILE *list = fopen(list_path, "re");
-    Hash fingerprint;
-    for (size_t room = 0; list && getdelim(&path, &room, '\0', list) > 0;)
-        if (input_fingerprint_named(path, &fingerprint))
-            ARRAY_PUSH(&bundle->inputs, fingerprint);
-    if (list)
-        fclose(list);
-    free(path);
-    free(list_path);
+static int64_t nanoseconds_of(struct timespec time) {
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+static int64_t date_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return nanoseconds_of(now);
+}
+
+/* These files become known only after the converter has read them, so it is their dates that tell whether one
+ * was saved meanwhile. A date in the future is that of a wrong clock. */
+static bool take_reported_files(SceneFiles *files, const json_t *report, const char *folder, int64_t started,
+                                Error *error) {
+    size_t i;
+    json_t *entry;
+    json_array_foreach(json_object_get(report, "files"), i, entry) {
+        const char *path, *kind;
+        if (json_unpack(entry, "{s:s, s:s}", "path", &path, "kind", &kind) != 0)
+            return error_set(error, ERROR_FAILED, "the converter did not name one of the scene's files");
+        char *absolute = *path == '/' ? string_copy(path) : string_format("%s/%s", folder, path);
+        const SceneFile *file = scene_files_take(files, absolute, file_kind_parse(kind), error);
+        free(absolute);
+        if (!file)
+            return false;
+        int64_t saved = nanoseconds_of(file->status.st_mtim);
+        if (!file->scratch && saved > started && saved <= date_now())
+            return input_changed(file->path, error);
+    }
+    return true;
+}
+
+/* Also those that the converter has merged with others, or left out. */
+static void add_images_to_inputs(Source *source) {
+    for (size_t i = 0; i < scene_files_count(source->files); i++) {
+        const SceneFile *file = scene_files_at(source->files, i);
+        if (file->kind == FILE_IMAGE && !file->scratch)
+            ARRAY_PUSH(&source->bundle->inputs, file->fingerprint);
+    }
 }
 
 static bool convert(Source *source, const Converter *converter, const char *path,
@@ -67,37 +101,35 @@ static bool convert(Source *source, const Converter *converter, const char *path
     /* Not realpath: what a linked file names is looked for beside the link, as it is for glTF. */
     char *here = get_current_dir_name();
     char *absolute = *path == '/' || !here ? string_copy(path) : string_format("%s/%s", here, path);
+    int64_t started = date_now();
     json_t *report = conversion_run(converter, absolute, options, folder, error);
     free(absolute);
     free(here);
     json_t *defaults = json_object_get(report, "defaults"), *warnings = json_object_get(report, "warnings");
-    if (report && (!defaults || read_defaults(source, defaults, folder, error))) {
+    if (report && take_reported_files(source->files, report, folder, started, error) &&
+        (!defaults || read_defaults(source, defaults, folder, error))) {
         char *scene = string_format("%s/" CONVERTED_SCENE, folder);
-        source->bundle = bundle_open(scene, path, error);
+        source->bundle = bundle_open(source->files, scene, path, error);
         free(scene);
     } else {
         error_prefix(error, "%s", path);
     }
     if (source->bundle)
-        add_inputs(source->bundle, folder);
+        add_images_to_inputs(source);
     for (size_t i = 0; source->bundle && i < json_array_size(warnings); i++)
         summary_warn(source->bundle->summary, "%s", json_string_value(json_array_get(warnings, i)));
     json_decref(report);
     return source->bundle;
 }
 
-/* The bundle maps what it needs, so the files can go at once. */
+/* The source reads what it needs, so the files can go at once. */
 static bool convert_in_new_folder(Source *source, const Converter *converter, const char *path,
                                   const SourceOptions *options, Error *error) {
-    Bytes file;
-    if (!input_map(path, &file, error))
-        return false;
-    file_unmap(file);
-    const char *temporary = getenv("TMPDIR");
-    char *folder = string_format("%s/sheaf-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
+    char *folder = temporary_template();
     bool converted = false;
     if (mkdtemp(folder)) {
-        converted = convert(source, converter, path, options, folder, error);
+        converted = scene_files_add_scratch(source->files, folder, error) &&
+                    convert(source, converter, path, options, folder, error);
         folder_remove(folder);
     } else {
         error_from_errno(error, ERROR_DISK, "%s", folder);
@@ -106,13 +138,21 @@ static bool convert_in_new_folder(Source *source, const Converter *converter, co
     return converted;
 }
 
+static bool read_scene(Source *source, const Converter *converter, const char *path,
+                       const SourceOptions *options, Error *error) {
+    bool read = converter ? convert_in_new_folder(source, converter, path, options, error)
+                          : (source->bundle = bundle_open(source->files, path, path, error)) != NULL;
+    /* After a failure too, as a file that is half saved looks damaged. */
+    return scene_files_check_unchanged(source->files, error) && read;
+}
+
 Source *source_open(const char *path, const SourceOptions *options, Error *error) {
     const Converter *converter = NULL;
     if (!choose_converter(path, &converter, error))
         return NULL;
     Source *source = NEW(Source);
-    if (converter ? !convert_in_new_folder(source, converter, path, options, error)
-                  : !(source->bundle = bundle_open(path, path, error))) {
+    source->files = scene_files_new(path, options->asset_roots.items, options->asset_roots.count, error);
+    if (!source->files || !read_scene(source, converter, path, options, error)) {
         source_free(source);
         return NULL;
     }
@@ -128,5 +168,6 @@ void source_free(Source *source) {
         file_unmap(source->defaults->world);
     free(source->defaults);
     bundle_free(source->bundle);
+    scene_files_free(source->files);
     free(source);
 }

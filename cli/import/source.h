@@ -3,11 +3,13 @@
  * Errors name the file and the place in it. They are of kind ERROR_INPUT where the file is at fault. */
 #pragma once
 
+#include "cli/options/command.h"
 #include "common/scene/bundle.h"
 
 typedef struct SourceOptions {
     bool z_up; /* --up z: the +Z of an OBJ, FBX, PLY or STL file is up */
     bool bake; /* --bake: bake a .blend's procedural textures */
+    Strings asset_roots;
 } SourceOptions;
 
 /* The settings that a .blend carries. Options override them. */
@@ -21,9 +23,13 @@ typedef struct SourceDefaults {
 } SourceDefaults;
 
 typedef struct Source {
+    SceneFiles *files;
     Bundle *bundle;           /* with the conversion's warnings and inputs too */
     SourceDefaults *defaults; /* NULL where the format has none */
 } Source;
 
 Source *source_open(const char *path, const SourceOptions *options, Error *error);
 void source_free(Source *source);
+
+/* A path in TMPDIR, for mkdtemp or mkstemp. Free it. */
+char *temporary_template(void);

@@ -50,5 +50,9 @@ const Field SOURCE_OPTIONS[] = {
     {"up", "y|z", &VALUE_UP, offsetof(SourceOptions, z_up), "y",
      .help = "The axis that is up in an OBJ, FBX, PLY or STL file"},
     {"bake", NULL, &VALUE_FLAG, offsetof(SourceOptions, bake), .help = "Bake a .blend's procedural textures"},
+    {"asset-root", "DIR", &VALUE_TEXTS, offsetof(SourceOptions, asset_roots),
+     .help =
+         "A further folder from which a scene may take any file. From outside these and its own, it takes "
+         "only images and Blender's assets. May be repeated"},
     {0},
 };

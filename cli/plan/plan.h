@@ -4,6 +4,7 @@
 
 #include "cli/import/source.h"
 #include "cli/options/command.h"
+#include "cli/plan/plan_assets.h"
 #include "common/job/job.h"
 
 typedef struct PlanOptions {
@@ -24,15 +25,13 @@ extern const Field SHOT_OPTIONS[], SOURCE_OPTIONS[];
     }
 
 typedef struct Plan {
-    Job *job;                  /* sealed, and named after its first scene */
-    ARRAY(BundleAsset) assets; /* sorted by hash */
-    ARRAY(Source *) sources;
-    Bytes environment_file;
+    Job *job; /* sealed, and named after its first scene */
+    PlanAssets *assets;
+    struct {
+        size_t count;
+    } sources; /* with those that were left out */
 } Plan;
 
 /* The operands are the scenes, and "@FILE" a list of them. */
 Plan *plan_new(const Arguments *arguments, const PlanOptions *options, Error *error);
 void plan_free(Plan *plan);
-
-/* For an AssetSource whose context is the plan. */
-bool plan_read_asset(void *plan, const Hash *hash, Bytes *bytes, Error *error);

@@ -40,16 +40,31 @@ static bool read_lines(FILE *file, const char *list_path, SceneList *list, Error
         if (is_utf16 || (!strchr(line, '\n') && !feof(file)))
             return error_set(error, ERROR_INPUT, "%s:%zu: not a path; save the list as UTF-8 text", list_path,
                              number);
-        if (list->count == JOB_MAX_FRAMES)
+        const char *path = trimmed(line);
+        if (!*path || *path == '#')
+            continue;
+        if (list->count >= JOB_MAX_FRAMES)
             return error_set(error, ERROR_INPUT, "%s: a job has at most %d frames", list_path,
                              JOB_MAX_FRAMES);
-        const char *path = trimmed(line);
-        if (*path && *path != '#')
-            ARRAY_PUSH(list, located(path, list_path));
+        ARRAY_PUSH(list, located(path, list_path));
     }
     if (ferror(file))
         return error_from_errno(error, ERROR_INPUT, "%s", list_path);
     return list->count > before || error_set(error, ERROR_INPUT, "%s: lists no scenes", list_path);
+}
+
+/* As a stream, since a list may well come through a pipe. */
+static bool read_list(const char *list_path, SceneList *list, Error *error) {
+    FILE *file = fopen(list_path, "re");
+    if (!file)
+        return error_from_errno(error, ERROR_INPUT, "%s", list_path);
+    struct stat before, after;
+    bool regular = fstat(fileno(file), &before) == 0 && S_ISREG(before.st_mode);
+    bool read = read_lines(file, list_path, list, error);
+    if (regular && (fstat(fileno(file), &after) != 0 || !input_is_unchanged(&before, &after)))
+        read = input_changed(list_path, error);
+    fclose(file);
+    return read;
 }
 
 bool scene_list_read(const Strings *operands, SceneList *list, Error *error) {
@@ -59,12 +74,7 @@ bool scene_list_read(const Strings *operands, SceneList *list, Error *error) {
             ARRAY_PUSH(list, string_copy(operand));
             continue;
         }
-        FILE *file = fopen(operand + 1, "re");
-        if (!file)
-            return error_from_errno(error, ERROR_INPUT, "%s", operand + 1);
-        bool read = read_lines(file, operand + 1, list, error);
-        fclose(file);
-        if (!read)
+        if (!read_list(operand + 1, list, error))
             return false;
     }
     return true;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* One of several cameras is known by its name, unless it has none or an earlier one has the same. */
 static View camera_view(const SceneSummary *summary, uint32_t index) {
@@ -147,7 +148,37 @@ static void add_series(Job *job, const ShotRequest *request, const Source *sourc
     }
 }
 
-bool shots_add(Job *job, const ShotRequest *request, const Source *source, Series common, Error *error) {
+/* `more` is a product of counts, which could overflow an integer. */
+static bool count_frames(uint64_t *total, double more, Error *error) {
+    *total += (uint64_t)fmin(more, JOB_MAX_FRAMES + 1);
+    return *total <= JOB_MAX_FRAMES ||
+           error_set(error, ERROR_INPUT, "a job has at most %d frames", JOB_MAX_FRAMES);
+}
+
+/* "all" may stand for none. */
+static size_t count_named(const Strings *names) {
+    size_t count = 0;
+    for (size_t i = 0; i < names->count; i++)
+        count += strcmp(names->items[i], "all") != 0;
+    return count;
+}
+
+bool shots_check_count(const ShotRequest *request, size_t scene_count, Error *error) {
+    const PlanOptions *options = request->options;
+    FrameList listed = {0};
+    if (options->frames && strcmp(options->frames, "all") != 0 &&
+        !frame_list_parse(options->frames, &listed, error))
+        return false;
+    double frames = listed.count ? listed.count : MAX(options->settings.turntable, 1);
+    frame_list_free(&listed);
+    size_t views = MAX(count_named(&options->cameras) + request->poses.count, 1);
+    size_t variants = MAX(count_named(&options->variants), 1);
+    return count_frames(&(uint64_t){0}, frames * (double)views * (double)variants * (double)scene_count,
+                        error);
+}
+
+bool shots_add(Job *job, const ShotRequest *request, const Source *source, Series common,
+               uint64_t *frame_count, Error *error) {
     const PlanOptions *options = request->options;
     const SceneSummary *summary = source->bundle->summary;
     const SourceDefaults *own = source->defaults;
@@ -157,10 +188,12 @@ bool shots_add(Job *job, const ShotRequest *request, const Source *source, Serie
     Views views = {0};
     Names variants = {0};
     uint32_t animation;
-    bool valid = summary_find_animation(summary, options->settings.animation, &animation, error) &&
-                 choose_views(request, summary, &views, error) &&
-                 choose_variants(&options->variants, summary, &variants, error) &&
-                 choose_frames(options, source, common.fps, &common.frames, error);
+    bool valid =
+        summary_find_animation(summary, options->settings.animation, &animation, error) &&
+        choose_views(request, summary, &views, error) &&
+        choose_variants(&options->variants, summary, &variants, error) &&
+        choose_frames(options, source, common.fps, &common.frames, error) &&
+        count_frames(frame_count, (double)views.count * (double)variants.count * common.frames.count, error);
     if (valid) {
         common.first_variant = add_variants(job, &variants);
         common.variant_count = variants.count;

@@ -60,14 +60,15 @@ static bool add_poses(json_t *poses, double default_fov, Views *views, Error *er
     return json_object_size(poses) || json_array_size(poses) || error_set(error, ERROR_INPUT, "has no views");
 }
 
-bool views_read(const char *path, double default_fov, Views *views, Error *error) {
+bool views_read(const char *path, double default_fov, Views *views, Hashes *inputs, Error *error) {
     Bytes file;
-    if (!input_map(path, &file, error))
+    if (!input_read(path, &file, error))
         return false;
     Bytes text = without_byte_order_mark(file);
     json_error_t problem;
     json_t *poses = json_loadb((const char *)text.data, text.size, JSON_REJECT_DUPLICATES, &problem);
-    file_unmap(file);
+    ARRAY_PUSH(inputs, input_fingerprint(file));
+    input_free(file);
     if (!poses)
         return error_set(error, ERROR_INPUT, "%s:%d: not JSON in UTF-8: %s", path, problem.line,
                          problem.text);

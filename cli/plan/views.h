@@ -4,5 +4,6 @@
 
 #include "common/job/job.h"
 
-/* Adds the poses to `views`. Errors are ERROR_INPUT, and name the file and the pose. */
-bool views_read(const char *path, double default_fov, Views *views, Error *error);
+/* Adds the poses to `views`, and the file's fingerprint to `inputs`. Errors are ERROR_INPUT, and name the
+ * file and the pose. */
+bool views_read(const char *path, double default_fov, Views *views, Hashes *inputs, Error *error);

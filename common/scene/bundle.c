@@ -148,13 +148,13 @@ static void pack(Bundle *bundle, const Scene *scene) {
     free(parts.items);
 }
 
-Bundle *bundle_open(const char *path, const char *name, Error *error) {
+Bundle *bundle_open(SceneFiles *files, const char *path, const char *name, Error *error) {
     Bundle *bundle = NEW(Bundle);
     bundle->storage = NEW(BundleStorage);
     Container *container = &bundle->storage->container;
     char *printable = text_make_printable(string_copy(name));
     Scene *scene =
-        container_open(container, path, error) ? gltf_read(container, printable, READ_SHAPES) : NULL;
+        container_open(container, files, path, error) ? gltf_read(container, printable, READ_SHAPES) : NULL;
     free(printable);
     if (!scene) {
         error_prefix(error, "%s", name);
@@ -168,6 +168,7 @@ Bundle *bundle_open(const char *path, const char *name, Error *error) {
     container_trim(container);
     bundle->summary = scene->graph->summary;
     scene->graph->summary = NULL;
+    summary_index_names(bundle->summary);
     scene_free(scene);
     return bundle;
 }

@@ -5,6 +5,7 @@
 
 #include "common/base/hash.h"
 #include "common/scene/scene.h"
+#include "common/scene/scene_files.h"
 #include "common/scene/summary.h"
 
 typedef struct BundleAsset {
@@ -19,12 +20,13 @@ typedef struct Bundle {
     size_t asset_count;
     Hashes inputs; /* the input_fingerprint of each image, even of those that do not travel */
     SceneSummary *summary;
-    BundleStorage *storage; /* holds the bytes: mapped files, mostly */
+    BundleStorage *storage; /* holds the bytes that lie in none of the scene's files */
 } Bundle;
 
 /* Reads a .gltf or .glb and what it names, and checks all of it but the images' pixels.
- * `name` stands for the file in messages, here and on workers. Any thread may call this. */
-Bundle *bundle_open(const char *path, const char *name, Error *error);
+ * `name` stands for the file in messages, here and on workers. `files` must outlive the bundle. Any thread
+ * may call this. */
+Bundle *bundle_open(SceneFiles *files, const char *path, const char *name, Error *error);
 void bundle_free(Bundle *bundle);
 
 /* The other assets that a manifest needs, each once. Free `*hashes`. */

@@ -68,7 +68,9 @@ static Scene *read_assets(const Manifest *manifest, const Bytes *assets, Error *
             container.given += assets[i].size;
         scene = gltf_read(&container, manifest->name, READ_EVERYTHING);
     }
-    if (!scene)
+    if (scene)
+        summary_index_names(scene->graph->summary);
+    else
         error_prefix(error, "%s", manifest->name);
     container_clear(&container);
     return scene;

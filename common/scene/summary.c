@@ -1,5 +1,6 @@
 #include "common/scene/summary.h"
 
+#include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,6 +30,31 @@ static bool find_by_name(Names names, const char *name, uint32_t *index) {
     return false;
 }
 
+/* A name stays with the first that had it. */
+static void index_names(json_t *indices, Names names) {
+    for (size_t i = 0; i < names.count; i++)
+        if (!json_object_get(indices, name_at(names, i)))
+            json_object_set_new_nocheck(indices, name_at(names, i), json_integer((json_int_t)i));
+}
+
+static Names variant_names(const SceneSummary *summary) {
+    return (Names){summary->variants.items, summary->variants.count, sizeof(char *)};
+}
+
+void summary_index_names(SceneSummary *summary) {
+    summary->camera_indices = json_object();
+    summary->variant_indices = json_object();
+    index_names(summary->camera_indices, NAMES_OF(summary->cameras, name));
+    index_names(summary->camera_indices, NAMES_OF(summary->cameras, camera_name));
+    index_names(summary->variant_indices, variant_names(summary));
+}
+
+static bool find_indexed(const json_t *indices, const char *name, uint32_t *index) {
+    const json_t *found = json_object_get(indices, name);
+    *index = found ? (uint32_t)json_integer_value(found) : SUMMARY_NONE;
+    return found;
+}
+
 static bool find_by_index(Names names, const char *kind, const char *name, uint32_t *index, Error *error) {
     if (*name && !name[strspn(name, "0123456789")] && strtoull(name, NULL, 10) < names.count) {
         *index = (uint32_t)strtoull(name, NULL, 10);
@@ -48,29 +74,26 @@ static bool find_by_index(Names names, const char *kind, const char *name, uint3
     return false;
 }
 
-static bool find(Names names, const char *kind, const char *name, uint32_t *index, Error *error) {
-    *index = SUMMARY_NONE;
-    return !*name || find_by_name(names, name, index) || find_by_index(names, kind, name, index, error);
-}
-
 bool summary_find_camera(const SceneSummary *summary, const View *view, uint32_t *index, Error *error) {
     if (view->kind != VIEW_CAMERA) {
         *index = view->kind == VIEW_DEFAULT && summary->cameras.count ? 0 : SUMMARY_NONE;
         return true;
     }
-    Names names = NAMES_OF(summary->cameras, name);
-    return find_by_name(names, view->name, index) ||
-           find_by_name(NAMES_OF(summary->cameras, camera_name), view->name, index) ||
-           find_by_index(names, "camera", view->name, index, error);
+    return find_indexed(summary->camera_indices, view->name, index) ||
+           find_by_index(NAMES_OF(summary->cameras, name), "camera", view->name, index, error);
 }
 
 bool summary_find_variant(const SceneSummary *summary, const char *name, uint32_t *index, Error *error) {
-    Names names = {summary->variants.items, summary->variants.count, sizeof(char *)};
-    return find(names, "variant", name, index, error);
+    *index = SUMMARY_NONE;
+    return !*name || find_indexed(summary->variant_indices, name, index) ||
+           find_by_index(variant_names(summary), "variant", name, index, error);
 }
 
 bool summary_find_animation(const SceneSummary *summary, const char *name, uint32_t *index, Error *error) {
-    return find(NAMES_OF(summary->animations, name), "animation", name, index, error);
+    Names names = NAMES_OF(summary->animations, name);
+    *index = SUMMARY_NONE;
+    return !*name || find_by_name(names, name, index) ||
+           find_by_index(names, "animation", name, index, error);
 }
 
 void summary_time_range(const SceneSummary *summary, uint32_t playing, double *start, double *end) {
@@ -128,6 +151,8 @@ void summary_free(SceneSummary *summary) {
         free(summary->variants.items[i]);
     for (size_t i = 0; i < summary->warnings.count; i++)
         free(summary->warnings.items[i]);
+    json_decref(summary->camera_indices);
+    json_decref(summary->variant_indices);
     free(summary->cameras.items);
     free(summary->animations.items);
     free(summary->variants.items);

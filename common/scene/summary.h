@@ -27,10 +27,14 @@ typedef struct SceneSummary {
     ARRAY(CameraSummary) cameras;
     ARRAY(AnimationSummary) animations;
     ARRAY(char *) variants;
-    ARRAY(char *) warnings; /* one line each, without the file's name */
+    ARRAY(char *) warnings;                          /* one line each, without the file's name */
+    struct json_t *camera_indices, *variant_indices; /* by name, as a job may look up each of a million */
 } SceneSummary;
 
 #define SUMMARY_NONE UINT32_MAX
+
+/* Call it once the cameras and variants are all there, and before any is looked for. */
+void summary_index_names(SceneSummary *summary);
 
 /* These take a name, else an index. They fail with ERROR_INPUT and a list of what the scene has.
  * The index is SUMMARY_NONE for a view that uses none of the scene's cameras, and for an empty name. */

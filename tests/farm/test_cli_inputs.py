@@ -1,12 +1,15 @@
-"""No output replaces a file that its job was made from."""
+"""No output replaces a file that its job was made from, and saving one during a submit spoils nothing."""
 
 import json
+import os
+import signal
 
 import numpy as np
 import OpenImageIO as oiio
 import pytest
 
-from support.gltf import Gltf, quad
+from support.farm import PATIENCE
+from support.gltf import Gltf, png, quad
 from support.workload import QUICK
 
 IMAGES = ("chair.png", "spare.png", "seat.raw.png", "sky.exr", "textures/wood.jpg", "textures/mask.png",
@@ -66,3 +69,36 @@ def test_an_earlier_picture_is_replaced_though_a_texture_has_its_name(farm, fold
         farm.run("render", "masked.obj", *QUICK, "--env", colour, "-o", "mask.png")
         pictures.append((folder / "mask.png").read_bytes())
     assert pictures[0] != pictures[1]
+
+
+def emptied(path):
+    path.write_bytes(b"")
+
+
+def overwritten(path):
+    """With the same size and the same date, as a coarse clock would leave it."""
+    before = path.stat()
+    path.write_bytes(bytes(reversed(path.read_bytes())))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize("save", [emptied, overwritten])
+@pytest.mark.parametrize("job, victim", [
+    ("card.gltf", "card-0.png"), ("card.gltf", "card.bin"), ("card.glb", "card.glb"),
+    ("card.glb --env sky.exr", "sky.exr"), ("card.glb chair.obj", "chair.png"),
+])
+def test_a_file_that_is_saved_before_it_is_sent_is_named(farm, folder, job, victim, save):
+    scene = Gltf()
+    noise = np.random.default_rng(1).integers(0, 256, (64, 64, 3))
+    scene.add(quad(), scene.unlit(baseColorTexture=scene.texture(png(noise))))
+    for name in ("card.gltf", "card.glb"):
+        scene.save(folder / name)
+    farm.start_coordinator().send_signal(signal.SIGSTOP)
+    # The warning about --elevation comes once every scene has been read.
+    submit = farm.start("submit", *job.split(), *QUICK, "--eye", "0,0,3", "--elevation", 10)
+    submit.wait_for_log("--elevation")
+    save(folder / victim)
+    farm.coordinator.send_signal(signal.SIGCONT)
+    assert submit.wait(PATIENCE) == 2
+    assert f"{victim} changed" in submit.log
+    assert farm.status()["jobs"] == []

@@ -100,6 +100,12 @@ def test_not_gltf(sheaf, tmp_path, content, cause):
     assert_refused(sheaf, tmp_path / "model.gltf", cause)
 
 
+def test_json_past_the_limit_is_refused_unread(sheaf, tmp_path):
+    with open(tmp_path / "model.gltf", "wb") as sparse:
+        sparse.truncate(3 << 30)
+    assert_refused(sheaf, tmp_path / "model.gltf", "the limit is")
+
+
 def test_missing_or_unknown_file(sheaf, tmp_path):
     for name in ("gone.glb", "gone.obj", "gone.blend"):
         assert_refused(sheaf, tmp_path / name, "No such file")
@@ -171,7 +177,8 @@ def test_files_as_people_save_them(sheaf, saved, uri):
     edited(edited(saved, "images.0.uri", uri), "buffers.0.uri", "../model.bin")
     text = json.dumps(json.loads(saved.read_text()), indent=1, ensure_ascii=False).replace("\n", "\r\n")
     (models / "A B.GLTF").write_bytes(text.encode("utf-8-sig"))
-    assert {**sheaf.json("info", models / "A B.GLTF"), "bytes": 0} == {**expected, "bytes": 0}
+    found = sheaf.json("info", models / "A B.GLTF", "--asset-root", saved.parent)
+    assert {**found, "bytes": 0} == {**expected, "bytes": 0}
 
 
 @pytest.mark.parametrize("name", ["model.gltf", "model.bin", "model.obj", "model.blend"])

@@ -12,11 +12,11 @@ static inline bool read_next_asset(void *context, const Hash *hash, Bytes *bytes
 }
 
 static inline Scene *scene_load_file(const char *path, Error *error) {
-    Bundle *bundle = bundle_open(path, path, error);
-    if (!bundle)
-        return NULL;
-    const BundleAsset *next = &bundle->assets[1];
-    Scene *scene = scene_load(bundle->assets[0].bytes, read_next_asset, (void *)&next, error);
+    SceneFiles *files = scene_files_new(path, NULL, 0, error);
+    Bundle *bundle = files ? bundle_open(files, path, path, error) : NULL;
+    const BundleAsset *next = bundle ? &bundle->assets[1] : NULL;
+    Scene *scene = bundle ? scene_load(bundle->assets[0].bytes, read_next_asset, (void *)&next, error) : NULL;
     bundle_free(bundle);
+    scene_files_free(files);
     return scene;
 }

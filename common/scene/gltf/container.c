@@ -4,7 +4,6 @@
 #include <meshoptimizer.h>
 #include <string.h>
 
-#include "common/base/file.h"
 #include "common/scene/limits.h"
 
 bool container_parse(Container *container, Bytes text, Error *error) {
@@ -34,11 +33,8 @@ void container_trim(Container *container) {
 
 void container_clear(Container *container) {
     container_trim(container);
-    for (size_t i = 0; i < container->mapped.count; i++)
-        file_unmap(container->mapped.items[i]);
     for (size_t i = 0; i < container->allocated.count; i++)
         free(container->allocated.items[i]);
-    free(container->mapped.items);
     free(container->allocated.items);
     *container = (Container){0};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/scene/gltf/document.h"
+#include "common/scene/scene_files.h"
 
 typedef struct BufferView {
     bool used; /* for more than an image */
@@ -20,13 +21,14 @@ typedef struct Container {
     BufferView *views; /* each is filled in when it is first used */
     size_t view_count;
     size_t given, spent; /* bytes of input, and bytes that were made from them */
-    ARRAY(Bytes) mapped;
     ARRAY(void *) allocated;
 } Container;
 
 /* Start from {0}, and call container_clear whether or not these succeed. Errors do not name the scene. */
 bool container_parse(Container *container, Bytes text, Error *error); /* leaves buffers and images empty */
-bool container_open(Container *container, const char *path, Error *error);
+
+/* The bytes of the file and of those that it names belong to `files`. */
+bool container_open(Container *container, SceneFiles *files, const char *path, Error *error);
 
 /* Frees the document and all else, but for the bytes of the buffers and images. */
 void container_trim(Container *container);

@@ -1,14 +1,21 @@
 /* Fills a container from a .gltf or .glb and the files that it names. Only the client does this. */
 #include <ctype.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <sodium.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/scene/gltf/container.h"
-#include "common/scene/input.h"
+#include "common/scene/limits.h"
 
 enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
+
+/* Where a document's URIs lead. */
+typedef struct Origin {
+    SceneFiles *files;
+    const char *folder;
+} Origin;
 
 static uint32_t word_at(Bytes bytes, size_t offset) {
     uint32_t word;
@@ -90,7 +97,8 @@ static char *resolve_path(const char *folder, const char *uri) {
     return as_written ? literal : path;
 }
 
-static bool read_uri(Container *container, json_t *object, const char *folder, Bytes *bytes) {
+static bool read_uri(Container *container, json_t *object, const Origin *origin, FileKind kind,
+                     Bytes *bytes) {
     Document *document = &container->document;
     const char *uri = get_string(document, object, "uri", NULL);
     if (!uri)
@@ -101,17 +109,18 @@ static bool read_uri(Container *container, json_t *object, const char *folder, B
         strncasecmp(uri, "https://", strlen("https://")) == 0)
         return document_fail(document, object, "uri", "%s: Sheaf downloads nothing; save it beside the scene",
                              uri);
-    char *path = resolve_path(folder, uri);
+    char *path = resolve_path(origin->folder, uri);
     Error error;
-    if (input_map_named(path, bytes, &error))
-        ARRAY_PUSH(&container->mapped, *bytes);
+    const SceneFile *file = scene_files_read(origin->files, path, kind, &error);
+    if (file)
+        *bytes = file->bytes;
     else
         document_fail(document, object, "uri", "%s", error.message);
     free(path);
     return !document->failed;
 }
 
-static bool read_buffer(Container *container, size_t index, const char *folder, Bytes binary) {
+static bool read_buffer(Container *container, size_t index, const Origin *origin, Bytes binary) {
     Document *document = &container->document;
     json_t *buffer = json_array_get(document_list(document, "buffers"), index);
     if (get_flag(document, get_extension(document, buffer, "EXT_meshopt_compression"), "fallback", false))
@@ -119,7 +128,7 @@ static bool read_buffer(Container *container, size_t index, const char *folder, 
     Bytes *bytes = &container->buffers[index];
     if (index == 0)
         *bytes = binary;
-    if (!read_uri(container, buffer, folder, bytes))
+    if (!read_uri(container, buffer, origin, FILE_OTHER, bytes))
         return false;
     uint64_t length = get_size(document, buffer, "byteLength", 0);
     if (bytes->data && bytes->size < length)
@@ -129,14 +138,26 @@ static bool read_buffer(Container *container, size_t index, const char *folder, 
     return !document->failed;
 }
 
-bool container_open(Container *container, const char *path, Error *error) {
-    Bytes file, binary = {0};
-    if (!input_map(path, &file, error)) {
-        Error cause = *error; /* which starts with the path, where the caller will put the scene's name */
-        const char *words = strrchr(cause.message, ':');
-        return error_set(error, ERROR_INPUT, "%s", words ? words + 2 : cause.message);
-    }
-    ARRAY_PUSH(&container->mapped, file);
+/* The parser has this limit too, but by then the file has been read. */
+static bool check_size(const char *path, Error *error) {
+    InputFile *file = input_open(path, error);
+    if (!file)
+        return false;
+    char magic[4] = {0};
+    input_peek(file, 0, magic, sizeof magic);
+    uint64_t size = file->status.st_size;
+    input_close(file);
+    return size <= LIMIT_DOCUMENT_BYTES || memcmp(magic, "glTF", sizeof magic) == 0 ||
+           error_set(error, ERROR_INPUT, "its JSON is %" PRIu64 " bytes long; the limit is %" PRIu64, size,
+                     LIMIT_DOCUMENT_BYTES);
+}
+
+bool container_open(Container *container, SceneFiles *files, const char *path, Error *error) {
+    const SceneFile *scene =
+        check_size(path, error) ? scene_files_read(files, path, FILE_OTHER, error) : NULL;
+    if (!scene)
+        return false;
+    Bytes file = scene->bytes, binary = {0};
     if (!file.size)
         return error_set(error, ERROR_INPUT, "the file is empty");
     Bytes text = file;
@@ -147,11 +168,11 @@ bool container_open(Container *container, const char *path, Error *error) {
 
     Document *document = &container->document;
     char *path_copy = string_copy(path);
-    const char *folder = dirname(path_copy);
+    Origin origin = {files, dirname(path_copy)};
     for (size_t i = 0; i < document_count(document, "buffers") && !document->failed; i++)
-        read_buffer(container, i, folder, binary);
+        read_buffer(container, i, &origin, binary);
     for (size_t i = 0; i < document_count(document, "images") && !document->failed; i++)
-        read_uri(container, json_array_get(document_list(document, "images"), i), folder,
+        read_uri(container, json_array_get(document_list(document, "images"), i), &origin, FILE_IMAGE,
                  &container->images[i]);
     free(path_copy);
     return !document->failed;

@@ -1,0 +1,27 @@
+/* Where each of a plan's assets is to be had when the farm asks for it. No bytes stay in memory and no file
+ * stays open or mapped, so a batch may hold any amount: an asset is a range of one of the user's files, or of
+ * one temporary file that holds all that Sheaf made itself. */
+#pragma once
+
+#include "common/base/hash.h"
+
+typedef struct PlanAssets PlanAssets;
+
+/* NULL where the temporary file cannot be made. */
+PlanAssets *plan_assets_new(Error *error);
+void plan_assets_free(PlanAssets *assets);
+
+/* An asset that is there already stays as it is. The second copies the bytes, and fails with ERROR_DISK. */
+void plan_assets_add_range(PlanAssets *assets, const Hash *hash, const char *path, uint64_t offset,
+                           size_t size);
+bool plan_assets_add_bytes(PlanAssets *assets, const Hash *hash, Bytes bytes, Error *error);
+
+/* Adds every hash, in order. */
+void plan_assets_list(const PlanAssets *assets, Hashes *hashes);
+
+/* The bytes stay valid until the next call. They have that hash: a file that has been saved over is an error
+ * of kind ERROR_INPUT, which names it. */
+bool plan_assets_read(PlanAssets *assets, const Hash *hash, Bytes *bytes, Error *error);
+
+/* Frees the bytes that were last read. */
+void plan_assets_release(PlanAssets *assets);
