@@ -20,6 +20,7 @@ void monitor_open(Monitor *monitor, const Farm *farm, uint64_t job, double patie
 
 void monitor_close(Monitor *monitor) {
     connection_free(monitor->connection);
+    job_free(monitor->own_description);
     message_free(monitor->progress);
     json_decref(monitor->screen.job);
     json_decref(monitor->screen.farm);
@@ -84,24 +85,24 @@ bool monitor_refresh_farm(Monitor *monitor, Error *error) {
 }
 
 void monitor_set_look(Monitor *monitor, const Job *job, const Look *look) {
-    monitor->has_look = true;
-    monitor->screen.look = *look;
+    monitor->description = job;
+    monitor->look = *look;
     monitor->screen.opaque = !job->settings.transparent;
     for (size_t i = 0; i < job->series.count; i++)
         monitor->screen.opaque &= !job->series.items[i].transparent;
 }
 
 static void ask_for_look(Monitor *monitor) {
-    Job *job = farm_describe_job(monitor->connection, monitor->job, &(Hash){0}, &(Error){0});
+    Job *job = monitor->own_description =
+        farm_describe_job(monitor->connection, monitor->job, &(Hash){0}, &(Error){0});
     if (job)
         monitor_set_look(monitor, job, &job->look);
-    job_free(job);
 }
 
 bool monitor_refresh_picture(Monitor *monitor, const Terminal *terminal, Error *error) {
     if (!terminal->coloured || monitor->screen.trouble)
         return true;
-    if (!monitor->has_look)
+    if (!monitor->description)
         ask_for_look(monitor);
     uint32_t side = MIN(2 * terminal->columns, PREVIEW_MAX_SIDE);
     Message *answer;
@@ -112,6 +113,8 @@ bool monitor_refresh_picture(Monitor *monitor, const Terminal *terminal, Error *
     const PictureMessage *picture = answer ? &answer->picture : NULL;
     if (picture && picture->pixels.size &&
         picture->pixels.size == (uint64_t)picture->width * picture->height * 4 * sizeof(float)) {
+        if (monitor->description && picture->frame < monitor->description->frame_count)
+            monitor->screen.look = job_look(monitor->description, picture->frame, &monitor->look);
         free(monitor->screen.picture.pixels);
         monitor->screen.picture = (FloatImage){picture->width, picture->height, 4,
                                                memory_copy(picture->pixels.data, picture->pixels.size)};

@@ -11,7 +11,9 @@ typedef struct Monitor {
 
     uint64_t job;
     Connection *connection;
-    bool has_look;
+    const Job *description; /* of the job, once it has a look */
+    Job *own_description;   /* the same, where the monitor had to ask for it */
+    Look look;
     double patience, last_contact, farm_fresh_until;
     Error trouble;
 } Monitor;
@@ -26,7 +28,7 @@ bool monitor_job_has_ended(const Monitor *monitor);
 
 bool monitor_refresh_farm(Monitor *monitor, Error *error);
 
-/* Without this, the picture has the look that its job was submitted with. */
+/* Without this, the picture has the look that its job was submitted with. `job` must outlast the monitor. */
 void monitor_set_look(Monitor *monitor, const Job *job, const Look *look);
 
 /* Does nothing where the terminal would show no picture. */

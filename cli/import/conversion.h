@@ -3,7 +3,7 @@
  *
  *     {"error": "why", "bad_input": true}   or   {"warnings": ["..."], "files": [...], "defaults": {...}}
  *
- * Only a .blend has "defaults", with the fields of SourceDefaults, and then CONVERTED_WORLD too.
+ * Only a .blend has "defaults", with the fields of SourceDefaults, and then the other CONVERTED_ files too.
  * "files" has a "path", absolute or within the folder, and a "kind" of file_kind.h for each other file whose
  * content can have reached the result. The parent judges them before it uses any of it. */
 #pragma once
@@ -14,6 +14,8 @@
 
 #define CONVERTED_SCENE "scene.gltf"
 #define CONVERTED_WORLD "world.exr"
+#define CONVERTED_GRADE "grade"
+#define CONVERTED_VIEW_TABLE "view-table"
 #define CONVERSION_REPORT "report.json"
 
 typedef struct Converter {

@@ -39,6 +39,13 @@ static bool choose_converter(const char *path, const Converter **converter, Erro
         "%s: not a kind of scene that Sheaf reads: .gltf, .glb, .blend, .obj, .fbx, .ply or .stl", path);
 }
 
+static bool map_converted(const char *folder, const char *name, Bytes *bytes, Error *error) {
+    char *path = string_format("%s/%s", folder, name);
+    bool mapped = file_map(path, bytes, error);
+    free(path);
+    return mapped;
+}
+
 static bool read_defaults(Source *source, json_t *json, const char *folder, Error *error) {
     SourceDefaults *defaults = source->defaults = NEW(SourceDefaults);
     int width, height, transparent;
@@ -49,10 +56,9 @@ static bool read_defaults(Source *source, json_t *json, const char *folder, Erro
     defaults->width = width;
     defaults->height = height;
     defaults->transparent = transparent;
-    char *world = string_format("%s/" CONVERTED_WORLD, folder);
-    bool mapped = file_map(world, &defaults->world, error);
-    free(world);
-    return mapped;
+    return map_converted(folder, CONVERTED_WORLD, &defaults->world, error) &&
+           map_converted(folder, CONVERTED_GRADE, &defaults->grade, error) &&
+           map_converted(folder, CONVERTED_VIEW_TABLE, &defaults->view_table, error);
 }
 
 static int64_t nanoseconds_of(struct timespec time) {
@@ -164,8 +170,11 @@ Source *source_open(const char *path, const SourceOptions *options, Error *error
 void source_free(Source *source) {
     if (!source)
         return;
-    if (source->defaults)
+    if (source->defaults) {
         file_unmap(source->defaults->world);
+        file_unmap(source->defaults->grade);
+        file_unmap(source->defaults->view_table);
+    }
     free(source->defaults);
     bundle_free(source->bundle);
     scene_files_free(source->files);

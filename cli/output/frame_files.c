@@ -27,13 +27,19 @@ static bool write_file(FrameWriter *writer, const char *path, const void *data, 
     return true;
 }
 
+static Look frame_look(const DeliveryOrder *order, uint32_t index) {
+    return job_look(order->job, index, &order->output->encoding.look);
+}
+
+/* The job and the frame stand for the scene's own view transform. */
 static char *frame_tag(const DeliveryOrder *order, uint32_t index, FrameForm form) {
     const Encoding *encoding = &order->output->encoding;
-    const Look *look = &encoding->look;
-    return string_format("job %.32s frame %u samples %u form %d bits %u quality %u look %d %a %d %a %a %a",
+    Look look = frame_look(order, index);
+    return string_format("job %.32s frame %u samples %u form %d bits %u quality %u look %s %a %d %a %a %a",
                          hash_text(&order->token).text, index, order->job->settings.samples, form,
-                         encoding->bits, encoding->quality, look->tone_map, look->exposure,
-                         look->has_backdrop, look->backdrop[0], look->backdrop[1], look->backdrop[2]);
+                         encoding->bits, encoding->quality,
+                         field_format(fields_find(LOOK_TABLE, "tonemap"), &look).text, look.exposure,
+                         look.has_backdrop, look.backdrop[0], look.backdrop[1], look.backdrop[2]);
 }
 
 static bool file_has_tag(const char *path, const char *tag) {
@@ -69,8 +75,9 @@ static bool encode(const DeliveryOrder *order, uint32_t index, const FloatImage 
     };
     /* A movie has no alpha: as in a JPEG, white stands behind it. */
     Encoding encoding = order->output->encoding;
-    if (order->output->movie && !encoding.look.has_backdrop)
-        encoding.look = (Look){encoding.look.tone_map, encoding.look.exposure, true, {1, 1, 1}};
+    encoding.look = frame_look(order, index);
+    if (order->output->movie)
+        encoding.look = look_on_white(&encoding.look);
     bool made = image_encode(&picture, &encoding, encoded, error);
     free(header);
     json_decref(description);
@@ -81,7 +88,8 @@ static bool encode(const DeliveryOrder *order, uint32_t index, const FloatImage 
 static void give_hint(FrameWriter *writer, uint32_t index, const FloatImage *image) {
     const DeliveryOrder *order = &writer->order;
     Settings settings = job_frame(order->job, index).settings;
-    char *hint = writer->has_hinted ? NULL : exposure_hint(image, &order->output->encoding.look, &settings);
+    Look look = frame_look(order, index);
+    char *hint = writer->has_hinted ? NULL : exposure_hint(image, &look, &settings);
     if (hint && !atomic_exchange(&writer->has_hinted, true)) {
         char *path = pattern_path(order->output->pattern, order->job, index);
         log_info("hint: %s %s", path, hint);

@@ -50,7 +50,7 @@ static char *suggest(const char *looks, const Look *look, const Settings *settin
 /* A blown-out model on a black void is as white as a blown-out room, so exposure goes by what is lit. */
 char *exposure_hint(const FloatImage *image, const Look *look, const Settings *settings) {
     float values[PROBES];
-    size_t count = probe(image, exp2(look->exposure), values), unlit = 0;
+    size_t count = probe(image, look_gain(look), values), unlit = 0;
     if (!count)
         return NULL;
     while (unlit < count && values[unlit] == 0)

@@ -189,6 +189,8 @@ bool shots_add(Job *job, const ShotRequest *request, const Source *source, Serie
     Names variants = {0};
     uint32_t animation;
     bool valid =
+        (!own || view_transforms_add(&job->view_transforms, own->grade, own->view_table,
+                                     &common.view_transform, error)) &&
         summary_find_animation(summary, options->settings.animation, &animation, error) &&
         choose_views(request, summary, &views, error) &&
         choose_variants(&options->variants, summary, &variants, error) &&

@@ -54,9 +54,7 @@ static bool write_rows(j_compress_ptr jpeg, const Picture *picture, const Encodi
         jpeg_write_marker(jpeg, JPEG_COM, (const JOCTET *)comment, strlen(comment));
     }
 
-    Look look = encoding->look;
-    if (!look.has_backdrop)
-        look = (Look){look.tone_map, look.exposure, .has_backdrop = true, .backdrop = {1, 1, 1}};
+    Look look = look_on_white(&encoding->look);
     for (uint32_t y = 0; y < picture->image.height; y++) {
         look_develop_row(&look, &picture->image, y, 8, row);
         jpeg_write_scanlines(jpeg, &row, 1);

@@ -22,6 +22,7 @@ void job_free(Job *job) {
         return;
     for (size_t i = 0; i < job->series.count; i++)
         frame_list_free(&job->series.items[i].frames);
+    view_transforms_free(&job->view_transforms);
     free(job->tags.items);
     free(job->series.items);
     free(job->views.items);
@@ -54,6 +55,8 @@ static bool seal_series(Job *job, Series *series, Error *error) {
         !is_run_of(series->first_variant, series->variant_count, job->variants.count) ||
         !series->frames.count)
         return error_set(error, ERROR_INPUT, "a series lacks its views, variants or frames");
+    if (!view_transforms_have(&job->view_transforms, series->view_transform))
+        return error_set(error, ERROR_INPUT, "a series lacks its view transform");
     if (!series->width || !series->height || (uint64_t)series->width * series->height > FRAME_MAX_PIXELS)
         return error_set(error, ERROR_INPUT, "a frame has from 1 to %d pixels", FRAME_MAX_PIXELS);
     double count = (double)series->view_count * series->variant_count * series->frames.count;
@@ -106,6 +109,18 @@ Frame job_frame(const Job *job, uint32_t index) {
     memcpy(frame.shot.variant, &job->variants.items[series->first_variant + shot / series->view_count],
            NAME_SIZE);
     return frame;
+}
+
+Look job_look(const Job *job, uint32_t index, const Look *chosen) {
+    Look look = *chosen;
+    ViewTransformId id = job_series(job, index)->view_transform;
+    if (look.tone_map == TONE_MAP_FILE && id.table) {
+        look.grade = job->view_transforms.grades.items[id.grade - 1];
+        look.view_table = stored_table_unpacked(job->view_transforms.tables.items[id.table - 1]);
+    } else if (look.tone_map == TONE_MAP_FILE) {
+        look.tone_map = TONE_MAP_NEUTRAL;
+    }
+    return look;
 }
 
 uint64_t job_block_count(const Job *job) {

@@ -13,6 +13,7 @@
 #include "common/job/frame_list.h"
 #include "common/job/look_table.h"
 #include "common/job/settings.h"
+#include "common/job/view_transforms.h"
 
 enum {
     JOB_MAX_ENCODED_SIZE = 32 << 20,
@@ -35,6 +36,7 @@ typedef struct Series {
     double fps;
     Hash world;       /* the scene's own environment map, for a job that names none; or all zeros */
     bool transparent; /* the scene's own wish */
+    ViewTransformId view_transform;        /* the scene's own */
     uint32_t first_view, view_count;       /* among the job's views, which series may share */
     uint32_t first_variant, variant_count; /* likewise; both counts are at least 1 */
     FrameList frames;
@@ -47,7 +49,8 @@ typedef struct Job {
     uint32_t priority; /* as submitted */
     Names tags;
     Settings settings; /* its size and rate are the first series' */
-    Look look;
+    Look look;         /* as submitted; job_look gives a frame's */
+    ViewTransforms view_transforms;
     ARRAY(Series) series;
     Views views;
     Names variants;       /* an empty one is the default materials */
@@ -74,6 +77,10 @@ bool job_seal(Job *job, Error *error);
 /* These take a sealed job and an index below its frame count. */
 const Series *job_series(const Job *job, uint32_t index);
 Frame job_frame(const Job *job, uint32_t index);
+
+/* The look that was chosen, as it applies to one frame: TONE_MAP_FILE gains the view transform of that
+ * frame's scene, or else becomes TONE_MAP_NEUTRAL. It lasts as long as the job. Any thread may call this. */
+Look job_look(const Job *job, uint32_t index, const Look *chosen);
 
 /* The blocks of film_layout.h in one pass of every frame. */
 uint64_t job_block_count(const Job *job);

@@ -48,6 +48,8 @@ static const Field SERIES_TABLE[] = {
     {"fps", .type = &VALUE_NUMBER, offsetof(Series, fps), .least = FPS_MIN, FPS_MAX},
     {"world", .type = &VALUE_HASH, offsetof(Series, world)},
     {"transparent", .type = &VALUE_FLAG, offsetof(Series, transparent)},
+    {"grade", .type = &VALUE_COUNT, offsetof(Series, view_transform.grade), .most = UINT32_MAX},
+    {"view-table", .type = &VALUE_COUNT, offsetof(Series, view_transform.table), .most = UINT32_MAX},
     {"first-view", .type = &VALUE_COUNT, offsetof(Series, first_view), .most = UINT32_MAX},
     {"view-count", .type = &VALUE_COUNT, offsetof(Series, view_count), .most = JOB_MAX_FRAMES},
     {"first-variant", .type = &VALUE_COUNT, offsetof(Series, first_variant), .most = UINT32_MAX},
@@ -99,12 +101,28 @@ static void pack_series(msgpack_packer *packer, const Series *series) {
     free(frames);
 }
 
+static void pack_bytes(msgpack_packer *packer, Bytes bytes) {
+    msgpack_pack_bin_with_body(packer, bytes.data, bytes.size);
+}
+
+static void pack_view_transforms(msgpack_packer *packer, const ViewTransforms *transforms) {
+    pack_text(packer, "view-transforms");
+    msgpack_pack_map(packer, 2);
+    pack_list_start(packer, "grades", transforms->grades.count);
+    for (size_t i = 0; i < transforms->grades.count; i++)
+        pack_bytes(packer, grade_packed(transforms->grades.items[i]));
+    pack_list_start(packer, "tables", transforms->tables.count);
+    for (size_t i = 0; i < transforms->tables.count; i++)
+        pack_bytes(packer, stored_table_packed(transforms->tables.items[i]));
+}
+
 uint8_t *job_encode(const Job *job, size_t *size) {
     msgpack_sbuffer buffer = {0};
     msgpack_packer packer = {&buffer, append};
-    pack_record(&packer, JOB_TABLE, job, 9);
+    pack_record(&packer, JOB_TABLE, job, 10);
     pack_member(&packer, "settings", SETTINGS_TABLE, &job->settings);
     pack_member(&packer, "look", LOOK_TABLE, &job->look);
+    pack_view_transforms(&packer, &job->view_transforms);
     pack_names(&packer, "tags", &job->tags);
     pack_names(&packer, "variants", &job->variants);
     pack_names(&packer, "left-out", &job->left_out);
@@ -167,6 +185,27 @@ static bool unpack_view(const msgpack_object *item, void *into, Error *error) {
     return unpack_record(item, VIEW_TABLE, &job->views.items[job->views.count - 1], error);
 }
 
+/* None where it is of another type, which is no valid grade or table. */
+static Bytes bytes_of(const msgpack_object *item) {
+    return item->type == MSGPACK_OBJECT_BIN ? (Bytes){(const uint8_t *)item->via.bin.ptr, item->via.bin.size}
+                                            : (Bytes){0};
+}
+
+static bool unpack_grade(const msgpack_object *item, void *into, Error *error) {
+    return view_transforms_append_grade(into, bytes_of(item), error);
+}
+
+static bool unpack_view_table(const msgpack_object *item, void *into, Error *error) {
+    return view_transforms_append_table(into, bytes_of(item), error);
+}
+
+/* The jobs of release 1 have none. */
+static bool unpack_view_transforms(const msgpack_object *map, ViewTransforms *transforms, Error *error) {
+    const msgpack_object *lists = unpack_member(map, "view-transforms", MSGPACK_OBJECT_MAP, &(Error){0});
+    return !lists || (unpack_list(lists, "grades", unpack_grade, transforms, error) &&
+                      unpack_list(lists, "tables", unpack_view_table, transforms, error));
+}
+
 /* The frames are counted as they come, so that a few bytes cannot ask for much memory. */
 static bool unpack_series(const msgpack_object *item, void *into, Error *error) {
     Job *job = into;
@@ -202,6 +241,7 @@ static bool unpack_job(const msgpack_object *map, Job *job, Error *error) {
     const msgpack_object *look = unpack_member(map, "look", MSGPACK_OBJECT_MAP, &(Error){0});
     return unpack_record(map, JOB_TABLE, job, error) &&
            (!look || unpack_record(look, LOOK_TABLE, &job->look, error)) &&
+           unpack_view_transforms(map, &job->view_transforms, error) &&
            unpack_inner(map, "settings", SETTINGS_TABLE, &job->settings, error) &&
            unpack_list(map, "tags", unpack_name, &job->tags, error) &&
            unpack_list(map, "variants", unpack_name, &job->variants, error) &&

@@ -35,10 +35,11 @@ static ValueText backdrop_format(const Field *field, const void *value) {
 static const ValueType VALUE_BACKDROP = {backdrop_parse, backdrop_format};
 
 const Field LOOK_TABLE[] = {
-    {"tonemap", "neutral|agx|srgb", &VALUE_CHOICE, offsetof(Look, tone_map), "neutral",
-     .help = "Khronos PBR Neutral, AgX or plain sRGB. EXR stays linear"},
+    {"tonemap", "neutral|agx|srgb|file", &VALUE_CHOICE, offsetof(Look, tone_map), "file",
+     .help =
+         "Khronos PBR Neutral, AgX, plain sRGB, or a .blend's own colour management, which is neutral for other scenes. EXR stays linear"},
     {"exposure", "STOPS", &VALUE_NUMBER, offsetof(Look, exposure),
-     .help = "Brighten or darken before the tone map", -100, 100},
+     .help = "Brighten or darken before the tone map, on top of a .blend's own exposure", -100, 100},
     {"background", "COLOUR", &VALUE_BACKDROP, 0,
      .help = "A backdrop in place of the environment: white, black, grey, #RRGGBB or linear R,G,B", 0, 1},
     {0},

@@ -169,7 +169,8 @@ typedef enum FrameForm {
 #define DONE_FIELDS(F, L) F(TEXT, text) /* for replace_key, the new file's path */
 
 /* The picture fits within `side` pixels each way, and is never enlarged. */
-#define PREVIEW_FIELDS(F, L) F(U64, job) F(U32, frame) F(U32, side) F(HASH, token)
+#define PREVIEW_FIELDS(F, L) F(U64, job) F(U32, frame) F(U32, side) F(HASH, token) \
+    F(BOOL, jpeg) /* `pixels` is to be a JPEG file, with the job's look */
 #define PICTURE_FIELDS(F, L) \
     F(U32, frame) F(U32, width) F(U32, height) F(BYTES, pixels) /* premultiplied linear RGBA floats */
 

@@ -7,13 +7,12 @@
 #include <string.h>
 
 #include "common/base/clock.h"
-#include "common/image/encode.h"
 #include "common/job/job.h"
 #include "coordinator/dashboard/metrics.h"
 
 #define JOBS_PATH "/api/v1/jobs/"
 
-enum { DEFAULT_SIDE = 960, PICTURE_QUALITY = 88 };
+enum { DEFAULT_SIDE = 960 };
 
 /* What a request asks for, with its numbers checked. */
 typedef struct Query {
@@ -70,29 +69,15 @@ static Reply answer_metrics(Coordinator *coordinator, const Query *query) {
     return reply;
 }
 
-static Reply encode_picture(const PictureMessage *linear) {
-    if (!linear->pixels.size)
-        return reply_failure(MHD_HTTP_NOT_FOUND, "there is no picture yet");
-    /* A grey that suits both of the page's themes stands behind what is transparent or not yet rendered. */
-    Encoding encoding = {IMAGE_FORMAT_JPEG, .quality = PICTURE_QUALITY,
-                         .look = {.has_backdrop = true, .backdrop = {0.13, 0.13, 0.13}}};
-    float *aligned = memory_copy(linear->pixels.data, linear->pixels.size);
-    Picture picture = {.image = {linear->width, linear->height, 4, aligned}};
-    EncodedImage jpeg;
-    Error error;
-    bool encoded = image_encode(&picture, &encoding, &jpeg, &error);
-    free(aligned);
-    return encoded ? (Reply){MHD_HTTP_OK, "image/jpeg", jpeg.data, jpeg.size}
-                   : reply_failure(MHD_HTTP_INTERNAL_SERVER_ERROR, error.message);
-}
-
 static Reply answer_picture(Coordinator *coordinator, const Query *query) {
     Error error;
-    Message question = {MESSAGE_PREVIEW, .preview = {query->job, query->frame, query->side}};
+    Message question = {MESSAGE_PREVIEW, .preview = {query->job, query->frame, query->side, .jpeg = true}};
     Message *answer = coordinator_ask(coordinator, &question, MESSAGE_PICTURE, &error);
     if (!answer)
         return failure_of(&error, MHD_HTTP_NOT_FOUND);
-    Reply reply = encode_picture(&answer->picture);
+    Bytes jpeg = answer->picture.pixels;
+    Reply reply = jpeg.size ? (Reply){MHD_HTTP_OK, "image/jpeg", memory_copy(jpeg.data, jpeg.size), jpeg.size}
+                            : reply_failure(MHD_HTTP_NOT_FOUND, "there is no picture yet");
     message_free(answer);
     return reply;
 }

@@ -1,5 +1,8 @@
 /* Requests for previews. A job that is being watched has one canvas, for one of its unfinished frames. */
+#include "common/image/encode.h"
 #include "coordinator/serve/server.h"
+
+enum { JPEG_QUALITY = 88 };
 
 struct Easel {
     unsigned references; /* the job's, and those of tasks */
@@ -15,7 +18,9 @@ typedef struct Previewing {
     FrameParts parts;
     Easel *easel; /* NULL for a finished frame */
     uint32_t side;
+    const Job *job; /* for a JPEG; else NULL */
     FloatImage picture;
+    EncodedImage jpeg;
 } Previewing;
 
 static void easel_release(Easel *easel) {
@@ -44,21 +49,37 @@ uint32_t previews_current_frame(const JobEntry *entry) {
                : run_end(rendered->runs.items[rendered->runs.count - 1]) - 1;
 }
 
+/* With the job's look. A grey that suits both of the dashboard's themes stands behind what is transparent or
+ * not yet rendered. What cannot be encoded is left out, like what cannot be read. */
+static void encode_jpeg(Previewing *self) {
+    const Look *submitted = &self->job->look;
+    Look on_grey = {submitted->tone_map, submitted->exposure, .has_backdrop = true,
+                    .backdrop = {0.13, 0.13, 0.13}};
+    Encoding encoding = {IMAGE_FORMAT_JPEG, .quality = JPEG_QUALITY,
+                         .look = job_look(self->job, self->name.frame, &on_grey)};
+    image_encode(&(Picture){.image = self->picture}, &encoding, &self->jpeg, &(Error){0});
+}
+
 static void draw(Task *task, const Workplace *place) {
     Previewing *self = (Previewing *)task;
     self->picture = self->easel
                         ? preview_of_parts(place->folder, &self->parts, &self->easel->canvas, self->side)
                         : preview_of_file(place->folder, self->name, self->side);
+    if (self->job && self->picture.pixels)
+        encode_jpeg(self);
 }
 
 static void drawn(Coordinator *self, Task *task) {
     Previewing *previewing = (Previewing *)task;
     const FloatImage *image = &previewing->picture;
     Bytes pixels = {(const uint8_t *)image->pixels, sizeof(float) * 4 * image->width * image->height};
+    if (previewing->job)
+        pixels = (Bytes){previewing->jpeg.data, previewing->jpeg.size};
     answer(self, task->request,
            &(Message){MESSAGE_PICTURE,
                       .picture = {previewing->name.frame, image->width, image->height, pixels}});
     free(image->pixels);
+    free(previewing->jpeg.data);
     free(previewing->parts.extents.items);
     easel_release(previewing->easel);
 }
@@ -87,7 +108,8 @@ void serve_preview(Coordinator *self, Request *request) {
         answer_failure(self, request, ERROR_INPUT, "job %" PRIu64 " has no such frame", entry->id);
         return;
     }
-    Previewing previewing = {.side = MIN(MAX(preview->side, 1), PREVIEW_MAX_SIDE)};
+    Previewing previewing = {.side = MIN(MAX(preview->side, 1), PREVIEW_MAX_SIDE),
+                             .job = preview->jpeg ? entry->job->description : NULL};
     if (!frames_find(entry, frame, FRAME_PARTIAL, &previewing.name)) {
         uint64_t edition;
         previewing.parts = spools_parts(entry, frame, &edition);

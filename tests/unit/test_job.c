@@ -27,7 +27,7 @@ static Job *batch(void) {
     Job *job = job_of_scene(&scene, &settings, "-2-2x2", &error);
     ARRAY_PUSH(&job->views, (View){VIEW_POSE, "côté", {1, 2, 3}, {0, 1e-9, 0}, 35});
     ARRAY_PUSH(&job->variants, (Name){"red"});
-    job->look = (Look){TONE_MAP_AGX, -1.5, true, {0.25, 0.5, 1}};
+    job->look = (Look){TONE_MAP_AGX, -1.5, true, .backdrop = {0.25, 0.5, 1}};
     ARRAY_PUSH(&job->tags, (Name){"a100"});
     ARRAY_PUSH(&job->left_out, (Name){"b.glb: cut short"});
     job->series.items[0].view_count = job->series.items[0].variant_count = 2;

@@ -54,13 +54,35 @@ static void neutral_compresses_and_desaturates_highlights(void **state) {
     assert_float_equal(decoded(shown.g), 0.30638f, 1e-4f);
 }
 
-static void agx_keeps_grey_grey_and_fades_bright_colours(void **state) {
+/* The levels are those of a 16-bit PNG that Blender 5.2 saved, scaled to 255. */
+static void agx_gives_blenders_colours(void **state) {
     (void)state;
-    Look look = {.tone_map = TONE_MAP_AGX};
-    Colour middle = apply(look, grey(0.18f));
-    assert_float_equal(middle.r, 0.5f, 0.01f);
-    assert_float_equal(middle.b, middle.r, 0.002f);
-    assert_true(apply(look, (Colour){200, 0, 0, 1}).g > 0.9f);
+    static const struct {
+        float linear[3], levels[3];
+    } MEASURED[] = {
+        {{0.18f, 0.18f, 0.18f}, {117.64f, 117.64f, 117.65f}},
+        {{1, 1, 1}, {196.60f, 196.60f, 196.60f}},
+        {{12, 12, 12}, {251.10f, 251.10f, 251.11f}},
+        {{0.002f, 0.002f, 0.002f}, {2.57f, 2.57f, 2.57f}},
+        {{1, 0, 0}, {218.79f, 57.14f, 32.95f}},
+        {{0, 1, 0}, {110.28f, 197.02f, 81.20f}},
+        {{0, 0, 1}, {20.17f, 86.09f, 209.48f}},
+        {{0.05f, 0, 0.02f}, {54.18f, 1.55f, 31.75f}},
+        {{0, 0.01f, 0.01f}, {0.22f, 18.22f, 18.51f}},
+        {{200, 0, 0}, {255.00f, 254.65f, 252.35f}},
+        {{0, 0, 60}, {231.89f, 239.82f, 255.00f}},
+        {{3, 3, 0}, {229.39f, 224.69f, 171.60f}},
+        {{0.8f, 0.3f, 0.05f}, {197.28f, 139.94f, 81.75f}},
+        {{0.02f, 0.1f, 0.5f}, {34.24f, 100.81f, 175.80f}},
+        {{3000, 40, 1}, {255.00f, 255.00f, 255.00f}},
+    };
+    for (size_t i = 0; i < COUNT_OF(MEASURED); i++) {
+        const float *linear = MEASURED[i].linear, *levels = MEASURED[i].levels;
+        Colour shown = apply((Look){.tone_map = TONE_MAP_AGX}, (Colour){linear[0], linear[1], linear[2], 1});
+        assert_float_equal(255 * shown.r, levels[0], 0.1f);
+        assert_float_equal(255 * shown.g, levels[1], 0.1f);
+        assert_float_equal(255 * shown.b, levels[2], 0.1f);
+    }
 }
 
 static void every_tone_map_rises_from_black_to_white(void **state) {
@@ -139,7 +161,7 @@ int main(void) {
         cmocka_unit_test(srgb_follows_the_standard_curve),
         cmocka_unit_test(neutral_shows_a_lit_base_colour_as_itself),
         cmocka_unit_test(neutral_compresses_and_desaturates_highlights),
-        cmocka_unit_test(agx_keeps_grey_grey_and_fades_bright_colours),
+        cmocka_unit_test(agx_gives_blenders_colours),
         cmocka_unit_test(every_tone_map_rises_from_black_to_white),
         cmocka_unit_test(an_edge_keeps_the_colour_of_its_surface),
         cmocka_unit_test(a_white_backdrop_is_white_and_takes_shadows),

@@ -25,6 +25,7 @@ import sheaf_materials  # noqa: E402
 import sheaf_motion  # noqa: E402
 import sheaf_objects  # noqa: E402
 import sheaf_settings  # noqa: E402
+import sheaf_view  # noqa: E402
 import sheaf_world  # noqa: E402
 from sheaf_common import FOLDER, BadScene, Json, Losses  # noqa: E402
 
@@ -63,6 +64,7 @@ def convert(path: str, bake: bool) -> Json:
     sheaf_settings.note_losses(scene, losses)
     files = sheaf_files.collect(losses)
     (FOLDER / "inputs").write_bytes(b"".join(os.fsencode(file["path"]) + b"\0" for file in files))
+    sheaf_view.export(scene, losses)
     sheaf_world.export(scene, losses)
     blinking = sheaf_objects.take_visibility_keys(scene, losses)
     objects = sheaf_objects.prepare(scene, blinking, losses)

@@ -49,8 +49,6 @@ def note_losses(scene: Any, losses: Losses) -> None:
         (render.use_multiview, "stereoscopy is left out"),
         (render.use_border, "the render region is left out"),
         (render.pixel_aspect_x != render.pixel_aspect_y, "pixels are rendered square"),
-        (scene.view_settings.exposure,
-         f"the view's exposure is left out: pass --exposure {scene.view_settings.exposure:g}"),
     ):
         if lost:
             losses.add(words)
