@@ -159,7 +159,7 @@ static void compute(void) {
          {0.0655267f, 0.1645468f, 0.7699265f}},
         (float)min_log2,
         (float)(min_log2 + GRID_STOPS),
-        GRID_SIZE,
+        {0, GRID_SIZE},
     });
     for (int channel = 0; channel < 3; channel++)
         for (int knot = 0; knot < VIEW_CURVE_KNOTS; knot++)

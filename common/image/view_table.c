@@ -13,8 +13,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the packed form is re
 #define MAX_COEFFICIENT 1e3f
 #define MAX_LOG2 100
 
+static size_t cubed(size_t size) {
+    return size * size * size;
+}
+
 static size_t node_count(const ViewGrid *grid) {
-    return (size_t)grid->size * grid->size * grid->size;
+    return cubed(grid->sizes[0]) + cubed(grid->sizes[1]);
 }
 
 ViewTable *view_table_new(const ViewGrid *grid) {
@@ -27,8 +31,10 @@ static bool grid_is_valid(const ViewGrid *grid) {
     for (int i = 0; i < 9; i++)
         if (!(fabsf(grid->matrix[i / 3][i % 3]) <= MAX_COEFFICIENT))
             return false;
-    return grid->min_log2 >= -MAX_LOG2 && grid->max_log2 >= grid->min_log2 + 1 &&
-           grid->max_log2 <= MAX_LOG2 && grid->size != 1 && grid->size <= VIEW_TABLE_MAX_SIZE;
+    for (int i = 0; i < VIEW_CUBES; i++)
+        if (grid->sizes[i] == 1 || grid->sizes[i] > VIEW_CUBE_MAX_SIZE)
+            return false;
+    return grid->min_log2 >= -MAX_LOG2 && grid->max_log2 >= grid->min_log2 + 1 && grid->max_log2 <= MAX_LOG2;
 }
 
 /* Fails unless the stream holds exactly `count` values, and nothing follows it. */
@@ -39,18 +45,28 @@ static bool inflate_values(Bytes stream, uint16_t *values, size_t count) {
 }
 
 static void undo_differences(uint16_t *values, size_t count, size_t distance) {
-    for (size_t i = distance; distance && i < count; i++)
+    for (size_t i = distance; i < count; i++)
         values[i] += values[i - distance];
 }
 
-static ViewTable *table_from_values(const ViewGrid *grid, const uint16_t *values) {
+static void read_cube(uint16_t *values, size_t size, ViewNode *nodes) {
+    size_t count = cubed(size);
+    undo_differences(values, 3 * count, 1);
+    undo_differences(values, 3 * count, size);
+    undo_differences(values, 3 * count, size * size);
+    for (size_t i = 0; i < count; i++)
+        nodes[i] = (ViewNode){values[i], values[count + i], values[2 * count + i]};
+}
+
+static ViewTable *table_from_values(const ViewGrid *grid, uint16_t *values) {
     ViewTable *table = view_table_new(grid);
+    undo_differences(values, (size_t)3 * VIEW_CURVE_KNOTS, 1);
     for (int channel = 0; channel < 3; channel++)
         for (int knot = 0; knot < VIEW_CURVE_KNOTS; knot++)
             table->curves[channel][knot] = (float)srgb_to_linear((double)*values++ / UINT16_MAX);
-    size_t count = node_count(grid);
-    for (size_t i = 0; i < count; i++)
-        table->nodes[i] = (ViewNode){values[i], values[count + i], values[2 * count + i]};
+    size_t first_count = cubed(grid->sizes[0]);
+    read_cube(values, grid->sizes[0], table->nodes);
+    read_cube(values + 3 * first_count, grid->sizes[1], table->nodes + first_count);
     return table;
 }
 
@@ -60,12 +76,8 @@ ViewTable *view_table_unpack(Bytes packed, Error *error) {
     if (packed.size > sizeof grid && grid_is_valid(memcpy(&grid, packed.data, sizeof grid))) {
         size_t count = 3 * (VIEW_CURVE_KNOTS + node_count(&grid));
         uint16_t *values = NEW_ARRAY(uint16_t, count);
-        if (inflate_values((Bytes){packed.data + sizeof grid, packed.size - sizeof grid}, values, count)) {
-            undo_differences(values, count, 1);
-            undo_differences(values, count, grid.size);
-            undo_differences(values, count, (size_t)grid.size * grid.size);
+        if (inflate_values((Bytes){packed.data + sizeof grid, packed.size - sizeof grid}, values, count))
             table = table_from_values(&grid, values);
-        }
         free(values);
     }
     if (!table)
@@ -104,8 +116,8 @@ static inline Int4 stride_of(const Float4 fraction[3], Float4 wanted, const int3
 /* Tetrahedral interpolation (Kasson, Nin, Plouffe and Hafner 1995) walks from a cell's lowest corner to its
  * highest, along the axes in the order of their fractions. Where two tie, the corner between has no weight.
  */
-static inline void interpolate_nodes(const ViewTable *table, Float4 colour[3]) {
-    const int32_t size = (int32_t)table->grid.size, strides[3] = {size * size, size, 1};
+static inline void interpolate_cube(const ViewNode *nodes, int32_t size, Float4 colour[3]) {
+    const int32_t strides[3] = {size * size, size, 1};
     Float4 fraction[3];
     Int4 lowest = {0};
     EACH(i, 3)
@@ -119,7 +131,7 @@ static inline void interpolate_nodes(const ViewTable *table, Float4 colour[3]) {
     Float4 weights[4] = {1 - max, max - median, median - min, min}, sums[4] = {0};
     EACH(pixel, 4)
         EACH(corner, 4)
-            sums[pixel] += weights[corner][pixel] * node_value(&table->nodes[corners[corner][pixel]]);
+            sums[pixel] += weights[corner][pixel] * node_value(&nodes[corners[corner][pixel]]);
     EACH(i, 3)
         colour[i] = (Float4){sums[0][i], sums[1][i], sums[2][i], sums[3][i]} * (1.0f / UINT16_MAX);
 }
@@ -130,8 +142,10 @@ void view_table_apply(const ViewTable *table, Float4 colour[3]) {
     float4_transform(grid->matrix, colour);
     EACH(i, 3)
         colour[i] = (fast_log2(float4_max(colour[i], float4_of(FLT_MIN))) - grid->min_log2) * per_stop;
-    if (grid->size)
-        interpolate_nodes(table, colour);
+    const ViewNode *nodes = table->nodes;
+    for (int i = 0; i < VIEW_CUBES; nodes += cubed(grid->sizes[i++]))
+        if (grid->sizes[i])
+            interpolate_cube(nodes, (int32_t)grid->sizes[i], colour);
     EACH(i, 3) {
         Float4 fraction;
         Int4 before = locate(colour[i], VIEW_CURVE_KNOTS, &fraction);

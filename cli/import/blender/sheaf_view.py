@@ -1,7 +1,7 @@
 """The scene's colour management, in the two forms that common/image/grade.h and view_table.h describe.
 
 Blender's OpenColorIO configuration is newer than the library that a system has, and a user may bring their
-own. So nothing here reads it: Blender saves pictures of known colours, and the tables are made from those.
+own. So Blender saves pictures of known colours, and of the tables made from those, the closest is kept.
 """
 
 import contextlib
@@ -21,11 +21,12 @@ Floats = NDArray[Any]  # colours are its rows
 GRADE_CURVE_PIECES = 256
 VIEW_CURVE_PLACES = numpy.linspace(0, 1, 4097)
 GREY_RAMP = numpy.repeat(VIEW_CURVE_PLACES[:, None], 3, axis=1)
+LOOK_SIZE = 73  # an AgX look holds a table of 37 nodes a side, and this halves its cells
 WHITE = 65535
 SAMPLES_IN_A_ROW = 1024
 
-# A table whose errors are below this, a quarter of an 8-bit level, is taken without trying the rest.
-CLOSE_ENOUGH = 0.25 / 255
+# A table that is always within an 8-bit level is taken without trying the rest.
+CLOSE_ENOUGH = 1 / 255
 
 
 class Grid(NamedTuple):
@@ -39,6 +40,11 @@ class Grid(NamedTuple):
         light: Floats = numpy.exp2(stops) @ numpy.linalg.inv(self.matrix).T
         return light
 
+    def places(self, light: Floats) -> Floats:
+        stops = numpy.log2(numpy.maximum(light @ self.matrix.T, 2.0 ** self.min_log2))
+        places: Floats = numpy.minimum((stops - self.min_log2) / (self.max_log2 - self.min_log2), 1)
+        return places
+
     def node_places(self) -> Floats:
         return numpy.indices([self.size] * 3).reshape(3, -1).T / max(self.size - 1, 1)
 
@@ -47,6 +53,7 @@ class Table(NamedTuple):
     grid: Grid
     nodes: Floats
     curves: Floats
+    look: Floats = numpy.empty((0, 3))  # nodes that come first, of which there are LOOK_SIZE a side or none
 
 
 # From Rec. 709 to other primaries.
@@ -183,10 +190,30 @@ def false_colour_tables(screen: Any) -> Iterator[Table]:
             yield Table(grid, numpy.transpose([nodes] * 3), show(screen, grid.light(equal_greys)))
 
 
+def agx_look_tables(screen: Any) -> Iterator[Table]:
+    """A look is smooth, but one table of it and AgX together would not have AgX's corners on its nodes. So
+    the look gets a table of its own. Blender will not show it without AgX, but Blender's OpenColorIO will.
+    """
+    try:
+        if hasattr(bpy.utils, "expose_bundled_modules"):
+            bpy.utils.expose_bundled_modules()
+        import PyOpenColorIO as ocio
+    except ImportError:  # Linux distributions build Blender without it
+        return
+    view, grid = screen.view_settings, AGX_GRID._replace(size=LOOK_SIZE)
+    light = grid.light(grid.node_places()).astype(numpy.float32, order="C")
+    with contextlib.suppress(ocio.Exception):
+        look = ocio.LookTransform(src="scene_linear", dst="scene_linear", looks=view.look)
+        ocio.GetCurrentConfig().getProcessor(look).getDefaultCPUProcessor().applyRGB(light)
+        display = screen.display_settings.display_device
+        with new_screen(display, view.view_transform, "None", view.gamma) as without_look:
+            yield best_table(without_look)._replace(look=grid.places(light))
+
+
 def candidates(screen: Any) -> Iterator[Table]:
     """Tables that all give the view's colours at their nodes, but differ in what they give between them."""
-    if screen.view_settings.view_transform == "False Color":
-        yield from false_colour_tables(screen)
+    if screen.view_settings.look.startswith("AgX"):
+        yield from agx_look_tables(screen)
     for grid in GRIDS:
         greys, places = show(screen, grid.light(GREY_RAMP)), grid.node_places()
         if not grid.size:
@@ -216,12 +243,14 @@ def interpolate(nodes: Floats, size: int, places: Floats) -> Floats:
     return result
 
 
+def stages(table: Table) -> list[tuple[Floats, int]]:
+    return [(table.look, LOOK_SIZE if len(table.look) else 0), (table.nodes, table.grid.size)]
+
+
 def apply(table: Table, colours: Floats) -> Floats:
-    grid = table.grid
-    stops = numpy.log2(colours @ grid.matrix.T)
-    places = numpy.clip((stops - grid.min_log2) / (grid.max_log2 - grid.min_log2), 0, 1)
-    if grid.size:
-        places = interpolate(table.nodes, grid.size, places)
+    places = table.grid.places(colours)
+    for nodes, size in stages(table):
+        places = interpolate(nodes, size, places) if size else places
     return numpy.transpose([numpy.interp(channel, VIEW_CURVE_PLACES, curve)
                             for channel, curve in zip(places.T, table.curves.T)])
 
@@ -229,8 +258,9 @@ def apply(table: Table, colours: Floats) -> Floats:
 def best_table(screen: Any) -> Table:
     colours = probe_colours()
     wanted = show(screen, colours)
+    banded = list(false_colour_tables(screen)) if screen.view_settings.view_transform == "False Color" else []
     tried = []
-    for table in candidates(screen):
+    for table in banded or candidates(screen):
         errors = numpy.abs(apply(table, colours) - wanted)
         if errors.max() < CLOSE_ENOUGH:
             return table
@@ -238,13 +268,19 @@ def best_table(screen: Any) -> Table:
     return min(tried, key=lambda entry: entry[0])[1]
 
 
+def pack_planes(colours: Floats, distances: tuple[int, ...]) -> bytes:
+    values = numpy.rint(WHITE * colours.T.ravel().clip(0, 1)).astype("<u2")
+    for distance in distances:
+        values[distance:] = values[distance:] - values[:-distance]
+    return bytes(values)
+
+
 def pack_table(table: Table) -> bytes:
     grid = table.grid
-    values = numpy.rint(WHITE * numpy.concatenate([*table.curves.T, *table.nodes.T]).clip(0, 1)).astype("<u2")
-    for distance in (1, grid.size, grid.size ** 2) if grid.size else (1,):
-        values[distance:] = values[distance:] - values[:-distance]
-    header = struct.pack("<11fI", *grid.matrix.ravel(), grid.min_log2, grid.max_log2, grid.size)
-    return header + zlib.compress(values.tobytes())
+    header = struct.pack("<11f2I", *grid.matrix.ravel(), grid.min_log2, grid.max_log2,
+                         *(size for _, size in stages(table)))
+    cubes = (pack_planes(nodes, (1, size, size * size)) for nodes, size in stages(table) if size)
+    return header + zlib.compress(pack_planes(table.curves, (1,)) + b"".join(cubes))
 
 
 def export(scene: Any, losses: Losses) -> None:
