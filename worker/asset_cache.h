@@ -1,10 +1,13 @@
-/* Assets on a worker's disk, each in a file named by its hash. Any thread may call, and any number of
- * processes may share the folder.
+/* Assets on a worker's disk, each in a file named by its hash, that no other account can read. Any thread may
+ * call, and any number of one account's processes may share the folder.
  *
  * A download grows in "<hash>.part", front to back, so the size of that file is where it resumes. It gets its
  * name once its hash is right. Whoever writes a byte writes the same one, and files are removed but never cut
  * short, so writers and readers need not exclude each other. Nothing is synced: every use checks the hash.
- * Past the limit, the files that were used longest ago go. Errors are of kind ERROR_DISK. */
+ * Past the limit, or when the disk is short, the files that were used longest ago go.
+ *
+ * Where that leaves no room, the error is ERROR_NO_ROOM or ERROR_HOST_TOO_SMALL, and a smaller scene may
+ * still fit. Others are of kind ERROR_DISK. */
 #pragma once
 
 #include "common/base/hash.h"
@@ -17,8 +20,11 @@ void asset_cache_free(AssetCache *cache);
 /* Give the bytes back with file_unmap. One that is found damaged is removed, with ERROR_FAILED. */
 bool asset_cache_map(AssetCache *cache, const Hash *hash, Bytes *bytes, Error *error);
 
-/* Whether the write that failed last would now succeed. */
-bool asset_cache_has_room(AssetCache *cache);
+/* For a scene's assets, which together have `size` bytes. Nothing is evicted for one that would not fit. */
+bool asset_cache_make_room(AssetCache *cache, const Hash *hashes, size_t count, uint64_t size, Error *error);
+
+/* Whether a write would now succeed, or fail only for lack of room. */
+bool asset_cache_is_writable(AssetCache *cache);
 
 typedef struct PartialAsset {
     AssetCache *cache;
@@ -30,7 +36,7 @@ typedef struct PartialAsset {
 /* Begins a download, or takes it up where it was left. While another process advances it, this waits. */
 bool partial_asset_open(AssetCache *cache, const Hash *hash, PartialAsset *partial, Error *error);
 
-/* `total` is the size of the whole asset. */
+/* `total` is the size of the whole asset. One that cannot be written is thrown away, to free its room. */
 bool partial_asset_append(PartialAsset *partial, Bytes piece, uint64_t total, Error *error);
 
 /* Maps the asset and puts it in the cache. If its hash is wrong it is thrown away, with ERROR_FAILED. */

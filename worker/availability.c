@@ -19,7 +19,7 @@ static void probe_disk(Availability *self, AssetCache *cache) {
     if (self->disk_error.kind && now - self->last_probe < PROBE_INTERVAL)
         return;
     self->last_probe = now;
-    if (self->disk_error.kind && asset_cache_has_room(cache))
+    if (self->disk_error.kind && asset_cache_is_writable(cache))
         self->disk_error.kind = ERROR_NONE;
 }
 

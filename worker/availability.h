@@ -1,4 +1,4 @@
-/* Whether a worker takes work now: within its hours, and with room on its disk. */
+/* Whether a worker takes work now: within its hours, and with a cache that it can write to. */
 #pragma once
 
 #include "worker/asset_cache.h"
@@ -15,5 +15,5 @@ typedef struct Availability {
 /* `hours` may be NULL. Errors are ERROR_INPUT. */
 bool availability_init(Availability *availability, const char *hours, Error *error);
 
-/* Looks at the date and, where it was full, at the disk. True if the reason has changed. */
+/* Looks at the date and, where that had failed, at the cache. True if the reason has changed. */
 bool availability_update(Availability *availability, AssetCache *cache);

@@ -1,10 +1,12 @@
 #include "worker/cache_folder.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/base/file.h"
 #include "common/base/hash.h"
 
 enum { LONGEST_SUFFIX = 5 };
@@ -33,6 +35,51 @@ static uint64_t list_files(DIR *folder, CachedFiles *files) {
         ARRAY_PUSH(files, file);
         total += file.size;
     }
+    return total;
+}
+
+static void make_files_private(DIR *folder) {
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (is_named_by_hash(entry->d_name))
+            fchmodat(dirfd(folder), entry->d_name, S_IRUSR | S_IWUSR, AT_SYMLINK_NOFOLLOW);
+}
+
+static bool make_private(DIR *folder, const char *path, Error *error) {
+    struct stat status;
+    if (fstat(dirfd(folder), &status) != 0)
+        return error_from_errno(error, ERROR_DISK, "%s", path);
+    if (status.st_uid != geteuid())
+        return error_set(error, ERROR_DISK,
+                         "%s belongs to another account, which could read your scenes; name a folder of your "
+                         "own with --cache",
+                         path);
+    if (!(status.st_mode & (S_IRWXG | S_IRWXO)))
+        return true;
+    if (fchmod(dirfd(folder), S_IRWXU) != 0)
+        return error_from_errno(error, ERROR_DISK, "%s cannot be made private", path);
+    make_files_private(folder);
+    return true;
+}
+
+bool cache_folder_make_private(const char *path, Error *error) {
+    if (!folder_make(path, S_IRWXU, error))
+        return false;
+    DIR *folder = opendir(path);
+    if (!folder)
+        return error_from_errno(error, ERROR_DISK, "%s", path);
+    bool made = make_private(folder, path, error);
+    closedir(folder);
+    return made;
+}
+
+uint64_t cache_folder_size(const char *path) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return 0;
+    CachedFiles files = {0};
+    uint64_t total = list_files(folder, &files);
+    free(files.items);
+    closedir(folder);
     return total;
 }
 

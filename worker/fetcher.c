@@ -2,6 +2,7 @@
 
 #include <uthash.h>
 
+#include "common/base/cancel_point.h"
 #include "common/base/file.h"
 #include "common/net/client.h"
 
@@ -13,7 +14,7 @@ struct FetchedAsset {
 
 static bool take_piece(void *partial, uint64_t offset, uint64_t size, Bytes piece, Error *error) {
     (void)offset;
-    return partial_asset_append(partial, piece, size, error);
+    return cancel_point(error) && partial_asset_append(partial, piece, size, error);
 }
 
 static bool download(Fetcher *fetcher, const Hash *hash, Bytes *bytes, bool *resumed, Error *error) {
@@ -27,7 +28,7 @@ static bool download(Fetcher *fetcher, const Hash *hash, Bytes *bytes, bool *res
                  error->kind == ERROR_INPUT;
     bool whole = ended && partial_asset_finish(&partial, bytes, error);
     fetcher->bytes_downloaded += partial.size - offset;
-    fetcher->lacking = ended && !whole && error->kind != ERROR_DISK;
+    fetcher->lacking = ended && !whole && error->kind == ERROR_FAILED;
     *resumed = offset > 0;
     partial_asset_close(&partial);
     return whole;
@@ -48,12 +49,12 @@ static bool fetch(Fetcher *fetcher, const Hash *hash, Bytes *bytes, Error *error
     return whole;
 }
 
-static bool find_in_cache(Fetcher *fetcher, const Hash *hash, Bytes *bytes) {
-    Error error;
-    bool found = asset_cache_map(fetcher->cache, hash, bytes, &error);
-    if (!found && error.kind == ERROR_FAILED)
-        error_set(&fetcher->warning, ERROR_DISK, "%s, and was fetched again", error.message);
-    return found;
+static bool find_or_fetch(Fetcher *fetcher, const Hash *hash, Bytes *bytes, Error *error) {
+    if (asset_cache_map(fetcher->cache, hash, bytes, error))
+        return true;
+    if (error->kind == ERROR_FAILED)
+        error_set(&fetcher->warning, ERROR_DISK, "%s, and was fetched again", error->message);
+    return error->kind != ERROR_NO_ROOM && fetch(fetcher, hash, bytes, error);
 }
 
 bool fetcher_get(Fetcher *fetcher, const Hash *hash, Bytes *bytes, Error *error) {
@@ -63,9 +64,7 @@ bool fetcher_get(Fetcher *fetcher, const Hash *hash, Bytes *bytes, Error *error)
         *bytes = asset->bytes;
         return true;
     }
-    if (fetcher->cancellation->requested)
-        return error_set(error, ERROR_CANCELLED, "no longer wanted");
-    if (!find_in_cache(fetcher, hash, bytes) && !fetch(fetcher, hash, bytes, error))
+    if (!cancel_point(error) || !find_or_fetch(fetcher, hash, bytes, error))
         return false;
     asset = NEW(FetchedAsset);
     asset->hash = *hash;

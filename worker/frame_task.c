@@ -1,5 +1,6 @@
 #include "worker/frame_task.h"
 
+#include "common/base/cancel_point.h"
 #include "common/base/clock.h"
 #include "common/scene/bundle.h"
 #include "common/scene/pose.h"
@@ -58,8 +59,16 @@ static RenderFrame *build_frame(FrameTask *task) {
 void frame_task_run(FrameTask *task) {
     double began = clock_seconds();
     restart_suspect(task->job, task->frame_index);
+    cancel_flag_set(&task->cancellation.requested);
+    memory_budget_open(&task->budget);
     if (task->scene->scene || load_scene(task))
         task->built = build_frame(task);
+    if (!cancel_point(&task->error)) {
+        render_frame_release(task->built);
+        task->built = NULL;
+    }
+    memory_budget_close();
+    cancel_flag_set(NULL);
     restart_suspect(0, 0);
     task->seconds = clock_seconds() - began;
 }

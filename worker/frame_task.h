@@ -1,7 +1,9 @@
 /* The slow part of making one frame ready: fetch and load its scene unless that is done, then build it.
+ * It stops soon after it is cancelled, and before it takes memory that is not there.
  * It runs on one of the loader's threads. Until a scene is loaded, it must have only one task. */
 #pragma once
 
+#include "common/base/memory_budget.h"
 #include "common/job/job.h"
 #include "worker/environments.h"
 #include "worker/render/frame.h"
@@ -21,6 +23,7 @@ typedef struct FrameTask {
     LoadedScene *scene;
     Environments *environments;
     Cancellation cancellation;
+    MemoryBudget budget;
     Fetcher fetcher;
 
     /* What came of it. */

@@ -288,3 +288,11 @@ Activity leases_activity(const Leases *leases, uint32_t device) {
     }
     return activity;
 }
+
+void leases_find_working(const Leases *leases, uint32_t device, Suspect *suspect) {
+    const Lease *lease = leases->held;
+    while (lease && !(lease->frame && lease->terms->device == device && lease->state == LEASE_WORKING))
+        lease = lease->next;
+    if (lease)
+        *suspect = (Suspect){lease->terms->job, lease->terms->frame};
+}

@@ -11,6 +11,7 @@
 #include "common/net/connection.h"
 #include "worker/device_thread.h"
 #include "worker/loader.h"
+#include "worker/restart.h"
 
 typedef struct Leases Leases;
 
@@ -50,3 +51,7 @@ bool leases_are_finished(const Leases *leases);
 
 /* What the leases of a device wait for; never ACTIVITY_COMPILING, which only the device knows. */
 Activity leases_activity(const Leases *leases, uint32_t device);
+
+/* The frame of the oldest lease that the device has been given. Leaves `suspect` alone where there is none.
+ */
+void leases_find_working(const Leases *leases, uint32_t device, Suspect *suspect);

@@ -1,8 +1,11 @@
 #include "worker/loader.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <utlist.h>
 
+#include "common/base/clock.h"
+#include "common/base/host_memory.h"
 #include "common/base/mailbox.h"
 #include "worker/frame_task.h"
 #include "worker/thread.h"
@@ -17,6 +20,14 @@ enum {
     SPARE_SHARE_OF_MEMORY = 8, /* one part in */
 };
 
+/* A load that nobody wants is called off after so many seconds. When a lease is revoked because another
+ * device was faster, the next one for the same scene comes sooner than that. */
+static const double UNWANTED_PATIENCE = 1;
+
+/* A load that lacks memory while other scenes are held tries once more after so many seconds, in which a
+ * device can end its chunk and give a scene up. */
+static const double SHORTAGE_SECONDS = 2;
+
 typedef struct SceneSlot SceneSlot;
 
 typedef struct FrameSlot {
@@ -25,6 +36,8 @@ typedef struct FrameSlot {
     Frame frame;
     uint64_t job, turn;
     uint32_t index, users;
+    double last_wanted;
+    bool waited_for_memory;
     FrameTask *task; /* while it is being built */
     SceneSlot *scene;
     struct FrameSlot *prev, *next;
@@ -43,7 +56,10 @@ struct SceneSlot {
 struct Loader {
     AssetCache *cache;
     FarmKey key;
+    const DeviceInfo *largest_device;
     uint64_t largest_buffer, spare_memory, turns;
+    double
+        short_until; /* of memory: until then it keeps no spare scene, and begins no load that has waited */
     Environments *environments;
     Mailbox *tasks, *finished;
     pthread_t threads[MOST_THREADS];
@@ -62,19 +78,26 @@ static void *run_tasks(void *argument) {
     return NULL;
 }
 
-Loader *loader_new(AssetCache *cache, const FarmKey *key, uint64_t largest_buffer) {
+Loader *loader_new(AssetCache *cache, const FarmKey *key, const DeviceList *devices) {
     Loader *self = NEW(Loader);
     *self = (Loader){
         .cache = cache,
         .key = *key,
-        .largest_buffer = largest_buffer,
-        .spare_memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / SPARE_SHARE_OF_MEMORY,
+        .largest_device = devices->items[0],
+        .largest_buffer = UINT64_MAX,
+        .spare_memory = host_memory().total.bytes / SPARE_SHARE_OF_MEMORY,
         .environments = environments_new(),
         .tasks = mailbox_new(),
         .finished = mailbox_new(),
         .thread_count =
             (size_t)fmin(fmax((double)sysconf(_SC_NPROCESSORS_ONLN) / 2, LEAST_THREADS), MOST_THREADS),
     };
+    for (size_t index = 0; index < devices->count; index++) {
+        const DeviceInfo *device = devices->items[index];
+        self->largest_buffer = MIN(self->largest_buffer, device->largest_buffer);
+        if (device->memory > self->largest_device->memory)
+            self->largest_device = device;
+    }
     for (size_t index = 0; index < self->thread_count; index++)
         self->threads[index] = thread_start("loader", run_tasks, self);
     return self;
@@ -125,13 +148,7 @@ static bool scene_is_in_use(const SceneSlot *scene) {
 }
 
 void loader_release(LoadedFrame *frame) {
-    FrameSlot *slot = (FrameSlot *)frame;
-    slot->users--;
-    if (!slot->scene->task_count || scene_is_in_use(slot->scene))
-        return;
-    for (slot = slot->scene->frames; slot; slot = slot->next)
-        if (slot->task)
-            cancellation_request(&slot->task->cancellation);
+    ((FrameSlot *)frame)->users--;
 }
 
 bool loader_is_fetching(const LoadedFrame *frame) {
@@ -150,11 +167,16 @@ static void start_task(Loader *self, FrameSlot *slot) {
         .largest_buffer = self->largest_buffer,
         .owner = slot,
         .scene = &slot->scene->loaded,
+        /* Clay leaves the textures on the host, so what the scene holds says little of what a device needs.
+         */
+        .budget = {self->largest_device->name,
+                   slot->frame.settings.clay ? UINT64_MAX : self->largest_device->memory},
         .environments = self->environments,
         .fetcher = {.cache = self->cache, .key = &self->key, .cancellation = &task->cancellation},
     };
     cancellation_open(&task->cancellation);
     slot->task = task;
+    slot->last_wanted = clock_seconds();
     slot->scene->task_count++;
     self->busy_count++;
     mailbox_post(self->tasks, task);
@@ -163,6 +185,8 @@ static void start_task(Loader *self, FrameSlot *slot) {
 /* One scene leaves threads for the others. Frames of two variants would undo each other's geometry. */
 static bool can_begin(const Loader *self, const FrameSlot *slot) {
     const SceneSlot *scene = slot->scene;
+    if (slot->waited_for_memory && loader_is_short_of_memory(self))
+        return false;
     for (const FrameSlot *other = scene->frames; other; other = other->next)
         if (other->task && strcmp(other->frame.shot.variant, slot->frame.shot.variant) != 0)
             return false;
@@ -198,6 +222,13 @@ static void fail_frames(SceneSlot *scene, const FrameTask *task) {
                                          .asset = task->fetcher.wanted};
 }
 
+static bool is_worth_waiting_for_memory(const Loader *self, const FrameTask *task) {
+    const FrameSlot *slot = task->owner;
+    bool holds_more = self->scenes->next || slot->scene->frames->next;
+    return task->budget.refused && task->error.kind == ERROR_NO_ROOM && holds_more &&
+           !slot->waited_for_memory;
+}
+
 static void finish_task(Loader *self, FrameTask *task) {
     FrameSlot *slot = task->owner;
     SceneSlot *scene = slot->scene;
@@ -206,6 +237,9 @@ static void finish_task(Loader *self, FrameTask *task) {
         slot->loaded = (LoadedFrame){LOAD_READY, task->built, task->seconds, .error = task->fetcher.warning};
         scene->size = render_frame_size(task->built);
         self->counters.frames_built++;
+    } else if (is_worth_waiting_for_memory(self, task)) {
+        slot->waited_for_memory = true;
+        self->short_until = clock_seconds() + SHORTAGE_SECONDS;
     } else if (task->error.kind != ERROR_CANCELLED) {
         fail_frames(scene, task);
     }
@@ -216,6 +250,21 @@ static void finish_task(Loader *self, FrameTask *task) {
     slot->task = NULL;
     cancellation_close(&task->cancellation);
     free(task);
+}
+
+/* Until a scene is loaded, its one task works for all its frames. */
+static void cancel_unwanted_tasks(const Loader *self, double patience) {
+    double now = clock_seconds();
+    for (const SceneSlot *scene = self->scenes; scene; scene = scene->next) {
+        for (FrameSlot *slot = scene->task_count ? scene->frames : NULL; slot; slot = slot->next) {
+            if (!slot->task)
+                continue;
+            if (scene->ready ? slot->users : scene_is_in_use(scene))
+                slot->last_wanted = now;
+            else if (now - slot->last_wanted >= patience)
+                cancellation_request(&slot->task->cancellation);
+        }
+    }
 }
 
 static void trim_frames(SceneSlot *scene, size_t spare_frames) {
@@ -244,7 +293,7 @@ static void trim_scenes(Loader *self, size_t spare_scenes) {
             keep = ++spare <= spare_scenes && (latest || spare_size <= self->spare_memory);
         }
         latest = false;
-        trim_frames(scene, keep ? SPARE_FRAMES_PER_SCENE : 0);
+        trim_frames(scene, keep && spare_scenes ? SPARE_FRAMES_PER_SCENE : 0);
         if (keep)
             continue;
         DL_DELETE(self->scenes, scene);
@@ -260,7 +309,8 @@ int loader_descriptor(const Loader *loader) {
 void loader_update(Loader *loader) {
     for (FrameTask *task; (task = mailbox_take(loader->finished, 0));)
         finish_task(loader, task);
-    trim_scenes(loader, SPARE_SCENES);
+    cancel_unwanted_tasks(loader, UNWANTED_PATIENCE);
+    trim_scenes(loader, loader_is_short_of_memory(loader) ? 0 : SPARE_SCENES);
     for (FrameSlot *slot; loader->busy_count < loader->thread_count && (slot = next_to_build(loader));)
         start_task(loader, slot);
 }
@@ -270,11 +320,16 @@ void loader_clear(Loader *loader) {
     environments_clear(loader->environments);
 }
 
+bool loader_is_short_of_memory(const Loader *loader) {
+    return clock_seconds() < loader->short_until;
+}
+
 LoaderCounters loader_counters(const Loader *loader) {
     return loader->counters;
 }
 
 bool loader_free(Loader *loader, double deadline) {
+    cancel_unwanted_tasks(loader, 0);
     for (size_t index = 0; index < loader->thread_count; index++)
         mailbox_post(loader->tasks, loader);
     for (size_t index = 0; index < loader->thread_count; index++)

@@ -2,12 +2,14 @@
  *
  * Call it from the network thread only; no call waits. Frames are begun in the order asked for, on a pool of
  * threads: different scenes side by side, and once a scene is loaded, a few of its frames.
- * Frames with the same description are the same frame, whatever their job. */
+ * Frames with the same description are the same frame, whatever their job. A frame that nobody wants any
+ * more is given up half-way. */
 #pragma once
 
 #include "common/job/job.h"
 #include "common/net/farm_key.h"
 #include "worker/asset_cache.h"
+#include "worker/device/discovery.h"
 #include "worker/render/frame.h"
 
 typedef struct Loader Loader;
@@ -27,7 +29,7 @@ typedef struct LoaderCounters {
     uint64_t scenes_loaded, frames_built, bytes_downloaded;
 } LoaderCounters;
 
-Loader *loader_new(AssetCache *cache, const FarmKey *key, uint64_t largest_buffer);
+Loader *loader_new(AssetCache *cache, const FarmKey *key, const DeviceList *devices);
 
 /* Release every frame first. False, with its threads still running, if they are busy past `deadline`. */
 bool loader_free(Loader *loader, double deadline);
@@ -43,10 +45,14 @@ bool loader_is_fetching(const LoadedFrame *frame);
 /* Readable when loader_update has something to do. */
 int loader_descriptor(const Loader *loader);
 
-/* Takes in what its threads have finished and starts what waits. The state of a frame changes only here. */
+/* Takes in what its threads have finished and starts what waits. The state of a frame changes only here.
+ * Call it several times a second. */
 void loader_update(Loader *loader);
 
 /* Frees every scene and frame that is not in use. */
 void loader_clear(Loader *loader);
+
+/* While this is so, a load waits for memory, and idle devices should give up the scenes that they hold. */
+bool loader_is_short_of_memory(const Loader *loader);
 
 LoaderCounters loader_counters(const Loader *loader);

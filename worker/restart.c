@@ -42,9 +42,11 @@ static void append_to_record(uint64_t number) {
     end[DIGITS] = ' ';
 }
 
-void restart_now(void) {
+static void restart(int number, uint64_t suspect) {
     if (!enabled)
         return;
+    append_to_record(number);
+    append_to_record(suspect);
     sigset_t none;
     sigemptyset(&none);
     pthread_sigmask(SIG_SETMASK, &none, NULL);
@@ -53,19 +55,26 @@ void restart_now(void) {
     execve(program, saved_command, saved_environment);
 }
 
-static void on_crash(int number) {
+/* One thread writes the record, since a kernel tends to crash on all its threads at once. */
+static void wait_unless_first(void) {
     static atomic_flag taken = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&taken))
-        pause(); /* a kernel tends to crash on all its threads at once */
+        pause();
+}
+
+void restart_after_hang(Suspect suspect) {
+    wait_unless_first();
+    restart(0, suspect.job * JOB_MAX_FRAMES + suspect.frame);
+}
+
+static void on_crash(int number) {
+    wait_unless_first();
     uint64_t suspect = own_suspect ? *own_suspect : 0;
     for (size_t place = 0; !suspect && place < COUNT_OF(suspects); place++)
         suspect = suspects[place];
     signal(number, SIG_DFL);
-    if (suspect) {
-        append_to_record(number);
-        append_to_record(suspect);
-        restart_now();
-    }
+    if (suspect)
+        restart(number, suspect);
     raise(number);
 }
 
@@ -76,7 +85,7 @@ static PreviousRun read_record(void) {
     uint64_t run = strtoull(text, &text, 16);
     int number = (int)strtol(text, &text, 16);
     uint64_t suspect = strtoull(text, &text, 16);
-    return (PreviousRun){run, number, suspect / JOB_MAX_FRAMES, suspect % JOB_MAX_FRAMES};
+    return (PreviousRun){run, number, {suspect / JOB_MAX_FRAMES, suspect % JOB_MAX_FRAMES}};
 }
 
 static void save_environment(void) {

@@ -30,10 +30,15 @@ static const double SHUTDOWN_PATIENCE = 2;
 /* Each release and each driver leaves programs of its own behind. */
 enum { PROGRAM_BYTES_KEPT = 1 << 30 };
 
+static const char HANG_CAUSE[] =
+    "a launch outlasted the watchdog; the scene is too slow to trace, as when thousands of triangles coincide, "
+    "or the driver is at fault";
+
 typedef struct DeviceState {
     DeviceStatus status;
     Activity activity;
     Watchdog watchdog;
+    Suspect suspect; /* what it worked on at its last sign of life */
 } DeviceState;
 
 struct Worker {
@@ -63,10 +68,12 @@ static bool open_cache(Worker *self, Error *error) {
     const WorkerOptions *options = &self->options;
     char *assets = string_format("%s/assets", options->cache_folder);
     char *programs = string_format("%s/programs", options->cache_folder);
-    self->cache = asset_cache_new(
-        assets, options->cache_limit ? options->cache_limit : WORKER_DEFAULT_CACHE_LIMIT, error);
-    cache_folder_trim(programs, PROGRAM_BYTES_KEPT);
-    program_cache_set_folder(programs);
+    uint64_t limit = options->cache_limit ? options->cache_limit : WORKER_DEFAULT_CACHE_LIMIT;
+    if (cache_folder_make_private(programs, error)) {
+        cache_folder_trim(programs, PROGRAM_BYTES_KEPT);
+        program_cache_set_folder(programs);
+        self->cache = asset_cache_new(assets, limit, error);
+    }
     free(assets);
     free(programs);
     return self->cache || error_prefix(error, "cannot use the cache folder");
@@ -123,17 +130,14 @@ static void wake_on(Worker *self, int descriptor) {
 }
 
 static void start_parts(Worker *self) {
-    uint64_t largest_buffer = UINT64_MAX;
     self->outcomes = mailbox_new();
     for (size_t index = 0; index < self->devices.count; index++) {
         const DeviceInfo *device = self->devices.items[index];
         self->threads[index] = device_thread_new(device, &self->options.renderer, self->outcomes);
         if (!self->availability.off_hours)
             device_thread_open(self->threads[index]);
-        if (device->largest_buffer < largest_buffer)
-            largest_buffer = device->largest_buffer;
     }
-    self->loader = loader_new(self->cache, self->options.key, largest_buffer);
+    self->loader = loader_new(self->cache, self->options.key, &self->devices);
     self->connection = connection_new(self->options.key, NULL);
     self->leases = leases_new(&(LeaseContext){self->connection, self->options.key, self->run, self->loader,
                                               self->threads, self->devices.count, self->outcomes});
@@ -201,9 +205,12 @@ static void join(Worker *self) {
         .leases = {leases, lease_count},
         .unavailable = self->availability.reason,
         .previous_run = self->previous.run,
-        .crashed_job = self->previous.job,
-        .crashed_frame = self->previous.frame,
-        .crash = self->previous.signal ? strsignal(self->previous.signal) : "",
+        .crashed_job = self->previous.suspect.job,
+        .crashed_frame = self->previous.suspect.frame,
+        .crash = self->previous.signal ? strsignal(self->previous.signal)
+                 : self->previous.run  ? HANG_CAUSE
+                                       : "",
+        .hung = self->previous.run && !self->previous.signal,
     };
     connection_send(self->connection, &(Message){MESSAGE_JOIN, .join = body});
     self->previous = (PreviousRun){0}; /* one crash counts once */
@@ -264,12 +271,12 @@ static bool listen_to_coordinator(Worker *self, Error *error) {
 }
 
 static bool restart_for_hang(const Worker *self, size_t device, Error *error) {
-    error_set(error, ERROR_DEVICE, "the driver of %s has hung", self->devices.items[device]->name);
+    const char *name = self->devices.items[device]->name;
     if (self->options.command) {
-        log_error("%s; restarting", error->message);
-        restart_now();
+        log_error("%s has hung; restarting", name);
+        restart_after_hang(self->states[device].suspect);
     }
-    return false;
+    return error_set(error, ERROR_DEVICE, "%s has hung: %s", name, HANG_CAUSE);
 }
 
 /* Sets `changed` where some device now does something else. Fails for a hung driver. */
@@ -284,6 +291,9 @@ static bool watch_devices(Worker *self, bool *changed, Error *error) {
             activity = ACTIVITY_COMPILING;
         *changed |= activity != state->activity;
         state->activity = activity;
+        /* By the time that a hang is found, the coordinator has replaced the lease that caused it. */
+        if (state->status.steps != state->watchdog.steps)
+            leases_find_working(self->leases, index, &state->suspect);
         if (watchdog_finds_hang(&state->watchdog, &state->status, now))
             return restart_for_hang(self, index, error);
     }
@@ -297,21 +307,26 @@ static bool update_availability(Worker *self) {
     if (self->availability.off_hours)
         log_info("%s", reason);
     else if (*reason)
-        log_warning("%s; waiting for room", reason);
+        log_warning("%s; trying again", reason);
     else
         log_info("taking work again");
     return true;
+}
+
+/* A device holds on to a scene's memory until another scene takes its place. */
+static void free_idle_devices(Worker *self) {
+    for (size_t index = 0; index < self->devices.count; index++)
+        if (leases_activity(self->leases, index) != ACTIVITY_RENDERING)
+            device_thread_close(self->threads[index]);
+    malloc_trim(0);
 }
 
 /* The scenes are cleared every time, since a load that was called off may end later. */
 static void rest(Worker *self) {
     leases_return_unfinished(self->leases);
     loader_clear(self->loader);
-    if (self->resting)
-        return;
-    for (size_t index = 0; index < self->devices.count; index++)
-        device_thread_close(self->threads[index]);
-    malloc_trim(0);
+    if (!self->resting)
+        free_idle_devices(self);
 }
 
 static bool take_turn(Worker *self, Error *error) {
@@ -319,6 +334,8 @@ static bool take_turn(Worker *self, Error *error) {
         return false;
     bool was_busy = !leases_are_finished(self->leases);
     leases_update(self->leases, &self->availability.disk_error);
+    if (loader_is_short_of_memory(self->loader))
+        free_idle_devices(self);
     bool changed = update_availability(self);
     if (!watch_devices(self, &changed, error))
         return false;
@@ -345,7 +362,7 @@ static bool has_idled_long_enough(const Worker *self) {
 bool worker_run(Worker *worker, Error *error) {
     if (worker->previous.signal)
         log_error("restarted after a crash (%s) in job %" PRIu64, strsignal(worker->previous.signal),
-                  worker->previous.job);
+                  worker->previous.suspect.job);
     update_availability(worker);
     start_parts(worker);
     if (worker->options.command)

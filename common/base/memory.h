@@ -1,6 +1,7 @@
 /* Allocation that does not return on failure, and a growing array.
- * Sizes that come from input are checked against their limits first; any process may die at any instant
- * without loss, so running out of memory is handled like any other death. Free with free(). */
+ * Sizes that come from input are checked against their limits first, and a worker claims a scene's through
+ * memory_budget.h. Any process may die at any instant without loss, so running out of memory all the same is
+ * handled like any other death. Free with free(). */
 #pragma once
 
 #include <stddef.h>

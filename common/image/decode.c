@@ -5,6 +5,8 @@
 #include <string.h>
 #include <webp/decode.h>
 
+#include "common/base/cancel_point.h"
+#include "common/base/memory_budget.h"
 #include "common/image/decode_formats.h"
 #include "common/scene/limits.h"
 
@@ -22,6 +24,11 @@ bool image_size_check(int64_t width, int64_t height, Error *error) {
                          " pixels",
                          width, height, LIMIT_IMAGE_SIDE, LIMIT_IMAGE_PIXELS);
     return true;
+}
+
+bool float_image_claim(int64_t width, int64_t height, Error *error) {
+    /* Whoever decodes one goes on to make a copy of four channels. */
+    return memory_claim(0, (uint64_t)(width * height) * (3 + 4) * sizeof(float), error);
 }
 
 bool image_cut_off(Error *error) {
@@ -58,6 +65,7 @@ static bool byte_image_read(Bytes file, bool pixels, ByteImage *image, Error *er
         read = webp_decode(file, pixels, image, error);
     else
         read = error_set(error, ERROR_INPUT, "not a PNG, JPEG or WebP image");
+    read = read && (!pixels || cancel_point(error));
     if (!read) {
         free(image->pixels);
         *image = (ByteImage){0};
@@ -82,7 +90,7 @@ typedef struct RadianceStream {
 static int radiance_read(void *context, char *data, int size) {
     enum { RUN_OF_ONE = 0x81 }; /* which brings any scanline to its end */
     RadianceStream *stream = context;
-    if (!stream->left.size) {
+    if (!stream->left.size || cancel_requested()) {
         stream->starved = true;
         memset(data, RUN_OF_ONE, size);
         return size;
@@ -112,12 +120,14 @@ static bool radiance_decode(Bytes file, FloatImage *image, Error *error) {
         return false;
     if ((size_t)width * height / MOST_PIXELS_PER_BYTE > file.size)
         return image_cut_off(error);
+    if (!float_image_claim(width, height, error))
+        return false;
     RadianceStream stream = {.left = file};
     stbi_io_callbacks callbacks = {radiance_read, radiance_skip, radiance_ended};
     float *pixels = stbi_loadf_from_callbacks(&callbacks, &stream, &width, &height, &channels, 3);
     *image = (FloatImage){width, height, 3, pixels};
     if (stream.starved)
-        return image_cut_off(error);
+        return cancel_point(error) && image_cut_off(error);
     return pixels ||
            error_set(error, ERROR_INPUT, "the Radiance image is damaged: %s", stbi_failure_reason());
 }

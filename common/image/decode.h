@@ -1,5 +1,6 @@
 /* Image files to pixels. The format is told by the content. Any thread may call these.
- * Errors are of kind ERROR_INPUT and do not name the file: the caller does. */
+ * Errors are of kind ERROR_INPUT and do not name the file: the caller does. Decoding has cancel points, and
+ * that of a float image claims its memory, so it can also fail as cancel_point.h and memory_budget.h say. */
 #pragma once
 
 #include "common/base/memory.h"

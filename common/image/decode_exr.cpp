@@ -6,6 +6,7 @@
 #include <ImfIO.h>
 #include <ImfInputFile.h>
 
+#include <algorithm>
 #include <cstring>
 #include <mutex>
 #include <set>
@@ -13,11 +14,15 @@
 #include <vector>
 
 extern "C" {
+#include "common/base/cancel_point.h"
 #include "common/image/decode_formats.h"
 #include "common/scene/limits.h"
 }
 
 namespace {
+
+// Read between cancel points: the most that any compression packs into one block.
+constexpr int64_t BAND_ROWS = 256;
 
 class MemoryStream : public Imf::IStream {
   public:
@@ -92,8 +97,16 @@ bool read_image(MemoryStream &stream, bool pixels, FloatImage *image, Error *err
             read_rows(input, channels, y, y, row.data());
         return true;
     }
+    if (!float_image_claim(width, height, error))
+        return false;
     image->pixels = static_cast<float *>(memory_new(width * height, 3 * sizeof(float)));
-    read_rows(input, channels, window.min.y, window.max.y, image->pixels);
+    for (int64_t row = 0; row < height; row += BAND_ROWS) {
+        if (!cancel_point(error))
+            return false;
+        read_rows(input, channels, static_cast<int>(window.min.y + row),
+                  static_cast<int>(window.min.y + std::min(row + BAND_ROWS, height) - 1),
+                  image->pixels + row * width * 3);
+    }
     if (channels.size() == 1)
         for (float *pixel = image->pixels; pixel < image->pixels + width * height * 3; pixel += 3)
             pixel[1] = pixel[2] = pixel[0];

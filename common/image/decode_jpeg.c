@@ -4,6 +4,7 @@
 
 #include <jpeglib.h> /* after stdio.h, which it needs */
 
+#include "common/base/cancel_point.h"
 #include "common/image/decode_formats.h"
 
 typedef struct JpegReader {
@@ -40,7 +41,7 @@ static void read_rows(j_decompress_ptr decoder, ByteImage *image) {
         decoder->out_color_space = JCS_EXT_RGBA;
     jpeg_start_decompress(decoder);
     image->pixels = memory_new((size_t)image->width * image->height, 4);
-    while (decoder->output_scanline < image->height) {
+    while (decoder->output_scanline < image->height && !cancel_requested()) {
         uint8_t *row = image->pixels + (size_t)decoder->output_scanline * image->width * 4;
         jpeg_read_scanlines(decoder, &row, 1);
     }

@@ -2,6 +2,7 @@
 #include <png.h>
 #include <string.h>
 
+#include "common/base/cancel_point.h"
 #include "common/image/decode_formats.h"
 
 enum { SIGNATURE_SIZE = 8, CHUNK_OVERHEAD = 12 };
@@ -40,7 +41,7 @@ static void read_rows(png_structp png, png_infop info, ByteImage *image) {
     png_read_update_info(png, info);
     image->pixels = memory_new((size_t)image->width * image->height, 4);
     for (int pass = 0; pass < passes; pass++)
-        for (size_t y = 0; y < image->height; y++)
+        for (size_t y = 0; y < image->height && !cancel_requested(); y++)
             png_read_row(png, image->pixels + y * image->width * 4, NULL);
 }
 

@@ -8,6 +8,7 @@
 enum {
     WITNESSES = 3,     /* workers that must fail at one chunk before the job is blamed */
     MOST_CRASHES = 3,  /* or hangs, with no result between them */
+    MOST_STALLS = 3,   /* likewise, on the only worker */
     TRIAL_RESULTS = 8, /* after which a job that crashed a worker has the whole farm again */
 };
 
@@ -48,8 +49,8 @@ static bool is_witness(const FarmJob *job, Chunk chunk, uint64_t run) {
 }
 
 /* Records the fault, and says whether it is the job's: it has followed the chunk from worker to worker, or
- * met all that could take the job. One worker alone shows that only by having rendered something else. */
-static bool is_fault_of_job(const Scheduler *scheduler, FarmJob *job, Fault fault, bool works_elsewhere) {
+ * met all that could take the job. One worker alone shows that only if its device is sound. */
+static bool is_fault_of_job(const Scheduler *scheduler, FarmJob *job, Fault fault, bool device_is_sound) {
     if (job->faults.count == FAULTS_KEPT)
         memmove(job->faults.items, job->faults.items + 1, --job->faults.count * sizeof(Fault));
     bool repeated = is_witness(job, fault.chunk, fault.run);
@@ -60,7 +61,7 @@ static bool is_fault_of_job(const Scheduler *scheduler, FarmJob *job, Fault faul
     for (const FarmWorker *worker = scheduler->workers; worker; worker = worker->next)
         witnesses += is_witness(job, fault.chunk, worker->run);
     return witnesses >= WITNESSES ||
-           count_unanimous(scheduler, job, fault.chunk.frame) >= (works_elsewhere ? 1 : 2);
+           count_unanimous(scheduler, job, fault.chunk.frame) >= (device_is_sound ? 1 : 2);
 }
 
 static void pardon_witnesses(Scheduler *scheduler, const FarmJob *job, Chunk chunk) {
@@ -70,23 +71,27 @@ static void pardon_witnesses(Scheduler *scheduler, const FarmJob *job, Chunk chu
                 device->aside_until = device->faulted_job = device->strikes = 0;
 }
 
-static void blame(Scheduler *scheduler, FarmJob *job, FarmDevice *device, Chunk chunk, const char *text) {
+static void blame(Scheduler *scheduler, FarmJob *job, FarmDevice *device, Chunk chunk, bool stalled,
+                  const char *text) {
     double seconds = fmin(ldexp(FIRST_ASIDE_SECONDS, MIN(device->strikes, 16)), LONGEST_ASIDE_SECONDS);
-    bool works_elsewhere = !device->strikes && faults_met_at(device, job, chunk.frame);
+    /* One worker's word is enough where it has rendered something else since the same fault. A device that
+     * comes back from each stall is only slow, and so is not at fault either. */
+    bool device_is_sound = faults_met_at(device, job, chunk.frame) &&
+                           (!device->strikes || (stalled && device->strikes + 1 >= MOST_STALLS));
     device->strikes++;
     device->faulted_job = job->record.id;
     device->faulted_scene = job_series(job->description, chunk.frame)->first_frame;
     job_log(scheduler, job, LOG_LEVEL_WARNING, device->worker, "%s is set aside for %.0f s: %s",
             device->name.text, seconds, text);
     put_aside(scheduler, device, seconds, text);
-    if (is_fault_of_job(scheduler, job, (Fault){chunk, device->worker->run}, works_elsewhere)) {
+    if (is_fault_of_job(scheduler, job, (Fault){chunk, device->worker->run}, device_is_sound)) {
         pardon_witnesses(scheduler, job, chunk);
         job_fail_scene(scheduler, job, chunk.frame, ERROR_DEVICE, text);
     }
 }
 
 void faults_set_aside(Scheduler *scheduler, FarmDevice *device, const char *text) {
-    blame(scheduler, device->queue->job, device, device->queue->chunk, text);
+    blame(scheduler, device->queue->job, device, device->queue->chunk, true, text);
 }
 
 static void denoising_failed(Scheduler *scheduler, FarmJob *job, FarmWorker *worker, uint32_t frame,
@@ -114,7 +119,7 @@ void scheduler_release(Scheduler *scheduler, Lease *lease, ReleaseCause cause, c
     } else if (cause == RELEASE_TOO_LARGE || cause == RELEASE_HOST_TOO_SMALL || cause == RELEASE_NO_ROOM) {
         refusals_add(scheduler, job, device, chunk.frame, cause, text);
     } else if (cause == RELEASE_DEVICE) {
-        blame(scheduler, job, device, chunk, text);
+        blame(scheduler, job, device, chunk, false, text);
     } else if (scheduler->closed) {
         job_fail(scheduler, job, ERROR_DISK, text);
     } else {

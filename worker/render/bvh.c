@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "common/base/cancel_point.h"
+#include "common/base/memory_budget.h"
 #include "worker/render/presplit.h"
 
 #if EMBREE_MAJOR == 4
@@ -21,6 +23,9 @@ enum { LARGE_ITEM_COUNT = 2000000 };
 /* Above this, Embree sorts by Morton code and weighs no areas. Rays then take about a fifth longer, and
  * loading a third less. */
 enum { HUGE_ITEM_COUNT = 6000000 };
+
+/* What a build takes at its peak, for each item: Embree's boxes, the forks and the nodes. */
+enum { SCRATCH_PER_ITEM = 240, SCRATCH_PER_ITEM_IF_LARGE = 150 };
 
 typedef struct Branch {
     uint32_t count; /* of the items beneath */
@@ -208,7 +213,7 @@ static void write_node(Builder *builder, size_t index, Child whole, uint32_t dep
     }
     builder->nodes.items[index] = node;
     bvh->depth = depth > bvh->depth ? depth : bvh->depth;
-    for (uint32_t slot = 0, child = node.first_child; slot < BVH_WIDTH; slot++)
+    for (uint32_t slot = 0, child = node.first_child; slot < BVH_WIDTH && !cancel_requested(); slot++)
         if (node.inner_slots >> slot & 1)
             write_node(builder, child++, *slots[slot], depth + 1);
 }
@@ -231,16 +236,19 @@ static bool write_tree(Builder *builder, Error *error) {
     const BvhInput *input = builder->input;
     bool large = input->item_count > LARGE_ITEM_COUNT;
     size_t extra = input->split && !large ? (size_t)(input->item_count * SPLITS_PER_ITEM) : 0;
+    uint64_t scratch = (uint64_t)input->item_count * (large ? SCRATCH_PER_ITEM_IF_LARGE : SCRATCH_PER_ITEM);
+    if (!cancel_point(error) || !memory_claim(0, scratch, error))
+        return false;
     struct RTCBuildArguments arguments = rtcDefaultBuildArguments();
     arguments.primitiveArrayCapacity = input->item_count + extra + 1;
     arguments.primitives = aligned_alloc(sizeof *arguments.primitives,
                                          arguments.primitiveArrayCapacity * sizeof *arguments.primitives);
     if (!arguments.primitives)
-        return error_from_errno(error, ERROR_TOO_LARGE, "cannot build the scene's hierarchy");
+        return error_from_errno(error, ERROR_NO_ROOM, "cannot build the scene's hierarchy");
     presplit(input, extra, list_box, &(Listing){&arguments, &builder->bvh->bounds});
-    if (!arguments.primitiveCount) {
+    if (!arguments.primitiveCount || cancel_requested()) {
         free(arguments.primitives);
-        return true;
+        return cancel_point(error);
     }
     Vector size = bounds_size(&builder->bvh->bounds);
     builder->area_scale = 1 / fmax(vector_dot(size, size), DBL_MIN);
@@ -261,7 +269,7 @@ static bool write_tree(Builder *builder, Error *error) {
         write_node(builder, 0, (Child){root, builder->bvh->bounds}, 1);
     rtcReleaseBVH(arguments.bvh);
     enum RTCError cause = root ? RTC_ERROR_NONE : rtcGetDeviceError(embree);
-    return root || error_set(error, cause == RTC_ERROR_OUT_OF_MEMORY ? ERROR_TOO_LARGE : ERROR_FAILED,
+    return root || error_set(error, cause == RTC_ERROR_OUT_OF_MEMORY ? ERROR_NO_ROOM : ERROR_FAILED,
                              "cannot build the scene's hierarchy (Embree error %d)", cause);
 }
 
@@ -273,7 +281,7 @@ bool bvh_build(const BvhInput *input, Section *section, Bvh *bvh, Error *error) 
         return error_set(error, ERROR_DEVICE, "Embree does not run on this processor");
     Builder builder = {.input = input, .bvh = bvh};
     ARRAY_PUSH(&builder.nodes, (BvhNode){0});
-    bool built = write_tree(&builder, error) &&
+    bool built = write_tree(&builder, error) && cancel_point(error) &&
                  section_add_copy(section, builder.nodes.items, builder.nodes.count * sizeof(BvhNode),
                                   &bvh->nodes, error);
     free(builder.nodes.items);

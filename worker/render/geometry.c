@@ -1,10 +1,16 @@
 #include "worker/render/geometry.h"
 
+#include "common/base/memory_budget.h"
+#include "worker/render/light_tree.h"
+
 /* Copies of meshes are set in place while they add no more triangles than this. */
 enum { MOST_COPIED_TRIANGLES = 1000000 };
 
 /* Beyond this many, a part's emitters are left to be found by scattered rays. */
 enum { MOST_EMITTERS = 1 << 22 };
+
+/* What lighting.c will take for each: the emitter twice, and its leaf and node of the light tree. */
+enum { BYTES_PER_EMITTER = 2 * sizeof(Emitter) + sizeof(LightLeaf) + sizeof(LightNode) };
 
 /* Entering an object, beside testing a node. */
 #define OBJECT_COST 4.0
@@ -253,6 +259,8 @@ static bool build_root(Geometry *geometry, Error *error) {
 bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
     if (geometry->has_pose && (!geometry->moves || hash_equal(&geometry->motion, &pose->motion)))
         return true;
+    if (!memory_claim(0, pose->instance_count * (sizeof(Placement) + sizeof(Object)), error))
+        return false;
     geometry->motion = pose->motion;
     section_release(&geometry->posed);
     parts_free(&geometry->posed_parts);
@@ -275,7 +283,8 @@ bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
     bool built = parts_build(&pieces, geometry->materials, &geometry->posed, &geometry->posed_parts, error);
     free(pieces.items);
     place(geometry, geometry->posed_parts.items, 0, geometry->posed_parts.count, TRANSFORM_IDENTITY);
-    return geometry->has_pose = built && build_root(geometry, error);
+    return geometry->has_pose = built && build_root(geometry, error) &&
+                                memory_claim(0, (uint64_t)geometry->emitter_count * BYTES_PER_EMITTER, error);
 }
 
 void geometry_release(Geometry *geometry) {

@@ -6,6 +6,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "common/base/cancel_point.h"
+#include "common/base/memory_budget.h"
+
 enum { ALIGNMENT = 128, GROWTH = 1 << 16, HUGE_PAGE = 2 << 20 };
 
 struct Page {
@@ -77,6 +80,13 @@ void section_release(Section *section) {
     }
 }
 
+uint64_t section_size(const Section *section) {
+    uint64_t size = 0;
+    for (uint32_t number = section->first; number < section->end; number++)
+        size += section->pages[number]->size;
+    return size;
+}
+
 /* The first page with room, or a new one. */
 static bool find_room(Section *section, uint64_t size, uint32_t *number, Error *error) {
     for (*number = section->first; *number < section->end; ++*number)
@@ -100,7 +110,7 @@ static bool find_room(Section *section, uint64_t size, uint32_t *number, Error *
 void *section_add(Section *section, uint64_t size, Ref *ref, Error *error) {
     uint32_t number;
     size = round_up(size ? size : 1, ALIGNMENT);
-    if (!find_room(section, size, &number, error))
+    if (!cancel_point(error) || !memory_claim(size, 0, error) || !find_room(section, size, &number, error))
         return NULL;
     Page *page = section->pages[number];
     size_t offset = page->size, usable = round_up(offset + size, GROWTH);

@@ -30,6 +30,8 @@ Section section_new(uint32_t first, uint64_t largest_buffer);
 /* Leaves it empty. */
 void section_release(Section *section);
 
+uint64_t section_size(const Section *section);
+
 /* Zeroed bytes within one page, aligned to a cache line, which never move. Fails with ERROR_TOO_LARGE. */
 void *section_add(Section *section, uint64_t size, Ref *ref, Error *error);
 bool section_add_copy(Section *section, const void *data, uint64_t size, Ref *ref, Error *error);

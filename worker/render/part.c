@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "common/base/memory_budget.h"
 #include "common/base/parallel.h"
 
 /* What testing a triangle costs beside testing a node, with the threads that it leaves idle. */
@@ -246,13 +247,28 @@ static bool add_part(RunList *runs, const Materials *materials, Section *section
     return written;
 }
 
+/* Before the first tree is built. Nodes and split triangles come on top, and are claimed as they are made. */
+static bool check_room(const PieceList *pieces, const Materials *materials, const Section *section,
+                       Error *error) {
+    uint64_t size = 0, glows = 0;
+    for (size_t i = 0; i < pieces->count; i++) {
+        const Piece *piece = &pieces->items[i];
+        uint64_t count = piece->primitive->triangle_count;
+        size += count * (sizeof(Triangle) + attribute_rows(piece->surface) * sizeof(Row));
+        const Material *material = &materials->items[piece->surface & SURFACE_MATERIAL_MASK];
+        glows += vector_average(VECTOR_FROM(material->emission)) > 0 ? count : 0;
+    }
+    return memory_check_device(section_size(&materials->section) + section_size(section) + size, error) &&
+           memory_claim(0, size + glows * sizeof(Glow), error);
+}
+
 bool parts_build(const PieceList *pieces, const Materials *materials, Section *section, PartList *parts,
                  Error *error) {
     uint64_t part_limit =
         (uint64_t)fmin(PART_MOST_TRIANGLES, (double)section->page_limit / BYTES_WITH_SPLITS);
     uint64_t run_limit = section->page_limit / MOST_ATTRIBUTE_BYTES;
     RunList runs = {0};
-    bool built = true;
+    bool built = check_room(pieces, materials, section, error);
     for (size_t i = 0; built && i < pieces->count; i++) {
         const Piece *piece = &pieces->items[i];
         bool mirrored = transform_determinant(&piece->transform) < 0;

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include "common/base/cancel_point.h"
 #include "common/base/parallel.h"
 
 enum { GRID_BITS = 20, MOST_CUTS = 1024, ITEMS_PER_TASK = 8192 };
@@ -117,7 +118,7 @@ void presplit(const BvhInput *input, size_t extra, FragmentSink *sink, void *con
     uint32_t count = input->item_count;
     if (!extra) {
         Bounds box;
-        for (uint32_t item = 0; item < count; item++)
+        for (uint32_t item = 0; item < count && !cancel_requested(); item++)
             if (input->bound(input->context, item, &box))
                 sink(context, item, &box);
         return;
@@ -130,7 +131,7 @@ void presplit(const BvhInput *input, size_t extra, FragmentSink *sink, void *con
     cutter.side = longest_side(&cutter.whole);
     parallel_for(howmany(count, ITEMS_PER_TASK), rank_some, &cutter);
     float scale = affordable_scale(cutter.priorities, count, extra);
-    for (uint32_t item = 0; item < count; item++)
+    for (uint32_t item = 0; item < count && !cancel_requested(); item++)
         if (!bounds_is_empty(&cutter.boxes[item]))
             cut_up(&cutter, item, &cutter.boxes[item], cuts_at(cutter.priorities[item], scale));
     free(cutter.boxes);

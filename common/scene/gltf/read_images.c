@@ -1,6 +1,8 @@
 /* The images that the scene's primitives wear: all are checked, and then decoded side by side. */
 #include <inttypes.h>
 
+#include "common/base/cancel_point.h"
+#include "common/base/memory_budget.h"
 #include "common/base/parallel.h"
 #include "common/image/decode.h"
 #include "common/scene/gltf/reader.h"
@@ -40,8 +42,22 @@ static void check_image(Reader *reader, uint32_t index, ImageTask *task) {
 
 static void decode_image(void *context, size_t index) {
     ImageTask *task = (ImageTask *)context + index;
-    if (task->image)
+    if (task->image && !cancel_requested())
         byte_image_decode(task->file, task->image, &task->error);
+}
+
+/* A file of a few kilobytes can decode to a gigabyte. Its texels will then stand in memory twice: here, and
+ * in the form that goes to devices. */
+static void decode_images(Reader *reader, ImageTask *tasks) {
+    Document *document = reader->document;
+    uint64_t size = reader->summary->texture_pixels * 4;
+    bool fits = memory_check_device(size, document->error) && memory_claim(size, size, document->error);
+    if (fits)
+        parallel_for(reader->scene->image_count, decode_image, tasks);
+    document->failed = !fits || !cancel_point(document->error);
+    for (uint32_t i = 0; i < reader->scene->image_count && !document->failed; i++)
+        if (tasks[i].image && !tasks[i].image->pixels)
+            container_fail_image(reader->container, i, tasks[i].error.message);
 }
 
 bool read_images(Reader *reader) {
@@ -59,12 +75,8 @@ bool read_images(Reader *reader) {
             if (material->textured & 1u << slot)
                 check_image(reader, material->textures[slot].image, &tasks[material->textures[slot].image]);
     }
-    if (reader->depth == READ_EVERYTHING && !reader->document->failed) {
-        parallel_for(scene->image_count, decode_image, tasks);
-        for (uint32_t i = 0; i < scene->image_count; i++)
-            if (tasks[i].image && !tasks[i].image->pixels)
-                container_fail_image(reader->container, i, tasks[i].error.message);
-    }
+    if (reader->depth == READ_EVERYTHING && !reader->document->failed)
+        decode_images(reader, tasks);
     free(worn);
     free(tasks);
     return !reader->document->failed;
