@@ -48,6 +48,8 @@ enum {
 
 enum { FILM_COUNT = 2, FILM_BLOCK_SIDE = 8, FILM_BLOCK_PIXELS = FILM_BLOCK_SIDE * FILM_BLOCK_SIDE };
 
+enum { FILM_BRIGHT_TIERS = 3 }; /* kernels/split/film.h explains them */
+
 typedef struct BlockState {
     uint32_t samples; /* that it stopped at, or 0 while it goes on */
     uint32_t queued;  /* entry N names the Nth block that goes on */
@@ -58,6 +60,7 @@ typedef struct FilmData {
     uint32_t block_x, block_y, columns;
     uint32_t channels, albedo, normal, depth; /* as FilmLayout has them */
     uint32_t noise, shadow;                   /* the sums beyond the channels; 0 where the film has none */
+    uint32_t bright;                          /* the first of three sums for each tier */
     uint32_t sums;
 } FilmData;
 

@@ -56,13 +56,19 @@ enum {
 enum {
     SURFACE_MATERIAL_MASK = (1 << 19) - 1,
     SURFACE_CLASS_SHIFT = 19,
-    SURFACE_SINGLE_SIDED = 1 << 21, /* camera rays skip its back */
-    SURFACE_CUTOUT = 1 << 22,       /* alpha may let any ray through */
-    SURFACE_PANE = 1 << 23,         /* thin smooth glass, which lets shadow rays through */
-    SURFACE_LAMP = 1 << 24,
-    SURFACE_TANGENTS = 1 << 25,
-    SURFACE_COLOURS = 1 << 26,
-    SURFACE_UV_SHIFT = 27, /* a bit for each UV set */
+    /* Camera rays skip the back of all but a two-sided surface. common/scene/culling.h explains the last two.
+     */
+    SURFACE_SIDES_MASK = 3 << 21,
+    SURFACE_TWO_SIDED = 0 << 21,
+    SURFACE_SINGLE_SIDED = 1 << 21,
+    SURFACE_CUTAWAY = 2 << 21, /* other rays skip its front while the camera is behind it */
+    SURFACE_SHELL = 3 << 21,   /* other rays always skip it */
+    SURFACE_CUTOUT = 1 << 23,  /* alpha may let any ray through */
+    SURFACE_PANE = 1 << 24,    /* thin smooth glass, which lets shadow rays through */
+    SURFACE_LAMP = 1 << 25,
+    SURFACE_TANGENTS = 1 << 26,
+    SURFACE_COLOURS = 1 << 27,
+    SURFACE_UV_SHIFT = 28, /* a bit for each UV set */
 };
 
 /* In leaf order. A spatial split may store a triangle more than once, under one id.
@@ -203,6 +209,8 @@ typedef struct Lens {
     uint32_t orthographic;
 } Lens;
 
+enum { PIXEL_FILTER_BLACKMAN_HARRIS, PIXEL_FILTER_BOX, PIXEL_FILTER_GAUSSIAN };
+
 typedef struct SceneData {
     Lens lens;
     Sky sky;
@@ -217,6 +225,9 @@ typedef struct SceneData {
     float ground_irradiance; /* luminance from the sky and the suns, with nothing in the way */
     uint32_t seed;           /* of the job and the frame together */
     uint32_t bounces;
-    float clamp; /* infinite for none */
-    uint32_t box_filter, transparent;
+    uint32_t diffuse_bounces, glossy_bounces, transmission_bounces;
+    float clamp, direct_clamp, indirect_clamp; /* as clamp_light() applies them; infinite for none */
+    uint32_t filter;
+    float filter_width;
+    uint32_t transparent;
 } SceneData;

@@ -14,15 +14,16 @@ enum {
     FRAME_MAX_SIDE = 32768,
     FRAME_MAX_PIXELS = 16384 * 16384,
     FRAME_MAX_SAMPLES = 1 << 20,
+    FRAME_MAX_BOUNCES = 250, /* a path counts them in a byte */
 };
 
 #define FPS_MIN 0.001
 #define FPS_MAX 100000.0
 
-typedef enum PixelFilter { FILTER_BLACKMAN_HARRIS, FILTER_BOX } PixelFilter;
+typedef enum PixelFilter { FILTER_BLACKMAN_HARRIS, FILTER_BOX, FILTER_GAUSSIAN } PixelFilter;
 
 typedef enum EnvironmentKind {
-    ENVIRONMENT_DEFAULT, /* black if the scene has punctual lights, else the studio */
+    ENVIRONMENT_DEFAULT, /* black if the scene has both lamps and a camera, else the studio */
     ENVIRONMENT_STUDIO,
     ENVIRONMENT_COLOUR,
     ENVIRONMENT_MAP,
@@ -30,8 +31,18 @@ typedef enum EnvironmentKind {
 
 typedef enum Aov { AOV_ALBEDO = 1, AOV_NORMAL = 2, AOV_DEPTH = 4 } Aov;
 
-/* The limit on an indirect sample then follows from the strength of the scene's lights. */
+/* No clamp, unless the scene brings its own. Any clamp deletes light, and how much cannot be known
+ * beforehand. */
 #define CLAMP_AUTOMATIC (-1.0)
+
+/* The settings of path tracing that a .blend brings with it. */
+typedef struct Sampling {
+    uint32_t bounces;
+    double bounces_by_kind[3]; /* diffuse, glossy and transmission */
+    double cycles_clamp[2];    /* direct and indirect; 0 for none */
+    PixelFilter filter;
+    double filter_width; /* in pixels, as Blender has it; a box is always one pixel wide */
+} Sampling;
 
 typedef struct Region {
     uint32_t x, y, width, height; /* pixels, from the top left */
@@ -40,9 +51,9 @@ typedef struct Region {
 typedef struct Settings {
     uint32_t width, height;
     Region region; /* of width 0 for the whole frame */
-    uint32_t samples, seed, bounces;
-    double clamp; /* 0 for none */
-    PixelFilter filter;
+    uint32_t samples, seed;
+    Sampling sampling;
+    double clamp;           /* 0 for none */
     double noise_threshold; /* 0 takes every sample */
     uint32_t aovs;          /* a set of Aov */
     bool denoise;           /* the film then holds albedo and normal too */

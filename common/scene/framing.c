@@ -122,13 +122,13 @@ bool camera_frame_scene(const Scene *scene, const Settings *settings, uint32_t p
     SceneGraph *graph = scene->graph;
     Framing wanted = {playing, (double)settings->width / settings->height, settings->elevation,
                       .turning = settings->turntable > 0};
-    pthread_mutex_lock(&graph->framing_lock);
+    pthread_mutex_lock(&graph->lock);
     const Framing *known = &graph->framing;
     bool fitted = known->playing == playing && known->aspect == wanted.aspect &&
                   known->elevation == wanted.elevation && known->turning == wanted.turning;
     if (!fitted && (fitted = fit(scene, &wanted, error)))
         graph->framing = wanted;
     *camera = known->camera;
-    pthread_mutex_unlock(&graph->framing_lock);
+    pthread_mutex_unlock(&graph->lock);
     return fitted;
 }

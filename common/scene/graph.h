@@ -63,6 +63,12 @@ typedef struct Framing {
     Camera camera;
 } Framing;
 
+/* The height of the ground, and what it was worked out for. */
+typedef struct Ground {
+    uint32_t playing;
+    double fps, height;
+} Ground;
+
 struct SceneGraph {
     char *name; /* the file's, for messages */
     SceneSummary *summary;
@@ -77,10 +83,12 @@ struct SceneGraph {
     ARRAY(uint32_t) camera_nodes; /* one for each of the summary's cameras */
     Animation *animations;        /* one for each of the summary's */
     uint32_t animation_count;
-    bool has_lights;
-    Box bounds;      /* with no animation, and without the lamps */
-    Framing framing; /* the latest, kept for the next frame */
-    pthread_mutex_t framing_lock;
+    Box bounds; /* with no animation, and without the lamps */
+
+    /* The latest of each, kept for the next frame, since they take a look at the whole animation. */
+    pthread_mutex_t lock;
+    Framing framing;
+    Ground ground;
 };
 
 /* Which animations play: one, by its index, or one of these. */
@@ -113,6 +121,9 @@ Pose *pose_meshes(const Scene *scene, uint32_t playing, double time, Box *bounds
 /* The camera that shows the whole scene. */
 bool camera_frame_scene(const Scene *scene, const Settings *settings, uint32_t playing, Camera *camera,
                         Error *error);
+
+/* The least height of any vertex at any frame of what plays, lamps aside. Infinite for an empty scene. */
+bool ground_height(const Scene *scene, uint32_t playing, double fps, double *height, Error *error);
 
 /* The camera of a view that gives an eye and a target. */
 Camera camera_from_view(const View *view, Box bounds);

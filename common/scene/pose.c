@@ -24,7 +24,7 @@ typedef struct Staging {
 
 static Staging *staging_new(const Scene *scene, uint32_t playing, double time) {
     Staging *staging = NEW(Staging);
-    *staging = (Staging){.pose.playing = playing,
+    *staging = (Staging){.pose = {.playing = playing, .ground_height = INFINITY},
                          .scene = scene,
                          .time = time,
                          .turn = TRANSFORM_IDENTITY,
@@ -242,7 +242,9 @@ Pose *pose_new(const Scene *scene, const Settings *settings, const Shot *shot, i
     staging->pose.motion = motion_of(staging);
     place_lights(staging, settings->light_scale);
     if (!place_meshes(staging, error) ||
-        !place_camera(staging, settings, &shot->view, camera, playing, error)) {
+        !place_camera(staging, settings, &shot->view, camera, playing, error) ||
+        (settings->ground &&
+         !ground_height(scene, playing, settings->fps, &staging->pose.ground_height, error))) {
         error_prefix(error, "%s", scene->graph->name);
         pose_free(&staging->pose);
         return NULL;
@@ -253,5 +255,8 @@ Pose *pose_new(const Scene *scene, const Settings *settings, const Shot *shot, i
 EnvironmentKind scene_environment(const Scene *scene, const Settings *settings) {
     if (settings->environment != ENVIRONMENT_DEFAULT)
         return settings->environment;
-    return scene->graph->has_lights && settings->light_scale > 0 ? ENVIRONMENT_COLOUR : ENVIRONMENT_STUDIO;
+    /* Lamps and a camera make a shot, which was lit as its maker wanted. Lamps alone are part of a model. */
+    const SceneSummary *summary = scene->graph->summary;
+    bool lights_itself = summary->lights && summary->cameras.count && settings->light_scale > 0;
+    return lights_itself ? ENVIRONMENT_COLOUR : ENVIRONMENT_STUDIO;
 }

@@ -45,9 +45,10 @@ typedef struct Pose {
     /* Radians about +Y, anticlockwise from above, on top of the settings' own. A turntable leaves the meshes
      * where they are and turns the camera, the lights and the environment instead. */
     double environment_rotation;
-    uint32_t variant; /* the shot's, as an index into the scene's variants, or POSE_NO_VARIANT */
-    uint32_t playing; /* names the animations that play */
-    Hash motion;      /* poses of one scene that agree on `playing` and on this have the same instances */
+    double ground_height; /* under all that the animation does; infinite without a ground */
+    uint32_t variant;     /* the shot's, as an index into the scene's variants, or POSE_NO_VARIANT */
+    uint32_t playing;     /* names the animations that play */
+    Hash motion;          /* poses of one scene that agree on `playing` and on this have the same instances */
 } Pose;
 
 #define POSE_NO_VARIANT UINT32_MAX

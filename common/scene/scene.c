@@ -9,6 +9,7 @@ static void free_meshes(Scene *scene) {
         for (uint32_t i = 0; i < mesh->primitive_count; i++) {
             geometry_clear(&shape->geometries[i]);
             free(mesh->primitives[i].variant_materials);
+            free(mesh->primitives[i].cutaways);
         }
         free(shape->geometries);
         free(mesh->primitives);
@@ -37,7 +38,7 @@ static void free_graph(SceneGraph *graph) {
     }
     for (uint32_t i = 0; i < graph->animation_count; i++)
         free_animation(&graph->animations[i]);
-    pthread_mutex_destroy(&graph->framing_lock);
+    pthread_mutex_destroy(&graph->lock);
     summary_free(graph->summary);
     free(graph->name);
     free(graph->nodes);

@@ -17,6 +17,8 @@ typedef struct Primitive {
     float (*colours)[4];           /* may be NULL */
     uint32_t material;
     uint32_t *variant_materials; /* one for each of the scene's variants, or NULL */
+    uint8_t *cutaways;           /* a bit for each triangle, or NULL; culling.h explains this and the next */
+    bool shell;
 } Primitive;
 
 typedef struct Mesh {

@@ -102,5 +102,12 @@ static inline Vector box_corner(Box box, int corner) {
                     corner & 4 ? box.upper.z : box.lower.z};
 }
 
+static inline void box_include(Box *box, Vector p) {
+    Vector *low = &box->lower, *high = &box->upper;
+    *low = (Vector){p.x < low->x ? p.x : low->x, p.y < low->y ? p.y : low->y, p.z < low->z ? p.z : low->z};
+    *high =
+        (Vector){p.x > high->x ? p.x : high->x, p.y > high->y ? p.y : high->y, p.z > high->z ? p.z : high->z};
+}
+
 Box box_union(Box a, Box b);
 Box box_transform(Box box, const Transform *t);

@@ -123,6 +123,17 @@ INLINE bool wins_tie(const KernelGlobals *kg, const Traversal *walk, uint32_t id
     return id < ((GLOBAL const Triangle *)scene_at(kg, walk->hit.triangle))->id;
 }
 
+/* The corners are in the space of the tree that is being walked. */
+INLINE bool camera_is_behind(const KernelGlobals *kg, const Traversal *walk, float3 a, float3 b, float3 c) {
+    float3 eye = VECTOR(kg->scene->lens.position);
+    if (has_objects(kg)) {
+        GLOBAL const float4 *rows = (GLOBAL const float4 *)object_at(kg, walk->object);
+        Basis turn = {rows[0].xyz, rows[1].xyz, rows[2].xyz};
+        eye = to_basis(turn, eye) + FLOAT3(rows[0].w, rows[1].w, rows[2].w);
+    }
+    return dot3(cross3(b - a, c - a), eye - a) < 0.0f;
+}
+
 INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, uint32_t index, bool shadow) {
     GLOBAL const float4 *rows = (GLOBAL const float4 *)scene_at(kg, walk->triangles) + 3 * index;
     float4 a = rows[0], b = rows[1], c = rows[2];
@@ -132,10 +143,16 @@ INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, ui
         !(crossing.t > walk->ray.start && crossing.t <= walk->ray.end))
         return;
     uint32_t id = bits_of(a.w), surface = bits_of(b.w);
-    if (shadow ? surface & SURFACE_LAMP
-               : walk->ray.kind == RAY_CAMERA &&
-                     surface & (crossing.front ? SURFACE_LAMP : SURFACE_LAMP | SURFACE_SINGLE_SIDED))
+    if (!shadow && walk->ray.kind == RAY_CAMERA) {
+        if (surface & (crossing.front ? SURFACE_LAMP : SURFACE_LAMP | SURFACE_SIDES_MASK))
+            return;
+    } else if (shadow && surface & SURFACE_LAMP) {
         return;
+    } else if ((surface & SURFACE_SIDES_MASK) >= SURFACE_CUTAWAY) {
+        if ((surface & SURFACE_SIDES_MASK) == SURFACE_SHELL ||
+            (crossing.front && camera_is_behind(kg, walk, a.xyz, b.xyz, c.xyz)))
+            return;
+    }
     uint32_t passing = 0;
     if (HAS(SCREENS) && surface & (shadow ? SURFACE_CUTOUT | SURFACE_PANE : SURFACE_CUTOUT)) {
         Spot spot = {surface, bits_of(c.w), crossing.weights};

@@ -25,6 +25,11 @@ INLINE float2 warp_to_triangle(float2 u) {
     return u.y > u.x ? FLOAT2(0.5f * u.x, u.y - 0.5f * u.x) : FLOAT2(u.x - 0.5f * u.y, 0.5f * u.y);
 }
 
+/* Two standard normal variates (Box and Muller 1958). */
+INLINE float2 warp_to_gaussian(float2 u) {
+    return safe_root(-2.0f * log(1.0f - u.x)) * circle_point(u.y);
+}
+
 /* An offset from a pixel's centre under a Blackman-Harris window three pixels wide. Its integral has no
  * inverse in closed form. This least-squares fit misplaces about two samples in 10,000. */
 INLINE float warp_to_blackman_harris(float u) {

@@ -8,7 +8,7 @@ INLINE void stage_accumulate(const KernelGlobals *kg, const Path *path) {
     GLOBAL int64_t *sums = film_sums_at(kg, path->address);
     const FilmData *data = &kg->launch->film;
     if (!(path->address & ADDRESS_CLEAR)) {
-        film_add3(sums, path->radiance);
+        film_add_light(data, sums, path->radiance);
     } else if (data->shadow) {
         film_add(sums + 3, 1.0f);
         film_add(sums + data->shadow, path->radiance.x);

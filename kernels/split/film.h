@@ -5,7 +5,12 @@
 
 /* With 24 bits of fraction, 1,024 samples of the largest value still fit a signed 64-bit sum. */
 #define FILM_ONE 0x1p24f
-#define FILM_LARGEST 5e8f
+#define FILM_LARGEST 0x1p28f
+
+/* A channel of light above that goes to the first of the FILM_BRIGHT_TIERS further sums that can hold it.
+ * Each counts in units this much larger than the last, which keeps 12 bits of its faintest sample, and the
+ * last holds any float. */
+#define FILM_TIER_STEP 0x1p40f
 
 INLINE uint32_t address_film(uint32_t address) {
     return address >> ADDRESS_FILM_SHIFT & 1;
@@ -47,6 +52,29 @@ INLINE void film_add3(GLOBAL int64_t *sums, float3 value) {
     film_add(sums, value.x);
     film_add(sums + 1, value.y);
     film_add(sums + 2, value.z);
+}
+
+INLINE void film_add_channel(const FilmData *data, GLOBAL int64_t *sums, uint32_t channel, float light) {
+    for (uint32_t tier = 0; tier < FILM_BRIGHT_TIERS && fabs(light) > FILM_LARGEST; tier++) {
+        light *= 1.0f / FILM_TIER_STEP;
+        channel = tier ? channel + 3 : data->bright + channel;
+    }
+    film_add(sums + channel, light);
+}
+
+INLINE void film_add_light(const FilmData *data, GLOBAL int64_t *sums, float3 light) {
+    film_add_channel(data, sums, 0, light.x);
+    film_add_channel(data, sums, 1, light.y);
+    film_add_channel(data, sums, 2, light.z);
+}
+
+/* The mean of a channel of light. `scale` is one over FILM_ONE times the samples. The ground's shadow is
+ * taken away from what lies behind it, and noise can take too much. */
+INLINE float film_light(const FilmData *data, GLOBAL const int64_t *sums, uint32_t channel, float scale) {
+    float bright = 0.0f;
+    for (uint32_t tier = FILM_BRIGHT_TIERS; tier--;)
+        bright = (bright + (float)sums[data->bright + 3 * tier + channel] * scale) * FILM_TIER_STEP;
+    return within(bright + (float)sums[channel] * scale, 0.0f, FLT_MAX);
 }
 
 /* What a camera ray met first. Depth comes from sample 0 alone, and its sum holds a float's bits. */
@@ -94,9 +122,8 @@ INLINE void film_resolve(const KernelGlobals *kg, uint32_t film, uint32_t pixel,
     float scale = 1.0f / (FILM_ONE * (float)film_samples_taken(kg, film, pixel / FILM_BLOCK_PIXELS));
     for (uint32_t channel = 0; channel < data->channels; channel++) {
         float mean = (float)sums[channel] * scale;
-        /* The ground's shadow is taken away from what lies behind it, and noise can take too much. */
         if (channel < 3)
-            mean = most(mean, 0.0f);
+            mean = film_light(data, sums, channel, scale);
         else if (channel == 3)
             mean = film_alpha(data, sums, scale);
         else if (channel == data->depth)
@@ -109,11 +136,13 @@ INLINE void film_resolve(const KernelGlobals *kg, uint32_t film, uint32_t pixel,
  * ones, whose square estimates the variance of its total. The measure is the benchmark's: variance over the
  * squared mean plus 0.01. */
 INLINE bool film_block_is_clean(const KernelGlobals *kg, uint32_t film, uint32_t block) {
+    const FilmData *data = &kg->launch->film;
     float scale = 1.0f / (FILM_ONE * (float)film_samples_taken(kg, film, block)), noise = 0.0f;
     for (uint32_t i = 0; i < FILM_BLOCK_PIXELS; i++) {
         GLOBAL const int64_t *sums = film_sums(kg, film, block * FILM_BLOCK_PIXELS + i);
-        float mean = average(FLOAT3((float)sums[0], (float)sums[1], (float)sums[2])) * scale;
-        noise += square((float)sums[kg->launch->film.noise] * scale) / (square(mean) + 0.01f);
+        float mean = average(FLOAT3(film_light(data, sums, 0, scale), film_light(data, sums, 1, scale),
+                                    film_light(data, sums, 2, scale)));
+        noise += square((float)sums[data->noise] * scale) / (square(mean) + 0.01f);
     }
     return noise <= FILM_BLOCK_PIXELS * film_work(kg, film).noise_limit;
 }

@@ -5,11 +5,20 @@
 
 #include "kernels/split/film.h"
 
+/* A place in the pixel's filter, where the pixel itself spans the unit square. A width means what it does in
+ * Blender: half the span of a Blackman-Harris window, or four standard deviations of a Gaussian. */
+INLINE float2 filter_sample(const SceneData *scene, float2 u) {
+    if (scene->filter == PIXEL_FILTER_BOX)
+        return u;
+    float2 offset = scene->filter == PIXEL_FILTER_GAUSSIAN
+                        ? warp_to_gaussian(u) * 0.25f
+                        : FLOAT2(warp_to_blackman_harris(u.x), warp_to_blackman_harris(u.y)) * (2.0f / 3.0f);
+    return 0.5f + offset * scene->filter_width;
+}
+
 INLINE void camera_aim(const KernelGlobals *kg, uint2 position, Path *path) {
     const Lens *lens = &kg->scene->lens;
-    float2 u = sequence_pair(path->sequence, PAIR_PIXEL);
-    if (!kg->scene->box_filter)
-        u = 0.5f + FLOAT2(warp_to_blackman_harris(u.x), warp_to_blackman_harris(u.y));
+    float2 u = filter_sample(kg->scene, sequence_pair(path->sequence, PAIR_PIXEL));
     Basis view = {VECTOR(lens->right), VECTOR(lens->up), VECTOR(lens->forward)};
     float2 film = FLOAT2(lens->corner[0] + ((float)position.x + u.x) * lens->pitch,
                          lens->corner[1] - ((float)position.y + u.y) * lens->pitch);

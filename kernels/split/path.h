@@ -9,8 +9,10 @@ enum {
     PATH_BOUNCE_MASK = 0xff,
     PATH_PASS_UNIT = 1 << 8, /* counts the panes and lamps that it has gone through */
     PATH_PASS_MASK = 0x3f * PATH_PASS_UNIT,
-    PATH_ROUGH = 1 << 16,    /* it has scattered off a rough lobe */
-    PATH_INDIRECT = 1 << 17, /* and again since */
+    PATH_ROUGH = 1 << 14,    /* it has scattered off a rough lobe */
+    PATH_INDIRECT = 1 << 15, /* and again since */
+    PATH_DIFFUSE_SHIFT = 16, /* a byte that counts its diffuse reflections */
+    PATH_GLOSSY_SHIFT = 24,  /* and one for its other reflections; the other bounces were transmissions */
 };
 
 /* Path.address: a pixel of a film, and how the path counts there. */
@@ -47,6 +49,14 @@ typedef struct Shadow {
 
 INLINE uint32_t path_bounces(const Path *path) {
     return path->flags & PATH_BOUNCE_MASK;
+}
+/* Whether it has used up its bounces, of any kind, so that its ray may only gather emission. */
+INLINE bool path_is_spent(const KernelGlobals *kg, const Path *path) {
+    const SceneData *scene = kg->scene;
+    uint32_t all = path_bounces(path), diffuse = path->flags >> PATH_DIFFUSE_SHIFT & PATH_BOUNCE_MASK,
+             glossy = path->flags >> PATH_GLOSSY_SHIFT;
+    return (all > scene->bounces) | (diffuse > scene->diffuse_bounces) | (glossy > scene->glossy_bounces) |
+           (all - diffuse - glossy > scene->transmission_bounces);
 }
 INLINE bool path_is_unscattered(const Path *path) {
     return !(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK));

@@ -20,13 +20,20 @@ typedef struct Transition {
 enum { ROULETTE_FROM = 2 };
 #define ROULETTE_BELOW (1.0f / 6.0f)
 
-INLINE float3 clamp_light(const KernelGlobals *kg, float3 light, bool indirect) {
-    float peak = largest(light);
-    return indirect && peak > kg->scene->clamp ? light * (kg->scene->clamp * reciprocal(peak)) : light;
+/* Sheaf's own clamp limits the largest channel, of light that had bounced before it reached the first
+ * rough surface. Cycles' two limit the mean of the channels, and count any second bounce as indirect. */
+INLINE float3 clamp_light(const KernelGlobals *kg, float3 light, bool past_rough, bool past_first_bounce) {
+    const SceneData *scene = kg->scene;
+    float peak = largest(light), mean = average(light),
+          limit = past_first_bounce ? scene->indirect_clamp : scene->direct_clamp;
+    if (past_rough && peak > scene->clamp)
+        return light * least(scene->clamp * reciprocal(peak), limit * reciprocal(mean));
+    return mean > limit ? light * (limit * reciprocal(mean)) : light;
 }
 
 INLINE void gather(const KernelGlobals *kg, Path *path, float3 light) {
-    path->radiance += clamp_light(kg, path->throughput * light, path->flags & PATH_INDIRECT);
+    path->radiance +=
+        clamp_light(kg, path->throughput * light, path->flags & PATH_INDIRECT, path_bounces(path) > 1);
 }
 
 /* The point that sampled the lights last. */
@@ -94,8 +101,8 @@ INLINE bool connect(const KernelGlobals *kg, const Path *path, const Vertex *ver
         return false;
     float4 value = bsdf_evaluate(bsdf, sample->direction);
     float weight = sample->density > 0.0f ? mis_weight(sample->density, value.w) : 1.0f;
-    shadow->light =
-        clamp_light(kg, path->throughput * value.xyz * sample->light * weight, path->flags & PATH_ROUGH);
+    shadow->light = clamp_light(kg, path->throughput * value.xyz * sample->light * weight,
+                                path->flags & PATH_ROUGH, path_bounces(path) > 0);
     return largest(shadow->light) > 0.0f && shadow_aim(kg, path, vertex, sample, shadow);
 }
 
@@ -132,7 +139,7 @@ INLINE bool scatter(const KernelGlobals *kg, Path *path, Hit hit, const Vertex *
     path->throughput *= out.weight;
     if (HAS(SCREENS) && out.lobe == LOBE_THIN && vertex->spot.surface & SURFACE_PANE)
         return pass_through(path, hit);
-    if (path_bounces(path) > kg->scene->bounces || !sides_agree(vertex, out.direction, out.transmits))
+    if (path_is_spent(kg, path) || !sides_agree(vertex, out.direction, out.transmits))
         return false;
     if (out.lobe == LOBE_GLASS && out.transmits)
         path->medium = vertex->front ? vertex->spot.surface : NO_INDEX;
@@ -142,7 +149,8 @@ INLINE bool scatter(const KernelGlobals *kg, Path *path, Hit hit, const Vertex *
     path->density = out.density;
     path->last_normal =
         (HAS(EMITTERS) || HAS(PORTALS)) && !bsdf_transmits(bsdf) ? direction_pack(vertex->face) : 0;
-    path->flags += 1;
+    uint32_t kind = out.lobe == LOBE_DIFFUSE ? PATH_DIFFUSE_SHIFT : PATH_GLOSSY_SHIFT;
+    path->flags += out.transmits ? 1 : 1 + (1u << kind);
     path->flags |= path->flags & PATH_ROUGH ? PATH_INDIRECT : out.density > 0.0f ? PATH_ROUGH : 0;
     return survives(kg, path, choices.y);
 }
@@ -160,7 +168,7 @@ INLINE bool meet_surface(const KernelGlobals *kg, Path *path, Hit hit, uint32_t 
         next->goes_on = pass_through(path, hit);
         return false;
     }
-    if (path_bounces(path) > kg->scene->bounces && !(vertex->spot.surface & SURFACE_PANE))
+    if (path_is_spent(kg, path) && !(vertex->spot.surface & SURFACE_PANE))
         return false;
     bsdf_make(kg, vertex, -path->direction, colour, class, bsdf);
     if (HAS(EXTRAS) && kg->launch->film.channels > 4 && path_is_unscattered(path))
@@ -186,7 +194,7 @@ INLINE Transition stage_shade(const KernelGlobals *kg, Path *path, Hit hit, uint
     }
     bsdf.class = class;
     float2 choices = path_random(path, PAIR_CHOICES);
-    if (bsdf_is_rough(&bsdf) && path_bounces(path) <= kg->scene->bounces) {
+    if (bsdf_is_rough(&bsdf) && !path_is_spent(kg, path)) {
         Receiver receiver = {vertex.position, bsdf_transmits(&bsdf) ? FLOAT3(0.0f) : vertex.face};
         float2 u = path_random(path, PAIR_LIGHT);
         /* Chosen by the same pair, so that each way's samples stay stratified. */

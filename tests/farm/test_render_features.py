@@ -1,12 +1,12 @@
-"""The ground, the clamp and the noise threshold."""
+"""The ground, clamps, bounce limits, filters, the film's range and the noise threshold."""
 
 import numpy as np
 import pytest
 
 from support.farm import assert_same_pixels
-from support.gltf import Gltf, floor, inside_out, sphere
+from support.gltf import Gltf, box, floor, inside_out, quad, rotation, sphere
 from support.kernels import bare_render
-from support.stages import moved, noise, skylit_room
+from support.stages import moved, noise
 
 
 @pytest.fixture
@@ -56,16 +56,133 @@ def test_a_shadow_takes_its_lights_share_from_what_lies_behind(sheaf, table):
     assert pixels[:4, 12:].mean() == pytest.approx(0.1, abs=0.001)
 
 
-@pytest.mark.parametrize("brightness", [0.01, 1, 1e5])
-def test_the_default_clamp_does_not_darken_a_room(sheaf, brightness):
-    scene = skylit_room(0.8)
-    scene.light("directional", 10 * brightness, direction=(1, -2, 0))
-    scene.add(moved(inside_out(floor(0.3)), (-2, 0.9, -2)), scene.glowing(50 * brightness))
-    scene.camera(eye=(3, 0, 3), target=(0, 0, 0), fov=60)
-    options = scene.save(sheaf.folder / "room.glb"), "--size", "24x16", "--samples", 32, "--env", ",".join(
-        [str(brightness)] * 3)
-    assert sheaf.render(*options)[..., :3].mean() == pytest.approx(
-        sheaf.render(*options, "--clamp", 0)[..., :3].mean(), rel=0.02)
+@pytest.mark.parametrize("skinned", [False, True])
+def test_the_ground_lies_under_the_whole_animation(sheaf, skinned):
+    """The ball is lowest at frame 7 alone, and stands on the ground then."""
+    scene, shape = Gltf(), sphere(0.5, 4)
+    if skinned:
+        count = len(shape["POSITION"])
+        shape.update(JOINTS_0=np.zeros((count, 4), np.uint8), WEIGHTS_0=np.tile([1., 0, 0, 0], (count, 1)))
+        mover = scene.node()
+        scene.add(shape, scene.unlit(1), skin=scene.append("skins", joints=[mover]))
+    else:
+        mover = scene.add(shape, scene.unlit(1))
+    scene.animate(mover, "translation", [0, 7 / 24, 2], [(0, 3, 0), (0, -2, 0), (0, 3, 0)])
+    scene.camera(eye=(0, 0, 6), target=(0, -2, 0), fov=20)
+    path = scene.save(sheaf.folder / "ball.glb")
+    shot = path, "--size", "16x16", "--samples", 64, "--transparent", "--frames", 7
+    bare, grounded = sheaf.render(*shot), sheaf.render(*shot, "--ground")
+    assert bare[..., 0].sum() > 30
+    np.testing.assert_allclose(grounded[..., :3], bare[..., :3], atol=1e-6)
+    assert (grounded - bare)[11:13, 6:10, 3].max() > 0.3
+
+
+def bulb_in_a_globe(scene):
+    scene.add(sphere(0.2, 4), scene.glowing(60))
+    scene.add(sphere(0.4, 8), scene.material(roughness=0, transmission={"transmissionFactor": 1},
+                                             volume={"thicknessFactor": 1}))
+
+
+def uplight(scene):
+    scene.light("spot", 200, direction=(0, 1, 0), translation=(0, 1.2, 0),
+                properties={"spot": {"innerConeAngle": 0.3, "outerConeAngle": 0.45}})
+    scene.light("point", 0.5)
+
+
+def room_lit_by(sheaf, lamp):
+    scene = Gltf()
+    scene.add(inside_out(box((6, 3, 6))), scene.matte(0.7))
+    lamp(scene)
+    scene.camera(eye=(2, 0, 0), target=(3, 0, 0))
+    return scene.save(sheaf.folder / "room.glb"), "--size", "16x16", "--samples", 32, "--env", "0,0,0"
+
+
+@pytest.mark.parametrize("lamp", [bulb_in_a_globe, uplight])
+def test_no_light_is_deleted_by_default(sheaf, lamp):
+    room = room_lit_by(sheaf, lamp)
+    pixels = sheaf.render(*room)
+    assert_same_pixels(pixels, sheaf.render(*room, "--clamp", 0))
+    assert sheaf.render(*room, "--clamp", 1)[..., :3].mean() < 0.7 * pixels[..., :3].mean()
+
+
+def glowing_box(sheaf, emission, *options):
+    """Its walls return half, so what has bounced N times reads `emission` / 2 ** N."""
+    scene = Gltf()
+    scene.add(inside_out(box()), scene.matte(0.5, emission=emission))
+    scene.camera(eye=(0, 0, 0.5))
+    path = scene.save(sheaf.folder / "box.glb")
+    pixels = sheaf.render(path, "--size", "8x8", "--samples", 64, "--env", "0,0,0", *options)
+    return pixels[..., :3].mean(axis=(0, 1))
+
+
+def test_cycles_clamps_limit_the_mean_of_the_channels_by_bounce(sheaf):
+    colour, tiny = np.array([6, 3, 0]), 1e-4
+    np.testing.assert_allclose(
+        glowing_box(sheaf, colour, "--cycles-clamp", f"0,{tiny}"),
+        1.5 * colour, rtol=0.01)
+    np.testing.assert_allclose(glowing_box(sheaf, colour, "--cycles-clamp",
+                               f"{tiny},0", "--bounces", 1), colour / 4, rtol=0.02)
+    scene = Gltf()
+    scene.add(quad(9), scene.glowing(colour))
+    scene.camera()
+    pixels = sheaf.render(scene.save(sheaf.folder / "wall.glb"), "--size", "8x8", "--cycles-clamp", "1,0")
+    np.testing.assert_allclose(pixels[4, 4, :3], (2, 1, 0), rtol=1e-5)
+
+
+@pytest.mark.parametrize("limits, terms", [("0,9,9", 2), ("2,0,0", 4), ("9,0,0", 7)])
+def test_diffuse_bounces_have_a_limit_of_their_own(sheaf, limits, terms):
+    np.testing.assert_allclose(glowing_box(sheaf, 1, "--bounces", 5, "--bounces-by-kind", limits),
+                               sum(0.5 ** k for k in range(terms)), rtol=0.005)
+
+
+@pytest.mark.parametrize("limits, seen",
+                         [("0,0,0", 0),
+                          ("0,9,0", 0),
+                          ("0,0,1", 0),
+                          ("0,0,2", 1),
+                          ("0,1,2", 1)])
+def test_transmission_bounces_have_a_limit_of_their_own(sheaf, limits, seen):
+    """A lit wall behind a slab takes two transmissions to reach."""
+    scene = Gltf()
+    scene.add(
+        box((9, 9, 1)),
+        scene.material(
+            roughness=0, ior={"ior": 1},
+            transmission={"transmissionFactor": 1},
+            volume={"thicknessFactor": 1}))
+    scene.add(quad(9), scene.matte(1), translation=(0, 0, -2))
+    scene.light("point", np.pi, translation=(0, 0, -1))
+    scene.camera(fov=1)
+    pixels = sheaf.render(scene.save(sheaf.folder / "slab.glb"), "--size", "8x8", "--bounces-by-kind", limits)
+    assert pixels[..., 0].mean() == pytest.approx(seen, abs=0.01)
+
+
+@pytest.mark.parametrize("options, deviation", [
+    (("--filter", "box", "--filter-width", 4), 12 ** -0.5), ((), 0.415), (("--filter-width", 6), 1.66),
+    (("--filter", "gaussian", "--filter-width", 6), 1.5)])
+def test_a_filter_is_as_wide_as_in_blender(sheaf, options, deviation):
+    """A slanted edge crosses the pixels at every phase, so their values trace the filter's distribution."""
+    scene, slope = Gltf(), 1 / 16
+    scene.add(quad(100, centre=(50, 0, 0)), scene.unlit(1),
+              rotation=rotation((0, 0, 1), np.degrees(np.arctan(slope))))
+    scene.camera(half_height=8)
+    covered = sheaf.render(scene.save(sheaf.folder / "edge.glb"), "--size", "16x16",
+                           "--samples", 1024, "--env", "0,0,0", *options)[..., 0]
+    down, across = np.mgrid[:16, :16] - 7.5
+    offset = across - slope * down
+    variance = 2 * (abs(offset) * np.where(offset < 0, covered, 1 - covered)).sum(axis=1).mean()
+    assert variance ** 0.5 == pytest.approx(deviation, rel=0.02)
+
+
+@pytest.mark.parametrize("radiance", [2e8, 3e8, 1.47e9, 1e15, 1e21, 1e24])
+def test_a_pixel_holds_any_radiance(sheaf, radiance):
+    scene, root = Gltf(), radiance ** 0.5
+    scene.add(quad(2), scene.matte(0.5))
+    scene.camera(half_height=2)
+    pixels = sheaf.render(scene.save(sheaf.folder / "card.glb"), "--size", "8x8", "--filter", "box", "--env",
+                          f"{root},{root / 2},{1 / root}", "--env-strength", root)
+    np.testing.assert_allclose(pixels[0, 0, :3], (radiance, radiance / 2, 1), rtol=3e-4)
+    np.testing.assert_allclose(pixels[4, 4, :3], pixels[0, 0, :3] / 2, rtol=3e-4)
 
 
 def test_a_noise_threshold_spends_samples_where_the_noise_is(sheaf):

@@ -119,7 +119,7 @@ def test_the_sky_through_a_window(sheaf):
 
 
 def still_life(sheaf, scale=1, offset=0, baked=False):
-    """A ball in the sun, beside a sealed box that the camera sees into and light must not leak into."""
+    """A ball in the sun, beside a sealed box that light must not leak into, cut open by the near plane."""
     def placed(shape):
         return {**shape, "POSITION": shape["POSITION"] * scale + offset} if baked else shape
 
@@ -127,10 +127,11 @@ def still_life(sheaf, scale=1, offset=0, baked=False):
     frame = {"scale": [scale] * 3, "translation": [offset] * 3}
     root = scene.node(**({} if baked else frame))
     scene.add(placed(joined(floor(8), moved(sphere(0.7), (-1, 0.7, 0)))), scene.matte(0.6), parent=root)
-    scene.add(placed(moved(inside_out(box(1.6)), (1, 0.9, 0))), scene.matte(0.9), parent=root)
+    scene.add(placed(moved(inside_out(box((1.6, 1.6, 6))), (1, 0.9, 0))),
+              scene.matte(0.9, doubleSided=True), parent=root)
     scene.light("directional", 3, direction=(1, -2, -1))
-    scene.camera(eye=np.array([0, 1.5, 5]) * scale + offset, target=np.array([0, 0.9, 0]) * scale + offset,
-                 half_height=2 * scale, near=1e-3 * scale)
+    scene.camera(eye=np.array([0, 1.1, 5]) * scale + offset, target=np.array([0, 0.9, 0]) * scale + offset,
+                 half_height=2 * scale, near=2.5 * scale)
     return render(sheaf, scene, "--size", "32x32", "--samples", 32, "--env", "0.3,0.3,0.3")
 
 

@@ -5,8 +5,8 @@
 #include "worker/render/lighting.h"
 #include "worker/render/sky.h"
 
-/* The automatic limit on an indirect sample, over the size of those that carry most of the light. */
-#define CLAMP_OVER_LEVEL 3
+_Static_assert((int)FILTER_BOX == PIXEL_FILTER_BOX && (int)FILTER_GAUSSIAN == PIXEL_FILTER_GAUSSIAN,
+               "the kernels and the settings number the filters alike");
 
 struct FrameBuilder {
     const Scene *scene;
@@ -125,9 +125,14 @@ static uint32_t features_of(const RenderFrame *frame) {
            (scene->has_ground || frame->layout.channels > 4 ? FEATURE_EXTRAS : 0);
 }
 
+static float clamp_limit(double clamp) {
+    return clamp > 0 ? (float)clamp : INFINITY;
+}
+
 static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settings, const Pose *pose,
                              const Environment *environment) {
     const Geometry *geometry = &builder->geometry;
+    const Sampling *sampling = &settings->sampling;
     RenderFrame *frame = NEW(RenderFrame);
     frame->references = 1;
     frame->layout = film_layout(settings);
@@ -145,9 +150,16 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
         .triangles = geometry->triangles,
         .objects = geometry->objects,
         .object_count = geometry->object_count,
-        .has_ground = settings->ground && isfinite(geometry->lowest),
-        .bounces = settings->bounces,
-        .box_filter = settings->filter == FILTER_BOX,
+        .has_ground = isfinite(pose->ground_height),
+        .bounces = sampling->bounces,
+        .diffuse_bounces = (uint32_t)sampling->bounces_by_kind[0],
+        .glossy_bounces = (uint32_t)sampling->bounces_by_kind[1],
+        .transmission_bounces = (uint32_t)sampling->bounces_by_kind[2],
+        .clamp = clamp_limit(settings->clamp),
+        .direct_clamp = clamp_limit(sampling->cycles_clamp[0]),
+        .indirect_clamp = clamp_limit(sampling->cycles_clamp[1]),
+        .filter = sampling->filter,
+        .filter_width = (float)sampling->filter_width,
         .transparent = settings->transparent,
     };
     hold_pages(frame, &builder->materials.section);
@@ -161,7 +173,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     if (frame->scene.has_ground) {
         /* A little beneath the scene, in case it has a floor of its own. */
         Vector eye = VECTOR_FROM(frame->scene.lens.position);
-        double height = geometry->lowest - geometry->origin.y;
+        double height = pose->ground_height - geometry->origin.y;
         frame->scene.ground_height = (float)(height - 1e-5 * (fabs(height) + vector_length(eye)));
         frame->scene.ground_irradiance = ground_irradiance(frame, environment);
         frame->classes |= 1 << CLASS_MATTE;
@@ -181,13 +193,10 @@ RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings
     RenderFrame *frame = built ? assemble(builder, settings, pose, environment) : NULL;
     pthread_mutex_unlock(&builder->lock);
     pose_free(pose);
-    double level;
-    if (!frame || !guide_frame(frame, settings, environment, &level, error)) {
+    if (!frame || !guide_frame(frame, settings, environment, error)) {
         render_frame_release(frame);
         return NULL;
     }
-    double clamp = settings->clamp == CLAMP_AUTOMATIC ? CLAMP_OVER_LEVEL * level : settings->clamp;
-    frame->scene.clamp = clamp > 0 ? (float)clamp : INFINITY;
     frame->scene.seed = frame_seed(settings->seed, number);
     frame->features |= features_of(frame);
     return frame;

@@ -80,18 +80,7 @@ static Vector origin_for(const Bounds *box) {
     return far ? bounds_centre(box) : (Vector){0};
 }
 
-static double mesh_lowest(const Instance *instance) {
-    double lowest = INFINITY;
-    for (uint32_t i = 0; i < instance->mesh->primitive_count; i++) {
-        const Primitive *primitive = &instance->mesh->primitives[i];
-        for (uint32_t vertex = 0; vertex < primitive->vertex_count; vertex++)
-            lowest = fmin(lowest,
-                          transform_point(&instance->to_world, VECTOR_FROM(primitive->positions[vertex])).y);
-    }
-    return lowest;
-}
-
-/* Finds the origin, each mesh's centre and the lowest point. */
+/* Finds the origin, and each mesh's centre. */
 static void survey(Geometry *geometry, const Pose *pose) {
     const Scene *scene = scene_of(geometry);
     Bounds *boxes = NEW_ARRAY(Bounds, scene->mesh_count), world = BOUNDS_EMPTY;
@@ -99,19 +88,11 @@ static void survey(Geometry *geometry, const Pose *pose) {
         boxes[i] = mesh_bounds(&scene->meshes[i]);
         geometry->shared[i].centre = origin_for(&boxes[i]);
     }
-    /* A box can lie far below its mesh, so those that lie low enough have their vertices looked at. */
-    uint64_t budget = 200 * (uint64_t)MOST_COPIED_TRIANGLES;
-    geometry->lowest = INFINITY;
     for (size_t i = 0; i < pose->instance_count; i++) {
         const Instance *instance = &pose->instances[i];
         Bounds box = instance->deforms ? mesh_bounds(instance->mesh) : boxes[instance->mesh - scene->meshes];
         box = bounds_transform(&box, &instance->to_world);
         bounds_join(&world, &box);
-        if (box.low[1] < geometry->lowest) {
-            uint64_t cost = mesh_triangles(instance->mesh);
-            geometry->lowest = fmin(geometry->lowest, cost <= budget ? mesh_lowest(instance) : box.low[1]);
-            budget -= cost <= budget ? cost : 0;
-        }
     }
     geometry->origin = origin_for(&world);
     free(boxes);
@@ -142,7 +123,8 @@ static void add_pieces(Geometry *geometry, const Mesh *mesh, Transform transform
         uint32_t surface = materials_surface(geometry->materials, &mesh->primitives[i], geometry->variant);
         geometry->surfaces |= surface;
         geometry->classes |= 1u << (surface >> SURFACE_CLASS_SHIFT) % CLASS_COUNT;
-        ARRAY_PUSH(pieces, (Piece){&mesh->primitives[i], surface, transform});
+        ARRAY_PUSH(pieces, (Piece){&mesh->primitives[i], surface,
+                                   materials_may_cut_away(geometry->materials, surface), transform});
     }
 }
 

@@ -39,7 +39,6 @@ typedef struct Geometry {
     uint32_t surfaces, classes; /* every surface word's flags, and a bit for each class */
     Ref nodes, triangles, objects;
     uint32_t object_count;
-    double lowest; /* the least height of any vertex in the first pose, in the scene's own space */
     Hash motion;
     bool has_pose;
 } Geometry;

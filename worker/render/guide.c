@@ -155,41 +155,6 @@ static void share_out(const Guide *guide, bool samples_sky, Lights *lights) {
     lights->admitted_sun_share = (float)ratio(admitted_sun, admitted_sun + sky + emitters);
 }
 
-typedef struct LightSample {
-    double size, light;
-} LightSample;
-
-static int by_size(const void *a, const void *b) {
-    const LightSample *first = a, *second = b;
-    double order = first->size != second->size ? first->size - second->size : first->light - second->light;
-    return (order > 0) - (order < 0);
-}
-
-/* The size of sample below which nine tenths of the light arrives. */
-static double typical_sample(const Guide *guide, const Lights *lights) {
-    double shares[LOOK_KINDS] = {1, lights->sky_share, lights->admitted_sun_share, lights->emitter_share},
-           total = 0, level = 0;
-    ARRAY(LightSample) samples = {0};
-    for (LookKind kind = lights->sky_share > 0 ? LOOK_SKY : LOOK_AROUND; kind < LOOK_KINDS; kind++) {
-        EACH_GLANCE(guide, kind) {
-            double light = glance->light * glance->from->weight / (double)guide->probe->glances[kind].count;
-            if (glance->clear && shares[kind] > 0) {
-                ARRAY_PUSH(&samples, (LightSample){glance->light / shares[kind], light});
-                total += light;
-            }
-        }
-    }
-    if (samples.count)
-        qsort(samples.items, samples.count, sizeof *samples.items, by_size);
-    double below = 0;
-    for (size_t i = 0; i < samples.count && below < 0.9 * total; i++) {
-        level = samples.items[i].size;
-        below += samples.items[i].light;
-    }
-    free(samples.items);
-    return level;
-}
-
 static bool write_page(RenderFrame *frame, const Guide *guide, const Bin *patches, Error *error) {
     Sky *sky = &frame->scene.sky;
     Section section = section_new(PAGE_GUIDE, UINT32_MAX);
@@ -203,8 +168,7 @@ static bool write_page(RenderFrame *frame, const Guide *guide, const Bin *patche
     return written;
 }
 
-bool guide_frame(RenderFrame *frame, const Settings *settings, const Environment *environment, double *level,
-                 Error *error) {
+bool guide_frame(RenderFrame *frame, const Settings *settings, const Environment *environment, Error *error) {
     Guide guide = {.probe = probe_new(frame, settings, environment)};
     Bin patches[SKY_PATCHES];
     bool samples_sky = guide.probe->sky_light > 0;
@@ -216,7 +180,6 @@ bool guide_frame(RenderFrame *frame, const Settings *settings, const Environment
         samples_sky = weigh_patches(&guide, patches) > 0.05 || guide.portal_count;
     }
     share_out(&guide, samples_sky, &frame->scene.lights);
-    *level = typical_sample(&guide, &frame->scene.lights);
     probe_free(guide.probe);
     return !samples_sky || write_page(frame, &guide, patches, error);
 }

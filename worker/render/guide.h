@@ -1,11 +1,9 @@
-/* Decides from a probe how a frame spends its shadow rays, and what counts as a firefly in it. A poor guide
+/* Decides from a probe how a frame spends its shadow rays. A poor guide
  * costs noise, never accuracy: every light keeps a share, and scattered rays find all of the sky. */
 #pragma once
 
 #include "worker/render/environment.h"
 #include "worker/render/frame_data.h"
 
-/* The frame is complete but for its guide page and its lights' shares. `*level` becomes the size of the light
- * samples that carry most of the frame's light, or 0 where the probe saw none. */
-bool guide_frame(RenderFrame *frame, const Settings *settings, const Environment *environment, double *level,
-                 Error *error);
+/* The frame is complete but for its guide page and its lights' shares. */
+bool guide_frame(RenderFrame *frame, const Settings *settings, const Environment *environment, Error *error);

@@ -94,7 +94,7 @@ uint32_t materials_surface(const Materials *materials, const Primitive *primitiv
     bool volume = material->flags & MATERIAL_VOLUME;
     uint32_t surface = index | material_class(material) << SURFACE_CLASS_SHIFT;
     if (!(material->flags & MATERIAL_DOUBLE_SIDED) && !volume)
-        surface |= SURFACE_SINGLE_SIDED;
+        surface |= primitive->shell && !emits(material) ? SURFACE_SHELL : SURFACE_SINGLE_SIDED;
     if (material->flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND))
         surface |= SURFACE_CUTOUT;
     if (transmits(material) && !volume && is_smooth(material))
@@ -112,6 +112,12 @@ uint32_t materials_surface(const Materials *materials, const Primitive *primitiv
             surface |= 1u << (SURFACE_UV_SHIFT + set);
     }
     return surface;
+}
+
+/* What emits stays in the way, since light sampling and scattered rays must find the same emitters. */
+bool materials_may_cut_away(const Materials *materials, uint32_t surface) {
+    return (surface & SURFACE_SIDES_MASK) == SURFACE_SINGLE_SIDED &&
+           !emits(&materials->items[surface & SURFACE_MATERIAL_MASK]);
 }
 
 static size_t nearest_texel(double u, uint32_t size, uint32_t wrap) {

@@ -21,6 +21,9 @@ bool materials_build(Materials *materials, const Scene *scene, const Settings *s
 /* The surface word of a primitive's triangles. `variant` is a pose's. */
 uint32_t materials_surface(const Materials *materials, const Primitive *primitive, uint32_t variant);
 
+/* Whether the triangles of that surface which common/scene/culling.h marks as cutaways are to be so. */
+bool materials_may_cut_away(const Materials *materials, uint32_t surface);
+
 /* Roughly the mean radiance of one of a primitive's triangles, over its area and its colours. */
 double materials_emission(const Materials *materials, uint32_t surface, const Primitive *primitive,
                           uint32_t triangle);

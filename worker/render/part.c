@@ -5,6 +5,7 @@
 
 #include "common/base/memory_budget.h"
 #include "common/base/parallel.h"
+#include "common/scene/culling.h"
 
 /* What testing a triangle costs beside testing a node, with the threads that it leaves idle. */
 #define TRIANGLE_COST 0.6
@@ -49,6 +50,8 @@ static Triangle run_triangle(const Run *run, uint32_t index) {
     Triangle triangle = {.id = run->first_id + index,
                          .surface = piece->surface,
                          .attributes = run->attributes + index * attribute_rows(piece->surface)};
+    if (piece->cuts_away && primitive_is_cutaway(piece->primitive, run->first + index))
+        triangle.surface = (triangle.surface & ~SURFACE_SIDES_MASK) | SURFACE_CUTAWAY;
     float *corners[3] = {triangle.a, triangle.b, triangle.c};
     for (int corner = 0; corner < 3; corner++) {
         const float *position = piece->primitive->positions[run_vertex(run, index, corner)];

@@ -7,6 +7,7 @@
 typedef struct Piece {
     const Primitive *primitive;
     uint32_t surface;
+    bool cuts_away;      /* its primitive's cutaways are SURFACE_CUTAWAY */
     Transform transform; /* into the part's space */
 } Piece;
 

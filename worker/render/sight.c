@@ -30,8 +30,9 @@ static LocalRay local_ray(const Walk *walk, Vector origin, Vector direction, Ref
 }
 
 static bool is_in_the_way(const Walk *walk, uint32_t surface, bool front) {
+    uint32_t sides = surface & SURFACE_SIDES_MASK;
     if (surface & (SURFACE_LAMP | SURFACE_PANE) ||
-        (walk->kind == SIGHT_CAMERA && !front && surface & SURFACE_SINGLE_SIDED))
+        (walk->kind == SIGHT_CAMERA ? !front && sides != SURFACE_TWO_SIDED : sides == SURFACE_SHELL))
         return false;
     const Material *material = &walk->materials[surface & SURFACE_MATERIAL_MASK];
     if (material->flags & MATERIAL_ALPHA_BLEND && material->base_colour[3] < 0.5f)

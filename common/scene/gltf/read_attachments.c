@@ -186,7 +186,6 @@ static void attach_mesh(Reader *reader, const json_t *json, Node *node) {
     }
     reader->summary->instances += node->copy_count;
     reader->summary->lights += shape->lamp ? node->copy_count : 0;
-    reader->graph->has_lights |= shape->lamp;
     if (reader->summary->instances > LIMIT_INSTANCES)
         document_fail(document, json, NULL, "it takes the scene past the limit of %d instances",
                       LIMIT_INSTANCES);
@@ -216,7 +215,6 @@ bool read_attachments(Reader *reader) {
                                     json_array_size(lights));
         if (node->light != NONE) {
             graph->lights[node->light] = read_light(document, json_array_get(lights, node->light));
-            graph->has_lights = true;
             reader->summary->lights++;
         }
     }

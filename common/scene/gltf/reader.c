@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/scene/culling.h"
+
 static const char *const EXTENSIONS[] = {
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
@@ -67,18 +69,27 @@ static bool measure(Reader *reader) {
     return true;
 }
 
+static void mark_culled_faces(Scene *scene) {
+    for (uint32_t i = 0; i < scene->mesh_count; i++)
+        mesh_mark_cutaways(scene, &scene->meshes[i]);
+    scene_mark_shells(scene);
+}
+
 Scene *gltf_read(Container *container, const char *name, ReadDepth depth) {
     Scene *scene = NEW(Scene);
     scene->graph = NEW(SceneGraph);
     scene->graph->name = string_copy(name);
     scene->graph->summary = NEW(SceneSummary);
-    pthread_mutex_init(&scene->graph->framing_lock, NULL);
+    pthread_mutex_init(&scene->graph->lock, NULL);
     Reader reader = {container, &container->document, depth, scene, scene->graph, scene->graph->summary};
     if (check_extension_list(&reader, "extensionsRequired", true) &&
         check_extension_list(&reader, "extensionsUsed", false) && read_hierarchy(&reader) &&
         read_materials(&reader) && read_meshes(&reader) && read_images(&reader) && read_skins(&reader) &&
-        read_attachments(&reader) && read_animations(&reader) && measure(&reader))
+        read_attachments(&reader) && read_animations(&reader) && measure(&reader)) {
+        if (depth == READ_EVERYTHING)
+            mark_culled_faces(scene);
         return scene;
+    }
     scene_free(scene);
     return NULL;
 }

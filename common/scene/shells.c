@@ -1,0 +1,206 @@
+/* Finds the inside-out surfaces that only the camera should see: outlines and sky domes. */
+#include "common/scene/culling.h"
+#include "common/scene/graph.h"
+
+/* A surface is inside out where its signed volume, over its area to the power 1.5, is below minus this. An
+ * inverted sphere has -0.094, a human figure about -0.03, a sword -0.005, and a flat sheet 0. */
+#define MIN_ROUNDNESS 0.002
+
+/* An outline is at least this full of the model that it wraps. A furnished room is far emptier. */
+#define OUTLINE_FILL 0.4
+
+/* Light inside a sealed surface counts if it would raise white walls to this, the first level of an 8-bit
+ * picture. A fainter one is a detail of the model, such as a glowing sign. */
+#define MIN_RADIANCE 3e-4
+
+/* Comparing each inside-out surface with every other takes about a second for this many pairs. */
+#define MAX_PAIRS 2e8
+
+/* The sums over some triangles. Volumes are signed, and taken about the middle of their mesh. */
+typedef struct Extent {
+    Box bounds;
+    double volume, area;
+    double flux; /* that it emits, in lumens */
+} Extent;
+
+/* A primitive where its node puts it. Of a node with many copies, the first stands for all. */
+typedef struct Body {
+    Extent extent;
+    Primitive *primitive;
+    const Transform *to_world;
+    uint32_t node;
+} Body;
+
+typedef struct Survey {
+    Scene *scene;
+    NodeState *states;
+    ARRAY(Body) bodies; /* node by node */
+} Survey;
+
+static Extent primitive_extent(const Scene *scene, const Primitive *primitive, Vector centre) {
+    Extent extent = {BOX_EMPTY, 0, 0, 0};
+    for (size_t i = 0; i < primitive->triangle_count; i++) {
+        const uint32_t *corners = primitive->triangles[i];
+        Vector a = VECTOR_FROM(primitive->positions[corners[0]]);
+        Vector span = vector_cross(vector_subtract(VECTOR_FROM(primitive->positions[corners[1]]), a),
+                                   vector_subtract(VECTOR_FROM(primitive->positions[corners[2]]), a));
+        extent.volume += vector_dot(span, vector_subtract(a, centre)) / 6;
+        extent.area += vector_length(span) / 2;
+        for (int corner = 0; corner < 3; corner++)
+            box_include(&extent.bounds, VECTOR_FROM(primitive->positions[corners[corner]]));
+    }
+    const float *emission = scene->materials[primitive->material].emission;
+    extent.flux = M_PI * extent.area * fmaxf(emission[0], fmaxf(emission[1], emission[2]));
+    return extent;
+}
+
+static Extent *mesh_extents(const Scene *scene, uint32_t index) {
+    const Mesh *mesh = &scene->meshes[index];
+    Extent *extents = NEW_ARRAY(Extent, mesh->primitive_count);
+    for (uint32_t i = 0; i < mesh->primitive_count; i++)
+        extents[i] =
+            primitive_extent(scene, &mesh->primitives[i], box_centre(scene->graph->shapes[index].bounds));
+    return extents;
+}
+
+static Extent extent_transform(Extent extent, const Transform *to_world) {
+    double volume_scale = fabs(transform_determinant(to_world)),
+           area_scale = cbrt(volume_scale * volume_scale);
+    return (Extent){box_transform(extent.bounds, to_world), extent.volume * volume_scale,
+                    extent.area * area_scale, extent.flux * area_scale};
+}
+
+static void find_bodies(Survey *survey) {
+    const Scene *scene = survey->scene;
+    Extent **extents = NEW_ARRAY(Extent *, scene->mesh_count);
+    for (uint32_t index = 0; index < scene->graph->node_count; index++) {
+        const Node *node = &scene->graph->nodes[index];
+        if (node->mesh == NONE || !node->copy_count)
+            continue;
+        Transform *to_world = &survey->states[index].to_world;
+        if (node->copies)
+            *to_world = transform_multiply(to_world, &node->copies[0]);
+        if (!extents[node->mesh])
+            extents[node->mesh] = mesh_extents(scene, node->mesh);
+        const Mesh *mesh = &scene->meshes[node->mesh];
+        for (uint32_t i = 0; i < mesh->primitive_count; i++)
+            ARRAY_PUSH(&survey->bodies, (Body){extent_transform(extents[node->mesh][i], to_world),
+                                               &mesh->primitives[i], to_world, index});
+    }
+    for (uint32_t i = 0; i < scene->mesh_count; i++)
+        free(extents[i]);
+    free((void *)extents);
+}
+
+static void extent_add(Extent *sum, const Extent *more) {
+    *sum = (Extent){box_union(sum->bounds, more->bounds), sum->volume + more->volume, sum->area + more->area,
+                    sum->flux + more->flux};
+}
+
+static bool box_holds(Box outer, Box inner) {
+    return inner.lower.x >= outer.lower.x && inner.lower.y >= outer.lower.y &&
+           inner.lower.z >= outer.lower.z && inner.upper.x <= outer.upper.x &&
+           inner.upper.y <= outer.upper.y && inner.upper.z <= outer.upper.z;
+}
+
+/* All that lies within `bounds` besides the bodies from `first` to `end`, with the light of the lamps there.
+ * A model may stand a rounding error below its dome, so the bounds are taken a little larger. */
+static Extent contents(const Survey *survey, const Body *first, const Body *end, Box bounds) {
+    const SceneGraph *graph = survey->scene->graph;
+    Vector margin = vector_scale(vector_subtract(bounds.upper, bounds.lower), 1e-3);
+    bounds = (Box){vector_subtract(bounds.lower, margin), vector_add(bounds.upper, margin)};
+    Extent sum = {BOX_EMPTY, 0, 0, 0};
+    for (const Body *body = survey->bodies.items; body < survey->bodies.items + survey->bodies.count; body++)
+        if ((body < first || body >= end) && box_holds(bounds, body->extent.bounds))
+            extent_add(&sum, &body->extent);
+    for (uint32_t i = 0; i < graph->node_count; i++) {
+        const Light *light = graph->nodes[i].light == NONE ? NULL : &graph->lights[graph->nodes[i].light];
+        if (!light || light->kind == LIGHT_DIRECTIONAL)
+            continue;
+        Vector place = transform_column(&survey->states[i].to_world, 3);
+        if (box_holds(bounds, (Box){place, place}))
+            sum.flux += 4 * M_PI * vector_length(VECTOR_FROM(light->intensity));
+    }
+    return sum;
+}
+
+/* Vertices along a seam are apart in the file, and may differ by rounding, so they are known by their cell in
+ * a fine grid. The odd offset keeps round numbers away from the cells' edges. 0 is for one at the bottom. */
+static uint64_t vertex_key(const Body *body, uint32_t index, Box bounds) {
+    enum { CELLS = 1 << 14 };
+    Vector place = vector_subtract(
+        transform_point(body->to_world, VECTOR_FROM(body->primitive->positions[index])), bounds.lower);
+    place = vector_scale(place, CELLS / vector_length(vector_subtract(bounds.upper, bounds.lower)));
+    uint32_t cell[3] = {(uint32_t)(place.x + 0.37), (uint32_t)(place.y + 0.37), (uint32_t)(place.z + 0.37)};
+    return cell[1] ? ((uint64_t)cell[0] << 32 | (uint64_t)cell[1] << 16 | cell[2]) : 0;
+}
+
+/* A hash of an edge and the way that it runs. The multipliers are SplitMix64's. */
+static uint64_t edge_hash(uint64_t from, uint64_t to) {
+    uint64_t mixed = from * 0xbf58476d1ce4e5b9 + to;
+    return (mixed ^ mixed >> 31) * 0x94d049bb133111eb;
+}
+
+/* Whether every edge is also walked the other way. The bottom counts as one point, so a dome that is open
+ * only where it stands on the ground is sealed too. */
+static bool is_sealed(const Body *first, const Body *end, Box bounds) {
+    uint64_t sum = 0;
+    for (const Body *body = first; body < end; body++) {
+        for (size_t i = 0; i < body->primitive->triangle_count; i++) {
+            uint64_t keys[3];
+            for (int corner = 0; corner < 3; corner++)
+                keys[corner] = vertex_key(body, body->primitive->triangles[i][corner], bounds);
+            for (int corner = 0; corner < 3; corner++)
+                sum += edge_hash(keys[corner], keys[(corner + 1) % 3]) -
+                       edge_hash(keys[(corner + 1) % 3], keys[corner]);
+        }
+    }
+    return sum == 0;
+}
+
+/* Takes the bodies from `first` to `end` as one surface. Returns the pairs that it compared. */
+static size_t mark_if_shell(const Survey *survey, const Body *first, const Body *end) {
+    Extent own = {BOX_EMPTY, 0, 0, 0};
+    for (const Body *body = first; body < end; body++) {
+        if (body->primitive->shell || !primitive_may_be_culled(survey->scene, body->primitive))
+            return 0;
+        extent_add(&own, &body->extent);
+    }
+    if (own.flux > 0 || !(own.volume < -MIN_ROUNDNESS * pow(own.area, 1.5)))
+        return 0;
+    Extent inside = contents(survey, first, end, own.bounds);
+    bool outline = inside.volume > OUTLINE_FILL * -own.volume;
+    bool dark = inside.area > 0 && inside.flux < MIN_RADIANCE * M_PI * own.area;
+    if (outline || (dark && is_sealed(first, end, own.bounds)))
+        for (const Body *body = first; body < end; body++)
+            body->primitive->shell = true;
+    return survey->bodies.count + survey->scene->graph->node_count;
+}
+
+static bool has_single_sided_material(const Scene *scene) {
+    for (uint32_t i = 0; i < scene->material_count; i++)
+        if (!(scene->materials[i].flags & MATERIAL_DOUBLE_SIDED))
+            return true;
+    return false;
+}
+
+/* An outline is often one primitive of its model's mesh, and a sky box a mesh of one primitive for each side.
+ */
+void scene_mark_shells(Scene *scene) {
+    if (!has_single_sided_material(scene))
+        return;
+    Survey survey = {scene, .states = graph_animate(scene->graph, PLAY_NOTHING, 0)};
+    find_bodies(&survey);
+    double pairs = 0;
+    for (size_t first = 0, i = 0; i < survey.bodies.count && pairs < MAX_PAIRS; i++) {
+        const Body *bodies = survey.bodies.items;
+        pairs += (double)mark_if_shell(&survey, &bodies[i], &bodies[i + 1]);
+        if (i + 1 < survey.bodies.count && bodies[i + 1].node == bodies[i].node)
+            continue;
+        if (i > first)
+            pairs += (double)mark_if_shell(&survey, &bodies[first], &bodies[i + 1]);
+        first = i + 1;
+    }
+    free(survey.bodies.items);
+    free(survey.states);
+}
