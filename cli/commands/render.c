@@ -49,7 +49,7 @@ static bool render(const RenderOptions *options, Plan *plan, Error *error) {
         &(DeliveryOrder){&farm->key,      following.job,        plan->job,
                          following.token, &options->job.output, .overwrite = !local_farm_is_resumed(local)};
     bool done = following.job && job_follow(farm, &following, error);
-    if (!done && following.bad_input && plan->sources.count == 1)
+    if (!done && following.bad_input && plan->scene_count == 1)
         error->kind = ERROR_INPUT;
     if (!done && following.job && !following.ended)
         log_info("What has been rendered is kept for a week: the same command goes on from there.");

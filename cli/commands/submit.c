@@ -100,7 +100,7 @@ static bool submit(Farm *farm, const Arguments *arguments, Plan *plan, Error *er
         done = false;
     else if (plan->job->left_out.count)
         done = error_set(error, ERROR_FAILED, "job %" PRIu64 " goes on without %zu of its %zu scenes",
-                         following.job, plan->job->left_out.count, plan->sources.count);
+                         following.job, plan->job->left_out.count, plan->scene_count);
     if (options->json && following.status)
         json_print(following.status);
     json_decref(following.status);

@@ -78,7 +78,7 @@ Job *farm_describe_job(Connection *connection, uint64_t id, Hash *token, Error *
     if (!answer)
         return NULL;
     *token = answer->description.token;
-    Job *job = job_decode(answer->description.description, error);
+    Job *job = client_read_description(connection, &answer->description, error);
     message_free(answer);
     return job;
 }

@@ -100,7 +100,7 @@ Plan *plan_new(const Arguments *arguments, const PlanOptions *options, Error *er
         plan_assets_list(plan->assets, &plan->job->assets);
         sort_inputs(&plan->job->inputs);
         name_job(plan->job, paths.count);
-        plan->sources.count = paths.count;
+        plan->scene_count = paths.count;
     }
     scene_list_free(&paths);
     free(request.poses.items);

@@ -27,9 +27,7 @@ extern const Field SHOT_OPTIONS[], SOURCE_OPTIONS[];
 typedef struct Plan {
     Job *job; /* sealed, and named after its first scene */
     PlanAssets *assets;
-    struct {
-        size_t count;
-    } sources; /* with those that were left out */
+    size_t scene_count; /* with those that were left out */
 } Plan;
 
 /* The operands are the scenes, and "@FILE" a list of them. */

@@ -5,14 +5,18 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* One of several cameras is known by its name, unless it has none or an earlier one has the same. */
+/* One of several cameras or variants is known by its name, unless it has none or an earlier one has the same.
+ * Its index then stands in, with as many leading zeros as keep that from being another's name. */
 static View camera_view(const SceneSummary *summary, uint32_t index) {
     Error ignored;
     uint32_t found;
     View view = {.kind = VIEW_CAMERA};
     snprintf(view.name, sizeof view.name, "%s", summary->cameras.items[index].name);
-    if (!view.name[0] || !summary_find_camera(summary, &view, &found, &ignored) || found != index)
-        snprintf(view.name, sizeof view.name, "%u", index);
+    for (int digits = 1;
+         digits < NAME_SIZE &&
+         (!view.name[0] || !summary_find_camera(summary, &view, &found, &ignored) || found != index);
+         digits++)
+        snprintf(view.name, sizeof view.name, "%0*u", digits, index);
     return view;
 }
 
@@ -21,8 +25,10 @@ static Name variant_name(const SceneSummary *summary, uint32_t index) {
     uint32_t found;
     Name name = {0};
     snprintf(name.text, sizeof name.text, "%s", summary->variants.items[index]);
-    if (!summary_find_variant(summary, name.text, &found, &ignored) || found != index)
-        snprintf(name.text, sizeof name.text, "%u", index);
+    for (int digits = 1; digits < NAME_SIZE &&
+                         (!summary_find_variant(summary, name.text, &found, &ignored) || found != index);
+         digits++)
+        snprintf(name.text, sizeof name.text, "%0*u", digits, index);
     return name;
 }
 

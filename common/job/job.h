@@ -16,7 +16,7 @@
 #include "common/job/view_transforms.h"
 
 enum {
-    JOB_MAX_ENCODED_SIZE = 32 << 20,
+    JOB_MAX_ENCODED_SIZE = 900 << 20, /* within the 10^9 bytes that SQLite lets a row have */
     JOB_MAX_TAGS = 32,
     PRIORITY_DEFAULT = 50,
     PRIORITY_MAX = 100,

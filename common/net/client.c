@@ -2,11 +2,12 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/net/checksum.h"
 
 /* The pieces that a transfer may have on their way: its credit. */
-enum { WINDOW = 32, FETCH_ATTEMPTS = 3 };
+enum { WINDOW = 32, FETCH_ATTEMPTS = 3, OFFER_COUNT = PIECE_SIZE / HASH_SIZE };
 
 /* Waits for an answer to `request`, or for a new session, which leaves `*answer` NULL. */
 static bool await(Connection *connection, uint64_t request, MessageType expected, Message **answer,
@@ -56,6 +57,8 @@ json_t *client_ask_json(Connection *connection, const Message *request, Error *e
 typedef struct Upload {
     Connection *connection;
     const AssetSource *source;
+    Bytes description;
+    Hash description_asset; /* all zeros for one that travels in the submit itself */
     uint64_t request, bytes_sent;
     unsigned unanswered;
     bool session_lost;
@@ -74,8 +77,9 @@ static bool await_credit(Upload *upload, unsigned most_unanswered, Error *error)
 }
 
 static bool upload_asset(Upload *upload, const WantedAsset *wanted, Error *error) {
-    Bytes bytes;
-    if (!upload->source->read(upload->source->context, &wanted->hash, &bytes, error))
+    Bytes bytes = upload->description;
+    if (!hash_equal(&wanted->hash, &upload->description_asset) &&
+        !upload->source->read(upload->source->context, &wanted->hash, &bytes, error))
         return false;
     uint64_t offset = wanted->offset < bytes.size ? wanted->offset : 0;
     do {
@@ -94,7 +98,7 @@ static bool upload_asset(Upload *upload, const WantedAsset *wanted, Error *error
     return true;
 }
 
-/* It also succeeds when the session is lost, since the next answer to `submit` says where to go on. */
+/* It also succeeds when the session is lost, since the answer to the next offer says where to go on. */
 static bool upload_wanted(Upload *upload, const SubmittedMessage *submitted, Error *error) {
     upload->request = connection_next_request(upload->connection);
     upload->unanswered = 0;
@@ -105,23 +109,52 @@ static bool upload_wanted(Upload *upload, const SubmittedMessage *submitted, Err
     return await_credit(upload, 0, error);
 }
 
-uint64_t client_submit(Connection *connection, const Job *job, const Hash *token, const AssetSource *assets,
-                       Error *error) {
+static bool offer_assets(Upload *upload, const Hash *hashes, size_t count, Error *error) {
+    for (size_t at = 0; at < count;) {
+        size_t offered = MIN(count - at, OFFER_COUNT);
+        Message offer = {MESSAGE_OFFER, .offer = {{hashes[at].bytes, offered * HASH_SIZE}}};
+        Message *answer = client_ask(upload->connection, &offer, MESSAGE_SUBMITTED, error);
+        bool sent = answer && upload_wanted(upload, &answer->submitted, error);
+        message_free(answer);
+        if (!sent)
+            return false;
+        at += upload->session_lost ? 0 : offered;
+    }
+    return true;
+}
+
+/* The farm may drop an asset between the offer and the submit, and then it all starts again. */
+static uint64_t offer_and_submit(Upload *upload, const Job *job, const Hash *token, Error *error) {
     Message request = {MESSAGE_SUBMIT, .submit.token = *token};
-    uint8_t *description = job_encode(job, &request.submit.description.size);
-    request.submit.description.data = description;
-    Upload upload = {connection, assets, .bytes_sent = 0};
+    bool is_large = upload->description.size > INLINE_DESCRIPTION_MAX_SIZE;
+    if (is_large)
+        request.submit.description_asset = upload->description_asset =
+            hash_of(upload->description.data, upload->description.size);
+    else
+        request.submit.description = upload->description;
     uint64_t id = 0;
-    bool going = request.submit.description.size <= JOB_MAX_ENCODED_SIZE ||
-                 error_set(error, ERROR_INPUT, "the job's description is over %d MiB: split the job",
-                           JOB_MAX_ENCODED_SIZE >> 20);
-    while (going) {
-        Message *answer = client_ask(connection, &request, MESSAGE_SUBMITTED, error);
-        if (answer && !answer->submitted.wanted.count)
-            id = answer->submitted.job;
-        going = answer && answer->submitted.wanted.count && upload_wanted(&upload, &answer->submitted, error);
+    while (!id && offer_assets(upload, job->assets.items, job->assets.count, error) &&
+           (!is_large || offer_assets(upload, &upload->description_asset, 1, error))) {
+        Message *answer = client_ask(upload->connection, &request, MESSAGE_SUBMITTED, error);
+        if (!answer)
+            break;
+        id = answer->submitted.wanted.count ? 0 : answer->submitted.job;
         message_free(answer);
     }
+    return id;
+}
+
+uint64_t client_submit(Connection *connection, const Job *job, const Hash *token, const AssetSource *assets,
+                       Error *error) {
+    size_t size;
+    uint8_t *description = job_encode(job, &size);
+    uint64_t id = 0;
+    if (size <= JOB_MAX_ENCODED_SIZE)
+        id = offer_and_submit(&(Upload){connection, assets, .description = {description, size}}, job, token,
+                              error);
+    else
+        error_set(error, ERROR_INPUT, "the list of the job's scenes and files is over %d MiB: split the job",
+                  JOB_MAX_ENCODED_SIZE >> 20);
     free(description);
     return id;
 }
@@ -175,6 +208,33 @@ bool client_download_asset(Connection *connection, const Hash *hash, uint64_t of
                          sink,
                          context};
     return run_download(connection, &download, error);
+}
+
+static bool copy_into_description(void *context, uint64_t offset, uint64_t size, Bytes piece, Error *error) {
+    Bytes *description = context;
+    if (!offset && size <= JOB_MAX_ENCODED_SIZE)
+        *description = (Bytes){memory_resize(NULL, size, 1), size};
+    if (!description->data || size != description->size)
+        return error_set(error, ERROR_FAILED, "the coordinator sent a piece that does not fit");
+    memcpy((uint8_t *)description->data + offset, piece.data, piece.size);
+    return true;
+}
+
+Job *client_read_description(Connection *connection, const DescriptionMessage *answer, Error *error) {
+    if (answer->description.size)
+        return job_decode(answer->description, error);
+    Bytes description = {0};
+    Job *job = NULL;
+    if (client_download_asset(connection, &answer->description_asset, 0, copy_into_description, &description,
+                              error)) {
+        Hash hash = hash_of(description.data, description.size);
+        if (hash_equal(&hash, &answer->description_asset))
+            job = job_decode(description, error);
+        else
+            error_set(error, ERROR_DISK, "the job's description came damaged");
+    }
+    free((void *)description.data);
+    return job;
 }
 
 static size_t image_size(const FloatImage *image) {

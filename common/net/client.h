@@ -36,6 +36,9 @@ typedef bool PieceSink(void *context, uint64_t offset, uint64_t size, Bytes piec
 bool client_download_asset(Connection *connection, const Hash *hash, uint64_t offset, PieceSink *sink,
                            void *context, Error *error);
 
+/* The job in an answer to `describe`. A large one is downloaded. */
+Job *client_read_description(Connection *connection, const DescriptionMessage *answer, Error *error);
+
 typedef struct FetchedFrame {
     FloatImage image; /* the region, with film_layout.h's channels; `pixels` is NULL if it is not there yet */
     uint32_t samples;

@@ -12,6 +12,7 @@ enum {
     PROTOCOL_VERSION = 1,
     PIECE_SIZE = 128 << 10, /* the most bulk data in one message */
     MESSAGE_MAX_SIZE = 33 << 20,
+    INLINE_DESCRIPTION_MAX_SIZE = 8 << 20, /* a job's larger description travels in pieces, as an asset */
     WORKER_MAX_DEVICES = 64,
     DEVICE_MAX_LEASES = 32,
     PREVIEW_MAX_SIDE = 1280,
@@ -122,8 +123,12 @@ typedef enum FrameForm {
 #define RELEASE_FIELDS(F, L) F(U64, lease) F(U32, cause) F(TEXT, text) F(HASH, asset)
 #define WARNING_FIELDS(F, L) F(U64, job) F(TEXT, text)
 
+/* Asks which of some assets the farm lacks, so that a large job is sent only once they are all there. */
+#define OFFER_FIELDS(F, L) F(BYTES, hashes)
 /* The same token always gives the same job. */
-#define SUBMIT_FIELDS(F, L) F(HASH, token) F(BYTES, description) /* from job_encode */
+#define SUBMIT_FIELDS(F, L) \
+    F(HASH, token) F(BYTES, description) /* from job_encode */ \
+    F(HASH, description_asset) /* holds it, where it is empty */
 /* `job` is 0 while assets are wanted for a new job. */
 #define SUBMITTED_FIELDS(F, L) F(U64, job) L(WantedAsset, wanted)
 #define UPLOAD_FIELDS(F, L) F(HASH, asset) F(U64, offset) F(U64, size) F(BYTES, data)
@@ -152,7 +157,9 @@ typedef enum FrameForm {
 #define JOB_ID_FIELDS(F, L) F(U64, job) F(HASH, token)
 #define FIND_LAST_FIELDS(F, L) F(TEXT, submitter)
 #define JSON_FIELDS(F, L) F(BYTES, text)
-#define DESCRIPTION_FIELDS(F, L) F(BYTES, description) /* with the samples as refined */ F(HASH, token)
+#define DESCRIPTION_FIELDS(F, L) \
+    F(BYTES, description) /* with the samples as refined */ F(HASH, token) \
+    F(HASH, description_asset) /* as in a submit */
 
 /* Answered once the job's revision is another than this one, or after `seconds` (at most 2). */
 #define FOLLOW_FIELDS(F, L) F(U64, job) F(U64, revision) F(F64, seconds) F(HASH, token)
@@ -192,6 +199,7 @@ typedef enum FrameForm {
     M(REVOKE,      revoke,      RevokeMessage,      ROLE_COORDINATOR, LEASE_ID_FIELDS)    /* forget it */ \
     M(RELEASE,     release,     ReleaseMessage,     ROLE_WORKER,      RELEASE_FIELDS) \
     M(WARNING,     warning,     WarningMessage,     ROLE_WORKER,      WARNING_FIELDS) \
+    M(OFFER,       offer,       OfferMessage,       ROLE_ADMIN,       OFFER_FIELDS)       /* submitted */ \
     M(SUBMIT,      submit,      SubmitMessage,      ROLE_ADMIN,       SUBMIT_FIELDS)      /* submitted */ \
     M(SUBMITTED,   submitted,   SubmittedMessage,   ROLE_COORDINATOR, SUBMITTED_FIELDS) \
     M(UPLOAD,      upload,      UploadMessage,      ROLE_ADMIN,       UPLOAD_FIELDS)      /* done */ \

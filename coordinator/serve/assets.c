@@ -12,8 +12,32 @@
 /* For so long after an asset was found sound, a worker that cannot get it is itself at fault. */
 #define SOUND_SECONDS 30.0
 
+typedef struct Offer {
+    Task task;
+    WantedAssets wanted;
+} Offer;
+
+static void check_offer(Task *task, const Workplace *place) {
+    Bytes hashes = task->request->message->offer.hashes;
+    ((Offer *)task)->wanted =
+        assets_wanted(place->folder, (const Hash *)hashes.data, hashes.size / HASH_SIZE);
+}
+
+static void answer_offer(Coordinator *self, Task *task) {
+    WantedAssets wanted = ((Offer *)task)->wanted;
+    answer(self, task->request,
+           &(Message){MESSAGE_SUBMITTED, .submitted.wanted = {wanted.items, wanted.count}});
+    free(wanted.items);
+}
+
+void serve_offer(Coordinator *self, Request *request) {
+    static const TaskType TYPE = {check_offer, answer_offer, TRY_ONCE};
+    task_start(self, &NEW(Offer)->task, request_read_lane(request), &TYPE, request, NULL);
+}
+
 typedef struct Submission {
     Task task;
+    Bytes mapped; /* the description, where it came as an asset */
     Job *description;
     uint64_t asset_limit;
     JobRecord record;
@@ -21,13 +45,28 @@ typedef struct Submission {
     bool is_new;
 } Submission;
 
+static Bytes encoded_description(const Submission *submission) {
+    return submission->mapped.size ? submission->mapped
+                                   : submission->task.request->message->submit.description;
+}
+
+/* Whatever came of it. */
+static void end_submission(Coordinator *self, Submission *submission) {
+    SubmittedMessage body = {submission->record.id, {submission->wanted.items, submission->wanted.count}};
+    if (!submission->task.error.kind)
+        answer(self, submission->task.request, &(Message){MESSAGE_SUBMITTED, .submitted = body});
+    file_unmap(submission->mapped);
+    free(submission->wanted.items);
+    job_free(submission->description);
+}
+
 static void store_submission(Task *task, const Workplace *place) {
     Submission *submission = (Submission *)task;
     const SubmitMessage *submit = &task->request->message->submit;
     const Job *job = submission->description;
     JobRecord *record = &submission->record;
     free(submission->wanted.items);
-    submission->wanted = assets_wanted(place->folder, job);
+    submission->wanted = assets_wanted(place->folder, job->assets.items, job->assets.count);
     record->id = rows_find_token(place->database, &submit->token);
     submission->is_new = !record->id && !submission->wanted.count;
     if (submission->wanted.count)
@@ -38,7 +77,8 @@ static void store_submission(Task *task, const Workplace *place) {
     if (!synced)
         return;
     if (submission->is_new) {
-        record->id = rows_add_job(place->database, &submit->token, job->submitter.text, submit->description);
+        record->id = rows_add_job(place->database, &submit->token, job->submitter.text,
+                                  encoded_description(submission));
         rows_save_job(place->database, record);
     }
     assets_use(place->database, place->folder, record->id, job);
@@ -66,24 +106,37 @@ static void submission_stored(Coordinator *self, Task *task) {
             begin_job(self, submission);
         else if (known && !submission->wanted.count)
             scheduler_set_lost_asset(&self->scheduler, known->job, NULL);
-        SubmittedMessage body = {submission->record.id, {submission->wanted.items, submission->wanted.count}};
-        answer(self, task->request, &(Message){MESSAGE_SUBMITTED, .submitted = body});
     }
-    free(submission->wanted.items);
-    job_free(submission->description);
+    end_submission(self, submission);
+}
+
+/* The database is to hold it, so its file goes at once. If that is not there, it is wanted like any asset. */
+static bool take_description_asset(Submission *submission, const Workplace *place, const Hash *hash) {
+    submission->wanted = assets_wanted(place->folder, hash, 1);
+    char *path = asset_path(place->folder, hash);
+    bool taken = !submission->wanted.count && file_map(path, &submission->mapped, &submission->task.error);
+    if (taken)
+        unlink(path);
+    free(path);
+    return taken;
 }
 
 static void decode_submission(Task *task, const Workplace *place) {
-    (void)place;
-    ((Submission *)task)->description = job_decode(task->request->message->submit.description, &task->error);
+    Submission *submission = (Submission *)task;
+    const SubmitMessage *submit = &task->request->message->submit;
+    if (hash_equal(&submit->description_asset, &(Hash){0}) ||
+        take_description_asset(submission, place, &submit->description_asset))
+        submission->description = job_decode(encoded_description(submission), &task->error);
 }
 
 static void submission_decoded(Coordinator *self, Task *task) {
     static const TaskType STORE = {store_submission, submission_stored, TRY_BRIEFLY};
     Submission *submission = (Submission *)task;
     const Job *job = submission->description;
-    if (!job)
+    if (!job) {
+        end_submission(self, submission);
         return;
+    }
     submission->record =
         (JobRecord){.priority = job->priority, .samples = job->settings.samples, .submitted = unix_time()};
     submission->asset_limit = self->asset_limit;

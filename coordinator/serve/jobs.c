@@ -200,19 +200,24 @@ typedef struct Describing {
     Job job; /* shares the entry's lists, which never change */
     uint8_t *bytes;
     size_t size;
+    Hash asset;
 } Describing;
 
 static void describe(Task *task, const Workplace *place) {
-    (void)place;
     Describing *describing = (Describing *)task;
     describing->bytes = job_encode(&describing->job, &describing->size);
+    if (describing->size > INLINE_DESCRIPTION_MAX_SIZE) {
+        asset_write(place->folder, (Bytes){describing->bytes, describing->size}, &describing->asset,
+                    &task->error);
+        describing->size = 0;
+    }
 }
 
 static void tell_description(Coordinator *self, Task *task) {
     Describing *describing = (Describing *)task;
-    answer(self, task->request,
-           &(Message){MESSAGE_DESCRIPTION,
-                      .description = {{describing->bytes, describing->size}, task->job->token}});
+    DescriptionMessage body = {{describing->bytes, describing->size}, task->job->token, describing->asset};
+    if (!task->error.kind)
+        answer(self, task->request, &(Message){MESSAGE_DESCRIPTION, .description = body});
     free(describing->bytes);
 }
 

@@ -19,6 +19,7 @@ static const Route ROUTES[MESSAGE_UNKNOWN + 1] = {
     [MESSAGE_RESULT] = {serve_result, .after_join = true},
     [MESSAGE_RELEASE] = {serve_release, .after_join = true},
     [MESSAGE_WARNING] = {serve_warning, .after_join = true},
+    [MESSAGE_OFFER] = {.handler = serve_offer},
     [MESSAGE_SUBMIT] = {.handler = serve_submit},
     [MESSAGE_UPLOAD] = {.handler = serve_upload},
     [MESSAGE_READ_ASSET] = {.handler = serve_read_asset},

@@ -161,7 +161,7 @@ void records_lose_frame(Coordinator *self, JobEntry *entry, uint32_t frame);
 
 /* assets.c */
 
-Handler serve_submit, serve_upload, serve_read_asset;
+Handler serve_offer, serve_submit, serve_upload, serve_read_asset;
 
 /* A worker could not get this asset for the lease, which is freed. */
 void assets_doubt(Coordinator *self, Lease *lease, const ReleaseMessage *release);

@@ -74,6 +74,14 @@ bool asset_receive(const char *folder, const UploadMessage *piece, bool *whole, 
     return taken;
 }
 
+bool asset_write(const char *folder, Bytes bytes, Hash *hash, Error *error) {
+    *hash = hash_of(bytes.data, bytes.size);
+    char *path = asset_path(folder, hash);
+    bool written = file_replace(path, bytes.data, bytes.size, 0600, error);
+    free(path);
+    return written;
+}
+
 bool asset_is_sound(const char *folder, const Hash *hash) {
     char *path = asset_path(folder, hash);
     Error error;
@@ -84,10 +92,10 @@ bool asset_is_sound(const char *folder, const Hash *hash) {
     return sound;
 }
 
-WantedAssets assets_wanted(const char *folder, const Job *job) {
+WantedAssets assets_wanted(const char *folder, const Hash *hashes, size_t count) {
     WantedAssets wanted = {0};
-    for (size_t i = 0; i < job->assets.count && wanted.count < MOST_WANTED; i++) {
-        const Hash *hash = &job->assets.items[i];
+    for (size_t i = 0; i < count && wanted.count < MOST_WANTED; i++) {
+        const Hash *hash = &hashes[i];
         if (size_at(asset_path(folder, hash)) >= 0)
             continue;
         int64_t received = size_at(part_path(folder, hash));

@@ -15,14 +15,20 @@ char *asset_path(const char *folder, const Hash *hash);
  * an upload that ends with the wrong hash, which is ERROR_INPUT. `whole` says whether the asset is there. */
 bool asset_receive(const char *folder, const UploadMessage *piece, bool *whole, Error *error);
 
+/* Makes an asset that no job uses, for a client to read within a day. */
+bool asset_write(const char *folder, Bytes bytes, Hash *hash, Error *error);
+
 /* Deletes the file if it has the wrong hash. */
 bool asset_is_sound(const char *folder, const Hash *hash);
 
 typedef ARRAY(WantedAsset) WantedAssets;
 
-/* The rest are for the database's thread, so that no asset is dropped between being found and being used. */
+/* Those that are not there, or as many as fit in a message. Only on the database's thread is it certain that
+ * none of the others is dropped between being found and being used. */
+WantedAssets assets_wanted(const char *folder, const Hash *hashes, size_t count);
 
-WantedAssets assets_wanted(const char *folder, const Job *job);
+/* The rest are for the database's thread. */
+
 void assets_use(Database *database, const char *folder, uint64_t id, const Job *job);
 
 /* Drops those that no other job uses. */

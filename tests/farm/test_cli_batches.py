@@ -1,12 +1,17 @@
 """One job of many scenes, cameras and variants, and the names of its files."""
 
 import json
+import os
+import re
+import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from support.farm import read_image
-from support.gltf import Gltf, quad
+from support.farm import PATIENCE, read_image
+from support.gltf import Gltf, png, quad
+from test_scene_errors import SMALL_MEMORY
 
 TINY = ("--size", "8x8", "--samples", 1, "--env", "0,0,0")
 
@@ -121,3 +126,72 @@ def test_a_turntable_is_all_its_frames(running_farm, tmp_path):
 def test_what_stands_for_the_frame(running_farm, rolling_ball, tmp_path, pattern, name):
     running_farm.run("submit", rolling_ball, *TINY, "--frames", 7, "-o", tmp_path / pattern)
     assert names_in(tmp_path) == [name]
+
+
+def test_a_batch_holds_on_to_none_of_its_files(farm, tmp_path):
+    """They come to 320 MiB, in scenes that Sheaf reads itself and in ones that it converts."""
+    scene, size, count = Gltf(), 8 << 20, 20
+    scene.add(quad(), scene.unlit(baseColorTexture=scene.texture(png([[(9, 9, 9)]]) + bytes(size))))
+    scene.save(tmp_path / "0.gltf")
+    (tmp_path / "0.obj").write_text("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n")
+    (tmp_path / "a.mtl").write_text("newmtl m\nmap_Kd 0-0.png\n")
+    for number in range(1, count):
+        for suffix in ("gltf", "obj"):
+            os.link(tmp_path / f"0.{suffix}", tmp_path / f"{number}.{suffix}")
+    (tmp_path / "temporary").mkdir()
+    farm.start_coordinator().send_signal(signal.SIGSTOP)
+    # The warning about --elevation comes once every scene has been read. Each processor holds a scene.
+    submit = farm.start("submit", *tmp_path.glob("*.gltf"), *tmp_path.glob("*.obj"), *TINY, "--eye", "0,0,3",
+                        "--elevation", 10, env={"TMPDIR": str(tmp_path / "temporary")},
+                        prefix=("taskset", "-c", min(os.sched_getaffinity(0))))
+    submit.wait_for_log("--elevation")
+    process = Path(f"/proc/{submit.pid}")
+    assert str(tmp_path) not in (process / "maps").read_text()
+    [kept] = [link for link in (process / "fd").iterdir() if tmp_path in link.resolve().parents]
+    assert kept.stat().st_size < size
+    peak = int(re.search(r"VmHWM:\s*(\d+)", (process / "status").read_text())[1]) << 10
+    assert peak < size * count or not SMALL_MEMORY
+    farm.coordinator.send_signal(signal.SIGCONT)
+    assert submit.wait(PATIENCE) == 0 and farm.status("last")["frames"] == 2 * count
+
+
+def test_a_job_too_large_for_one_message_is_stored_and_described(farm, tmp_path):
+    scene, count = Gltf(), 120000
+    scene.add(quad())
+    scene.camera(eye=(0, 0, 3))
+    scene.json["nodes"] += [{"camera": 0, "name": f"{number:0250}"} for number in range(1, count)]
+    farm.start_coordinator()
+    job = farm.submit(scene.save(tmp_path / "cameras.glb"), *TINY, "--camera", "all")
+    assert sum(path.stat().st_size for path in farm.directory.glob("farm.db*")) > 33 << 20
+    farm.coordinator.crash()
+    farm.start_coordinator()
+    assert farm.status(job)["frames"] == count
+    assert "put {camera} in the name" in farm.run("fetch", job, "-o", "a.png", status=2).stderr
+
+
+def test_more_assets_than_one_offer_holds_all_arrive(farm, tmp_path):
+    scene, count = Gltf(), 4200
+    mesh = scene.mesh(quad())
+    primitives = scene.json["meshes"][mesh]["primitives"]
+    textures = [scene.texture([[(*divmod(number, 256), 0)]]) for number in range(count)]
+    primitives[:] = [{**primitives[0], "material": scene.unlit(baseColorTexture=each)} for each in textures]
+    scene.node(mesh=mesh)
+    farm.start_coordinator()
+    farm.submit(scene.save(tmp_path / "swatches.glb"), *TINY)
+    stored = {path.read_bytes() for path in (farm.directory / "assets").iterdir()}
+    assert len(set(scene.image_files)) == count and stored >= set(scene.image_files)
+
+
+def test_too_many_frames_are_refused_before_the_rest_is_opened(sheaf, tmp_path):
+    scene = save_product(tmp_path / "a.glb")
+    for scenes, options in ((["gone.glb"] * 3, "--frames 1-400000"),
+                            ([scene, scene, "gone.glb"], "--frames 1-200000 --camera all --variant all")):
+        said = sheaf.run("render", *scenes, *options.split(), "-o", "#.png", status=2).stderr
+        assert "at most 1000000 frames" in said and "gone.glb" not in said
+
+
+def test_all_cameras_are_told_apart_whatever_they_are_called(running_farm, tmp_path):
+    """The second has no name, and its index is the name of the first."""
+    scene = save_product(tmp_path / "a.glb", cameras=("1", None))
+    running_farm.run("submit", scene, *TINY, "--camera", "all", "-o", tmp_path / "out/{camera}.exr")
+    assert sorted(read_image(path)[0, 0, 0] for path in (tmp_path / "out").iterdir()) == [0, 1]
