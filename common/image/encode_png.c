@@ -101,11 +101,18 @@ static bool write_chunks(png_structp png, png_infop info, const Bands *bands, co
     png_set_IHDR(png, info, bands->image->width, bands->image->height, (int)bands->encoding->bits,
                  bands->opaque ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGBA, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    const ViewTable *view = bands->encoding->look.view_table;
+    Display display = view ? view->display : (Display){0};
+    if (!display.primaries)
+        png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     png_text text = {.compression = PNG_TEXT_COMPRESSION_NONE, .key = TAG_NAME, .text = (char *)tag};
     if (tag)
         png_set_text(png, info, &text, 1);
     png_write_info(png, info);
+    /* The last two say that the values are RGB, and of full range. */
+    const png_byte code_points[] = {display.primaries, display.transfer, 0, 1};
+    if (display.primaries)
+        png_write_chunk(png, (png_const_bytep) "cICP", code_points, sizeof code_points);
     write_bands(png, bands);
     png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
     return true;

@@ -71,13 +71,16 @@ static ViewTable *table_from_values(const ViewGrid *grid, uint16_t *values) {
 }
 
 ViewTable *view_table_unpack(Bytes packed, Error *error) {
+    enum { HEADER_SIZE = sizeof(ViewGrid) + sizeof(Display) };
     ViewGrid grid;
     ViewTable *table = NULL;
-    if (packed.size > sizeof grid && grid_is_valid(memcpy(&grid, packed.data, sizeof grid))) {
+    if (packed.size > HEADER_SIZE && grid_is_valid(memcpy(&grid, packed.data, sizeof grid))) {
         size_t count = 3 * (VIEW_CURVE_KNOTS + node_count(&grid));
         uint16_t *values = NEW_ARRAY(uint16_t, count);
-        if (inflate_values((Bytes){packed.data + sizeof grid, packed.size - sizeof grid}, values, count))
+        if (inflate_values((Bytes){packed.data + HEADER_SIZE, packed.size - HEADER_SIZE}, values, count)) {
             table = table_from_values(&grid, values);
+            memcpy(&table->display, packed.data + sizeof grid, sizeof(Display));
+        }
         free(values);
     }
     if (!table)

@@ -5,11 +5,11 @@
  * the second for the view. A transform that treats each channel by itself needs neither.
  *
  * The packed form is what cli/import/blender/sheaf_view.py writes and jobs store. It is little-endian: a
- * ViewGrid, and then one zlib stream of 16-bit values, in which 65535 is 1. It has a section for the curves,
- * which are sRGB-encoded, and one for each cube. A section has all its red values, then its green and then
- * its blue. So that they compress, each has had the value before it in the section subtracted, modulo 65536.
- * In a cube, the same has been done again with the value one row before, and again with that one slice
- * before. */
+ * ViewGrid, a Display, and then one zlib stream of 16-bit values, in which 65535 is 1. It has a section for
+ * the curves, which are sRGB-encoded, and one for each cube. A section has all its red values, then its green
+ * and then its blue. So that they compress, each has had the value before it in the section subtracted,
+ * modulo 65536. In a cube, the same has been done again with the value one row before, and again with that
+ * one slice before. */
 #pragma once
 
 #include "common/base/memory.h"
@@ -27,11 +27,17 @@ typedef struct ViewGrid {
     uint32_t sizes[VIEW_CUBES]; /* nodes along each axis; 0 where there is no such cube */
 } ViewGrid;
 
+/* The screen that the result is for, by the code points of ITU-T H.273. Both are 0 for sRGB. */
+typedef struct Display {
+    uint8_t primaries, transfer;
+} Display;
+
 /* Red, green and blue, of which 65535 is 1. The fourth only pads. */
 typedef uint16_t ViewNode __attribute__((vector_size(4 * sizeof(uint16_t))));
 
 typedef struct ViewTable {
     ViewGrid grid;
+    Display display;
     float curves[3][VIEW_CURVE_KNOTS]; /* they give the screen's light, which the sRGB curve then encodes */
     ViewNode nodes[];                  /* one cube after the other; the blue axis changes fastest */
 } ViewTable;

@@ -9,13 +9,27 @@
 #include "common/job/job.h"
 #include "common/job/passes.h"
 #include "tests/support/jobs.h"
+#include "tests/unit/support/view_tables.h"
 
 static void set(Settings *settings, const char *name, const char *text) {
     Error error;
     assert_true(field_parse(fields_find(SETTINGS_TABLE, name), text, settings, &error));
 }
 
-/* Two views by two variants by three frames of one scene, and then a still of another. */
+/* A transform whose grade multiplies red by `red`, and whose table begins at `min_log2`. */
+static bool add_view_transform(Job *job, float red, float min_log2, ViewTransformId *id) {
+    float grade[3][3] = {{red, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    ViewGrid grid = eight_stop_grid(0, 2);
+    grid.min_log2 = min_log2;
+    Bytes table = packed_view_table(grid);
+    bool added = view_transforms_add(&job->view_transforms, (Bytes){(const uint8_t *)grade, sizeof grade},
+                                     table, id, &(Error){0});
+    free((void *)table.data);
+    return added;
+}
+
+/* Two views by two variants by three frames of one scene, and then a still of another, which brings a
+ * view transform. */
 static Job *batch(void) {
     Error error;
     Settings settings = settings_default();
@@ -33,6 +47,7 @@ static Job *batch(void) {
     job->series.items[0].view_count = job->series.items[0].variant_count = 2;
     Series still = {hash_of("b", 1), {"b"}, 640, 480, 30, .view_count = 1, .variant_count = 1};
     assert_true(frame_list_parse("7", &still.frames, &error));
+    assert_true(add_view_transform(job, 3, -5, &still.view_transform));
     ARRAY_PUSH(&job->series, still);
     assert_true(job_seal(job, &error));
     return job;
@@ -82,6 +97,44 @@ static void a_job_and_its_frames_come_back_as_they_were(void **state) {
     job_free(job);
 }
 
+static void each_frame_gets_the_view_transform_of_its_scene(void **state) {
+    (void)state;
+    size_t size;
+    Job *job = batch();
+    uint8_t *bytes = job_encode(job, &size);
+    Job *decoded = job_decode((Bytes){bytes, size}, &(Error){0});
+    const Look file = {TONE_MAP_FILE, .exposure = 2};
+    Look without = job_look(decoded, 11, &file), with = job_look(decoded, 12, &file);
+    assert_true(without.tone_map == TONE_MAP_NEUTRAL && !without.view_table && without.exposure == 2);
+    assert_true(with.grade->matrix[0][0] == 3 && with.view_table->grid.min_log2 == -5 && with.exposure == 2);
+    Look chosen = job_look(decoded, 12, &(Look){.tone_map = TONE_MAP_SRGB});
+    assert_true(chosen.tone_map == TONE_MAP_SRGB && !chosen.grade && !chosen.view_table);
+
+    const ViewTransformId absent[] = {{2, 1}, {1, 2}, {0, 1}, {1, 0}};
+    for (size_t i = 0; i < COUNT_OF(absent); i++) {
+        job->series.items[1].view_transform = absent[i];
+        assert_false(job_seal(job, &(Error){0}));
+    }
+    free(bytes);
+    job_free(decoded);
+    job_free(job);
+}
+
+static void a_view_table_is_stored_once_and_their_number_is_limited(void **state) {
+    (void)state;
+    Job *job = job_new();
+    ViewTransformId id;
+    for (int scene = 0; scene < 30; scene++) {
+        assert_true(add_view_transform(job, (float)(scene % 10), -8, &id));
+        assert_true(id.grade == scene % 10 + 1U && id.table == 1);
+    }
+    for (int tables = 1; tables < JOB_MAX_VIEW_TABLES; tables++)
+        assert_true(add_view_transform(job, 1, -8 - (float)tables / 8, &id));
+    assert_false(add_view_transform(job, 1, -7, &id));
+    assert_true(add_view_transform(job, 1, -8, &id));
+    job_free(job);
+}
+
 static void a_damaged_job_is_refused_or_whole(void **state) {
     (void)state;
     Error error;
@@ -119,6 +172,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_count_number_first_and_variant_last),
         cmocka_unit_test(a_job_and_its_frames_come_back_as_they_were),
+        cmocka_unit_test(each_frame_gets_the_view_transform_of_its_scene),
+        cmocka_unit_test(a_view_table_is_stored_once_and_their_number_is_limited),
         cmocka_unit_test(a_damaged_job_is_refused_or_whole),
         cmocka_unit_test(the_ladder_has_a_preview_only_for_many_samples),
     };

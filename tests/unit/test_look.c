@@ -10,6 +10,7 @@
 #include "common/base/memory.h"
 #include "common/image/look.h"
 #include "tests/unit/support/develop.h"
+#include "tests/unit/support/view_tables.h"
 
 typedef struct Colour {
     float r, g, b, a;
@@ -118,6 +119,99 @@ static void a_white_backdrop_is_white_and_takes_shadows(void **state) {
     assert_float_equal(shadow.a, 1, 0);
 }
 
+static ViewTable *unpacked_table(ViewGrid grid) {
+    Bytes packed = packed_view_table(grid);
+    ViewTable *table = view_table_unpack(packed, &(Error){0});
+    free((void *)packed.data);
+    return table;
+}
+
+static void a_view_table_takes_stops_through_each_of_its_cubes(void **state) {
+    (void)state;
+    /* Every order of the three fractions within a cell, ties, and both ends. */
+    static const float PLACES[] = {0, 0.1f, 0.3f, 0.45f, 0.95f, 1};
+    for (uint32_t cubes = 0; cubes <= 2; cubes++) {
+        ViewTable *table = unpacked_table(eight_stop_grid(cubes > 1 ? 4 : 0, cubes ? 3 : 0));
+        for (int i = 0; i < 6 * 6 * 6; i++) {
+            float place[3] = {PLACES[i % 6], PLACES[i / 6 % 6], PLACES[i / 36]}, shown[4];
+            float linear[4] = {exp2f(8 * place[0] - 8), exp2f(8 * place[1] - 8), exp2f(8 * place[2] - 8), 1};
+            look_apply(&(Look){TONE_MAP_FILE, .view_table = table}, linear, shown);
+            for (uint32_t channel = 0; channel < 3; channel++)
+                assert_float_equal(shown[channel], place[(channel + cubes) % 3], 1e-4f);
+        }
+        free(table);
+    }
+}
+
+typedef struct PackedGrade {
+    float matrix[3][3];
+    GradeCurve curves[3];
+} PackedGrade;
+
+/* Its curves add 1/64, and its matrix then halves. */
+static PackedGrade lifting_grade(void) {
+    PackedGrade grade = {.matrix = {{0.5f, 0, 0}, {0, 0.5f, 0}, {0, 0, 0.5f}}};
+    for (GradeCurve *curve = grade.curves; curve < grade.curves + 3; curve++) {
+        *curve = (GradeCurve){.min = 0, .max = 0.125f};
+        for (int i = 0; i < GRADE_CURVE_KNOTS; i++)
+            curve->knots[i] = 1.0f / 64 + curve->max * (float)i / (GRADE_CURVE_KNOTS - 1);
+    }
+    return grade;
+}
+
+static Grade *unpacked_grade(PackedGrade packed, size_t size) {
+    return grade_unpack((Bytes){(const uint8_t *)&packed, size}, &(Error){0});
+}
+
+static void curves_come_before_coverage_and_exposure_and_spare_the_backdrop(void **state) {
+    (void)state;
+    ViewTable *table = unpacked_table(eight_stop_grid(0, 0));
+    Grade *grade = unpacked_grade(lifting_grade(), sizeof(PackedGrade));
+    Look look = {TONE_MAP_FILE, .exposure = -1, .grade = grade, .view_table = table};
+    /* Green lies beyond the curve's last knot. */
+    Colour shown = apply(look, (Colour){1.0f / 64, 31.0f / 64, 0, 0.5f});
+    assert_float_equal(shown.r, 2.0f / 8, 1e-4f);
+    assert_float_equal(shown.g, 6.0f / 8, 1e-4f);
+    assert_float_equal(shown.b, 1.0f / 8, 1e-4f);
+    assert_float_equal(look_gain(&look), 0.25, 1e-6);
+
+    look = (Look){TONE_MAP_FILE, 2, .has_backdrop = true, .grade = grade, .view_table = table};
+    assert_true(apply(look, (Colour){0}).r == 0);
+    free(grade);
+    free(table);
+}
+
+static void a_table_or_a_grade_out_of_bounds_is_refused(void **state) {
+    (void)state;
+    ViewGrid grids[] = {eight_stop_grid(1, 0), eight_stop_grid(0, VIEW_CUBE_MAX_SIZE + 1),
+                        eight_stop_grid(0, 0), eight_stop_grid(0, 0), eight_stop_grid(0, 0)};
+    grids[2].matrix[2][1] = NAN;
+    grids[3].max_log2 = grids[3].min_log2;
+    grids[4].min_log2 = -INFINITY;
+    for (size_t i = 0; i < COUNT_OF(grids); i++)
+        assert_null(unpacked_table(grids[i]));
+
+    Error error;
+    Bytes packed = packed_view_table(eight_stop_grid(0, 3));
+    for (size_t size = 0; size < packed.size; size++)
+        assert_null(view_table_unpack((Bytes){packed.data, size}, &error));
+    /* A header that promises fewer or more nodes than the stream has. */
+    const uint32_t wrong_sizes[] = {0, 2, 4, UINT32_MAX};
+    for (size_t i = 0; i < COUNT_OF(wrong_sizes); i++) {
+        ((ViewGrid *)packed.data)->sizes[1] = wrong_sizes[i];
+        assert_null(view_table_unpack(packed, &error));
+        assert_int_equal(error.kind, ERROR_INPUT);
+    }
+    free((void *)packed.data);
+
+    PackedGrade infinite = lifting_grade(), without_span = lifting_grade();
+    infinite.curves[2].knots[7] = INFINITY;
+    without_span.curves[1].max = 0;
+    assert_null(unpacked_grade(infinite, sizeof infinite));
+    assert_null(unpacked_grade(without_span, sizeof without_span));
+    assert_null(unpacked_grade(lifting_grade(), sizeof(PackedGrade) - sizeof(GradeCurve)));
+}
+
 static void developed_bytes_are_the_nearest_levels(void **state) {
     (void)state;
     enum { WIDTH = 20000 };
@@ -165,6 +259,9 @@ int main(void) {
         cmocka_unit_test(every_tone_map_rises_from_black_to_white),
         cmocka_unit_test(an_edge_keeps_the_colour_of_its_surface),
         cmocka_unit_test(a_white_backdrop_is_white_and_takes_shadows),
+        cmocka_unit_test(a_view_table_takes_stops_through_each_of_its_cubes),
+        cmocka_unit_test(curves_come_before_coverage_and_exposure_and_spare_the_backdrop),
+        cmocka_unit_test(a_table_or_a_grade_out_of_bounds_is_refused),
         cmocka_unit_test(developed_bytes_are_the_nearest_levels),
         cmocka_unit_test(a_row_of_any_width_is_its_pixels_one_by_one),
     };

@@ -82,6 +82,10 @@ FALSE_COLOUR_SOURCES = [
     ("Filmic Log", "sRGB", FILMIC_GRID, 1, (0.2126729, 0.7151521, 0.0721750)),  # Blender 3
 ]
 
+# The numbers that ITU-T H.273 gives to the primaries and the transfer function of displays other than sRGB.
+CODE_POINTS = {"Display P3": (12, 13), "Rec.1886": (1, 1), "Rec.2020": (9, 1), "Rec.2100-PQ": (9, 16),
+               "Rec.2100-HLG": (9, 18)}
+
 
 @contextlib.contextmanager
 def new_screen(display: str, view_transform: str, look: str = "None", gamma: float = 1) -> Iterator[Any]:
@@ -275,10 +279,10 @@ def pack_planes(colours: Floats, distances: tuple[int, ...]) -> bytes:
     return bytes(values)
 
 
-def pack_table(table: Table) -> bytes:
+def pack_table(table: Table, display: str) -> bytes:
     grid = table.grid
-    header = struct.pack("<11f2I", *grid.matrix.ravel(), grid.min_log2, grid.max_log2,
-                         *(size for _, size in stages(table)))
+    header = struct.pack("<11f2I2B", *grid.matrix.ravel(), grid.min_log2, grid.max_log2,
+                         *(size for _, size in stages(table)), *CODE_POINTS.get(display, (0, 0)))
     cubes = (pack_planes(nodes, (1, size, size * size)) for nodes, size in stages(table) if size)
     return header + zlib.compress(pack_planes(table.curves, (1,)) + b"".join(cubes))
 
@@ -297,4 +301,4 @@ def export(scene: Any, losses: Losses) -> None:
     display = source.display_settings.display_device
     (FOLDER / "grade").write_bytes(pack_grade(display, view))
     with new_screen(display, view.view_transform, view.look, view.gamma) as screen:
-        (FOLDER / "view-table").write_bytes(pack_table(best_table(screen)))
+        (FOLDER / "view-table").write_bytes(pack_table(best_table(screen), display))
