@@ -106,6 +106,18 @@ static void hash_part(void *context, size_t index) {
         part->hash = hash_of(part->bytes.data, part->bytes.size);
 }
 
+static void hash_parts(AssetList *parts) {
+    enum { WORTH_THREADS = 1 << 20 }; /* bytes, which take about as long to hash as threads do to start */
+    size_t total = 0;
+    for (size_t i = 0; i < parts->count; i++)
+        total += parts->items[i].bytes.size;
+    if (total >= WORTH_THREADS)
+        parallel_for(parts->count, hash_part, parts->items);
+    else
+        for (size_t i = 0; i < parts->count; i++)
+            hash_part(parts->items, i);
+}
+
 /* The part's position among the manifest's assets, to which it is added if it is new. */
 static json_t *add_asset(Bundle *bundle, const BundleAsset *part, json_t *hashes, json_t *positions) {
     if (!part->bytes.data)
@@ -128,7 +140,7 @@ static void pack(Bundle *bundle, const Scene *scene) {
     cut_buffers(container, &parts);
     drop_accessor_ranges(&container->document);
     ARRAY_PUSH(&parts, (BundleAsset){.bytes = keep_text(container, container->document.root)});
-    parallel_for(parts.count, hash_part, parts.items);
+    hash_parts(&parts);
 
     bundle->assets = NEW_ARRAY(BundleAsset, 1 + parts.count);
     bundle->asset_count = 1;

@@ -125,11 +125,31 @@ bool input_read(const char *name, Bytes *bytes, Error *error) {
     return read;
 }
 
+/* The length of the longest start of `path` that is a folder. */
+static size_t existing_folder_length(const char *path) {
+    char *folder = string_copy(path), *slash;
+    while ((slash = strrchr(folder, '/'))) {
+        slash[1] = '\0';
+        if (access(folder, F_OK) == 0)
+            break;
+        *slash = '\0';
+    }
+    size_t length = slash ? strlen(folder) : 0;
+    free(folder);
+    return length;
+}
+
+/* Folders that are there as named stay literal, or each search would list the one that holds a whole batch.
+ */
 static char *caseless_pattern(const char *path) {
     char *pattern = memory_new(strlen(path) + 1, sizeof "[aA]"), *end = pattern;
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-        end += isalpha(*at) ? sprintf(end, "[%c%c]", tolower(*at), toupper(*at))
-                            : sprintf(end, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    size_t literal = existing_folder_length(path);
+    for (size_t i = 0; path[i]; i++) {
+        unsigned char letter = path[i];
+        end += i >= literal && isalpha(letter)
+                   ? sprintf(end, "[%c%c]", tolower(letter), toupper(letter))
+                   : sprintf(end, "%s%c", strchr("*?[\\", letter) ? "\\" : "", letter);
+    }
     return pattern;
 }
 
