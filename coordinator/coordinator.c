@@ -9,6 +9,7 @@
 #include "common/base/clock.h"
 #include "coordinator/disk.h"
 #include "coordinator/serve/server.h"
+#include "coordinator/store/inspection.h"
 
 #define ADOPTION_SECONDS 1.0 /* after a restart, for workers to come back with what they hold */
 #define HOUSEKEEPING_SECONDS 1.0
@@ -31,6 +32,18 @@ static void sweep_spools(const char *folder, Database *database) {
         if (!rows_has_spool(database, strtoull(entry->d_name, NULL, 10)) && !database_has_failed(database))
             unlinkat(dirfd(listing), entry->d_name, 0);
     closedir(listing);
+}
+
+/* A closed farm's folder is made for it, and may have been left half deleted, so it is not inspected. */
+static Database *open_folder(Coordinator *self, Error *error) {
+    bool trusted = self->scheduler.closed;
+    self->lock = trusted || inspect_folder(self->folder, error) ? disk_claim(self->folder, error) : -1;
+    Database *database = self->lock >= 0 ? database_open(self->folder, error) : NULL;
+    if (database && (trusted || inspect_store(self->folder, database, error)) &&
+        database_upgrade(database, error))
+        return database;
+    database_close(database);
+    return NULL;
 }
 
 static bool read_back(Coordinator *self, Database *database, Error *error) {
@@ -92,10 +105,7 @@ Coordinator *coordinator_new(const CoordinatorOptions *options, Error *error) {
     read_clock(self);
     self->started = self->scheduler.last_tick = self->scheduler.now;
 
-    /* A closed farm's folder is made for it, and may have been left half deleted. */
-    bool usable = self->scheduler.closed || disk_may_use(self->folder, error);
-    self->lock = usable ? disk_claim(self->folder, error) : -1;
-    Database *database = self->lock >= 0 ? database_open(self->folder, error) : NULL;
+    Database *database = open_folder(self, error);
     if (database && read_back(self, database, error) && open_port(self, options, error))
         return self;
     coordinator_free(self);

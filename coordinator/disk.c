@@ -4,15 +4,23 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include "common/base/file.h"
 #include "common/base/log.h"
+
+enum {
+    /* The store's log grows to 1 MiB before it is used again from its start, and the rest is for new rows. */
+    STORE_HEADROOM = 3 << 19,
+    /* A job that will not fit leaves a tenth of the disk to others, up to some thirty frames of 1080p. */
+    RESERVE_DIVISOR = 10,
+    MAX_RESERVE = 1 << 30,
+};
 
 static int take_lock(const char *folder, Error *error) {
     char *path = string_format("%s/lock", folder);
@@ -28,35 +36,6 @@ static int take_lock(const char *folder, Error *error) {
     return taken ? lock : -1;
 }
 
-static bool holds_anything(const char *path) {
-    DIR *listing = opendir(path);
-    if (!listing)
-        return false;
-    const struct dirent *entry = readdir(listing);
-    while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0))
-        entry = readdir(listing);
-    bool found = entry;
-    closedir(listing);
-    return found;
-}
-
-bool disk_may_use(const char *folder, Error *error) {
-    static const char *const SWEPT[] = {ASSETS_FOLDER, FRAMES_FOLDER, SPOOL_FOLDER};
-    char *store = string_format("%s/" STORE_FILE, folder);
-    bool is_farm = access(store, F_OK) == 0, usable = true;
-    free(store);
-    for (size_t i = 0; i < COUNT_OF(SWEPT) && usable && !is_farm; i++) {
-        char *path = string_format("%s/%s", folder, SWEPT[i]);
-        usable = !holds_anything(path) ||
-                 error_set(error, ERROR_INPUT,
-                           "%s holds files that a coordinator might delete, and there is no " STORE_FILE
-                           " beside it: give the farm a folder of its own",
-                           path);
-        free(path);
-    }
-    return usable;
-}
-
 int disk_claim(const char *folder, Error *error) {
     static const char *const FOLDERS[] = {ASSETS_FOLDER, FRAMES_FOLDER, SPOOL_FOLDER, SECRETS_FOLDER};
     for (size_t i = 0; i < COUNT_OF(FOLDERS); i++) {
@@ -70,6 +49,19 @@ int disk_claim(const char *folder, Error *error) {
     if (statfs(folder, &system) == 0 && system.f_type == NFS_SUPER_MAGIC)
         log_warning("%s is on NFS, where SQLite's locks and log are not safe: use a local disk", folder);
     return folder_sync(folder, error) ? take_lock(folder, error) : -1;
+}
+
+bool disk_has_room(const char *folder, RoomNeeded needed, Error *error) {
+    /* Some file systems tell no size. Then the write itself finds out. */
+    struct statvfs disk;
+    if (statvfs(folder, &disk) != 0 || !disk.f_blocks)
+        return true;
+    uint64_t available = (uint64_t)(geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
+    uint64_t reserve = MIN((uint64_t)disk.f_blocks * disk.f_frsize / RESERVE_DIVISOR, MAX_RESERVE);
+    uint64_t bytes = needed.now + MIN(needed.later, reserve) + STORE_HEADROOM;
+    errno = ENOSPC;
+    return available >= bytes || error_from_errno(error, ERROR_DISK, "the job needs %.1f MiB free in %s",
+                                                  (double)bytes / (1 << 20), folder);
 }
 
 bool disk_write(int descriptor, const void *data, size_t size, uint64_t offset) {

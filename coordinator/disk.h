@@ -8,13 +8,22 @@
 #define SPOOL_FOLDER "spool"
 #define SECRETS_FOLDER "secrets"
 #define STORE_FILE "farm.db"
-
-/* Whether the folder is a farm's, or can become one without harm to what it holds. It changes nothing. */
-bool disk_may_use(const char *folder, Error *error);
+#define STORE_LOG_FILE STORE_FILE "-wal"
+#define STORE_COMMITS_FILE STORE_FILE "-commits"
 
 /* Makes the folder and those within it, and takes the lock, which lasts until the descriptor is closed.
  * -1 on failure. */
 int disk_claim(const char *folder, Error *error);
+
+/* The bytes that a job still has to write. */
+typedef struct RoomNeeded {
+    uint64_t now;   /* to finish the frame at hand */
+    uint64_t later; /* for its other frames */
+} RoomNeeded;
+
+/* Whether the frame at hand may be written. It must leave room for the store's commits, and some for other
+ * jobs if the whole of its own will not fit. */
+bool disk_has_room(const char *folder, RoomNeeded needed, Error *error);
 
 /* All of it, or false with errno set. A file that ends too soon is ENODATA. */
 bool disk_write(int descriptor, const void *data, size_t size, uint64_t offset);

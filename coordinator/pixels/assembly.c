@@ -106,6 +106,16 @@ static void open_raw_file(Assembly *self, const char *folder) {
         blame_raw_file(self);
 }
 
+/* A frame that is not known to have a file may still have one, which a crash or a restored store has lost
+ * sight of. If that is sound and has samples enough, it stands. */
+static void open_unknown_file(Assembly *self, const char *folder) {
+    const FrameParts *parts = self->parts;
+    if (!frame_open(folder, (FrameName){parts->job, parts->frame, FRAME_KIND_RAW}, &self->base) ||
+        self->base.header.samples < parts->samples || !frame_has_shape(&self->base, &parts->layout) ||
+        !frame_verify(&self->base))
+        frame_close(&self->base);
+}
+
 static void add_base(Assembly *self, Band *band) {
     uint32_t samples = self->base.header.samples;
     if (!frame_read_rows(&self->base, band->first_row, band->row_count, band->rows)) {
@@ -189,6 +199,7 @@ static bool finish(Assembly *self, FrameWriter *writer, FrameKind kind, Error *e
 
 static Assembly begin(const char *folder, const FrameParts *parts, Damage *damage) {
     damage->raw_file = false;
+    damage->raw_samples = 0;
     damage->extents.count = 0;
     return (Assembly){parts, spool_reader_open(folder, parts->spool), {.descriptor = -1}, .damage = damage};
 }
@@ -199,10 +210,13 @@ bool assemble_frame(const char *folder, FrameParts *parts, FrameKind kind, Damag
         qsort(parts->extents.items, parts->extents.count, sizeof(Extent), compare_passes);
     if (parts->base_samples)
         open_raw_file(&self, folder);
+    else if (kind == FRAME_KIND_RAW)
+        open_unknown_file(&self, folder);
     /* An earlier attempt may have got as far as the rename. */
     uint32_t samples = self.base.descriptor >= 0 ? self.base.header.samples : parts->base_samples;
     bool is_merged = samples == parts->samples;
     damage->raw_file |= !is_merged && samples != parts->base_samples;
+    damage->raw_samples = !is_merged && samples > parts->base_samples ? samples : 0;
     FrameWriter *writer = frame_writer_new(folder, &parts->layout);
     combine(&self, writer, is_merged ? 0 : parts->extents.count);
     return finish(&self, writer, kind, error);

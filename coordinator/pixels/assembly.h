@@ -20,6 +20,8 @@ typedef struct FrameParts {
 
 typedef struct Damage {
     bool raw_file;
+    uint32_t
+        raw_samples; /* with `raw_file`: it is sound, but has these samples, more than was known; else 0 */
     Extents extents;
 } Damage;
 

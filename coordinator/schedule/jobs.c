@@ -24,8 +24,9 @@ FarmJob *farm_job_new(const JobRecord *record, Job *description) {
     FarmJob *job = NEW(FarmJob);
     job->record = *record;
     job->description = description;
-    description->settings.samples = record->samples;
     work_pool_init(&job->pool, description);
+    description->settings.samples = record->samples;
+    work_pool_refine(&job->pool);
     job->sampling_since = job->straggler_found = NAN;
     job->trial_results = record->crashes ? 1 : 0;
     return job;
@@ -252,10 +253,8 @@ void scheduler_set_lost_asset(Scheduler *scheduler, FarmJob *job, const char *re
     scheduler->dirty = true;
 }
 
-static void retry(Scheduler *scheduler, FarmJob *job) {
-    Obstacle obstacle;
-    if (placement_nearest(scheduler, job, &obstacle) && obstacle == OBSTACLE_RENDERER)
-        job_unbind(scheduler, job);
+/* Forgets why the job has failed, and queues it if it has ended. */
+static void take_up_again(Scheduler *scheduler, FarmJob *job) {
     RUN_SET_FOREACH(&job->pool.failed, all_frames(job), failed)
         work_pool_restart(&job->pool, failed, true);
     forget_failures(job);
@@ -271,20 +270,42 @@ static void retry(Scheduler *scheduler, FarmJob *job) {
     scheduler->dirty = true;
 }
 
+static void retry(Scheduler *scheduler, FarmJob *job) {
+    Obstacle obstacle;
+    if (placement_nearest(scheduler, job, &obstacle) && obstacle == OBSTACLE_RENDERER)
+        job_unbind(scheduler, job);
+    take_up_again(scheduler, job);
+}
+
+/* The samples that every frame has been done with, now or before a refinement; 0 if one never has been. */
+static uint32_t samples_done(const FarmJob *job) {
+    STORED_FRAMES_FOREACH(&job->pool.stored, group) {
+        if (group->frames.total && !work_pool_were_done(&job->pool, group))
+            return 0;
+    }
+    return stored_frames_min_samples(&job->pool.stored, job->description->frame_count);
+}
+
+/* A refinement that was cancelled or has failed may be given another total, down to what it began with. */
 static bool refine(Scheduler *scheduler, FarmJob *job, uint32_t samples, Error *error) {
-    uint32_t before = job->record.samples;
-    if (samples == before)
+    JobState state = job->record.state;
+    uint32_t before = job->record.samples, done = samples_done(job);
+    if (samples == before && state <= JOB_DONE)
         return true;
-    if (job->record.state != JOB_DONE)
-        return error_set(error, ERROR_INPUT, "only a job that is done can be refined, and this one is %s",
-                         job_state_name(job->record.state));
-    if (samples < before || samples > FRAME_MAX_SAMPLES)
-        return error_set(error, ERROR_INPUT, "it has %u samples: give the new total, from %u to %d", before,
-                         before + 1, FRAME_MAX_SAMPLES);
-    job->record.samples = job->description->settings.samples = samples;
-    work_pool_refine(&job->pool, before);
-    job_log(scheduler, job, LOG_LEVEL_INFO, NULL, "refined from %u to %u samples", before, samples);
-    job_set_state(scheduler, job, JOB_QUEUED);
+    if (!done || !job_state_is_final(state))
+        return error_set(error, ERROR_INPUT, "only a job that is done can be refined, and this one is %s%s",
+                         job_state_name(state), done ? ": cancel it first, which keeps its frames" : "");
+    if (samples < done || samples > FRAME_MAX_SAMPLES)
+        return error_set(error, ERROR_INPUT, "it has %u samples: give the new total, from %u to %d", done,
+                         done + (state == JOB_DONE), FRAME_MAX_SAMPLES);
+    if (samples != before) {
+        /* Unfinished passes were cut for the other total. */
+        scheduler->hooks.discard(scheduler->hooks.context, job, all_frames(job));
+        job->record.samples = job->description->settings.samples = samples;
+        work_pool_refine(&job->pool);
+    }
+    job_log(scheduler, job, LOG_LEVEL_INFO, NULL, "refined from %u to %u samples", done, samples);
+    take_up_again(scheduler, job);
     return true;
 }
 

@@ -44,8 +44,10 @@ static uint64_t blocks_in(const WorkPool *pool, Run frames) {
 /* What frames that have not been opened still need. */
 static uint64_t work_in(const WorkPool *pool, Run frames) {
     uint64_t work = blocks_in(pool, frames) * samples_of(pool);
-    RUN_SET_FOREACH(&pool->based, frames, based)
-        work -= blocks_in(pool, based) * pool->base_samples;
+    STORED_FRAMES_FOREACH(&pool->stored, group) {
+        RUN_SET_FOREACH(&group->frames, frames, run)
+            work -= blocks_in(pool, run) * MIN(group->samples, samples_of(pool));
+    }
     return work;
 }
 
@@ -90,21 +92,7 @@ static void withdraw(WorkPool *pool, Run frames) {
         run_set_remove(sets[i], frames);
 }
 
-void work_pool_init(WorkPool *pool, const Job *job) {
-    *pool = (WorkPool){.job = job, .total_work = job_block_count(job) * job->settings.samples};
-    start_waiting(pool, all_frames(pool));
-}
-
-void work_pool_destroy(WorkPool *pool) {
-    withdraw(pool, all_frames(pool));
-    RunSet *sets[] = {&pool->waiting, &pool->noisy,  &pool->to_denoise,
-                      &pool->done,    &pool->failed, &pool->based};
-    for (size_t i = 0; i < COUNT_OF(sets); i++)
-        run_set_clear(sets[i]);
-}
-
 static void mark_rendered(WorkPool *pool, Run frames, bool denoised) {
-    run_set_remove(&pool->based, frames);
     if (denoised || !pool->job->settings.denoise) {
         run_set_add(&pool->done, frames);
     } else {
@@ -113,16 +101,41 @@ static void mark_rendered(WorkPool *pool, Run frames, bool denoised) {
     }
 }
 
+/* Puts frames that have been withdrawn into the state that their files call for. */
+static void place(WorkPool *pool, Run frames) {
+    RunSet unrendered = {0};
+    run_set_add(&unrendered, frames);
+    STORED_FRAMES_FOREACH(&pool->stored, group) {
+        if (group->samples < samples_of(pool))
+            continue;
+        RUN_SET_FOREACH(&group->frames, frames, run) {
+            mark_rendered(pool, run, group->denoised);
+            run_set_remove(&unrendered, run);
+        }
+    }
+    RUN_SET_FOREACH(&unrendered, frames, run)
+        start_waiting(pool, run);
+    run_set_clear(&unrendered);
+}
+
+void work_pool_init(WorkPool *pool, const Job *job) {
+    *pool = (WorkPool){.job = job, .submitted_samples = job->settings.samples};
+    work_pool_refine(pool);
+}
+
+void work_pool_destroy(WorkPool *pool) {
+    withdraw(pool, all_frames(pool));
+    RunSet *sets[] = {&pool->waiting, &pool->noisy, &pool->to_denoise, &pool->done, &pool->failed};
+    for (size_t i = 0; i < COUNT_OF(sets); i++)
+        run_set_clear(sets[i]);
+    stored_frames_clear(&pool->stored);
+}
+
 void work_pool_restore(WorkPool *pool, Run frames, uint32_t samples, bool denoised) {
     frames = run_overlap(frames, all_frames(pool));
     withdraw(pool, frames);
-    if (samples >= samples_of(pool)) {
-        mark_rendered(pool, frames, denoised);
-    } else {
-        pool->base_samples = samples;
-        run_set_add(&pool->based, frames);
-        start_waiting(pool, frames);
-    }
+    stored_frames_set(&pool->stored, frames, samples, denoised);
+    place(pool, frames);
 }
 
 OpenFrame *work_pool_frame(const WorkPool *pool, uint32_t index) {
@@ -152,7 +165,7 @@ static OpenFrame *open_frame(WorkPool *pool, uint32_t index) {
     frame->index = index;
     frame->layout = frame_layout(pool->job, index);
     frame->block_count = frame->layout.columns * frame->layout.rows;
-    frame->next_sample = run_set_has(&pool->based, index) ? pool->base_samples : 0;
+    frame->next_sample = stored_frames_samples(&pool->stored, index);
     frame->unstored_work = work_in(pool, (Run){index, 1});
     pool->waiting_work -= frame->unstored_work;
     run_set_remove(&pool->waiting, (Run){index, 1});
@@ -323,6 +336,7 @@ void work_pool_lose(WorkPool *pool, OpenFrame *frame, Chunk chunk) {
 void work_pool_assembled(WorkPool *pool, OpenFrame *frame) {
     Run frames = {frame->index, 1};
     close_frame(pool, frame);
+    stored_frames_set(&pool->stored, frames, samples_of(pool), false);
     mark_rendered(pool, frames, false);
 }
 
@@ -330,6 +344,7 @@ void work_pool_denoised(WorkPool *pool, uint32_t frame) {
     run_set_remove(&pool->noisy, (Run){frame, 1});
     run_set_remove(&pool->to_denoise, (Run){frame, 1});
     run_set_add(&pool->done, (Run){frame, 1});
+    stored_frames_set(&pool->stored, (Run){frame, 1}, stored_frames_samples(&pool->stored, frame), true);
 }
 
 void work_pool_fail(WorkPool *pool, Run frames) {
@@ -345,16 +360,24 @@ void work_pool_fail(WorkPool *pool, Run frames) {
     run_set_clear(&failing);
 }
 
-void work_pool_restart(WorkPool *pool, Run frames, bool keep_base) {
+void work_pool_restart(WorkPool *pool, Run frames, bool keep_stored) {
     withdraw(pool, frames);
-    if (!keep_base)
-        run_set_remove(&pool->based, frames);
-    start_waiting(pool, frames);
+    if (!keep_stored)
+        stored_frames_remove(&pool->stored, frames);
+    place(pool, frames);
 }
 
-void work_pool_refine(WorkPool *pool, uint32_t base_samples) {
+void work_pool_refine(WorkPool *pool) {
+    withdraw(pool, all_frames(pool));
+    /* They were counted towards the earlier number of samples, so withdrawing has not brought them to 0. */
+    pool->unstored_work = pool->failed_work = pool->waiting_work = pool->unleased_work = 0;
     pool->total_work = job_block_count(pool->job) * samples_of(pool);
-    work_pool_restore(pool, all_frames(pool), base_samples, false);
+    place(pool, all_frames(pool));
+}
+
+bool work_pool_were_done(const WorkPool *pool, const FrameGroup *group) {
+    /* A job is refined only once it is done, and a denoised file stays until the next one replaces it. */
+    return !pool->job->settings.denoise || group->denoised || group->samples > pool->submitted_samples;
 }
 
 double work_pool_progress(const WorkPool *pool) {

@@ -11,7 +11,7 @@
 
 #include "common/job/job.h"
 #include "common/job/passes.h"
-#include "coordinator/schedule/run_set.h"
+#include "coordinator/schedule/stored_frames.h"
 
 typedef struct Chunk {
     uint32_t frame;
@@ -40,8 +40,8 @@ typedef struct WorkPool {
     const Job *job;
     RunSet waiting, noisy, done, failed;
     RunSet to_denoise; /* the noisy frames that are not leased */
-    RunSet based;      /* frames that have `base_samples` from before the job was refined */
-    uint32_t base_samples;
+    StoredFrames stored;
+    uint32_t submitted_samples;
     OpenFrame *open; /* in the order that they were opened */
     uint64_t total_work, unstored_work, failed_work;
     uint64_t waiting_work, unleased_work; /* the second includes the first */
@@ -66,10 +66,11 @@ FilmLayout frame_layout(const Job *job, uint32_t frame);
 void work_pool_init(WorkPool *pool, const Job *job);
 void work_pool_destroy(WorkPool *pool);
 
-/* For a pool that is being read back: these frames are stored with so many samples. */
+/* These frames are stored with so many samples, and go on from there. */
 void work_pool_restore(WorkPool *pool, Run frames, uint32_t samples, bool denoised);
 
-/* Likewise: this chunk is stored. False, and nothing is, unless all of it was missing. */
+/* For a pool that is being read back: this chunk is stored. False, and nothing is, unless all of it was
+ * missing. */
 bool work_pool_restore_chunk(WorkPool *pool, Chunk chunk);
 
 OpenFrame *work_pool_frame(const WorkPool *pool, uint32_t index);
@@ -113,10 +114,14 @@ void work_pool_denoised(WorkPool *pool, uint32_t frame);
 /* Those of the frames that are not done fail. */
 void work_pool_fail(WorkPool *pool, Run frames);
 
-/* The frames wait again, with nothing but the samples from before a refinement, or without even those. */
-void work_pool_restart(WorkPool *pool, Run frames, bool keep_base);
+/* The frames begin again from what their files hold, or without even that. */
+void work_pool_restart(WorkPool *pool, Run frames, bool keep_stored);
 
-/* The job, all of whose frames were done with `base_samples`, now asks for more. */
-void work_pool_refine(WorkPool *pool, uint32_t base_samples);
+/* The job now asks for another count of samples. Every frame goes on from what its file holds, and one that
+ * has enough stays as it is. */
+void work_pool_refine(WorkPool *pool);
+
+/* Whether the group's frames have been done, if only before a refinement, and so have a final picture. */
+bool work_pool_were_done(const WorkPool *pool, const FrameGroup *group);
 
 double work_pool_progress(const WorkPool *pool);

@@ -9,17 +9,51 @@ typedef struct FrameTask {
     Task task;
     FrameName name;
     FrameParts parts;
+    uint32_t min_samples; /* with fewer, the file is not the frame */
     FrameHeader header;
     bool damaged;
     PieceMessage piece;
+    Bytes camera;
 } FrameTask;
+
+static bool has_ended(const JobEntry *entry) {
+    return job_state_is_final(entry->job->record.state);
+}
+
+RunSet frames_fetchable(const JobEntry *entry) {
+    const WorkPool *pool = &entry->job->pool;
+    Run all = {0, entry->job->description->frame_count};
+    RunSet fetchable = {0};
+    RUN_SET_FOREACH(&pool->done, all, run)
+        run_set_add(&fetchable, run);
+    STORED_FRAMES_FOREACH(&pool->stored, group) {
+        if (has_ended(entry) && work_pool_were_done(pool, group))
+            RUN_SET_FOREACH(&group->frames, all, run)
+                run_set_add(&fetchable, run);
+    }
+    return fetchable;
+}
+
+/* Whether what the frame was before a refinement stands in for it, as it will get no further. */
+static bool falls_back(const JobEntry *entry, uint32_t frame) {
+    const WorkPool *pool = &entry->job->pool;
+    const FrameGroup *group = stored_frames_find(&pool->stored, frame);
+    return has_ended(entry) && group && work_pool_were_done(pool, group);
+}
 
 bool frames_find(const JobEntry *entry, uint32_t frame, FrameForm form, FrameName *name) {
     const WorkPool *pool = &entry->job->pool;
-    bool done = run_set_has(&pool->done, frame);
-    bool denoised = done && form != FRAME_RAW && entry->job->description->settings.denoise;
+    bool final = run_set_has(&pool->done, frame) || (form != FRAME_PARTIAL && falls_back(entry, frame));
+    bool denoised = final && form != FRAME_RAW && entry->job->description->settings.denoise;
     *name = (FrameName){entry->id, frame, denoised ? FRAME_KIND_DENOISED : FRAME_KIND_RAW};
-    return done || (form != FRAME_FINAL && run_set_has(&pool->noisy, frame));
+    return final || (form != FRAME_FINAL && run_set_has(&pool->noisy, frame));
+}
+
+/* A file may have more than is known: it is put in place before the commit that tells of it. */
+static uint32_t min_samples_of(const JobEntry *entry, FrameName name) {
+    const WorkPool *pool = &entry->job->pool;
+    bool is_earlier = name.kind == FRAME_KIND_DENOISED && !run_set_has(&pool->done, name.frame);
+    return is_earlier ? 0 : stored_frames_samples(&pool->stored, name.frame);
 }
 
 static void open_file(Task *task, const Workplace *place) {
@@ -36,7 +70,7 @@ static void open_file(Task *task, const Workplace *place) {
                 frame_has_shape(&reader, &opening->parts.layout) && (partial || frame_verify(&reader));
     if (!read && !disk_is_loss(errno))
         error_from_errno(&task->error, ERROR_DISK, "cannot read a frame's file");
-    opening->damaged = !read || reader.header.samples != opening->parts.samples;
+    opening->damaged = !read || reader.header.samples < opening->min_samples;
     opening->header = reader.header;
     frame_close(&reader);
 }
@@ -61,7 +95,7 @@ static void file_opened(Coordinator *self, Task *task) {
         remove_file_later(self, frame_path(self->folder, opening->name));
         open_frame(self, task->request);
     } else if (opening->damaged) {
-        if (is_rendered && entry->job->record.samples == opening->parts.samples)
+        if (is_rendered && min_samples_of(entry, name) == opening->min_samples)
             records_lose_frame(self, entry, which->frame);
         answer(self, task->request, &(Message){.type = MESSAGE_FRAME});
     } else {
@@ -87,6 +121,7 @@ static void open_frame(Coordinator *self, Request *request) {
         }
         opening.name.kind = FRAME_KIND_PARTIAL;
     }
+    opening.min_samples = min_samples_of(request->job, opening.name);
     opening.parts.extents = extents_copy(opening.parts.extents.items, opening.parts.extents.count);
     task_start(self, memory_copy(&opening, sizeof opening), request_read_lane(request), &TYPE, request, NULL);
 }
@@ -133,4 +168,23 @@ void serve_read_frame(Coordinator *self, Request *request) {
     const ReadFrameMessage *wanted = &request->message->read_frame;
     if (!is_refused(self, request, wanted->run, wanted->ticket, wanted->job, wanted->frame))
         task_start(self, &NEW(FrameTask)->task, request_read_lane(request), &TYPE, request, NULL);
+}
+
+static void read_camera(Task *task, const Workplace *place) {
+    const ReadCameraMessage *wanted = &task->request->message->read_camera;
+    Bytes camera = rows_camera(place->database, wanted->job, wanted->frame);
+    if (camera.size)
+        ((FrameTask *)task)->camera = (Bytes){memory_copy(camera.data, camera.size), camera.size};
+}
+
+static void send_camera(Coordinator *self, Task *task) {
+    Bytes camera = ((FrameTask *)task)->camera;
+    if (!task->error.kind)
+        answer(self, task->request, &(Message){MESSAGE_CAMERA, .camera = {camera}});
+    free((void *)camera.data);
+}
+
+void serve_read_camera(Coordinator *self, Request *request) {
+    static const TaskType TYPE = {read_camera, send_camera, TRY_ONCE};
+    task_start(self, &NEW(FrameTask)->task, LANE_QUERY, &TYPE, request, NULL);
 }

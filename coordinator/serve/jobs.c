@@ -128,6 +128,10 @@ static void loaded(Coordinator *self, Task *task) {
         jobs_with(self, task->request, loading->id, loading->handler);
 }
 
+static bool is_another_job(const JobEntry *entry, const Hash *token) {
+    return !hash_equal(token, &(Hash){0}) && !hash_equal(token, &entry->token);
+}
+
 void jobs_with(Coordinator *self, Request *request, uint64_t id, Handler *handler) {
     static const TaskType LOAD = {load, loaded, TRY_ONCE};
     if (!find_entry(self, id)) {
@@ -136,6 +140,10 @@ void jobs_with(Coordinator *self, Request *request, uint64_t id, Handler *handle
         task_start(self, &loading->task, LANE_QUERY, &LOAD, request, NULL);
     } else if (!jobs_find(self, id)) {
         answer_failure(self, request, ERROR_INPUT, "there is no job %" PRIu64, id);
+    } else if (is_another_job(find_entry(self, id), &request->token)) {
+        answer_failure(
+            self, request, ERROR_INPUT,
+            "the job is gone, and another has its id %" PRIu64 ": was the farm restored from a backup?", id);
     } else {
         request->job = job_retain(find_entry(self, id));
         handler(self, request);
@@ -178,6 +186,10 @@ void serve_control(Coordinator *self, Request *request) {
         answer_failure(self, request, error.kind, "job %" PRIu64 ": %s", control->job, error.message);
 }
 
+void serve_find_job(Coordinator *self, Request *request) {
+    answer(self, request, &(Message){MESSAGE_FOUND, .found = {request->job->id, request->job->token}});
+}
+
 static void find_last(Task *task, const Workplace *place) {
     const char *submitter = task->request->message->find_last.submitter;
     ((JobTask *)task)->id = rows_find_last(place->database, submitter);
@@ -187,7 +199,7 @@ static void find_last(Task *task, const Workplace *place) {
 
 static void tell_last(Coordinator *self, Task *task) {
     if (!task->error.kind)
-        answer(self, task->request, &(Message){MESSAGE_FOUND, .found = {((JobTask *)task)->id}});
+        jobs_with(self, task->request, ((JobTask *)task)->id, serve_find_job);
 }
 
 void serve_find_last(Coordinator *self, Request *request) {

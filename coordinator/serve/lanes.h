@@ -27,7 +27,7 @@ typedef enum Lane {
 typedef enum Persistence {
     TRY_ONCE,
     TRY_BRIEFLY, /* someone waits for the answer */
-    TRY_FOREVER, /* and meanwhile no more work is handed out */
+    TRY_FOREVER, /* and meanwhile its job gets no lease; if it is a commit, no job does */
 } Persistence;
 
 /* All that a task may touch, besides itself. */

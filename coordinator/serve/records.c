@@ -8,6 +8,8 @@ typedef struct Change {
     Task task;
     JobRecord record;
     Run frames;
+    uint32_t samples;
+    bool denoised;
     Event event;
     Name worker;
     char *text;
@@ -113,4 +115,16 @@ void records_lose_frame(Coordinator *self, JobEntry *entry, uint32_t frame) {
     static const TaskType TYPE = {remove_frame, NULL, TRY_FOREVER};
     scheduler_restart_frame(&self->scheduler, entry->job, frame);
     post(self, entry, &TYPE, &(Change){.frames = {frame, 1}});
+}
+
+static void save_frames(Task *task, const Workplace *place) {
+    const Change *change = (Change *)task;
+    for (uint32_t frame = change->frames.first; frame < run_end(change->frames); frame++)
+        rows_save_frame(place->database, change->record.id, frame, change->samples, change->denoised);
+}
+
+void records_restore_frames(Coordinator *self, JobEntry *entry, Run frames, uint32_t samples, bool denoised) {
+    static const TaskType TYPE = {save_frames, NULL, TRY_FOREVER};
+    post(self, entry, &TYPE, &(Change){.frames = frames, .samples = samples, .denoised = denoised});
+    scheduler_restore_frames(&self->scheduler, entry->job, frames, samples, denoised);
 }

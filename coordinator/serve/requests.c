@@ -10,8 +10,12 @@ enum { MOST_OPEN_REQUESTS = 128 };
 typedef struct Route {
     Handler *handler;
     size_t job_at;   /* where the message has the id of a job that must be in memory first; else 0 */
+    size_t token_at; /* where it has the token that its job must have; else 0 */
     bool after_join; /* and not answered */
 } Route;
+
+#define TOKEN_IN(member) .token_at = offsetof(Message, member.token)
+#define JOB_IN(member) .job_at = offsetof(Message, member.job), TOKEN_IN(member)
 
 static const Route ROUTES[MESSAGE_UNKNOWN + 1] = {
     [MESSAGE_JOIN] = {.handler = serve_join},
@@ -23,15 +27,18 @@ static const Route ROUTES[MESSAGE_UNKNOWN + 1] = {
     [MESSAGE_SUBMIT] = {.handler = serve_submit},
     [MESSAGE_UPLOAD] = {.handler = serve_upload},
     [MESSAGE_READ_ASSET] = {.handler = serve_read_asset},
-    [MESSAGE_OPEN_FRAME] = {.handler = serve_open_frame},
+    [MESSAGE_OPEN_FRAME] = {serve_open_frame, TOKEN_IN(open_frame)},
     [MESSAGE_READ_FRAME] = {.handler = serve_read_frame},
+    [MESSAGE_READ_CAMERA] = {serve_read_camera, JOB_IN(read_camera)},
+    [MESSAGE_DELIVERED] = {serve_delivered, JOB_IN(delivered)},
+    [MESSAGE_FIND_JOB] = {serve_find_job, JOB_IN(find_job)},
     [MESSAGE_FIND_LAST] = {.handler = serve_find_last},
-    [MESSAGE_STATUS] = {.handler = serve_status},
-    [MESSAGE_LOGS] = {serve_logs, .job_at = offsetof(Message, logs.job)},
-    [MESSAGE_DESCRIBE] = {serve_describe, .job_at = offsetof(Message, describe.job)},
-    [MESSAGE_FOLLOW] = {serve_follow, .job_at = offsetof(Message, follow.job)},
-    [MESSAGE_PREVIEW] = {serve_preview, .job_at = offsetof(Message, preview.job)},
-    [MESSAGE_CONTROL] = {serve_control, .job_at = offsetof(Message, control.job)},
+    [MESSAGE_STATUS] = {serve_status, TOKEN_IN(status)},
+    [MESSAGE_LOGS] = {serve_logs, JOB_IN(logs)},
+    [MESSAGE_DESCRIBE] = {serve_describe, JOB_IN(describe)},
+    [MESSAGE_FOLLOW] = {serve_follow, JOB_IN(follow)},
+    [MESSAGE_PREVIEW] = {serve_preview, JOB_IN(preview)},
+    [MESSAGE_CONTROL] = {serve_control, JOB_IN(control)},
     [MESSAGE_DRAIN] = {.handler = serve_drain},
     [MESSAGE_REPLACE_KEY] = {.handler = serve_replace_key},
 };
@@ -94,6 +101,8 @@ static void route(Coordinator *self, Request *request) {
     Session *session = request->session;
     MessageType type = request->message->type;
     const Route *route = &ROUTES[type];
+    if (route->token_at)
+        request->token = *(const Hash *)((const char *)request->message + route->token_at);
     if (type == MESSAGE_UNKNOWN) {
         if (request->message->request)
             answer_failure(self, request, ERROR_FAILED, "the coordinator is too old for this: upgrade it");

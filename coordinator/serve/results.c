@@ -1,5 +1,6 @@
 /* Results as they arrive: checked, and then placed. */
 #include "common/net/packing.h"
+#include "coordinator/disk.h"
 #include "coordinator/serve/server.h"
 
 enum { FLOATS_AT_ONCE = 64 };
@@ -27,7 +28,7 @@ static bool are_finite(Bytes pixels) {
 static const char *fault_of(const Lease *lease, const ResultMessage *result, size_t unit) {
     size_t size = result->pixels.size;
     if (result->size != lease->size || result->offset != lease->received || !size || size % unit ||
-        size > PIECE_SIZE || size > lease->size - lease->received)
+        size > PIECE_SIZE || size > lease->size - lease->received || result->camera.size > CAMERA_MAX_SIZE)
         return "it returned a result of the wrong shape";
     return are_finite(result->pixels) ? NULL : "it returned pixels that are NaN or infinite";
 }
@@ -39,7 +40,8 @@ static void place_blocks(Coordinator *self, const Lease *lease, const ResultMess
     piece.range.block_count = result->pixels.size / unit;
     for (Chunk fresh; (fresh = work_pool_receive(&lease->job->pool, piece)).range.block_count;)
         spools_add(self, lease->job->context, fresh,
-                   result->pixels.data + (fresh.range.first_block - piece.range.first_block) * unit);
+                   result->pixels.data + (fresh.range.first_block - piece.range.first_block) * unit,
+                   result->camera);
 }
 
 typedef struct Denoised {
@@ -54,8 +56,9 @@ typedef struct Denoised {
 
 static bool is_still_wanted(const Denoised *denoised) {
     const JobEntry *entry = denoised->task.job;
-    return !entry->removed && entry->job->record.samples == denoised->parts.samples &&
-           run_set_has(&entry->job->pool.noisy, denoised->parts.frame);
+    const WorkPool *pool = &entry->job->pool;
+    return !entry->removed && run_set_has(&pool->noisy, denoised->parts.frame) &&
+           stored_frames_samples(&pool->stored, denoised->parts.frame) == denoised->parts.samples;
 }
 
 static void end_denoised(Coordinator *self, Denoised *denoised, MessageType verdict) {
@@ -78,7 +81,9 @@ static void denoised_saved(Coordinator *self, Task *task) {
 
 static void write_denoised(Task *task, const Workplace *place) {
     Denoised *denoised = (Denoised *)task;
-    assemble_denoised(place->folder, &denoised->parts, denoised->colours, &denoised->damage, &task->error);
+    if (disk_has_room(place->folder, (RoomNeeded){.now = room_for_file(&denoised->parts)}, &task->error))
+        assemble_denoised(place->folder, &denoised->parts, denoised->colours, &denoised->damage,
+                          &task->error);
 }
 
 static void denoised_written(Coordinator *self, Task *task) {

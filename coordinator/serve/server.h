@@ -31,10 +31,12 @@ typedef struct JobEntry {
     FarmJob *job;
     Hash token;
     uint64_t revision;
-    unsigned references; /* by tasks and requests, so it stays until its rows are on disk */
+    unsigned references;  /* by tasks and requests, so it stays until its rows are on disk */
+    unsigned tasks_stuck; /* at a write that keeps failing; meanwhile the job is halted */
     double last_used, last_previewed;
     bool removed, folder_is_synced;
     Spool *spools; /* by frame */
+    Run spare;     /* a delivered frame whose file is still there, or none */
     Easel *easel;  /* NULL unless someone looks at an unfinished frame */
 
     FrameDescription leased, next; /* as in its latest lease */
@@ -52,6 +54,7 @@ typedef struct Request {
     Session *session;
     Message *message;
     JobEntry *job; /* the one that it names */
+    Hash token;    /* that this job must have; all zeros for any */
     unsigned references;
     bool answered;
     double deadline; /* of a follower */
@@ -77,8 +80,8 @@ struct Coordinator {
     Mailbox *returns;
     unsigned tasks_out, tasks_stuck;
     Task *retries;
-    double next_retry, next_housekeeping, next_asset_sweep, tick_cost;
-    Error task_trouble, trouble;
+    double next_retry, next_reclaim, next_housekeeping, next_asset_sweep, tick_cost;
+    Error trouble; /* why the store cannot commit */
     bool stopping;
 
     JobEntry *jobs, *ended;
@@ -106,9 +109,12 @@ void task_start(Coordinator *self, Task *task, Lane lane, const TaskType *type, 
 /* From its `done`: the task goes on, elsewhere. */
 void task_continue(Coordinator *self, Task *task, Lane lane, const TaskType *type);
 
+/* From its `done`: the task goes on as if it were of this type, and had failed once with its error. */
+void task_retry_as(Coordinator *self, Task *task, const TaskType *type);
+
 void tasks_take_back(Coordinator *self, double seconds);
 
-/* Tries again what has failed, and halts the scheduler while anything is stuck. */
+/* Tries again what has failed, and halts the scheduler while the store is stuck. */
 void tasks_tend(Coordinator *self);
 
 /* Takes the path. */
@@ -145,7 +151,7 @@ JobEntry *job_retain(JobEntry *entry);
 void job_release(Coordinator *self, JobEntry *entry);
 void jobs_evict_idle(Coordinator *self);
 void jobs_free_all(Coordinator *self);
-Handler serve_control, serve_find_last, serve_describe;
+Handler serve_control, serve_find_job, serve_find_last, serve_describe;
 
 /* records.c: the scheduler's hooks that lead to rows. */
 
@@ -158,6 +164,21 @@ void records_add_event(Coordinator *self, JobEntry *entry, Event event);
 
 /* The frame's file is damaged. */
 void records_lose_frame(Coordinator *self, JobEntry *entry, uint32_t frame);
+
+/* The frames prove to have so many samples. */
+void records_restore_frames(Coordinator *self, JobEntry *entry, Run frames, uint32_t samples, bool denoised);
+
+/* room.c */
+
+Handler serve_delivered;
+
+/* In bytes: all of a frame's passes; its file; and the files of the job's that come after that one. */
+uint64_t room_for_spool(const FrameParts *parts);
+uint64_t room_for_file(const FrameParts *parts);
+uint64_t room_for_later_files(const Coordinator *self, const JobEntry *entry, const FrameParts *parts);
+
+/* Drops what can be spared: the unfinished frames of cancelled jobs, and the last delivered frame. */
+void room_reclaim(Coordinator *self);
 
 /* assets.c */
 
@@ -187,8 +208,8 @@ Handler serve_result;
 
 void spools_restore(Coordinator *self, JobEntry *entry, StoredSpool *stored);
 
-/* Takes blocks that the work pool has marked as received. */
-void spools_add(Coordinator *self, JobEntry *entry, Chunk chunk, const uint8_t *pixels);
+/* Takes blocks that the work pool has marked as received, and their frame's camera. */
+void spools_add(Coordinator *self, JobEntry *entry, Chunk chunk, const uint8_t *pixels, Bytes camera);
 
 /* Acknowledges the lease once all that has been added to its frame is on disk. */
 void spools_acknowledge(Coordinator *self, JobEntry *entry, uint32_t frame, Session *session, uint64_t lease);
@@ -206,7 +227,11 @@ FrameParts spools_parts(const JobEntry *entry, uint32_t frame, uint64_t *edition
 
 /* frames.c */
 
-Handler serve_open_frame, serve_read_frame;
+Handler serve_open_frame, serve_read_frame, serve_read_camera;
+
+/* The frames that have a final picture: those that are done and, once the job has ended, those that were done
+ * before a refinement. Clear the set. */
+RunSet frames_fetchable(const JobEntry *entry);
 
 /* Which file holds the frame in that form, if it has been rendered that far. */
 bool frames_find(const JobEntry *entry, uint32_t frame, FrameForm form, FrameName *name);

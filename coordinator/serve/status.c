@@ -74,17 +74,19 @@ static void tell_progress(Coordinator *self, Request *request) {
     }
     JsonWriter json = {0};
     status_of_job(&json, self, entry, true);
+    RunSet fetchable = frames_fetchable(entry);
     ProgressMessage progress = {
         .revision = entry->revision,
         .state = job->record.state,
         .samples = job->record.samples,
-        .done = {runs_of(&job->pool.done), job->pool.done.runs.count},
+        .done = {runs_of(&fetchable), fetchable.runs.count},
         .failed = {runs_of(&job->pool.failed), job->pool.failed.runs.count},
         .bad_input = job->record.state == JOB_FAILED && job->record.failure.kind == ERROR_INPUT,
         .wants_assets = job->lost_asset != NULL,
         .status = bytes_of(&json),
     };
     answer(self, request, &(Message){MESSAGE_PROGRESS, .progress = progress});
+    run_set_clear(&fetchable);
     free((void *)progress.done.items);
     free((void *)progress.failed.items);
     free(json.text);

@@ -37,19 +37,45 @@ static bool will_be_retried(const Coordinator *self, const Task *task) {
            (task->type->persistence == TRY_BRIEFLY && task->failures + 1 < BRIEF_ATTEMPTS);
 }
 
+/* Only writes of pixels come back to be tried for ever, and each belongs to a job. */
+static void note_stuck(Coordinator *self, Task *task) {
+    self->tasks_stuck++;
+    if (task->job->tasks_stuck++)
+        return;
+    char *text = string_format("cannot write, so it waits: %s", task->error.message);
+    records_note(self, task->job->job, LOG_LEVEL_WARNING, NULL, text);
+    free(text);
+    scheduler_halt_job(&self->scheduler, task->job->job, task->error.message);
+}
+
+static void note_unstuck(Coordinator *self, Task *task) {
+    self->tasks_stuck--;
+    if (!--task->job->tasks_stuck)
+        scheduler_halt_job(&self->scheduler, task->job->job, NULL);
+}
+
+static void retry_later(Coordinator *self, Task *task) {
+    if (!task->failures++ && task->type->persistence == TRY_FOREVER)
+        note_stuck(self, task);
+    if (!self->retries)
+        self->next_retry = self->scheduler.now + RETRY_SECONDS;
+    DL_APPEND(self->retries, task);
+}
+
+void task_retry_as(Coordinator *self, Task *task, const TaskType *type) {
+    task->type = type;
+    task->failures = 0;
+    task->posted = true;
+    retry_later(self, task);
+}
+
 static void take_back(Coordinator *self, Task *task) {
-    bool insistent = task->type->persistence == TRY_FOREVER;
     if (will_be_retried(self, task)) {
-        self->tasks_stuck += insistent && !task->failures;
-        task->failures++;
-        if (insistent)
-            self->task_trouble = task->error;
-        if (!self->retries)
-            self->next_retry = self->scheduler.now + RETRY_SECONDS;
-        DL_APPEND(self->retries, task);
+        retry_later(self, task);
         return;
     }
-    self->tasks_stuck -= insistent && task->failures;
+    if (task->failures && task->type->persistence == TRY_FOREVER)
+        note_unstuck(self, task);
     task->posted = false;
     if (task->type->done)
         task->type->done(self, task);
@@ -77,7 +103,11 @@ void tasks_tend(Coordinator *self) {
         DL_DELETE(self->retries, task);
         post(self, task);
     }
-    self->trouble = self->tasks_stuck ? self->task_trouble : lanes_trouble(self->lanes);
+    self->trouble = lanes_trouble(self->lanes);
+    if ((self->tasks_stuck || self->trouble.kind) && self->scheduler.now >= self->next_reclaim) {
+        self->next_reclaim = self->scheduler.now + RETRY_SECONDS;
+        room_reclaim(self);
+    }
     if (self->trouble.kind && !self->scheduler.halted)
         log_warning("cannot write, so work is paused: %s", self->trouble.message);
     if (!self->trouble.kind && self->scheduler.halted)

@@ -1,10 +1,17 @@
+/* SQLite opens a database whose log has been lost as an older one, without a word. So the commits are
+ * counted twice: in a row, and after each in farm.db-commits, as 8 little-endian bytes. That file may lag, so
+ * it is never synced; where it leads, commits have been lost. A clean stop leaves no log, and deletes it. */
 #include "coordinator/store/database.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/base/embedded.h"
 #include "coordinator/disk.h"
+
+enum { FIRST_VERSION_WITH_COMMITS = 2 };
 
 typedef struct Prepared {
     const char *sql;
@@ -13,7 +20,8 @@ typedef struct Prepared {
 
 struct Database {
     sqlite3 *connection;
-    char *path;
+    char *path, *commits_path;
+    int commits_file; /* -1 until the upgrade */
     ARRAY(Prepared) prepared;
     Error failure;
 };
@@ -40,25 +48,45 @@ static const char *schema_script(int64_t version) {
     return script;
 }
 
-static bool upgrade(Database *self, Error *error) {
-    int64_t version = database_run(self, "PRAGMA user_version", NULL);
-    if (version && !schema_script(version))
-        return error_set(error, ERROR_INPUT, "%s has schema version %lld, from a later Sheaf than this",
-                         self->path, (long long)version);
-    run_script(self, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-                     "PRAGMA journal_size_limit = 8388608; PRAGMA temp_store = MEMORY");
-    database_begin(self);
-    while (schema_script(++version))
-        run_script(self, schema_script(version));
-    return database_end(self, error);
+int64_t database_version(Database *database) {
+    return database_run(database, "PRAGMA user_version", NULL);
+}
+
+bool database_is_behind(Database *database) {
+    int64_t made = 0;
+    int file = open(database->commits_path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool is_known = disk_read(file, &made, sizeof made, 0);
+    close(file);
+    return is_known && (database_version(database) < FIRST_VERSION_WITH_COMMITS ||
+                        database_run(database, "SELECT count FROM commits", NULL) < made);
+}
+
+bool database_upgrade(Database *database, Error *error) {
+    /* A checkpoint every 256 pages keeps the log near 1 MiB, which disk_has_room leaves free. */
+    run_script(database, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+                         "PRAGMA wal_autocheckpoint = 256; PRAGMA journal_size_limit = 8388608;"
+                         "PRAGMA temp_store = MEMORY");
+    database->commits_file = open(database->commits_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    database_begin(database);
+    for (int64_t version = database_version(database); schema_script(++version);)
+        run_script(database, schema_script(version));
+    return database_end(database, error);
 }
 
 Database *database_open(const char *folder, Error *error) {
     Database *self = NEW(Database);
     self->path = string_format("%s/" STORE_FILE, folder);
+    self->commits_path = string_format("%s/" STORE_COMMITS_FILE, folder);
+    self->commits_file = -1;
     check(self, sqlite3_open_v2(self->path, &self->connection,
                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, NULL));
-    if (upgrade(self, error))
+    int64_t version = database_version(self);
+    if (version && !schema_script(version))
+        error_set(&self->failure, ERROR_INPUT, "%s has schema version %lld, from a later Sheaf than this",
+                  self->path, (long long)version);
+    if (database_end(self, error))
         return self;
     database_close(self);
     return NULL;
@@ -70,6 +98,11 @@ void database_close(Database *database) {
     for (size_t i = 0; i < database->prepared.count; i++)
         sqlite3_finalize(database->prepared.items[i].statement);
     sqlite3_close(database->connection);
+    if (database->commits_file >= 0) {
+        close(database->commits_file);
+        unlink(database->commits_path);
+    }
+    free(database->commits_path);
     free(database->prepared.items);
     free(database->path);
     free(database);
@@ -136,11 +169,20 @@ void database_begin(Database *database) {
     database_run(database, "BEGIN", NULL);
 }
 
+static void commit(Database *self) {
+    bool has_written = sqlite3_txn_state(self->connection, NULL) == SQLITE_TXN_WRITE;
+    int64_t count =
+        has_written ? database_run(self, "UPDATE commits SET count = count + 1 RETURNING count", NULL) : 0;
+    database_run(self, "COMMIT", NULL);
+    if (count && !self->failure.kind)
+        disk_write(self->commits_file, &count, sizeof count, 0);
+}
+
 bool database_end(Database *database, Error *error) {
     for (size_t i = 0; i < database->prepared.count; i++)
         sqlite3_reset(database->prepared.items[i].statement);
     if (!database->failure.kind && !sqlite3_get_autocommit(database->connection))
-        database_run(database, "COMMIT", NULL);
+        commit(database);
     if (!database->failure.kind)
         return true;
     *error = database->failure;

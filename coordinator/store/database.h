@@ -23,9 +23,18 @@ typedef struct SqlValue {
 #define SQL_BLOB(data, size) ((SqlValue){SQLITE_BLOB, .bytes = {(const uint8_t *)(data), size}})
 #define SQL_VALUES(...) ((const SqlValue[]){__VA_ARGS__, {0}})
 
-/* Makes or upgrades the tables. */
+/* Writes nothing. A schema from a later release is refused. */
 Database *database_open(const char *folder, Error *error);
 void database_close(Database *database);
+
+/* Of the schema; 0 where there are no tables. */
+int64_t database_version(Database *database);
+
+/* Whether it is known to have had commits that it lacks now. */
+bool database_is_behind(Database *database);
+
+/* Makes or upgrades the tables. Call it before any write. */
+bool database_upgrade(Database *database, Error *error);
 
 /* Statements are prepared once and known by their address, so `sql` is a literal. `values` may be NULL. */
 sqlite3_stmt *database_query(Database *database, const char *sql, const SqlValue *values);

@@ -14,6 +14,10 @@ uint64_t rows_find_token(Database *database, const Hash *token) {
                         SQL_VALUES(SQL_BLOB(token, HASH_SIZE)));
 }
 
+uint64_t rows_last_id(Database *database) {
+    return database_run(database, "SELECT seq FROM sqlite_sequence WHERE name = 'jobs'", NULL);
+}
+
 uint64_t rows_find_last(Database *database, const char *submitter) {
     return database_run(database, "SELECT max(id) FROM jobs WHERE submitter = ?",
                         SQL_VALUES(SQL_TEXT(submitter)));
@@ -83,6 +87,17 @@ void rows_save_frame(Database *database, uint64_t job, uint32_t frame, uint32_t 
 void rows_remove_frame(Database *database, uint64_t job, uint32_t frame) {
     database_run(database, "DELETE FROM frames WHERE job = ? AND frame = ?",
                  SQL_VALUES(SQL_INTEGER(job), SQL_INTEGER(frame)));
+}
+
+void rows_save_camera(Database *database, uint64_t job, uint32_t frame, Bytes camera) {
+    database_run(database, "REPLACE INTO cameras VALUES (?, ?, ?)",
+                 SQL_VALUES(SQL_INTEGER(job), SQL_INTEGER(frame), SQL_BLOB(camera.data, camera.size)));
+}
+
+Bytes rows_camera(Database *database, uint64_t job, uint32_t frame) {
+    sqlite3_stmt *row = database_query(database, "SELECT camera FROM cameras WHERE job = ? AND frame = ?",
+                                       SQL_VALUES(SQL_INTEGER(job), SQL_INTEGER(frame)));
+    return database_next(database, row) ? column_bytes(row, 0) : (Bytes){0};
 }
 
 void rows_add_extents(Database *database, uint64_t spool, uint64_t job, uint32_t frame,

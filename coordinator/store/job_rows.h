@@ -9,6 +9,7 @@ enum { EVENTS_KEPT = 1000 };
 
 /* These give a job's id, or 0. */
 uint64_t rows_find_token(Database *database, const Hash *token);
+uint64_t rows_last_id(Database *database); /* that was ever given out */
 uint64_t rows_find_last(Database *database, const char *submitter);
 uint64_t rows_add_job(Database *database, const Hash *token, const char *submitter, Bytes description);
 
@@ -20,6 +21,10 @@ void rows_clear_failures(Database *database, uint64_t job);
 
 void rows_save_frame(Database *database, uint64_t job, uint32_t frame, uint32_t samples, bool denoised);
 void rows_remove_frame(Database *database, uint64_t job, uint32_t frame);
+
+/* A camera is a worker's bytes. What is read is borrowed until the next query, and empty if there is none. */
+void rows_save_camera(Database *database, uint64_t job, uint32_t frame, Bytes camera);
+Bytes rows_camera(Database *database, uint64_t job, uint32_t frame);
 
 void rows_add_extents(Database *database, uint64_t spool, uint64_t job, uint32_t frame,
                       const Extents *extents);

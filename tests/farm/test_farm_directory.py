@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import signal
 import sqlite3
 from pathlib import Path
 
@@ -75,6 +76,78 @@ def test_a_store_that_cannot_be_read_is_named_and_left_alone(farm, rolling_ball)
     flip_a_bit(farm.directory / "farm.db", 0)
     assert "farm.db: file is not a database" in refusal_to_start(farm, 1)
     assert files_in(farm, "spool") and files_in(farm, "assets")
+
+
+def contents_of(farm):
+    """But for SQLite's index of its log, which is made again whenever the store is opened."""
+    return {path: path.read_bytes() for path in files_in(farm, ".") if path.name != "farm.db-shm"}
+
+
+def finish_a_job(farm, scene, *settings):
+    job = farm.submit(scene, *STILL, *settings)
+    FakeWorker(farm).finish(job)
+    return job
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL], ids=["stopped", "killed"])
+def test_an_empty_store_beside_files_starts_no_new_farm(farm, rolling_ball, stop):
+    farm.start_coordinator()
+    finish_a_job(farm, rolling_ball)
+    farm.coordinator.stop(stop)
+    os.truncate(farm.directory / "farm.db", 0)
+    before = contents_of(farm)
+    assert "farm.db is empty" in refusal_to_start(farm, 2)
+    assert contents_of(farm) == before
+
+
+@pytest.mark.parametrize("restarted, rendered, refusal", [
+    (False, False, "farm.db is empty"), (True, True, "older than frames/1"),
+    (True, False, "lacks its latest changes")])
+def test_a_store_without_its_log_is_refused_until_that_is_back(farm, rolling_ball, restarted, rendered,
+                                                               refusal):
+    if restarted:
+        farm.start_coordinator().stop()
+    farm.start_coordinator()
+    job = finish_a_job(farm, rolling_ball) if rendered else farm.submit(rolling_ball, *STILL)
+    farm.coordinator.crash()
+    log = (farm.directory / "farm.db-wal").rename(farm.folder / "log")
+    before = contents_of(farm)
+    assert refusal in refusal_to_start(farm, 2)
+    assert contents_of(farm) == before
+
+    log.rename(farm.directory / "farm.db-wal")
+    farm.start_coordinator()
+    assert farm.status(job)["frames_done"] == rendered
+
+
+def test_a_log_that_another_program_has_folded_in_is_not_missed(farm, rolling_ball):
+    farm.start_coordinator()
+    job = finish_a_job(farm, rolling_ball)
+    farm.coordinator.crash()
+    change_store(farm, "PRAGMA wal_checkpoint")
+    assert not (farm.directory / "farm.db-wal").exists()
+    farm.start_coordinator()
+    assert_same_pixels(farm.fetch(job), STILL_FRAME)
+
+
+@pytest.mark.parametrize("known_to_be_done", [False, True])
+def test_an_older_store_keeps_a_frame_that_is_better_than_it_knows(farm, rolling_ball, known_to_be_done):
+    farm.start_coordinator()
+    job = finish_a_job(farm, rolling_ball) if known_to_be_done else farm.submit(rolling_ball, *STILL)
+    farm.coordinator.stop()
+    older = (farm.directory / "farm.db").read_bytes()
+    farm.start_coordinator()
+    worker = FakeWorker(farm)
+    worker.finish(job)
+    farm.run("refine", job, "--samples", 100)
+    worker.finish(job)
+    refined = farm.fetch(job)
+    farm.coordinator.stop()
+
+    (farm.directory / "farm.db").write_bytes(older)
+    farm.start_coordinator()
+    FakeWorker(farm).finish(job)
+    assert_same_pixels(farm.fetch(job), refined)
 
 
 def test_a_damaged_job_does_not_stop_the_others(farm, rolling_ball):
