@@ -21,8 +21,9 @@ static const Field OPTIONS[] = {
 };
 
 static bool fetch_so_far(Farm *farm, const DeliveryOrder *order, Error *error) {
-    Message *answer = client_ask(farm->connection, &(Message){MESSAGE_FOLLOW, .follow = {.job = order->id}},
-                                 MESSAGE_PROGRESS, error);
+    Message *answer =
+        client_ask(farm->connection, &(Message){MESSAGE_FOLLOW, .follow = {order->id, .token = order->token}},
+                   MESSAGE_PROGRESS, error);
     if (!answer)
         return false;
     Delivery *delivery = delivery_new(order);
@@ -38,7 +39,7 @@ static bool fetch_so_far(Farm *farm, const DeliveryOrder *order, Error *error) {
 }
 
 static bool fetch_to_end(Farm *farm, const DeliveryOrder *order, Error *error) {
-    Following following = {order->id, .order = order};
+    Following following = {order->id, .order = order, .token = order->token};
     bool done = job_follow(farm, &following, error);
     json_decref(following.status);
     return done;
@@ -52,10 +53,11 @@ static void take_look_of_job(const Arguments *arguments, const Job *job, Look *l
             field_parse(field, field_format(field, &job->look).text, look, &(Error){0});
 }
 
-static bool fetch(Farm *farm, const Arguments *arguments, uint64_t id, Error *error) {
+static bool fetch(Farm *farm, const Arguments *arguments, const JobRef *which, Error *error) {
     FetchOptions *options = arguments->options;
-    DeliveryOrder order = {&farm->key, id, .output = &options->output, .raw = options->raw};
-    Job *job = farm_describe_job(farm->connection, id, &order.token, error);
+    DeliveryOrder order = {&farm->key, which->id, .token = which->token, .output = &options->output,
+                           .raw = options->raw};
+    Job *job = farm_describe_job(farm->connection, which, error);
     bool done = job && output_check(&options->output, job, error);
     if (done) {
         order.job = job;
@@ -73,10 +75,10 @@ static bool run(const Arguments *arguments, Error *error) {
     if (options->partial && options->output.movie)
         return error_set(error, ERROR_INPUT, "--partial writes images, not a movie");
     Farm farm;
-    uint64_t id;
+    JobRef job;
     bool done = farm_open(&options->farm, PATIENCE_AT_FIRST, &farm, error) &&
-                farm_find_job(&farm, arguments->operands.items[0], &id, error) &&
-                fetch(&farm, arguments, id, error);
+                farm_find_job(&farm, arguments->operands.items[0], &job, error) &&
+                fetch(&farm, arguments, &job, error);
     farm_close(&farm);
     return done;
 }

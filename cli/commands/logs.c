@@ -30,11 +30,12 @@ static void print_event(const Terminal *terminal, const json_t *event) {
 static bool run(const Arguments *arguments, Error *error) {
     const LogsOptions *options = arguments->options;
     Farm farm;
-    uint64_t job;
+    JobRef job;
     json_t *events = NULL;
     if (farm_open(&options->farm, PATIENCE_NONE, &farm, error) &&
         farm_find_job(&farm, arguments->operands.items[0], &job, error))
-        events = client_ask_json(farm.connection, &(Message){MESSAGE_LOGS, .logs = {job}}, error);
+        events =
+            client_ask_json(farm.connection, &(Message){MESSAGE_LOGS, .logs = {job.id, job.token}}, error);
     farm_close(&farm);
     if (!events)
         return false;

@@ -23,12 +23,12 @@ static const Field OPTIONS[] = {
 };
 
 static Drawing *drawing_of(const Monitor *monitor) {
-    return monitor->job ? job_screen_draw : farm_screen_draw;
+    return monitor->job.id ? job_screen_draw : farm_screen_draw;
 }
 
 static bool refresh(Monitor *monitor, const StatusOptions *options, Error *error) {
     Terminal terminal = terminal_of(stdout);
-    if (!monitor->job)
+    if (!monitor->job.id)
         return monitor_refresh_farm(monitor, error);
     return monitor_follow_job(monitor, 0, error) &&
            (options->json ||
@@ -36,7 +36,7 @@ static bool refresh(Monitor *monitor, const StatusOptions *options, Error *error
 }
 
 static void print(const Monitor *monitor, const StatusOptions *options) {
-    const json_t *object = monitor->job ? monitor->screen.job : monitor->screen.farm;
+    const json_t *object = monitor->job.id ? monitor->screen.job : monitor->screen.farm;
     if (options->json && options->watch) {
         json_dumpf(object, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
         putchar('\n');
@@ -70,7 +70,7 @@ static bool watch(Monitor *monitor, const StatusOptions *options, Error *error) 
     return going || interrupt_signal();
 }
 
-static bool show(Farm *farm, uint64_t job, const StatusOptions *options, Error *error) {
+static bool show(Farm *farm, JobRef job, const StatusOptions *options, Error *error) {
     Monitor monitor;
     monitor_open(&monitor, farm, job, 0);
     bool done = refresh(&monitor, options, error) && (!options->watch || watch(&monitor, options, error));
@@ -86,7 +86,7 @@ static bool show(Farm *farm, uint64_t job, const StatusOptions *options, Error *
 static bool run(const Arguments *arguments, Error *error) {
     const StatusOptions *options = arguments->options;
     Farm farm;
-    uint64_t job = 0;
+    JobRef job = {0};
     bool done =
         farm_open(&options->farm, PATIENCE_NONE, &farm, error) &&
         (!arguments->operands.count || farm_find_job(&farm, arguments->operands.items[0], &job, error)) &&

@@ -23,18 +23,19 @@ static const Field OPTIONS[] = {
 };
 
 /* A job that fails is no reason not to wait for the next. A failure counts for more than a cancellation. */
-static bool wait_for_all(Farm *farm, const uint64_t *jobs, size_t count, Error *error) {
+static bool wait_for_all(Farm *farm, const JobRef *jobs, size_t count, Error *error) {
     Error worst = {0};
     for (size_t i = 0; i < count; i++) {
         if (count > 1)
-            log_info("Waiting for job %" PRIu64 ".", jobs[i]);
-        Following following = {.job = jobs[i]};
+            log_info("Waiting for job %" PRIu64 ".", jobs[i].id);
+        Following following = {.job = jobs[i].id, .token = jobs[i].token};
         bool done = job_follow(farm, &following, error);
         json_decref(following.status);
         if (done)
             continue;
         if (!following.ended)
-            return interrupt_check(error) ? false : error_prefix(error, "waiting for job %" PRIu64, jobs[i]);
+            return interrupt_check(error) ? false
+                                          : error_prefix(error, "waiting for job %" PRIu64, jobs[i].id);
         Error lesser = worst.kind == ERROR_FAILED ? *error : worst;
         worst = worst.kind == ERROR_FAILED ? worst : *error;
         if (lesser.kind)
@@ -44,8 +45,8 @@ static bool wait_for_all(Farm *farm, const uint64_t *jobs, size_t count, Error *
     return !worst.kind;
 }
 
-static bool find_job(Farm *farm, const char *text, uint64_t *job, bool *all_ended, Error *error) {
-    json_t *status = farm_find_job(farm, text, job, error) ? farm_status(farm, *job, error) : NULL;
+static bool find_job(Farm *farm, const char *text, JobRef *job, bool *all_ended, Error *error) {
+    json_t *status = farm_find_job(farm, text, job, error) ? farm_status(farm, job->id, error) : NULL;
     bool found = status;
     *all_ended &= has_number(status, "ended");
     json_decref(status);
@@ -59,7 +60,7 @@ static bool run(const Arguments *arguments, Error *error) {
     if (limited)
         interrupt_after(fmax(options->timeout, ANSWER_SECONDS));
     size_t count = arguments->operands.count;
-    uint64_t *jobs = NEW_ARRAY(uint64_t, count);
+    JobRef *jobs = NEW_ARRAY(JobRef, count);
     Farm farm;
     bool found = farm_open(&options->farm, PATIENCE_AT_FIRST, &farm, error);
     for (size_t i = 0; i < count && found; i++)

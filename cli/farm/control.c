@@ -29,11 +29,11 @@ bool control_jobs(const Arguments *arguments, size_t count, Action action, uint3
     *error = (Error){0};
     bool opened = farm_open(arguments->options, PATIENCE_NONE, &farm, error);
     for (size_t i = 0; i < count && opened && can_go_on(error); i++) {
-        uint64_t job;
+        JobRef job;
         Error failure;
         if (farm_find_job(&farm, arguments->operands.items[i], &job, &failure) &&
-            tell(&farm, &(Message){MESSAGE_CONTROL, .control = {job, action, value}}, &failure))
-            log_info("Job %" PRIu64 " %s.", job, result);
+            tell(&farm, &(Message){MESSAGE_CONTROL, .control = {job.id, action, value, job.token}}, &failure))
+            log_info("Job %" PRIu64 " %s.", job.id, result);
         else
             note_failure(&failure, error);
     }

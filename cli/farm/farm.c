@@ -72,36 +72,29 @@ json_t *farm_status(Farm *farm, uint64_t job, Error *error) {
     return client_ask_json(farm->connection, &(Message){MESSAGE_STATUS, .status = {job}}, error);
 }
 
-Job *farm_describe_job(Connection *connection, uint64_t id, Hash *token, Error *error) {
-    Message *answer =
-        client_ask(connection, &(Message){MESSAGE_DESCRIBE, .describe = {id}}, MESSAGE_DESCRIPTION, error);
-    if (!answer)
-        return NULL;
-    *token = answer->description.token;
-    Job *job = client_read_description(connection, &answer->description, error);
+Job *farm_describe_job(Connection *connection, const JobRef *job, Error *error) {
+    Message *answer = client_ask(connection, &(Message){MESSAGE_DESCRIBE, .describe = {job->id, job->token}},
+                                 MESSAGE_DESCRIPTION, error);
+    Job *description = answer ? client_read_description(connection, &answer->description, error) : NULL;
     message_free(answer);
-    return job;
+    return description;
 }
 
-bool farm_find_job(Farm *farm, const char *text, uint64_t *job, Error *error) {
-    if (strcmp(text, "last") == 0) {
-        Name submitter = submitter_name();
-        Message *answer =
-            client_ask(farm->connection, &(Message){MESSAGE_FIND_LAST, .find_last = {submitter.text}},
-                       MESSAGE_FOUND, error);
-        if (!answer)
-            return false;
-        *job = answer->found.job;
-        message_free(answer);
-        return true;
+bool farm_find_job(Farm *farm, const char *text, JobRef *job, Error *error) {
+    Name submitter = submitter_name();
+    Message request = {MESSAGE_FIND_LAST, .find_last = {submitter.text}};
+    if (strcmp(text, "last") != 0) {
+        uint64_t id = strtoull(text, NULL, 10);
+        if (!id || id > INT64_MAX || text[strspn(text, "0123456789")])
+            return error_set(error, ERROR_INPUT, "'%.60s' is not a job: expected its id, or last", text);
+        request = (Message){MESSAGE_FIND_JOB, .find_job.job = id};
     }
-    *job = strtoull(text, NULL, 10);
-    if (!*job || *job > INT64_MAX || text[strspn(text, "0123456789")])
-        return error_set(error, ERROR_INPUT, "'%.60s' is not a job: expected its id, or last", text);
-    json_t *status = farm_status(farm, *job, error);
-    bool exists = status;
-    json_decref(status);
-    return exists;
+    Message *answer = client_ask(farm->connection, &request, MESSAGE_FOUND, error);
+    if (!answer)
+        return false;
+    *job = (JobRef){answer->found.job, answer->found.token};
+    message_free(answer);
+    return true;
 }
 
 Name submitter_name(void) {

@@ -17,6 +17,13 @@ typedef struct Farm {
     Connection *connection;
 } Farm;
 
+/* A job. Its id alone would not do for a command that waits out a restart: a farm that is restored from a
+ * backup gives the later ids out again. */
+typedef struct JobRef {
+    uint64_t id;
+    Hash token; /* that it was submitted with */
+} JobRef;
+
 /* Seconds without a coordinator after which a command gives up: one that answers at once; one that is there
  * to wait, before its first contact; and any command, once it has been in contact. */
 enum { PATIENCE_NONE = 0, PATIENCE_AT_FIRST = 10, PATIENCE_LATER = 600 };
@@ -34,13 +41,13 @@ bool farm_open(const FarmOptions *options, double first_patience, Farm *farm, Er
 void farm_close(Farm *farm);
 
 /* From an id or "last". The job exists. */
-bool farm_find_job(Farm *farm, const char *text, uint64_t *job, Error *error);
+bool farm_find_job(Farm *farm, const char *text, JobRef *job, Error *error);
 
 /* Of one job, or of the whole farm for 0. */
 json_t *farm_status(Farm *farm, uint64_t job, Error *error);
 
-/* What a job renders, and the token that it was submitted with. */
-Job *farm_describe_job(Connection *connection, uint64_t id, Hash *token, Error *error);
+/* What a job renders. */
+Job *farm_describe_job(Connection *connection, const JobRef *job, Error *error);
 
 /* user@host. */
 Name submitter_name(void);

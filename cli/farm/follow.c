@@ -97,13 +97,13 @@ static bool judge(const Monitor *monitor, Error *error) {
     const json_t *status = monitor->screen.job;
     JobState state = monitor->progress->progress.state;
     if (state == JOB_CANCELLED)
-        return error_set(error, ERROR_CANCELLED, "job %" PRIu64 " was cancelled", monitor->job);
+        return error_set(error, ERROR_CANCELLED, "job %" PRIu64 " was cancelled", monitor->job.id);
     if (state == JOB_DONE)
         return true;
     if (count_at(status, "frames_done") || json_array_size(json_object_get(status, "failures")) > 1)
         job_log_failures(status);
     error_set(error, ERROR_FAILED, "%s", text_at(status, "reason"));
-    return monitor->screen.address && error_prefix(error, "job %" PRIu64 " failed", monitor->job);
+    return monitor->screen.address && error_prefix(error, "job %" PRIu64 " failed", monitor->job.id);
 }
 
 /* What stays on the screen afterwards. */
@@ -119,11 +119,20 @@ static void show_result(Follower *self) {
                  &monitor->screen);
 }
 
+/* After a failure, which a thread of the delivery may have met before the monitor. */
+static bool is_gone(Monitor *monitor, Error *error) {
+    if (error->kind == ERROR_INPUT && !monitor->job_is_gone)
+        monitor_follow_job(monitor, 0, &(Error){0});
+    if (monitor->job_is_gone)
+        error->kind = ERROR_FAILED;
+    return monitor->job_is_gone;
+}
+
 bool job_follow(Farm *farm, Following *following, Error *error) {
     Follower self = {.interactive = live_begin(LIVE_BELOW_MESSAGES)};
     self.interval = self.interactive ? LIVE_INTERVAL : LOOK_SECONDS;
     self.last_shown = self.last_line = clock_seconds();
-    monitor_open(&self.monitor, farm, following->job, PATIENCE_LATER);
+    monitor_open(&self.monitor, farm, (JobRef){following->job, following->token}, PATIENCE_LATER);
     if (following->order) {
         monitor_set_look(&self.monitor, following->order->job, &following->order->output->encoding.look);
         self.delivery = delivery_new(following->order);
@@ -137,6 +146,11 @@ bool job_follow(Farm *farm, Following *following, Error *error) {
     following->bad_input = followed && self.monitor.progress->progress.bad_input;
     following->status = json_incref(self.monitor.screen.job);
     bool done = following->ended && judge(&self.monitor, error);
+    if (!followed && is_gone(&self.monitor, error)) {
+        following->ended = true;
+        json_decref(following->status);
+        following->status = NULL;
+    }
 
     delivery_free(self.delivery);
     monitor_close(&self.monitor);

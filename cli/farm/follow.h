@@ -9,17 +9,17 @@
 typedef struct Following {
     uint64_t job;
     const DeliveryOrder *order; /* NULL to write nothing */
-    Plan *plan;                 /* with its token, for sending an asset that the farm has lost; may be NULL */
-    Hash token;
-    bool quiet; /* show no result */
+    Plan *plan;                 /* for sending an asset that the farm has lost; may be NULL */
+    Hash token;                 /* the job's */
+    bool quiet;                 /* show no result */
 
     /* What came of it. */
     json_t *status; /* the job's last object, or NULL; the caller releases it */
-    bool ended;     /* the job has, and what there was to write is written */
+    bool ended;     /* the job has, and what there was to write is written; or the job is gone */
     bool bad_input; /* it failed as it would anywhere */
 } Following;
 
-/* A job that fails is ERROR_FAILED, and one that is cancelled ERROR_CANCELLED. */
+/* A job that fails or is gone is ERROR_FAILED, and one that is cancelled ERROR_CANCELLED. */
 bool job_follow(Farm *farm, Following *following, Error *error);
 
 /* A line for each scene, or run of frames, that failed. */

@@ -12,7 +12,7 @@
 /* A farm of a thousand workers is asked for its status less often than one of ten. */
 #define STATUS_BYTES_PER_SECOND 250e3
 
-void monitor_open(Monitor *monitor, const Farm *farm, uint64_t job, double patience) {
+void monitor_open(Monitor *monitor, const Farm *farm, JobRef job, double patience) {
     *monitor = (Monitor){.job = job, .patience = patience, .last_contact = clock_seconds()};
     monitor->screen.address = farm->key.in_process ? NULL : farm->key.address;
     monitor->connection = farm_connect(&farm->key, NOTICE_SECONDS, NOTICE_SECONDS);
@@ -54,9 +54,11 @@ static void replace_json(json_t **value, Bytes text) {
 bool monitor_follow_job(Monitor *monitor, double seconds, Error *error) {
     uint64_t revision = monitor->progress ? monitor->progress->progress.revision : 0;
     Message *answer;
-    if (!ask(monitor, &(Message){MESSAGE_FOLLOW, .follow = {monitor->job, revision, seconds}},
-             MESSAGE_PROGRESS, &answer, error))
+    FollowMessage follow = {monitor->job.id, revision, seconds, monitor->job.token};
+    if (!ask(monitor, &(Message){MESSAGE_FOLLOW, .follow = follow}, MESSAGE_PROGRESS, &answer, error)) {
+        monitor->job_is_gone = error->kind == ERROR_INPUT;
         return false;
+    }
     if (answer) {
         message_free(monitor->progress);
         monitor->progress = answer;
@@ -93,8 +95,7 @@ void monitor_set_look(Monitor *monitor, const Job *job, const Look *look) {
 }
 
 static void ask_for_look(Monitor *monitor) {
-    Job *job = monitor->own_description =
-        farm_describe_job(monitor->connection, monitor->job, &(Hash){0}, &(Error){0});
+    Job *job = monitor->own_description = farm_describe_job(monitor->connection, &monitor->job, &(Error){0});
     if (job)
         monitor_set_look(monitor, job, &job->look);
 }
@@ -107,7 +108,9 @@ bool monitor_refresh_picture(Monitor *monitor, const Terminal *terminal, Error *
     uint32_t side = MIN(2 * terminal->columns, PREVIEW_MAX_SIDE);
     Message *answer;
     /* A job that has no picture to show is no reason to stop following it. */
-    if (!ask(monitor, &(Message){MESSAGE_PREVIEW, .preview = {monitor->job, FRAME_CURRENT, side}},
+    if (!ask(monitor,
+             &(Message){MESSAGE_PREVIEW,
+                        .preview = {monitor->job.id, FRAME_CURRENT, side, monitor->job.token}},
              MESSAGE_PICTURE, &answer, error))
         return interrupt_check(error);
     const PictureMessage *picture = answer ? &answer->picture : NULL;

@@ -9,7 +9,8 @@ typedef struct Monitor {
     StatusScreen screen;
     Message *progress; /* the job's latest; NULL before the first */
 
-    uint64_t job;
+    JobRef job;
+    bool job_is_gone; /* the farm has said that it has no such job */
     Connection *connection;
     const Job *description; /* of the job, once it has a look */
     Job *own_description;   /* the same, where the monitor had to ask for it */
@@ -18,8 +19,9 @@ typedef struct Monitor {
     Error trouble;
 } Monitor;
 
-/* Of a job, or of the whole farm for 0. The calls fail once the coordinator has been away for `patience`. */
-void monitor_open(Monitor *monitor, const Farm *farm, uint64_t job, double patience);
+/* Of a job, or of the whole farm for id 0. The calls fail once the coordinator has been away for `patience`.
+ */
+void monitor_open(Monitor *monitor, const Farm *farm, JobRef job, double patience);
 void monitor_close(Monitor *monitor);
 
 /* Waits up to `seconds` for the job to change its state or end a frame, and takes its progress. */

@@ -107,7 +107,8 @@ static FrameOutcome write_image(FrameWriter *writer, Connection *connection, uin
     FrameOutcome outcome = FRAME_NOT_WRITTEN;
     if (!order->overwrite && form != FRAME_PARTIAL && file_has_tag(path, tag)) {
         outcome = FRAME_KEPT;
-    } else if (client_fetch_frame(connection, &(OpenFrameMessage){order->id, index, .form = form}, &frame,
+    } else if (client_fetch_frame(connection,
+                                  &(OpenFrameMessage){order->id, index, form, .token = order->token}, &frame,
                                   error)) {
         if (!frame.image.pixels)
             outcome = FRAME_ABSENT;

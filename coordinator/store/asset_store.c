@@ -140,7 +140,8 @@ void assets_trim(Database *database, const char *folder, uint64_t limit) {
     sqlite3_stmt *row = database_query(
         database,
         "SELECT hash, size FROM assets WHERE hash NOT IN (SELECT hash FROM job_assets WHERE job IN "
-        "(SELECT id FROM jobs WHERE end_order = 0)) ORDER BY last_job",
+        "(SELECT id FROM jobs WHERE end_order = 0 UNION ALL SELECT job FROM jobs_without_cameras)) "
+        "ORDER BY last_job",
         NULL);
     while (total > limit && database_next(database, row)) {
         total -= sqlite3_column_int64(row, 1);

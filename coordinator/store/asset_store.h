@@ -34,7 +34,8 @@ void assets_use(Database *database, const char *folder, uint64_t id, const Job *
 /* Drops those that no other job uses. */
 void assets_release(Database *database, const char *folder, uint64_t id);
 
-/* Drops those that only ended jobs use, the longest unused first, until the rest are within the limit. */
+/* Drops those that only ended jobs use, the longest unused first, until the rest are within the limit.
+ * A job whose frames were stored without their cameras keeps its own, for its metadata. */
 void assets_trim(Database *database, const char *folder, uint64_t limit);
 
 /* Drops uploads that no job has come to use within a day. */
