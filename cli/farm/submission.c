@@ -17,6 +17,8 @@ Plan *job_prepare(const Arguments *arguments, JobOptions *options, bool writes, 
         plan_free(plan);
         return NULL;
     }
+    if (plan)
+        output->encoding.look.exposure += plan->exposure;
     return plan;
 }
 

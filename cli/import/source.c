@@ -46,6 +46,20 @@ static bool map_converted(const char *folder, const char *name, Bytes *bytes, Er
     return mapped;
 }
 
+/* The report has each as the text of its option. */
+static bool read_sampling(json_t *options, Sampling *sampling, Error *error) {
+    Settings settings = settings_default();
+    const char *name;
+    json_t *text;
+    json_object_foreach(options, name, text) {
+        const Field *field = fields_find(SETTINGS_TABLE, name);
+        if (field && json_is_string(text) && !field_parse(field, json_string_value(text), &settings, error))
+            return false;
+    }
+    *sampling = settings.sampling;
+    return true;
+}
+
 static bool read_defaults(Source *source, json_t *json, const char *folder, Error *error) {
     SourceDefaults *defaults = source->defaults = NEW(SourceDefaults);
     int width, height, transparent;
@@ -56,7 +70,8 @@ static bool read_defaults(Source *source, json_t *json, const char *folder, Erro
     defaults->width = width;
     defaults->height = height;
     defaults->transparent = transparent;
-    return map_converted(folder, CONVERTED_WORLD, &defaults->world, error) &&
+    return read_sampling(json_object_get(json, "sampling"), &defaults->sampling, error) &&
+           map_converted(folder, CONVERTED_WORLD, &defaults->world, error) &&
            map_converted(folder, CONVERTED_GRADE, &defaults->grade, error) &&
            map_converted(folder, CONVERTED_VIEW_TABLE, &defaults->view_table, error);
 }

@@ -19,6 +19,7 @@ typedef struct SourceDefaults {
     int32_t frame;                   /* the current one, for a still */
     int32_t first_frame, last_frame; /* for --frames all */
     bool transparent;
+    Sampling sampling;
     Bytes world; /* an EXR file to use as the environment map, at strength 1; black where there is no world */
     Bytes grade, view_table; /* its colour management, packed as common/image/grade.h and view_table.h say */
 } SourceDefaults;

@@ -66,7 +66,7 @@ char *exposure_hint(const FloatImage *image, const Look *look, const Settings *s
         return suggest("black", look, settings, change);
     if (settings->environment == ENVIRONMENT_DEFAULT && values[(size_t)(count * NEARLY_ALL)] < BLACK)
         return string_copy(
-            "is nearly all black: a scene with lamps gets no environment, so its metal and glass "
+            "is nearly all black: a scene with lamps and a camera gets no environment, so its metal and glass "
             "have nothing to show. Try --env studio");
     return NULL;
 }

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "cli/interrupt.h"
+#include "cli/plan/metering.h"
 #include "common/base/log.h"
 #include "common/base/parallel.h"
 #include "common/base/text.h"
@@ -22,6 +23,7 @@ typedef struct Batch {
     /* The rest belongs to the thread that has the scene at `turn`. */
     size_t turn;
     Plan *plan;
+    Metering metering;
     uint64_t frame_count;
     json_t *listed; /* the paths of the outside files that the user has been told of, as keys */
     Error *error;   /* the batch's failure, else the latest scene's */
@@ -83,7 +85,8 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
         source->defaults && !batch->request->options->environment ? source->defaults->world : (Bytes){0};
     if (world.size)
         common.world = hash_of(world.data, world.size);
-    if (!shots_add(plan->job, batch->request, source, common, &batch->frame_count, error)) {
+    double light_scale = metering_add(&batch->metering, batch->request, source);
+    if (!shots_add(plan->job, batch->request, source, common, light_scale, &batch->frame_count, error)) {
         batch->failed = batch->frame_count > JOB_MAX_FRAMES;
         return error_prefix(error, "%s", path);
     }
@@ -141,6 +144,8 @@ bool batch_add(Plan *plan, const ShotRequest *request, const SceneList *paths, E
                    .error = error};
     parallel_for(paths->count, open_next_scene, &batch);
     json_decref(batch.listed);
+    if (!batch.failed && plan->job->series.count)
+        metering_finish(&batch.metering, request, plan);
     if (!batch.failed && !plan->job->series.count && paths->count > 1)
         error_set(error, ERROR_INPUT, "none of the %zu scenes can be rendered", paths->count);
     return !batch.failed && plan->job->series.count;

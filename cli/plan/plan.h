@@ -28,6 +28,7 @@ typedef struct Plan {
     Job *job; /* sealed, and named after its first scene */
     PlanAssets *assets;
     size_t scene_count; /* with those that were left out */
+    double exposure;    /* that the scenes' lamps call for, in stops; 0 where the user chose one */
 } Plan;
 
 /* The operands are the scenes, and "@FILE" a list of them. */

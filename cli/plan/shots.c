@@ -183,7 +183,27 @@ bool shots_check_count(const ShotRequest *request, size_t scene_count, Error *er
                         error);
 }
 
-bool shots_add(Job *job, const ShotRequest *request, const Source *source, Series common,
+/* An option replaces all that the file says on its subject, so that --clamp 0 leaves no clamp at all. */
+static Sampling choose_sampling(const ShotRequest *request, const SourceDefaults *own) {
+    const Arguments *arguments = request->arguments;
+    const Settings *settings = &request->options->settings;
+    Sampling sampling = settings->sampling;
+    if (!own)
+        return sampling;
+    if (!arguments_given(arguments, "bounces"))
+        sampling.bounces = own->sampling.bounces;
+    if (!arguments_given(arguments, "bounces") && !arguments_given(arguments, "bounces-by-kind"))
+        memcpy(sampling.bounces_by_kind, own->sampling.bounces_by_kind, sizeof sampling.bounces_by_kind);
+    if (settings->clamp == CLAMP_AUTOMATIC && !arguments_given(arguments, "cycles-clamp"))
+        memcpy(sampling.cycles_clamp, own->sampling.cycles_clamp, sizeof sampling.cycles_clamp);
+    if (!arguments_given(arguments, "filter"))
+        sampling.filter = own->sampling.filter;
+    if (!arguments_given(arguments, "filter-width"))
+        sampling.filter_width = own->sampling.filter_width;
+    return sampling;
+}
+
+bool shots_add(Job *job, const ShotRequest *request, const Source *source, Series common, double light_scale,
                uint64_t *frame_count, Error *error) {
     const PlanOptions *options = request->options;
     const SceneSummary *summary = source->bundle->summary;
@@ -205,6 +225,8 @@ bool shots_add(Job *job, const ShotRequest *request, const Source *source, Serie
     if (valid) {
         common.first_variant = add_variants(job, &variants);
         common.variant_count = variants.count;
+        Sampling sampling = choose_sampling(request, own);
+        common.own_settings = job_add_own_settings(job, &sampling, light_scale);
         add_series(job, request, source, common, &views);
     }
     frame_list_free(&common.frames);

@@ -26,11 +26,37 @@ void job_free(Job *job) {
     free(job->tags.items);
     free(job->series.items);
     free(job->views.items);
+    free(job->own_settings.items);
     free(job->variants.items);
     free(job->assets.items);
     free(job->inputs.items);
     free(job->left_out.items);
     free(job);
+}
+
+static bool settings_have(const Settings *settings, const Sampling *sampling, double light_scale) {
+    const Sampling *own = &settings->sampling;
+    bool same = settings->light_scale == light_scale && own->bounces == sampling->bounces &&
+                own->filter == sampling->filter && own->filter_width == sampling->filter_width;
+    for (size_t i = 0; i < COUNT_OF(own->bounces_by_kind); i++)
+        same &= own->bounces_by_kind[i] == sampling->bounces_by_kind[i];
+    for (size_t i = 0; i < COUNT_OF(own->cycles_clamp); i++)
+        same &= own->cycles_clamp[i] == sampling->cycles_clamp[i];
+    return same;
+}
+
+uint32_t job_add_own_settings(Job *job, const Sampling *sampling, double light_scale) {
+    enum { RECENT = 64 }; /* so many are searched, which keeps a batch of any size linear */
+    if (settings_have(&job->settings, sampling, light_scale))
+        return 0;
+    for (size_t place = job->own_settings.count; place && place + RECENT > job->own_settings.count; place--)
+        if (settings_have(&job->own_settings.items[place - 1], sampling, light_scale))
+            return (uint32_t)place;
+    Settings settings = settings_default();
+    settings.sampling = *sampling;
+    settings.light_scale = light_scale;
+    ARRAY_PUSH(&job->own_settings, settings);
+    return (uint32_t)job->own_settings.count;
 }
 
 static Settings series_settings(const Job *job, const Series *series) {
@@ -39,6 +65,10 @@ static Settings series_settings(const Job *job, const Series *series) {
     settings.height = series->height;
     settings.fps = series->fps;
     settings.transparent |= series->transparent;
+    if (series->own_settings) {
+        settings.sampling = job->own_settings.items[series->own_settings - 1].sampling;
+        settings.light_scale = job->own_settings.items[series->own_settings - 1].light_scale;
+    }
     if (settings.environment == ENVIRONMENT_DEFAULT && !hash_equal(&series->world, &(Hash){0})) {
         settings.environment = ENVIRONMENT_MAP;
         settings.environment_map = series->world;
@@ -57,6 +87,8 @@ static bool seal_series(Job *job, Series *series, Error *error) {
         return error_set(error, ERROR_INPUT, "a series lacks its views, variants or frames");
     if (!view_transforms_have(&job->view_transforms, series->view_transform))
         return error_set(error, ERROR_INPUT, "a series lacks its view transform");
+    if (series->own_settings > job->own_settings.count)
+        return error_set(error, ERROR_INPUT, "a series lacks its settings");
     if (!series->width || !series->height || (uint64_t)series->width * series->height > FRAME_MAX_PIXELS)
         return error_set(error, ERROR_INPUT, "a frame has from 1 to %d pixels", FRAME_MAX_PIXELS);
     double count = (double)series->view_count * series->variant_count * series->frames.count;

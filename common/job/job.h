@@ -3,8 +3,8 @@
  * Frames are computed, never listed. A job is a list of series; a series is one scene from each of some
  * views, in each of some variants, at each of some frame numbers. Frame indices count from 0 through the
  * series in order, the number changing fastest and the variant, which costs a worker most to change, slowest.
- * The frames of a series share a size, a rate and a world, which may differ from those of the next; every
- * other setting, the sample count included, holds for the whole job.
+ * The frames of a series share a size, a rate, a world, a Sampling and a light scale, which may differ from
+ * those of the next; every other setting, the sample count included, holds for the whole job.
  *
  * The encoded forms are msgpack maps whose unknown keys are ignored. Farm directories hold them, so every
  * release must read those of the ones before. Decoding checks every limit: its errors are ERROR_INPUT. */
@@ -37,6 +37,7 @@ typedef struct Series {
     Hash world;       /* the scene's own environment map, for a job that names none; or all zeros */
     bool transparent; /* the scene's own wish */
     ViewTransformId view_transform;        /* the scene's own */
+    uint32_t own_settings;                 /* as job_add_own_settings gives it */
     uint32_t first_view, view_count;       /* among the job's views, which series may share */
     uint32_t first_variant, variant_count; /* likewise; both counts are at least 1 */
     FrameList frames;
@@ -51,6 +52,7 @@ typedef struct Job {
     Settings settings; /* its size and rate are the first series' */
     Look look;         /* as submitted; job_look gives a frame's */
     ViewTransforms view_transforms;
+    ARRAY(Settings) own_settings; /* of some scenes; only their sampling and light scale count */
     ARRAY(Series) series;
     Views views;
     Names variants;       /* an empty one is the default materials */
@@ -70,6 +72,10 @@ typedef struct Frame {
 /* Default settings and priority, and no series. */
 Job *job_new(void);
 void job_free(Job *job);
+
+/* For a series that differs from the job's settings in these: gives one more than their place in the job's
+ * list, where series share them, or 0 where they are the job's own after all. */
+uint32_t job_add_own_settings(Job *job, const Sampling *sampling, double light_scale);
 
 /* Checks a job whose fields have been filled in, and counts its frames. */
 bool job_seal(Job *job, Error *error);

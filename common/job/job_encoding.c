@@ -50,6 +50,7 @@ static const Field SERIES_TABLE[] = {
     {"transparent", .type = &VALUE_FLAG, offsetof(Series, transparent)},
     {"grade", .type = &VALUE_COUNT, offsetof(Series, view_transform.grade), .most = UINT32_MAX},
     {"view-table", .type = &VALUE_COUNT, offsetof(Series, view_transform.table), .most = UINT32_MAX},
+    {"own-settings", .type = &VALUE_COUNT, offsetof(Series, own_settings), .most = UINT32_MAX},
     {"first-view", .type = &VALUE_COUNT, offsetof(Series, first_view), .most = UINT32_MAX},
     {"view-count", .type = &VALUE_COUNT, offsetof(Series, view_count), .most = JOB_MAX_FRAMES},
     {"first-variant", .type = &VALUE_COUNT, offsetof(Series, first_variant), .most = UINT32_MAX},
@@ -119,7 +120,7 @@ static void pack_view_transforms(msgpack_packer *packer, const ViewTransforms *t
 uint8_t *job_encode(const Job *job, size_t *size) {
     msgpack_sbuffer buffer = {0};
     msgpack_packer packer = {&buffer, append};
-    pack_record(&packer, JOB_TABLE, job, 10);
+    pack_record(&packer, JOB_TABLE, job, 11);
     pack_member(&packer, "settings", SETTINGS_TABLE, &job->settings);
     pack_member(&packer, "look", LOOK_TABLE, &job->look);
     pack_view_transforms(&packer, &job->view_transforms);
@@ -129,6 +130,9 @@ uint8_t *job_encode(const Job *job, size_t *size) {
     pack_list_start(&packer, "views", job->views.count);
     for (size_t i = 0; i < job->views.count; i++)
         pack_record(&packer, VIEW_TABLE, &job->views.items[i], 0);
+    pack_list_start(&packer, "own-settings", job->own_settings.count);
+    for (size_t i = 0; i < job->own_settings.count; i++)
+        pack_record(&packer, SETTINGS_TABLE, &job->own_settings.items[i], 0);
     pack_list_start(&packer, "series", job->series.count);
     for (size_t i = 0; i < job->series.count; i++)
         pack_series(&packer, &job->series.items[i]);
@@ -206,6 +210,12 @@ static bool unpack_view_transforms(const msgpack_object *map, ViewTransforms *tr
                       unpack_list(lists, "tables", unpack_view_table, transforms, error));
 }
 
+static bool unpack_own_settings(const msgpack_object *item, void *into, Error *error) {
+    Job *job = into;
+    ARRAY_PUSH(&job->own_settings, settings_default());
+    return unpack_record(item, SETTINGS_TABLE, &job->own_settings.items[job->own_settings.count - 1], error);
+}
+
 /* The frames are counted as they come, so that a few bytes cannot ask for much memory. */
 static bool unpack_series(const msgpack_object *item, void *into, Error *error) {
     Job *job = into;
@@ -246,6 +256,8 @@ static bool unpack_job(const msgpack_object *map, Job *job, Error *error) {
            unpack_list(map, "tags", unpack_name, &job->tags, error) &&
            unpack_list(map, "variants", unpack_name, &job->variants, error) &&
            unpack_list(map, "left-out", unpack_name, &job->left_out, error) &&
+           (!unpack_member(map, "own-settings", MSGPACK_OBJECT_ARRAY, &(Error){0}) ||
+            unpack_list(map, "own-settings", unpack_own_settings, job, error)) &&
            unpack_list(map, "views", unpack_view, job, error) &&
            unpack_list(map, "series", unpack_series, job, error) &&
            unpack_hashes(map, "assets", true, &job->assets, error) &&

@@ -118,6 +118,12 @@ void channel_sample(const Channel *channel, double time, double *value);
  * LIMIT_MAGNITUDE. */
 Pose *pose_meshes(const Scene *scene, uint32_t playing, double time, Box *bounds, Error *error);
 
+/* Carries a light from its node's space into the world. */
+Light light_transform(Light light, const Transform *to_world);
+
+/* Fills in what the summary says of the lamps' brightness. */
+void graph_measure_illuminance(SceneGraph *graph);
+
 /* The camera that shows the whole scene. */
 bool camera_frame_scene(const Scene *scene, const Settings *settings, uint32_t playing, Camera *camera,
                         Error *error);

@@ -169,17 +169,21 @@ Pose *pose_meshes(const Scene *scene, uint32_t playing, double time, Box *bounds
     return &staging->pose;
 }
 
+Light light_transform(Light light, const Transform *to_world) {
+    vector_to_doubles(transform_column(to_world, 3), light.position);
+    vector_to_doubles(vector_unit(vector_scale(transform_column(to_world, 2), -1), (Vector){0, 0, -1}),
+                      light.direction);
+    return light;
+}
+
 static void place_lights(Staging *staging, double scale) {
     const SceneGraph *graph = staging->scene->graph;
     staging->pose.lights = NEW_ARRAY(Light, graph->summary->lights);
     for (uint32_t i = 0; i < graph->node_count && scale > 0; i++) {
         if (graph->nodes[i].light == NONE)
             continue;
-        Light light = graph->lights[graph->nodes[i].light];
         Transform to_world = transform_multiply(&staging->turn, &staging->states[i].to_world);
-        vector_to_doubles(transform_column(&to_world, 3), light.position);
-        vector_to_doubles(vector_unit(vector_scale(transform_column(&to_world, 2), -1), (Vector){0, 0, -1}),
-                          light.direction);
+        Light light = light_transform(graph->lights[graph->nodes[i].light], &to_world);
         vector_to_doubles(vector_scale(VECTOR_FROM(light.intensity), scale), light.intensity);
         staging->pose.lights[staging->pose.light_count++] = light;
     }

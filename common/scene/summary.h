@@ -24,6 +24,10 @@ typedef struct SceneSummary {
     uint64_t meshes, instances, materials, images, texture_pixels;
     uint64_t lights;           /* punctual and area */
     double lower[3], upper[3]; /* bounds, with no animation applied; all 0 for an empty scene */
+    /* A rough measure of what the punctual lamps give: to the median mesh, and to the best lit. */
+    double typical_lux, peak_lux;
+    bool has_sun;
+    uint32_t blender_exporter; /* 402 if version 4.2 of Blender's glTF exporter wrote the file; else 0 */
     ARRAY(CameraSummary) cameras;
     ARRAY(AnimationSummary) animations;
     ARRAY(char *) variants;

@@ -6,23 +6,33 @@ import bpy
 
 from sheaf_common import Json, Losses, upstream
 
+MAX_BOUNCES = 250  # Sheaf's limit
+
 # A compositor of only these shows the render as it is, or with less noise.
 NEUTRAL_NODES = {"R_LAYERS", "REROUTE", "DENOISE"}
 
 
+def read_sampling(cycles: Any) -> Json:
+    """As the text of Sheaf's options. Both count bounces from the first hit, so 0 is direct light only."""
+    by_kind = cycles.diffuse_bounces, cycles.glossy_bounces, cycles.transmission_bounces
+    return {
+        "bounces": str(min(cycles.max_bounces, MAX_BOUNCES)),
+        "bounces-by-kind": ",".join(str(min(count, MAX_BOUNCES)) for count in by_kind),
+        "cycles-clamp": f"{cycles.sample_clamp_direct:g},{cycles.sample_clamp_indirect:g}",
+        "filter": cycles.pixel_filter_type.lower().replace("_", "-"),
+        "filter-width": f"{cycles.filter_width:g}",
+    }
+
+
 def read_defaults(scene: Any) -> Json:
-    render, cycles = scene.render, scene.cycles
+    render = scene.render
     return {
         "width": max(1, render.resolution_x * render.resolution_percentage // 100),
         "height": max(1, render.resolution_y * render.resolution_percentage // 100),
         "fps": render.fps / render.fps_base, "frame": scene.frame_current,
         "first_frame": scene.frame_start, "last_frame": scene.frame_end,
         "transparent": render.film_transparent,
-        "bounces": cycles.max_bounces,  # Both count from the first hit, so 0 is direct light only.
-        "diffuse_bounces": cycles.diffuse_bounces, "glossy_bounces": cycles.glossy_bounces,
-        "transmission_bounces": cycles.transmission_bounces,
-        "clamp_direct": cycles.sample_clamp_direct, "clamp_indirect": cycles.sample_clamp_indirect,
-        "filter": cycles.pixel_filter_type.lower().replace("_", "-"), "filter_width": cycles.filter_width,
+        "sampling": read_sampling(scene.cycles),
     }
 
 

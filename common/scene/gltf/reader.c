@@ -56,6 +56,18 @@ static bool check_extension_list(Reader *reader, const char *key, bool required)
     return !document->failed;
 }
 
+/* As SceneSummary has it. */
+static uint32_t blender_exporter_version(const Document *document) {
+    static const char NAME[] = "Khronos glTF Blender I/O v";
+    const char *generator =
+        json_string_value(json_object_get(json_object_get(document->root, "asset"), "generator"));
+    if (!generator || strncmp(generator, NAME, strlen(NAME)) != 0)
+        return 0;
+    char *end;
+    unsigned long major = strtoul(generator + strlen(NAME), &end, 10);
+    return *end == '.' ? (uint32_t)(100 * major + strtoul(end + 1, NULL, 10)) : 0;
+}
+
 static bool measure(Reader *reader) {
     SceneGraph *graph = reader->graph;
     Pose *pose = pose_meshes(reader->scene, PLAY_NOTHING, 0, &graph->bounds, reader->document->error);
@@ -64,6 +76,8 @@ static bool measure(Reader *reader) {
     pose_free(pose);
     vector_to_doubles(graph->bounds.lower, reader->summary->lower);
     vector_to_doubles(graph->bounds.upper, reader->summary->upper);
+    graph_measure_illuminance(graph);
+    reader->summary->blender_exporter = blender_exporter_version(reader->document);
     if (!reader->summary->instanced_triangles)
         summary_warn(reader->summary, "the scene has no triangles to show");
     return true;
