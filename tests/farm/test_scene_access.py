@@ -222,13 +222,16 @@ FONTS = sorted(Path("/usr/share/fonts").rglob("*.ttf"))
 
 @needs_tools("blender")
 @pytest.mark.skipif(not FONTS, reason="needs a font")
-def test_what_a_real_blend_borrows(sheaf, model, private):
+def test_what_a_real_blend_or_fbx_borrows(sheaf, model, private):
     font = Path(shutil.copy(FONTS[0], private))
-    blend = make_blend(model, "borrower", "//../model-private/photo.png", font)
+    blend = make_blend(model, "borrower", private / "photo.png", font)
     listed = {file["path"]: file["kind"] for file in sheaf.json("info", blend)["outside_files"]}
     assert listed == {str(private / "photo.png"): "image", str(font): "font"}
+    [file] = sheaf.json("info", blend.with_suffix(".fbx"))["outside_files"]
+    assert file["path"] == str(private / "photo.png")
     (private / "photo.png").write_bytes(PICTURE[:8] + SECRET)
-    assert_refused(sheaf, blend, private / "photo.png")
+    for scene in (blend, blend.with_suffix(".fbx")):
+        assert_refused(sheaf, scene, private / "photo.png")
 
 
 @needs_tools("ffmpeg")

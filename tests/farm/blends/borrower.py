@@ -1,4 +1,4 @@
-"""A plane whose image, and a text whose font, are the files that the arguments name."""
+"""A plane whose image, and a text whose font, are the files that the arguments name. Also as an FBX."""
 
 import sys
 
@@ -14,3 +14,4 @@ kit.shape("plane", kit.material("worn", lambda nodes: nodes("BsdfPrincipled", {
 bpy.ops.object.text_add()
 bpy.context.object.data.font = bpy.data.fonts.load(font_path)
 kit.save()
+bpy.ops.export_scene.fbx(filepath=kit.OUTPUT.removesuffix(".blend") + ".fbx", path_mode="ABSOLUTE")
