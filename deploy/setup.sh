@@ -10,8 +10,10 @@ declare -A groups=(
     [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-openimageio python3-zmq
         python3-msgpack python3-prometheus-client openimageio-tools oclgrind tmux zsh man-db ffmpeg iproute2
         openssh-client patchelf xz-utils"
-    # Large programs and servers. Without them the tests that need them are skipped.
-    [test-extra]="blender chromium chromium-driver python3-selenium openssh-server systemd"
+    # Large programs and servers. Without them the tests that need them are skipped. The libraries
+    # are those that the bpy wheels load.
+    [test-extra]="blender chromium chromium-driver python3-selenium openssh-server systemd
+        libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6"
     [dist]="patchelf xz-utils"
     [deb]="debhelper"
     [lint]="git clang-format-14 clang-tidy-14 flake8 mypy shellcheck"
