@@ -91,11 +91,11 @@ bool output_make_folder(const char *path, Error *error) {
 }
 
 static bool check_is_no_input(const Job *job, const char *path, Error *error) {
-    Bytes file;
-    if (!file_map(path, &file, &(Error){0}))
+    InputFile *file = input_open(path, &(Error){0});
+    if (!file)
         return true;
-    Hash fingerprint = input_fingerprint(file);
-    file_unmap(file);
+    Hash fingerprint = input_fingerprint_file(file);
+    input_close(file);
     return !bsearch(&fingerprint, job->inputs.items, job->inputs.count, sizeof(Hash), hash_compare) ||
            error_set(error, ERROR_INPUT,
                      "%s is one of this job's inputs, and would be overwritten; give -o another name", path);
