@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from sheaf_common import Json, Losses, extend, is_animated
+from sheaf_settings import Window, read_window
 
 
 def focus_distance(camera: Any) -> float:
@@ -14,11 +15,16 @@ def focus_distance(camera: Any) -> float:
     return float(abs(offset.dot(camera.matrix_world.col[2].xyz.normalized())))
 
 
-def describe(camera: Any, aspect: float) -> Json:
+def describe(camera: Any, window: Window) -> Json:
     data = camera.data
-    # Blender measures sensor, scale and shift along one side of the picture. This is its length in heights.
-    side = aspect if data.sensor_fit == "HORIZONTAL" or (data.sensor_fit == "AUTO" and aspect >= 1) else 1
-    lens: Json = {"shift": [data.shift_x * side, data.shift_y * side]}
+    # Blender measures sensor, scale and shift along one side of its frame. This is that side's length in
+    # heights of the picture.
+    side = {"HORIZONTAL": window.frame_width, "VERTICAL": window.frame_height,
+            "AUTO": max(window.frame_width, window.frame_height)}[data.sensor_fit] / window.height
+    aspect = window.width / window.height
+    lens: Json = {"shift": [
+        data.shift_x * side + (window.left + (window.width - window.frame_width) / 2) / window.height,
+        data.shift_y * side + (window.bottom + (window.height - window.frame_height) / 2) / window.height]}
     if data.type == "ORTHO":
         half_height = data.ortho_scale / side / 2
         kind, projection = "orthographic", {"xmag": half_height * aspect, "ymag": half_height}
@@ -33,7 +39,7 @@ def describe(camera: Any, aspect: float) -> Json:
     return {"name": data.name, "type": kind, kind: projection, "lens": lens, "object": camera.name}
 
 
-def prepare(scene: Any, aspect: float, losses: Losses) -> dict[str, Json]:
+def prepare(scene: Any, losses: Losses) -> dict[str, Json]:
     """Gives the cameras in order, by the names of their data, which is how the exporter names them."""
     if any(marker.camera for marker in scene.timeline_markers):
         losses.add("markers do not switch cameras")
@@ -47,12 +53,15 @@ def prepare(scene: Any, aspect: float, losses: Losses) -> dict[str, Json]:
             continue
         if camera.data.users > 1:
             camera.data = camera.data.copy()
-        if camera.data.type == "PANO":
-            losses.add("panoramic cameras are rendered in perspective", camera.name)
+        if camera.data.type not in ("PERSP", "ORTHO"):
+            losses.add("panoramic and custom cameras are rendered in perspective", camera.name)
             camera.data.type = "PERSP"
+        dof = camera.data.dof
+        if dof.use_dof and (dof.aperture_blades >= 3 or dof.aperture_ratio != 1):
+            losses.add("apertures are round", camera.name)
         if is_animated(camera.data):
             losses.add("a lens keeps its settings of the current frame", camera.name)
-        cameras[camera.data.name] = describe(camera, aspect)
+        cameras[camera.data.name] = describe(camera, read_window(scene.render))
     return cameras
 
 

@@ -79,14 +79,6 @@ def upstream(socket: Any) -> Iterator[Any]:
             pending += [inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT"]
 
 
-def check_images(socket: Any, owner: str) -> None:
-    for node in upstream(socket):
-        image = getattr(node, "image", None)
-        if image and image.source == "FILE" and not image.packed_file and \
-                not os.path.isfile(file_path(image.filepath, image.library)):
-            raise BadScene(f"{owner}: the image {image.filepath} is missing")
-
-
 def use_plain_cycles(scene: Any, samples: int) -> None:
     scene.render.engine = "CYCLES"
     scene.cycles.device = "CPU"
@@ -130,12 +122,18 @@ def render_to(scene: Any, path: Path) -> None:
     bpy.data.images.remove(plain)
 
 
-def read_pixels(path: Path) -> Any:
-    image = bpy.data.images.load(str(path))
+def pixels_of(image: Any) -> Any:
+    """Rows of RGBA. Floats are linear, and bytes are as the file has them, over 255."""
     pixels = numpy.empty(len(image.pixels), numpy.float32)
     image.pixels.foreach_get(pixels)
-    bpy.data.images.remove(image)
     return pixels.reshape(-1, 4)
+
+
+def read_pixels(path: Path) -> Any:
+    image = bpy.data.images.load(str(path))
+    pixels = pixels_of(image)
+    bpy.data.images.remove(image)
+    return pixels
 
 
 def mean_colour(scene: Any) -> Colour:

@@ -33,15 +33,32 @@ from sheaf_common import FOLDER, BadScene, Json, Losses  # noqa: E402
 EXPORT_OPTIONS = {
     "export_format": "GLTF_SEPARATE", "use_active_scene": True, "use_renderable": True, "export_apply": False,
     "export_cameras": True, "export_lights": True, "export_current_frame": True, "export_animations": False,
-    "export_all_influences": True,
+    "export_all_influences": True, "export_vertex_color": "ACTIVE", "export_all_vertex_colors": False,
 }
+
+BLENDER = f"Blender {bpy.app.version_string}"
+
+
+def write_report(report: Json) -> None:
+    (FOLDER / "report.json").write_bytes(json.dumps(report, ensure_ascii=False).encode(errors="replace"))
+
+
+def later_blender() -> str | None:
+    """The Blender that saved the open file, if it is later than this one."""
+    major, minor = bpy.data.version[:2]
+    return f"Blender {major}.{minor}" if (major, minor) > bpy.app.version[:2] else None
 
 
 def open_file(path: str) -> Any:
+    advice = "If a later Blender saved it, set SHEAF_BLENDER to that one"
+    # Blender may crash on such a file, and then this report is the one that is left.
+    write_report({"error": f"{BLENDER} crashed while opening it. {advice}", "bad_input": True})
     try:
         bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
     except RuntimeError as error:
-        raise BadScene(f"Blender {bpy.app.version_string} cannot open it: {str(error).strip()}") from error
+        raise BadScene(f"{BLENDER} cannot open it: {str(error).strip().rstrip('.')}. {advice}") from error
+    finally:
+        (FOLDER / "report.json").unlink()
     if bpy.context.object and bpy.context.object.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     return bpy.context.scene
@@ -61,6 +78,8 @@ def convert(path: str, bake: bool) -> Json:
     scene = open_file(path)
     defaults = sheaf_settings.read_defaults(scene)
     losses = Losses()
+    if later := later_blender():
+        losses.add(f"{later} saved it, and {BLENDER} drops what it does not know: see SHEAF_BLENDER")
     sheaf_settings.note_losses(scene, losses)
     files = sheaf_files.collect(losses)
     (FOLDER / "inputs").write_bytes(b"".join(os.fsencode(file["path"]) + b"\0" for file in files))
@@ -70,7 +89,7 @@ def convert(path: str, bake: bool) -> Json:
     objects = sheaf_objects.prepare(scene, blinking, losses)
     surfaces = sheaf_materials.prepare(objects, bake, losses)
     lights = sheaf_lights.prepare(objects, losses)
-    cameras = sheaf_cameras.prepare(scene, defaults["width"] / defaults["height"], losses)
+    cameras = sheaf_cameras.prepare(scene, losses)
     recording = sheaf_motion.Recording(scene)
 
     gltf = run_exporter()
@@ -82,6 +101,15 @@ def convert(path: str, bake: bool) -> Json:
     return {"warnings": losses.lines(), "defaults": defaults, "files": files}
 
 
+def report_failure(error: Exception) -> Json:
+    if later := later_blender():
+        return {"error": f"{later} saved it, and {BLENDER} cannot export it: set SHEAF_BLENDER to that one",
+                "bad_input": True}
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    cause = " ".join(repr(error).split())[-300:]
+    return {"error": f"{BLENDER} failed to export it, at {Path(place.filename).name}:{place.lineno}: {cause}"}
+
+
 def main() -> None:
     path, *options = sys.argv[sys.argv.index("--") + 1:]
     try:
@@ -89,11 +117,9 @@ def main() -> None:
     except BadScene as error:
         report = {"error": str(error), "bad_input": True}
     except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        cause = " ".join(repr(error).split())[-300:]
-        report = {"error": f"Blender {bpy.app.version_string} failed to export it, at "
-                           f"{Path(place.filename).name}:{place.lineno}: {cause}"}
-    (FOLDER / "report.json").write_bytes(json.dumps(report, ensure_ascii=False).encode(errors="replace"))
+        report = report_failure(error)
+    write_report(report)
+    os._exit(0)  # Blender's own way out frees the whole scene first, and the bpy module can crash in it.
 
 
 main()

@@ -29,7 +29,8 @@ CACHE_PATTERNS = [f"{'*/' * depth}*.{suffix}" for depth in range(3)
 
 
 def check_libraries(losses: Losses) -> None:
-    """Goes by the linked data, as a packed asset names a library that need not exist."""
+    """Goes by the linked data: a packed asset, or a brush, names a library that need not exist."""
+    needed = set()
     for data, users in bpy.data.user_map().items():
         library = data.library
         if not library or library.packed_file or getattr(data, "is_linked_packed", False) or \
@@ -39,6 +40,10 @@ def check_libraries(losses: Losses) -> None:
             raise BadScene(f"the linked file {library.filepath} is missing")
         if getattr(data, "is_missing", False):
             losses.add("left out: data that its linked file no longer holds", data.name)
+        needed.add(library)
+    for library in set(bpy.data.libraries) - needed:
+        if not any(image.library == library for image in bpy.data.images):  # Their paths start from its own.
+            library.filepath = ""
 
 
 def drop_unused() -> None:
@@ -134,8 +139,8 @@ def imported_files(losses: Losses) -> Iterator[tuple[str, str]]:
 
 
 def collect(losses: Losses) -> list[Json]:
-    check_libraries(losses)
     drop_unused()
+    check_libraries(losses)
     files = {*data_files(), *modifier_files(), *imported_files(losses)}
     known = {path for path, _ in files}
     for path in {os.path.abspath(path) for path in bpy.utils.blend_paths(absolute=True) if path} - known:

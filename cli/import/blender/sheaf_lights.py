@@ -44,6 +44,17 @@ def node_tint(light: Any, losses: Losses) -> Colour:
     return (1, 1, 1)
 
 
+def power(light: Any, losses: Losses) -> Colour:
+    """In watts, or for a sun in watts per square metre."""
+    data = light.data
+    strength, tint = data.energy, node_tint(light, losses)
+    if bpy.app.version >= (4, 5):
+        strength *= 2 ** data.exposure * (1 if data.normalize else data.area(matrix_world=light.matrix_world))
+        if data.use_temperature:
+            tint = tuple(a * b for a, b in zip(tint, data.temperature_color))
+    return tuple(strength * a * b for a, b in zip(data.color, tint))
+
+
 def lamp_shape(light: Any) -> Any:
     """In the light's own space. An area light faces its -Z, and a ball keeps its size at any scale."""
     data, shape = light.data, bmesh.new()
@@ -98,12 +109,14 @@ def describe_punctual(data: Any, watts: Colour) -> Json:
 
 def note_losses(light: Any, losses: Losses) -> None:
     data = light.data
-    if is_animated(data):
+    if is_animated(data) or is_animated(data.node_tree):
         losses.add("a light keeps its strength and colour of the current frame", light.name)
     if data.type == "AREA" and data.spread < math.radians(179):
         losses.add("area lights spread over the full 180 degrees", light.name)
     if data.type == "SPOT" and data.shadow_soft_size > 0:
         losses.add("spot lights cast sharp shadows", light.name)
+    if not (data.use_shadow if bpy.app.version >= (4, 2) else data.cycles.cast_shadow):
+        losses.add("every light casts shadows", light.name)
     if data.energy < 0:
         losses.add("negative lights are left out", light.name)
 
@@ -113,7 +126,7 @@ def prepare(objects: list[Any], losses: Losses) -> Lights:
     for light in (member for member in objects if member.type == "LIGHT"):
         data = light.data
         note_losses(light, losses)
-        watts = tuple(data.energy * part * tint for part, tint in zip(data.color, node_tint(light, losses)))
+        watts = power(light, losses)
         if max(watts) <= 0 or (data.type == "AREA" and data.cycles.is_portal):
             continue
         if data.type == "AREA" or (data.type == "POINT" and data.shadow_soft_size > 0):

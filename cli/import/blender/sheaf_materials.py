@@ -6,12 +6,14 @@ from typing import Any
 import bpy
 
 import sheaf_bake
-from sheaf_common import Json, Losses, check_images, extend, is_animated
+import sheaf_images
+from sheaf_common import Json, Losses, extend, is_animated
 from sheaf_glass import is_glazing
 from sheaf_shaders import DEFAULTS, INPUTS, WHITE, ShaderReader, Surface, follow, is_socket
 from sheaf_textures import TEXTURED, approximate, is_procedural, white_like
 
 GLOSSY_COAT = 0.25 if bpy.app.version < (4, 0) else 1  # of glTF's clear coat, at full weight
+F0_OF_GLASS = 0.04  # what an index of 1.5 reflects head on
 
 
 def read_surface(material: Any, losses: Losses) -> Surface:
@@ -22,7 +24,7 @@ def read_surface(material: Any, losses: Losses) -> Surface:
                 "roughness": material.roughness, "specular": material.specular_intensity}
     inputs = material.node_tree.get_output_node("CYCLES").inputs
     for link in inputs["Surface"].links:
-        check_images(link.from_socket, f'material "{material.name}"')
+        sheaf_images.check(link.from_socket, f'material "{material.name}"', losses)
     if is_animated(material.node_tree):
         losses.add("a material keeps its look of the current frame", material.name)
     if inputs["Displacement"].is_linked:
@@ -78,6 +80,14 @@ def worn_materials(objects: list[Any]) -> list[Any]:
     return list(dict.fromkeys(slot.material for slot in slots if slot.material))
 
 
+def dress_all(objects: list[Any], material: Any) -> None:
+    for member in objects:
+        if member.type == "MESH" and not member.material_slots:
+            member.data.materials.append(material)
+        for slot in member.material_slots:
+            slot.material = material
+
+
 def tidy_meshes() -> None:
     """The exporter trips over empty slots, and takes the UVs being edited for those that are rendered."""
     bare = bpy.data.materials.new("bare")
@@ -91,14 +101,18 @@ def tidy_meshes() -> None:
 
 def prepare(objects: list[Any], bake: bool, losses: Losses) -> dict[str, Surface]:
     """Gives the surfaces by their materials' names."""
+    if override := bpy.context.view_layer.material_override:
+        dress_all(objects, override)
     surfaces = {material.name: read_surface(material, losses) for material in worn_materials(objects)}
     separate_glazing(objects, surfaces, losses)
     if bake:
         wanted = {name: [key for key in TEXTURED if is_procedural(key, surface[key])]
                   for name, surface in surfaces.items()}
         sheaf_bake.bake(objects, surfaces, wanted)
+    encoder = sheaf_images.Encoder(losses)
     for material in worn_materials(objects):
         approximate(material, surfaces[material.name], losses)
+        encoder.convert(surfaces[material.name])
         rebuild(material, surfaces[material.name])
     tidy_meshes()
     return surfaces
@@ -109,6 +123,25 @@ def factor(surface: Surface, key: str) -> Any:
     if not is_socket(surface[key]):
         return surface[key]
     return surface["factors"].get(key, WHITE if isinstance(DEFAULTS[key], tuple) else 1)
+
+
+def add_specular(gltf: Json, material: Json, surface: Surface) -> None:
+    """glTF's layer reflects `weight` at its outline, and head on that times `tint` times the IOR's share."""
+    weight, tint = float(surface["specular"] > 0), surface["specular_tint"]
+    ior = max(surface["ior"], 1)  # glTF has none below that of air.
+    if surface["fresnel"] == 0 and not any(is_socket(surface[key]) for key in ("colour", "metallic")):
+        # glTF's metal is white at its outline, but this layer over black can be as strong all over.
+        weight, ior = min(max(surface["colour"]), 1), 1.5
+        tint = [part / (weight or 1) / F0_OF_GLASS for part in surface["colour"]]
+        material["pbrMetallicRoughness"].update(baseColorFactor=[0, 0, 0, factor(surface, "alpha")],
+                                                metallicFactor=0)
+    elif surface["transmission"] == 1:
+        weight *= min(max(tint), 1)
+        tint = [part / (weight or 1) for part in tint]
+    else:
+        tint = [2 * surface["specular"] * part for part in tint]
+    extend(gltf, material, "KHR_materials_ior", {"ior": ior})
+    extend(gltf, material, "KHR_materials_specular", {"specularFactor": weight, "specularColorFactor": tint})
 
 
 def complete_material(gltf: Json, material: Json, surface: Surface) -> None:
@@ -123,15 +156,11 @@ def complete_material(gltf: Json, material: Json, surface: Surface) -> None:
         extend(gltf, material, "KHR_materials_transmission",
                {**exported.get("KHR_materials_transmission", {}),
                 "transmissionFactor": factor(surface, "transmission")})
-        extend(gltf, material, "KHR_materials_ior", {"ior": surface["ior"]})
         if not surface["thin"]:
             colour = [math.exp(-part) for part in surface.get("absorption", (0, 0, 0))]
             extend(gltf, material, "KHR_materials_volume",
                    {"thicknessFactor": 1, "attenuationDistance": 1, "attenuationColor": colour})
-    else:
-        extend(gltf, material, "KHR_materials_specular", {
-            "specularFactor": 1 if surface["specular"] else 0,
-            "specularColorFactor": [2 * surface["specular"]] * 3})
+    add_specular(gltf, material, surface)
     if surface["translucency"]:
         extend(gltf, material, "KHR_materials_diffuse_transmission", {
             "diffuseTransmissionFactor": surface["translucency"],
@@ -143,7 +172,8 @@ def complete_material(gltf: Json, material: Json, surface: Surface) -> None:
             "clearcoatRoughnessFactor": surface["coat_roughness"]})
     if surface["sheen"]:
         extend(gltf, material, "KHR_materials_sheen",
-               {"sheenColorFactor": [surface["sheen"]] * 3, "sheenRoughnessFactor": 0.5})
+               {"sheenColorFactor": [surface["sheen"] * part for part in surface["sheen_tint"]],
+                "sheenRoughnessFactor": surface["sheen_roughness"]})
     if surface["anisotropy"]:
         extend(gltf, material, "KHR_materials_anisotropy", {"anisotropyStrength": surface["anisotropy"]})
 

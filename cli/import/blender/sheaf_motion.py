@@ -28,6 +28,8 @@ class Recording:
         self.frames = sorted({saved, *(range(scene.frame_start, scene.frame_end + 1) if plays else ())})
         self.saved = self.frames.index(saved)
         self.times = numpy.array(self.frames) * scene.render.fps_base / scene.render.fps
+        # With time stretching, a frame shows the keys of another.
+        self.keyed_frames = numpy.array(self.frames) * scene.render.frame_map_old / scene.render.frame_map_new
         self.values: dict[Any, Any] = {}
         for number, frame in enumerate(self.frames):
             scene.frame_set(frame)
@@ -105,7 +107,7 @@ class Writer:
         """The exporter has turned meshes to have Y up. Cameras and lights have the same axes in both."""
         node = self.gltf["nodes"][index]
         if member in self.blinking:  # glTF has no keys for visibility, so it shrinks to nothing
-            shown = [self.blinking[member].evaluate(frame) < 0.5 for frame in self.recording.frames]
+            shown = [self.blinking[member].evaluate(frame) < 0.5 for frame in self.recording.keyed_frames]
             world = world * numpy.array([[(size, size, size, 1)] for size in shown])
         aimed = "camera" in node or "KHR_lights_punctual" in node.get("extensions", {})
         self.place(index, Y_UP @ world if aimed else Y_UP @ world @ Y_UP.T)

@@ -10,6 +10,9 @@ from sheaf_common import Losses, is_animated, keyed_curves
 
 UNSUPPORTED_TYPES = {"VOLUME": "volumes", "GPENCIL": "grease pencil", "GREASEPENCIL": "grease pencil",
                      "CURVES": "hair", "POINTCLOUD": "point clouds"}
+SHAPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
+RAYS_OF_LIGHTS = ("diffuse", "glossy", "transmission")
+RAYS = (*RAYS_OF_LIGHTS, "camera", "shadow")
 
 
 def rendered_objects(layer: Any) -> Iterator[Any]:
@@ -53,13 +56,18 @@ def note_losses(member: Any, losses: Losses) -> None:
         losses.add(f"left out: {UNSUPPORTED_TYPES[member.type]}", member.name)
     if any(system.settings.render_type == "PATH" for system in member.particle_systems):
         losses.add("left out: hair", member.name)
-    if member.type == "MESH" and (member.is_holdout or member.is_shadow_catcher):
+    if member.type in SHAPES and (member.is_holdout or member.is_shadow_catcher or member.holdout_get()):
         losses.add("holdouts and shadow catchers are ordinary objects (see --ground)", member.name)
-    seen_by_all = member.visible_camera and member.visible_shadow and member.visible_diffuse
-    if member.type == "MESH" and not seen_by_all:
+    rays = RAYS_OF_LIGHTS if member.type == "LIGHT" else RAYS if member.type in SHAPES else ()
+    if not all(getattr(member, f"visible_{ray}") for ray in rays):
         losses.add("ray visibility is ignored", member.name)
+    linking = getattr(member, "light_linking", None)
+    if linking and (linking.receiver_collection or linking.blocker_collection):
+        losses.add("light linking is ignored", member.name)
     if any(curve.data_path.startswith("modifiers") for curve in keyed_curves(member)):
         losses.add("modifiers keep their settings of the current frame", member.name)
+    if member.type in SHAPES and member.indirect_only_get():
+        losses.add("collections that are indirect only are seen by the camera", member.name)
     if any(modifier.type in ("CLOTH", "SOFT_BODY", "FLUID", "OCEAN", "WAVE")
            for modifier in member.modifiers):
         losses.add("simulations stand still at the current frame", member.name)
@@ -87,6 +95,8 @@ def realise_instances(scene: Any, blinking: dict[Any, Any], losses: Losses) -> l
     meshes: dict[int, Any] = {}
     placed = []
     for instance in graph.object_instances:
+        if instance.is_instance and instance.object.type in UNSUPPORTED_TYPES:
+            losses.add(f"left out: {UNSUPPORTED_TYPES[instance.object.type]}", instance.parent.name)
         if not instance.is_instance or instance.object.type != "MESH":
             continue
         owner, source, data = instance.parent.original, instance.object.original, instance.object.data

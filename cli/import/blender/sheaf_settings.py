@@ -1,5 +1,6 @@
 """The file's render settings: those that become Sheaf's defaults, and those that are lost."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
@@ -24,11 +25,32 @@ def read_sampling(cycles: Any) -> Json:
     }
 
 
+@dataclass
+class Window:
+    """The part of the camera's frame that the picture shows. All is in pixels, from the bottom left."""
+    frame_width: int
+    frame_height: int
+    left: int
+    bottom: int
+    width: int
+    height: int
+
+
+def read_window(render: Any) -> Window:
+    width, height = (max(1, side * render.resolution_percentage // 100)
+                     for side in (render.resolution_x, render.resolution_y))
+    if render.use_border and render.use_crop_to_border:
+        left, right = int(render.border_min_x * width), int(render.border_max_x * width)
+        bottom, top = int(render.border_min_y * height), int(render.border_max_y * height)
+        if left < right and bottom < top:
+            return Window(width, height, left, bottom, right - left, top - bottom)
+    return Window(width, height, 0, 0, width, height)
+
+
 def read_defaults(scene: Any) -> Json:
-    render = scene.render
+    render, window = scene.render, read_window(scene.render)
     return {
-        "width": max(1, render.resolution_x * render.resolution_percentage // 100),
-        "height": max(1, render.resolution_y * render.resolution_percentage // 100),
+        "width": window.width, "height": window.height,
         "fps": render.fps / render.fps_base, "frame": scene.frame_current,
         "first_frame": scene.frame_start, "last_frame": scene.frame_end,
         "transparent": render.film_transparent,
@@ -47,7 +69,8 @@ def is_composited(scene: Any) -> bool:
 
 
 def note_losses(scene: Any, losses: Losses) -> None:
-    render, editor = scene.render, scene.sequence_editor
+    render, cycles, editor = scene.render, scene.cycles, scene.sequence_editor
+    region = (render.border_min_x, render.border_min_y, render.border_max_x, render.border_max_y)
     strips = editor and (editor.strips if bpy.app.version >= (4, 4) else editor.sequences)
     for lost, words in (
         (bpy.app.autoexec_fail, "scripts and scripted drivers are not run"),
@@ -57,7 +80,17 @@ def note_losses(scene: Any, losses: Losses) -> None:
          "the sequencer's strips are left out"),
         (render.use_freestyle, "Freestyle lines are left out"),
         (render.use_multiview, "stereoscopy is left out"),
-        (render.use_border, "the render region is left out"),
+        (render.use_border and not render.use_crop_to_border and region != (0, 0, 1, 1),
+         "the whole frame is rendered, not only its render region (see --region)"),
+        (sum(layer.use for layer in scene.view_layers) > 1,
+         f'only the view layer "{bpy.context.view_layer.name}" is rendered'),
+        (scene.background_set, "the background scene is left out"),
+        (cycles.film_exposure != 1, "the film's exposure is left out"),
+        (render.film_transparent and cycles.film_transparent_glass, "glass is opaque on a transparent film"),
+        (cycles.use_fast_gi, "light is traced in full, without Fast GI"),
+        (not (cycles.caustics_reflective and cycles.caustics_refractive), "caustics are not turned off"),
+        (bpy.app.version >= (5, 0) and bpy.data.colorspace.working_space != "Linear Rec.709",
+         "colours are read as Linear Rec.709, not in the file's working space"),
         (render.pixel_aspect_x != render.pixel_aspect_y, "pixels are rendered square"),
     ):
         if lost:

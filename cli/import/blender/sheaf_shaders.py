@@ -1,10 +1,11 @@
 """Boils a material's tree of shaders down to one surface in glTF's terms."""
 
+import math
 from typing import Any
 
 import bpy
 
-from sheaf_common import Losses, upstream
+from sheaf_common import Colour, Losses, upstream
 
 # Each value is a number, a colour, or the output socket that gives it in the material's own tree.
 Surface = dict[str, Any]
@@ -16,8 +17,9 @@ WHITE, BLACK = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
 DEFAULTS: Surface = {
     "colour": BLACK, "metallic": 0.0, "roughness": 1.0, "specular": 0.0, "ior": 1.5, "transmission": 0.0,
     "translucency": 0.0, "emission": BLACK, "emission_strength": 1.0, "alpha": 1.0, "normal": None,
-    "coat": 0.0,
-    "coat_roughness": 0.0, "sheen": 0.0, "anisotropy": 0.0, "thin": False,
+    "coat": 0.0, "coat_roughness": 0.0, "sheen": 0.0, "anisotropy": 0.0, "thin": False,
+    "specular_tint": WHITE, "sheen_tint": WHITE, "sheen_roughness": 0.5,
+    "fresnel": 1.0,  # 0 for a mirror that does not whiten toward its outline
 }
 
 # The inputs that give each value, under the names of Blender 3 and 4.
@@ -30,13 +32,26 @@ INPUTS = {
     "normal": ("Normal",), "coat": ("Clearcoat", "Coat Weight"), "sheen": ("Sheen", "Sheen Weight"),
     "coat_roughness": ("Clearcoat Roughness", "Coat Roughness"), "anisotropy": ("Anisotropic",),
 }
+if bpy.app.version >= (4, 0):  # Blender 3 has these tints as shares of the base colour.
+    INPUTS.update(specular_tint=("Specular Tint",), sheen_tint=("Sheen Tint",),
+                  sheen_roughness=("Sheen Roughness",))
+
+# The inputs that are lost unless they have this value, with the words for that.
+LOST_INPUTS = {
+    "Subsurface": (0, "subsurface scattering"), "Subsurface Weight": (0, "subsurface scattering"),
+    "Diffuse Roughness": (0, "diffuse roughness"), "Coat Tint": (WHITE, "a coat's tint"),
+    "Thin Film Thickness": (0, "a thin film"), "Anisotropy": (0, "a Glossy or Metallic shader's anisotropy"),
+    "Anisotropic Rotation": (0, "the rotation of anisotropy"), "Edge Tint": (WHITE, "a metal's edge tint"),
+}
 
 # What a shader sets beyond its inputs. "specular" is Blender's, where 0.5 is ordinary.
 GLASS = {"transmission": 1.0, "specular": 0.5}
+MIRROR = {"metallic": 1.0, "fresnel": 0.0}
 SHADERS: dict[str, Surface] = {
-    "BSDF_PRINCIPLED": {}, "BSDF_DIFFUSE": {"roughness": 1.0}, "BSDF_GLOSSY": {"metallic": 1.0},
-    "BSDF_ANISOTROPIC": {"metallic": 1.0}, "BSDF_GLASS": GLASS, "BSDF_REFRACTION": GLASS,
-    "BSDF_TRANSLUCENT": {"translucency": 1.0}, "BSDF_TRANSPARENT": {"alpha": 0.0},
+    "BSDF_PRINCIPLED": {}, "BSDF_DIFFUSE": {"roughness": 1.0}, "BSDF_GLOSSY": MIRROR,
+    "BSDF_ANISOTROPIC": MIRROR, "BSDF_METALLIC": {"metallic": 1.0, "ior": 1.5}, "BSDF_GLASS": GLASS,
+    "BSDF_REFRACTION": {"transmission": 1.0}, "BSDF_TRANSLUCENT": {"translucency": 1.0},
+    "BSDF_TRANSPARENT": {"alpha": 0.0},
 }
 ANGLE_NODES = ("FRESNEL", "LAYER_WEIGHT")
 
@@ -104,6 +119,35 @@ def emits(surface: Surface) -> bool:
     return bool(surface["emission"] != BLACK and surface["emission_strength"] != 0)
 
 
+def single_scattering(colour: Colour, roughness: float) -> Colour:
+    """Sheaf gives a metal back the light that bounces again among its facets, which Cycles' plain GGX
+    loses. It multiplies a colour c by 1 + c k, where k is 1 / albedo - 1. This is the c that undoes that."""
+    k = 1.45 * roughness ** 3.4  # fitted to GGX's mean albedo: 0.88 at a roughness of 0.5, and 0.41 at 1
+    return tuple(2 * part / (1 + math.sqrt(1 + 4 * k * part)) for part in colour)
+
+
+def match_closure(node: Any, surface: Surface) -> None:
+    """Adjusts the constants where Cycles' shader and glTF's read the same one differently."""
+    distribution = getattr(node, "distribution", None)
+    if distribution == "SHARP":
+        surface["roughness"] = 0.0
+    if node.type == "BSDF_PRINCIPLED" and bpy.app.version < (4, 0) and not surface["transmission"]:
+        surface["ior"] = 1.5  # It is only for refraction there.
+    if node.type == "BSDF_PRINCIPLED" and surface["transmission"] == 1:
+        surface["specular"] = 0.5  # Its glass reflects by the IOR alone.
+    if any(is_socket(surface[key]) for key in ("colour", "metallic", "transmission")):
+        return
+    colour, metallic = tuple(max(part, 0.0) for part in surface["colour"]), surface["metallic"]
+    if node.type == "BSDF_GLASS":
+        surface["specular_tint"] = colour  # It tints what it reflects too.
+    elif node.type == "BSDF_PRINCIPLED" and bpy.app.version >= (4, 0) and not surface["thin"]:
+        # The colour is that of going in and out again, so each surface takes its root.
+        colour = blend(colour, tuple(map(math.sqrt, colour)), surface["transmission"] * (1 - metallic))
+    if distribution in ("GGX", "BECKMANN") and not is_socket(surface["roughness"]):
+        colour = blend(colour, single_scattering(colour, max(surface["roughness"], 0)), metallic)
+    surface["colour"] = colour
+
+
 class ShaderReader:
     def __init__(self, material: Any, losses: Losses) -> None:
         self.material = material
@@ -124,14 +168,26 @@ class ShaderReader:
                             value_of(node.inputs[0], groups))
         if node.type == "ADD_SHADER":
             return self.add(self.read(node.inputs[0], groups), self.read(node.inputs[1], groups))
+        return self.read_closure(node, groups)
+
+    def read_closure(self, node: Any, groups: Groups) -> Surface:
+        inputs = {socket.name: socket for socket in node.inputs if socket.enabled}
         if node.type not in SHADERS:
             self.losses.add(f"the {node.bl_label} shader is rendered as diffuse", self.material.name)
-        for name in ("Subsurface", "Subsurface Weight"):
-            if name in node.inputs and value_of(node.inputs[name], groups) != 0:
-                self.losses.add("subsurface scattering is left out", self.material.name)
-        values = {key: value_of(node.inputs[name], groups)
-                  for key, names in INPUTS.items() for name in names if name in node.inputs}
-        return {**DEFAULTS, **values, **SHADERS.get(node.type, {})}
+        if getattr(node, "fresnel_type", None) == "PHYSICAL_CONDUCTOR":
+            self.losses.add("a metal's IOR and extinction are left out", self.material.name)
+            inputs["Base Color"] = next(socket for socket in node.inputs if socket.name == "Base Color")
+        if node.type == "BSDF_DIFFUSE":
+            inputs["Diffuse Roughness"] = inputs.pop("Roughness")
+        for name, (neutral, words) in LOST_INPUTS.items():
+            if name in inputs and value_of(inputs[name], groups) != neutral:
+                self.losses.add(f"{words} is left out", self.material.name)
+        values = {key: value_of(inputs[name], groups)
+                  for key, names in INPUTS.items() for name in names if name in inputs}
+        surface = {**DEFAULTS, **values, **SHADERS.get(node.type, {})}
+        surface["thin"] = "Thin Wall" in inputs and value_of(inputs["Thin Wall"], groups) == 1
+        match_closure(node, surface)
+        return surface
 
     def add(self, first: Surface, second: Surface) -> Surface:
         for glow, body in ((first, second), (second, first)):

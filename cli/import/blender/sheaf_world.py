@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from sheaf_common import (FOLDER, Losses, check_images, is_animated, mean_colour, render_to, studio, upstream)
+import sheaf_images
+from sheaf_common import FOLDER, Losses, is_animated, mean_colour, render_to, studio, upstream
 
 PLAIN_WIDTH, PROCEDURAL_WIDTH, GREATEST_WIDTH = 8, 1024, 4096
 SKIES_WITH_SUN = ("NISHITA", "SINGLE_SCATTERING", "MULTIPLE_SCATTERING")  # Blender 5 has the last two.
@@ -46,7 +47,7 @@ def prepare(scene: Any, losses: Losses) -> int:
         losses.add("the world's volume is left out")
         world.node_tree.links.remove(link)
     surface = output.inputs["Surface"].links[0].from_socket
-    check_images(surface, "the world")
+    sheaf_images.check(surface, "the world", losses)
     width = PLAIN_WIDTH
     for node in list(upstream(surface)):
         if node.type == "LIGHT_PATH":
@@ -65,7 +66,12 @@ def prepare(scene: Any, losses: Losses) -> int:
 
 
 def export(scene: Any, losses: Losses) -> None:
+    scene.world = getattr(bpy.context.view_layer, "world_override", None) or scene.world
     if scene.world:
+        seen = scene.world.cycles_visibility
+        if not (seen.camera and seen.diffuse and seen.glossy and seen.transmission):
+            losses.add("the world's ray visibility is ignored")
+        seen.camera = True  # or the map would be black
         scene.world.cycles.sampling_method = "NONE"  # there is nothing to light, and its tables take a while
     width = prepare(scene, losses)
     with studio(width, width // 2, 2) as panorama:

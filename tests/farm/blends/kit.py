@@ -1,14 +1,23 @@
-"""What the scripts that make .blend files share. They run inside Blender:
+"""What the scripts that make .blend files share. They run inside Blender 3.4 or later, or a Python that
+has bpy, and their command line ends in:
 
-    blender --background --factory-startup --python SCRIPT -- OUT.blend [ARGUMENT]...
+    -- OUT.blend [ARGUMENT]...
 """
 
 import sys
+from pathlib import Path
 
 import bpy
 from mathutils import Vector
 
 OUTPUT, *ARGUMENTS = sys.argv[sys.argv.index("--") + 1:]
+
+# The scripts use the names of Blender 3.
+RENAMED_NODES, RENAMED_INPUTS = {}, {}
+if bpy.app.version >= (4, 0):
+    RENAMED_NODES = {"BsdfGlossy": "BsdfAnisotropic"}
+    RENAMED_INPUTS = {"Specular": "Specular IOR Level", "Transmission": "Transmission Weight",
+                      "Subsurface": "Subsurface Weight", "Emission": "Emission Color"}
 
 
 def empty_scene(width, height):
@@ -44,10 +53,27 @@ class Nodes:
         self.tree = tree
 
     def __call__(self, kind, inputs=None, **properties):
-        node = assign(self.tree.nodes.new("ShaderNode" + kind), properties)
+        node = assign(self.tree.nodes.new("ShaderNode" + RENAMED_NODES.get(kind, kind)), properties)
         for name, value in (inputs or {}).items():
-            feed(self.tree, node.inputs[name], value)
+            feed(self.tree, node.inputs[RENAMED_INPUTS.get(name, name)], value)
         return node
+
+
+def add_socket(tree, side, kind):
+    """To a node group's "INPUT" or "OUTPUT" side, named after its kind."""
+    if bpy.app.version >= (4, 0):
+        tree.interface.new_socket(kind, in_out=side, socket_type="NodeSocket" + kind)
+    else:
+        (tree.inputs if side == "INPUT" else tree.outputs).new("NodeSocket" + kind, kind)
+
+
+def saved_image(name, shade):
+    """A grey PNG beside the file."""
+    made = bpy.data.images.new(name, 4, 2)
+    made.pixels = (shade, shade, shade, 1) * 8
+    made.filepath_raw, made.file_format = str(Path(OUTPUT).with_name(name)), "PNG"
+    made.save()
+    return made
 
 
 def shade(owner, build):

@@ -3,6 +3,8 @@ and Cycles' render of them through a shifted lens that is out of focus."""
 
 import math
 
+import bpy
+
 import kit
 
 LIGHTS = [
@@ -12,6 +14,9 @@ LIGHTS = [
     ("AREA", {"energy": 15, "size": 0.5, "color": (0.3, 0.6, 1)}),
     ("AREA", {"energy": 15, "shape": "ELLIPSE", "size": 1.5, "size_y": 0.3}),
 ]
+if bpy.app.version >= (4, 5):
+    LIGHTS[1][1].update(exposure=-1, use_temperature=True, temperature=3000)
+    LIGHTS[3][1].update(energy=60, normalize=False)
 
 scene = kit.empty_scene(96, 54)
 kit.shape("plane", kit.simple("floor", "BsdfDiffuse", Color=(0.8, 0.8, 0.8)), (0, 0, 0), (9, 3, 1))

@@ -22,10 +22,25 @@ def picture(nodes, vector=(0, 0, 0)):
     return nodes("TexImage", {"Vector": vector}, image=image, interpolation="Closest")
 
 
+def ramp(nodes, peak, **kind):
+    """Four tones of orange. `kind` makes them floats or data."""
+    image = bpy.data.images.new("ramp", 2, 2, **kind)
+    image.pixels = [part for tone in (0.1, 0.3, 0.6, 1) for part in (peak * tone, peak * tone / 2, 0, 1)]
+    image.pack()
+    return nodes("TexImage", image=image, interpolation="Closest")
+
+
+def colour_and_alpha(nodes):
+    """One sRGB image, read both as a colour and as a number."""
+    image = ramp(nodes, 0.8)
+    return nodes("BsdfPrincipled", {"Base Color": image, "Specular": 0,
+                                    "Alpha": nodes("SeparateColor", {0: image})})
+
+
 def grouped(nodes):
     tree = bpy.data.node_groups.new("paint", "ShaderNodeTree")
-    tree.inputs.new("NodeSocketColor", "Color")
-    tree.outputs.new("NodeSocketShader", "Shader")
+    kit.add_socket(tree, "INPUT", "Color")
+    kit.add_socket(tree, "OUTPUT", "Shader")
     diffuse = kit.Nodes(tree)("BsdfDiffuse", {"Color": tree.nodes.new("NodeGroupInput")})
     kit.feed(tree, tree.nodes.new("NodeGroupOutput").inputs[0], diffuse)
     return nodes("Group", {"Color": TEAL}, node_tree=tree)
@@ -67,6 +82,10 @@ MATERIALS = {
     "metallic_image": lambda nodes: nodes("BsdfPrincipled", {
         "Base Color": (0, 0, 0), "Specular": 1, "Roughness": 0, "Metallic": picture(nodes).outputs["Alpha"]}),
     "glowing_image": lambda nodes: nodes("Emission", {"Color": picture(nodes), "Strength": 3}),
+    "float_image": lambda nodes: diffuse(nodes, ramp(nodes, 0.7, float_buffer=True)),
+    "glowing_float_image": lambda nodes: nodes("Emission", {"Color": ramp(nodes, 9, float_buffer=True)}),
+    "data_as_colour": lambda nodes: diffuse(nodes, ramp(nodes, 1, is_data=True)),
+    "colour_and_alpha": colour_and_alpha,
     "procedural": lambda nodes: diffuse(nodes, checks(nodes)),
     "procedural_emission": lambda nodes: nodes("Emission", {"Color": checks(nodes), "Strength": 3}),
 }
@@ -126,8 +145,8 @@ def curve(square):
 def geometry_nodes(square):
     tree = square.modifiers.new("scatter", "NODES").node_group = bpy.data.node_groups.new("",
                                                                                           "GeometryNodeTree")
-    for sockets in tree.inputs, tree.outputs:
-        sockets.new("NodeSocketGeometry", "Geometry")
+    for side in "INPUT", "OUTPUT":
+        kit.add_socket(tree, side, "Geometry")
     source, grid, paint, scatter, sink = map(tree.nodes.new, (
         "NodeGroupInput", "GeometryNodeMeshGrid", "GeometryNodeSetMaterial", "GeometryNodeInstanceOnPoints",
         "NodeGroupOutput"))
@@ -222,7 +241,9 @@ def extrapolated_keys(square):
     for frame in 0, 1:
         square.location.y = frame / (SAVED_FRAME + 1)
         square.keyframe_insert("location", index=1, frame=frame)
-    curve = kit.assign(square.animation_data.action.fcurves[0], {"extrapolation": "LINEAR"})
+    action = square.animation_data.action
+    curves = (action.layers[0].strips[0].channelbags[0] if bpy.app.version >= (4, 4) else action).fcurves
+    curve = kit.assign(curves[0], {"extrapolation": "LINEAR"})
     for key in curve.keyframe_points:
         key.interpolation = "LINEAR"
 
@@ -232,6 +253,15 @@ def stretched_parent(square):
     kit.assign(parent, {"scale": (3, 1, 1), "rotation_euler": (0, 0, 0.6)})
     bpy.context.view_layer.update()
     kit.assign(square, {"parent": parent, "matrix_parent_inverse": parent.matrix_world.inverted()})
+
+
+def second_slot(square):
+    """From Blender 4.4, it shares an action with an object that was keyed before it."""
+    if bpy.app.version >= (4, 4):
+        other = kit.place(None, "other", (0, 0, 0), (0, 0, -1))
+        animate(other, "location", (0, 0, 0), (0, 1, 0))
+        square.animation_data_create().action = other.animation_data.action
+    vanishing(square)
 
 
 def vanishing(square):
@@ -246,7 +276,7 @@ OBJECTS = [bare, hidden, hidden_in_viewport, modifier, collection_instance, vert
            material_of_the_object, curve, geometry_nodes, geometry_nodes_in_a_collection, metaball,
            linked_from_another_file, keys, constraint, strip, shape_key, armature,
            armature_and_shape_key, hidden_armature, child_of_a_bone, extrapolated_keys, stretched_parent,
-           vanishing, appearing]
+           vanishing, appearing, second_slot]
 
 names = [*MATERIALS, *(change.__name__ for change in OBJECTS)]
 scene = kit.empty_scene(32 * len(names), 16)

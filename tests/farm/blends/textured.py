@@ -1,19 +1,7 @@
 """Images that reach Sheaf only in another form, and one that is merely loaded. Each lies beside the file."""
 
-from pathlib import Path
-
-import bpy
-
 import kit
-
-
-def image(name, shade):
-    made = bpy.data.images.new(name, 4, 2)
-    made.pixels = (shade, shade, shade, 1) * 8
-    made.filepath_raw, made.file_format = str(Path(kit.OUTPUT).with_name(name)), "PNG"
-    made.save()
-    return made
-
+from kit import saved_image as image
 
 scene = kit.empty_scene(8, 8)
 kit.shade(scene.world,
