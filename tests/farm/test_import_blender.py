@@ -77,10 +77,10 @@ def test_sampling_region_and_override(user, blender, tmp_path):
     blend = make_blend(tmp_path, "settings", blender=blender)
     assert compare_with_cycles(user, blend)[1].max() < 0.1
     report = export(blender, blend, tmp_path / "export")
-    assert report["warnings"] == [] and report["defaults"].items() >= {
-        "width": 32, "height": 18, "bounces": 5, "diffuse_bounces": 1, "glossy_bounces": 2,
-        "transmission_bounces": 3, "clamp_direct": 20, "clamp_indirect": 4, "filter": "gaussian",
-        "filter_width": 2}.items()
+    assert report["warnings"] == []
+    assert report["defaults"]["sampling"] == {
+        "bounces": "5", "bounces-by-kind": "1,2,3", "cycles-clamp": "20,4", "filter": "gaussian",
+        "filter-width": "2"}
 
 
 @pytest.fixture(scope="module")

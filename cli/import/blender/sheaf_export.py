@@ -82,7 +82,6 @@ def convert(path: str, bake: bool) -> Json:
         losses.add(f"{later} saved it, and {BLENDER} drops what it does not know: see SHEAF_BLENDER")
     sheaf_settings.note_losses(scene, losses)
     files = sheaf_files.collect(losses)
-    (FOLDER / "inputs").write_bytes(b"".join(os.fsencode(file["path"]) + b"\0" for file in files))
     sheaf_view.export(scene, losses)
     sheaf_world.export(scene, losses)
     blinking = sheaf_objects.take_visibility_keys(scene, losses)

@@ -76,10 +76,8 @@ def data_files() -> Iterator[tuple[str, str]]:
         for data in blocks:
             if not data.filepath or getattr(data, "packed_file", None):
                 continue
-            source = getattr(data, "source", None)
-            for path in expand(file_path(data.filepath, data.library),
-                               source == "SEQUENCE" or getattr(data, "is_sequence", False)):
-                yield path, "other" if source == "MOVIE" else kind
+            numbered = getattr(data, "source", None) == "SEQUENCE" or getattr(data, "is_sequence", False)
+            yield from ((path, kind) for path in expand(file_path(data.filepath, data.library), numbered))
     for cache in bpy.data.cache_files:
         yield from ((file_path(layer.filepath, cache.library), "cache") for layer in cache.layers)
 

@@ -3,8 +3,8 @@
 Blender's exporter copies the stored numbers whatever they stand for, and clips them at 1.
 """
 
-import os
 import re
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -37,7 +37,7 @@ def hold_frame(node: Any) -> None:
 
 
 def check(socket: Any, owner: str, losses: Losses) -> None:
-    """Refuses a file that is no image, so that none of its bytes are passed on."""
+    """Refuses or drops a file that is no image, so that none of its bytes are passed on."""
     for node in upstream(socket):
         image = getattr(node, "image", None)
         if image and image.source in ("SEQUENCE", "MOVIE"):
@@ -47,10 +47,16 @@ def check(socket: Any, owner: str, losses: Losses) -> None:
                 image = node.image
         if not image or image.source != "FILE":
             continue
-        if not image.packed_file and not os.path.isfile(file_path(image.filepath, image.library)):
+        path = Path(file_path(image.filepath, image.library))
+        if not image.packed_file and not path.is_file():
             raise BadScene(f"{owner}: the image {image.filepath} is missing")
-        if not image.size[0]:
+        if image.size[0]:
+            continue
+        if image.packed_file or path.resolve().is_relative_to(Path(bpy.data.filepath).parent.resolve()):
             raise BadScene(f"{owner}: {image.filepath or image.name} is not an image that Blender can read")
+        # Outside the scene's folder, the client has the last word on such a file, and names the cure.
+        losses.add("left out: files that Blender cannot read as images", image.name)
+        node.image = None
 
 
 def decode_srgb(values: Any) -> Any:
