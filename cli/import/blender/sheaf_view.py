@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy
+from mathutils import Color
 from numpy.typing import NDArray
 
 from sheaf_common import FOLDER, Losses, keyed_curves
@@ -34,6 +35,13 @@ class Grid(NamedTuple):
     min_log2: float
     max_log2: float
     size: int
+
+    def in_working_space(self) -> "Grid":
+        """From Blender 5 a file may do its sums in primaries other than Rec. 709."""
+        primaries = [Color(axis).from_scene_linear_to_rec709_linear() for axis in numpy.eye(3)]
+        if numpy.allclose(primaries, REC709, atol=1e-3):  # under a high gamma, even its rounding would show
+            return self
+        return self._replace(matrix=self.matrix @ numpy.transpose(primaries))
 
     def light(self, places: Floats) -> Floats:
         stops = self.min_log2 + places * (self.max_log2 - self.min_log2)
@@ -187,6 +195,7 @@ def false_colour_tables(screen: Any) -> Iterator[Table]:
     """The nodes hold the luminance, and the curves the bands."""
     look = screen.view_settings.look.replace("False Color", "AgX")
     for view_transform, display, grid, power, weights in FALSE_COLOUR_SOURCES:
+        grid = grid.in_working_space()
         with contextlib.suppress(TypeError), new_screen(display, view_transform, look) as source:
             greys, nodes = ((show(source, grid.light(places)) ** power @ weights) ** (1 / power)
                             for places in (GREY_RAMP, grid.node_places()))
@@ -204,7 +213,7 @@ def agx_look_tables(screen: Any) -> Iterator[Table]:
         import PyOpenColorIO as ocio
     except ImportError:  # Linux distributions build Blender without it
         return
-    view, grid = screen.view_settings, AGX_GRID._replace(size=LOOK_SIZE)
+    view, grid = screen.view_settings, AGX_GRID.in_working_space()._replace(size=LOOK_SIZE)
     light = grid.light(grid.node_places()).astype(numpy.float32, order="C")
     with contextlib.suppress(ocio.Exception):
         look = ocio.LookTransform(src="scene_linear", dst="scene_linear", looks=view.look)
@@ -218,7 +227,7 @@ def candidates(screen: Any) -> Iterator[Table]:
     """Tables that all give the view's colours at their nodes, but differ in what they give between them."""
     if screen.view_settings.look.startswith("AgX"):
         yield from agx_look_tables(screen)
-    for grid in GRIDS:
+    for grid in map(Grid.in_working_space, GRIDS):
         greys, places = show(screen, grid.light(GREY_RAMP)), grid.node_places()
         if not grid.size:
             yield Table(grid, places, greys)
