@@ -7,6 +7,7 @@
 #include "cli/interrupt.h"
 #include "cli/options/help.h"
 #include "cli/screen/live.h"
+#include "common/base/address_space.h"
 #include "common/base/log.h"
 #include "common/base/version.h"
 
@@ -54,6 +55,7 @@ static bool run_command(char *const *process, Error *error) {
 }
 
 int main(int count, char **process) {
+    address_space_economize();
     /* Names are UTF-8 whatever the user's locale, and numbers keep their point. */
     setlocale(LC_CTYPE, "C.UTF-8");
     live_take_log(false);

@@ -14,9 +14,10 @@ static bool read_asset(void *fetcher, const Hash *hash, Bytes *bytes, Error *err
 static bool fetch_assets(Fetcher *fetcher, Bytes manifest, Error *error) {
     Hash *hashes;
     size_t count;
-    if (!manifest_list_assets(manifest, &hashes, &count, error))
+    uint64_t size;
+    if (!manifest_list_assets(manifest, &hashes, &count, &size, error))
         return false;
-    bool fetched = true;
+    bool fetched = asset_cache_make_room(fetcher->cache, hashes, count, size, error);
     for (size_t index = 0; index < count && fetched; index++)
         fetched = fetcher_get(fetcher, &hashes[index], &(Bytes){0}, error);
     free(hashes);

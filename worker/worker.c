@@ -31,7 +31,7 @@ static const double SHUTDOWN_PATIENCE = 2;
 enum { PROGRAM_BYTES_KEPT = 1 << 30 };
 
 static const char HANG_CAUSE[] =
-    "a launch outlasted the watchdog; the scene is too slow to trace, as when thousands of triangles coincide, "
+    "the device outlasted the watchdog; the scene is too slow to trace, as when thousands of triangles coincide, "
     "or the driver is at fault";
 
 typedef struct DeviceState {

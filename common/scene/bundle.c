@@ -131,6 +131,13 @@ static json_t *add_asset(Bundle *bundle, const BundleAsset *part, json_t *hashes
     return json_incref(json_object_get(positions, hash.text));
 }
 
+static size_t size_of_assets(const Bundle *bundle) {
+    size_t size = 0;
+    for (size_t i = 0; i < bundle->asset_count; i++)
+        size += bundle->assets[i].bytes.size;
+    return size;
+}
+
 static void pack(Bundle *bundle, const Scene *scene) {
     Container *container = &bundle->storage->container;
     AssetList parts = {0}; /* the images, the buffers, and the document */
@@ -153,6 +160,7 @@ static void pack(Bundle *bundle, const Scene *scene) {
     json_t *manifest =
         json_pack("{s:i, s:s, s:o, s:o, s:o, s:o}", "version", MANIFEST_VERSION, "name", scene->graph->name,
                   "assets", hashes, "document", document, "buffers", buffers, "images", images);
+    json_object_set_new(manifest, "size", json_integer((json_int_t)size_of_assets(bundle)));
     bundle->assets[0].bytes = keep_text(container, manifest);
     hash_part(bundle->assets, 0);
     json_decref(manifest);

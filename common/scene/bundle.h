@@ -29,8 +29,9 @@ typedef struct Bundle {
 Bundle *bundle_open(SceneFiles *files, const char *path, const char *name, Error *error);
 void bundle_free(Bundle *bundle);
 
-/* The other assets that a manifest needs, each once. Free `*hashes`. */
-bool manifest_list_assets(Bytes manifest, Hash **hashes, size_t *count, Error *error);
+/* The other assets that a manifest needs, each once, and their size in all, which is 0 where the manifest
+ * does not say. Free `*hashes`. */
+bool manifest_list_assets(Bytes manifest, Hash **hashes, size_t *count, uint64_t *size, Error *error);
 
 /* Gives an asset's bytes, which must stay valid until scene_load returns. It is called on the caller's
  * thread, at most once for a hash, and its error is passed on with its kind. */

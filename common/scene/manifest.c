@@ -39,12 +39,13 @@ static bool manifest_parse(Bytes bytes, Manifest *manifest, Error *error) {
     return true;
 }
 
-bool manifest_list_assets(Bytes bytes, Hash **hashes, size_t *count, Error *error) {
+bool manifest_list_assets(Bytes bytes, Hash **hashes, size_t *count, uint64_t *size, Error *error) {
     Manifest manifest;
     bool parsed = manifest_parse(bytes, &manifest, error);
     if (parsed) {
         *hashes = memory_copy(manifest.hashes, manifest.count * sizeof(Hash));
         *count = manifest.count;
+        *size = json_integer_value(json_object_get(manifest.root, "size"));
     }
     manifest_clear(&manifest);
     return parsed;

@@ -6,7 +6,7 @@ import os
 import numpy as np
 import pytest
 
-from support.farm import assert_same_pixels, needs_root, needs_tools, preload, read_image, wait_until
+from support.farm import assert_same_pixels, needs_root, preload, read_image, wait_until
 from support.gltf import Gltf, sphere
 from support.workload import QUICK, SETTINGS, counters, device, save_scene
 
@@ -196,18 +196,31 @@ def test_the_cache_keeps_to_its_limit(farm, tmp_path):
         assert TEXTURE_BYTES < sum(path.stat().st_size for path in assets(worker)) < 3 * TEXTURE_BYTES
 
 
-@needs_root
-@needs_tools("unshare", "mount")
-def test_a_full_disk_pauses_the_worker_until_there_is_room(farm, heavy_scene):
-    farm.start_coordinator()
-    cache = farm.make_cache("small")
-    (cache / "assets").mkdir()
-    fill = 'mount -t tmpfs -o size=2m none "$0" && head -c 1800000 /dev/zero > "$0/filler" && exec "$@"'
-    worker = farm.start_worker(cache=cache, prefix=("unshare", "--mount", "sh", "-c", fill, cache / "assets"))
-    job = farm.submit(heavy_scene, *QUICK)
-    wait_until(lambda: "No space left" in farm.worker(worker.worker_name)["reason"])
-    farm.wait_for(job, lambda state: "No space left" in state["reason"])
+def mode_of(path):
+    return path.stat().st_mode & 0o7777
 
-    os.unlink(f"/proc/{worker.pid}/root{cache}/assets/filler")
-    assert_same_pixels(farm.fetch(job), farm.render(heavy_scene, *QUICK))
-    assert farm.worker(worker.worker_name)["reason"] == ""
+
+def test_a_cache_is_closed_to_other_accounts_and_the_folder_around_it_is_not(farm, rolling_ball):
+    cache = farm.make_cache("tmp")
+    left_open = cache / "assets" / ("a" * 64)
+    left_open.parent.mkdir()
+    left_open.touch()
+    for path, mode in (cache, 0o1777), (left_open.parent, 0o755), (left_open, 0o644):
+        path.chmod(mode)
+    farm.start_coordinator()
+    worker = farm.start_worker(cache=cache, prefix=("sh", "-c", 'umask 0 && exec "$@"', "sh"))
+    farm.wait(farm.submit(rolling_ball, *QUICK))
+    assert (mode_of(cache), mode_of(cache / "assets")) == (0o1777, 0o700)
+    assert len(assets(worker)) > 1 and {mode_of(path) for path in assets(worker)} == {0o600}
+
+
+@needs_root
+@pytest.mark.parametrize("name", ["assets", "programs"])
+def test_a_cache_of_another_account_is_refused_and_left_as_it_is(farm, name):
+    theirs = farm.folder / "tmp" / name
+    theirs.mkdir(parents=True)
+    theirs.chmod(0o777)
+    os.chown(theirs, 12345, 12345)
+    farm.start_coordinator()
+    refused = farm.run("worker", "--farm", farm.worker_key, "--cache", theirs.parent, status=1)
+    assert f"{theirs} belongs to another account" in refused.stderr and mode_of(theirs) == 0o777

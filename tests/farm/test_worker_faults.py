@@ -2,6 +2,7 @@
 
 import signal
 
+import numpy as np
 import pytest
 
 from support.farm import assert_same_pixels, wait_until
@@ -92,6 +93,38 @@ def test_a_hung_driver_restarts_the_worker(farm, rolling_ball, undisturbed):
     assert_same_pixels(farm.fetch(job), undisturbed)
     assert "has hung; restarting" in worker.log
     assert worker.stop() == 0
+
+
+def test_a_job_fails_after_three_hangs_and_the_worker_lives_on(farm, rolling_ball):
+    driver = Driver(farm)
+    worker = farm.start_worker(env=driver.env)
+    farm.wait(farm.submit(rolling_ball, *QUICK))
+    driver.set(Driver.ALWAYS_HANG)
+    reason = farm.wait(farm.submit(rolling_ball, *SETTINGS), status=1)["reason"]
+    assert "it hung a worker 3 times" in reason and "outlasted the watchdog" in reason
+
+    driver.set(Driver.NONE)
+    farm.wait(farm.submit(rolling_ball, *QUICK))
+    assert worker.stop() == 0
+
+
+def save_slow_scene(path):
+    """Every ray meets each of a hundred million triangles, so the probe of its light would take hours."""
+    scene, shape = Gltf(), quad()
+    mesh = scene.mesh(shape | {"indices": np.tile(np.ravel(shape["indices"]), 5000)})
+    scene.instances(mesh, TRANSLATION=np.zeros((10000, 3)))
+    return scene.save(path)
+
+
+@pytest.mark.parametrize("command", ["cancel", "pause"])
+def test_a_load_stops_once_its_job_does(farm, rolling_ball, tmp_path, command):
+    worker = farm.start_worker()
+    job = farm.submit(save_slow_scene(tmp_path / "slow.glb"), *QUICK)
+    wait_until(lambda: device(farm, worker)["state"] == "loading")
+    farm.run(command, job)
+    wait_until(lambda: device(farm, worker)["counters"]["scenes_loaded"] == 1)  # counted when its task ends
+    assert device(farm, worker)["counters"]["frames_built"] == 0
+    farm.wait(farm.submit(rolling_ball, *QUICK))
 
 
 def test_a_stalled_devices_chunks_go_to_others_while_its_worker_answers(farm, rolling_ball, undisturbed):

@@ -227,6 +227,43 @@ static void a_scene_waits_for_a_device_that_it_fits(void **state) {
     assert_int_equal(as_small->steps, 0);
 }
 
+static void a_scene_too_large_for_one_host_is_tried_on_others_with_the_same_device(void **state) {
+    (void)state;
+    SimulatedWorker *small = simulation_join(farm, (WorkerPlan){GPU, .name = "small", .memory = 8});
+    FarmJob *job = SUBMIT(.priority = 90);
+    small->fault = RELEASE_HOST_TOO_SMALL;
+    small->faulty_job = job->record.id;
+    assert_between(simulation_finish(farm, SUBMIT(.priority = 10), 10), 4, 5);
+    assert_reason(job, "fits no worker: small: the simulated fault");
+    simulation_join(farm, (WorkerPlan){GPU, .memory = 8});
+    assert_between(simulation_finish(farm, job, 10), 4, 5);
+    assert_null(small->worker->devices->refusals);
+}
+
+static void a_full_device_is_tried_again_each_minute_and_fails_no_job(void **state) {
+    (void)state;
+    SimulatedWorker *workers[] = {join(1, GPU), join(1, GPU), join(1, GPU)};
+    for (size_t i = 0; i < COUNT_OF(workers); i++)
+        workers[i]->fault = RELEASE_NO_ROOM;
+    FarmJob *job = SUBMIT(0);
+    simulation_run(farm, 610);
+    assert_reason(job, "will be tried again: worker: the simulated fault");
+    assert_between(workers[0]->worker->devices->refusals->tries, 10, 16);
+    workers[0]->fault = RELEASE_RETURNED;
+    assert_between(simulation_finish(farm, job, 100), 4, 65);
+}
+
+static void a_closed_farm_waits_half_a_minute_for_room(void **state) {
+    (void)state;
+    farm->scheduler.closed = true;
+    for (int i = 0; i < 2; i++)
+        join(1, GPU)->fault = RELEASE_NO_ROOM;
+    FarmJob *job = SUBMIT(0);
+    assert_between(simulation_finish(farm, job, 100), 29, 32);
+    assert_int_equal(job->record.state, JOB_FAILED);
+    assert_reason(job, "the simulated fault");
+}
+
 static void a_job_keeps_to_one_renderer_until_it_is_retried(void **state) {
     (void)state;
     SimulatedWorker *old = join(1, GPU);
@@ -360,6 +397,27 @@ static void a_slow_load_is_not_a_hang(void **state) {
     assert_null(slow->worker->devices->error);
 }
 
+static void a_job_that_keeps_stalling_the_only_device_fails(void **state) {
+    (void)state;
+    join(1, 0);
+    FarmJob *job = SUBMIT(0);
+    assert_between(simulation_finish(farm, job, 1000), 90, 120);
+    assert_reason(job, "stopped making progress");
+}
+
+static void a_slow_load_lets_other_jobs_have_the_device(void **state) {
+    (void)state;
+    SimulatedWorker *worker = join(1, GPU);
+    worker->load_seconds = 600;
+    SUBMIT(.priority = 90, .scene = "slow");
+    const FarmJob *other = SUBMIT(.priority = 10);
+    simulation_run(farm, 9);
+    assert_null(other->leases);
+    simulation_run(farm, 3);
+    assert_non_null(other->leases);
+    assert_int_equal(worker->queue.count, 4);
+}
+
 static void a_bad_worker_is_set_aside_and_a_bad_job_fails(void **state) {
     (void)state;
     SimulatedWorker *workers[] = {join(1, GPU), join(1, GPU), join(1, GPU)};
@@ -466,6 +524,9 @@ int main(void) {
         TEST(a_lone_worker_does_not_spend_its_time_changing_scenes),
         TEST(tags_decide_where_a_job_runs),
         TEST(a_scene_waits_for_a_device_that_it_fits),
+        TEST(a_scene_too_large_for_one_host_is_tried_on_others_with_the_same_device),
+        TEST(a_full_device_is_tried_again_each_minute_and_fails_no_job),
+        TEST(a_closed_farm_waits_half_a_minute_for_room),
         TEST(a_job_keeps_to_one_renderer_until_it_is_retried),
         TEST(a_renderer_that_gave_nothing_does_not_bind_the_job),
         TEST(a_small_frame_is_one_chunk),
@@ -476,6 +537,8 @@ int main(void) {
         TEST(a_hung_device_is_worked_around_and_then_set_aside),
         TEST(many_stragglers_are_duplicated_one_a_tick),
         TEST(a_slow_load_is_not_a_hang),
+        TEST(a_job_that_keeps_stalling_the_only_device_fails),
+        TEST(a_slow_load_lets_other_jobs_have_the_device),
         TEST(a_bad_worker_is_set_aside_and_a_bad_job_fails),
         TEST(a_bad_job_does_not_block_the_only_worker),
         TEST(a_slow_disk_bounds_the_backlog_and_is_named),

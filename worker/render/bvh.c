@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "common/base/address_space.h"
 #include "common/base/cancel_point.h"
 #include "common/base/memory_budget.h"
 #include "worker/render/presplit.h"
@@ -59,7 +60,9 @@ static void open_embree(void) {
 #ifdef __SANITIZE_THREAD__
     embree = rtcNewDevice("threads=1"); /* the sanitizer cannot see how Embree's threads synchronise */
 #else
-    embree = rtcNewDevice(NULL);
+    char *options = string_format("threads=%u", address_space_max_threads()); /* 0 is one for each core */
+    embree = rtcNewDevice(options);
+    free(options);
 #endif
 }
 

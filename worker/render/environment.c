@@ -112,15 +112,14 @@ Environment *environment_from_map(const FloatImage *map, Error *error) {
     *sky = (Sky){.width = map->width, .height = map->height};
     while (sky->cell_log < MOST_CELL_LOG && (uint32_t)SKY_PATCH_ROWS << sky->cell_log < map->height)
         sky->cell_log++;
-    float(*texels)[4] = section_add(&environment->section,
-                                    (uint64_t)map->width * map->height * sizeof *texels, &sky->texels, error);
-    Bin *cells = texels ? section_add(&environment->section, sizeof(Bin) * SKY_PATCHES << 2 * sky->cell_log,
-                                      &sky->cells, error)
-                        : NULL;
-    if (!cells) {
+    Section *section = &environment->section;
+    if (!section_add(section, (uint64_t)map->width * map->height * sizeof(float[4]), &sky->texels, error) ||
+        !section_add(section, sizeof(Bin) * SKY_PATCHES << 2 * sky->cell_log, &sky->cells, error)) {
         environment_release(environment);
         return NULL;
     }
+    float(*texels)[4] = pages_at(section->pages, sky->texels);
+    Bin *cells = pages_at(section->pages, sky->cells);
     copy_texels(environment, map, texels);
     parallel_for(SKY_PATCH_ROWS, survey_patch_row, &(Survey){environment, (const float(*)[4])texels, cells});
     return environment;

@@ -37,21 +37,25 @@ static bool is_smooth(const Material *material) {
 
 static bool add_textures(Materials *materials, Error *error) {
     const Scene *scene = materials->scene;
-    Texture *textures =
-        section_add(&materials->section, scene->image_count * sizeof(Texture), &materials->textures, error);
-    for (uint32_t i = 0; textures && i < scene->material_count; i++) {
-        for (uint32_t slots = materials->items[i].textured; slots; slots &= slots - 1) {
-            uint32_t index = materials->items[i].textures[__builtin_ctz(slots)].image;
+    Texture *textures = NEW_ARRAY(Texture, scene->image_count);
+    bool added = true;
+    for (uint32_t i = 0; added && i < scene->material_count; i++) {
+        Material material = ((const Material *)pages_at(materials->section.pages, materials->materials))[i];
+        for (uint32_t slots = material.textured; added && slots; slots &= slots - 1) {
+            uint32_t index = material.textures[__builtin_ctz(slots)].image;
             const ByteImage *image = &scene->images[index];
             if (textures[index].texels)
                 continue;
             textures[index] = (Texture){.width = image->width, .height = image->height};
-            if (!section_add_copy(&materials->section, image->pixels,
-                                  (uint64_t)image->width * image->height * 4, &textures[index].texels, error))
-                return false;
+            added =
+                section_add_copy(&materials->section, image->pixels,
+                                 (uint64_t)image->width * image->height * 4, &textures[index].texels, error);
         }
     }
-    return textures != NULL;
+    added = added && section_add_copy(&materials->section, textures, scene->image_count * sizeof(Texture),
+                                      &materials->textures, error);
+    free(textures);
+    return added;
 }
 
 bool materials_build(Materials *materials, const Scene *scene, const Settings *settings,
@@ -65,9 +69,7 @@ bool materials_build(Materials *materials, const Scene *scene, const Settings *s
                          SURFACE_MATERIAL_MASK);
     Material *items = section_add(&materials->section, scene->material_count * sizeof(Material),
                                   &materials->materials, error);
-    MaterialTables *tables =
-        items ? section_add(&materials->section, sizeof *tables, &materials->tables, error) : NULL;
-    if (!tables)
+    if (!items)
         return false;
     bool rough_glass = false;
     for (uint32_t i = 0; i < scene->material_count; i++) {
@@ -82,9 +84,14 @@ bool materials_build(Materials *materials, const Scene *scene, const Settings *s
             vector_to_floats((Vector){0}, items[i].emission);
         rough_glass |= items[i].flags & MATERIAL_VOLUME && transmits(&items[i]) && !is_smooth(&items[i]);
     }
-    materials->items = items;
+    MaterialTables *tables = section_add(&materials->section, sizeof *tables, &materials->tables, error);
+    if (!tables)
+        return false;
     albedo_tables_fill(tables, rough_glass);
-    return add_textures(materials, error);
+    if (!add_textures(materials, error))
+        return false;
+    materials->items = pages_at(materials->section.pages, materials->materials);
+    return true;
 }
 
 uint32_t materials_surface(const Materials *materials, const Primitive *primitive, uint32_t variant) {

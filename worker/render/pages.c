@@ -1,5 +1,5 @@
-/* A page reserves all the addresses that it could need and takes memory as it fills, so growing copies
- * nothing. */
+/* A page is a mapping of its own, which takes no more addresses than it needs, so that `ulimit -v` can hold
+ * it. The kernel grows one by moving its page tables, and copies no bytes. */
 #include "worker/render/pages.h"
 
 #include <stdatomic.h>
@@ -11,27 +11,42 @@
 
 enum { ALIGNMENT = 128, GROWTH = 1 << 16, HUGE_PAGE = 2 << 20 };
 
+/* A large page grows by one part in this more than it must, so that many small additions move it seldom. */
+enum { SPARE_SHARE = 16 };
+
 struct Page {
     atomic_uint references, watchers;
     uint8_t *data;
-    size_t size, usable, reserved;
+    size_t size, capacity;
 };
 
 static uint64_t round_up(uint64_t size, uint64_t unit) {
     return (size + unit - 1) / unit * unit;
 }
 
-static Page *page_new(uint64_t limit) {
-    size_t reserved = round_up(limit, GROWTH);
-    uint8_t *data = mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (data == MAP_FAILED)
-        return NULL;
-    if (reserved > HUGE_PAGE)
-        madvise(data + HUGE_PAGE, reserved - HUGE_PAGE, MADV_HUGEPAGE);
+static Page *page_new(void) {
     Page *page = NEW(Page);
     /* No Ref points at the first bytes, which leaves small numbers free to mean other things. */
-    *page = (Page){.references = 1, .data = data, .size = ALIGNMENT, .reserved = reserved};
+    *page = (Page){.references = 1, .size = ALIGNMENT};
     return page;
+}
+
+/* False with errno set. */
+static bool page_grow(Page *page, size_t size) {
+    if (size <= page->capacity)
+        return true;
+    bool huge = size > HUGE_PAGE;
+    size_t capacity = huge ? round_up(size + size / SPARE_SHARE, HUGE_PAGE) : round_up(size, GROWTH);
+    void *data = page->data
+                     ? mremap(page->data, page->capacity, capacity, MREMAP_MAYMOVE)
+                     : mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED)
+        return false;
+    if (huge)
+        madvise(data, capacity, MADV_HUGEPAGE);
+    page->data = data;
+    page->capacity = capacity;
+    return true;
 }
 
 Page *page_retain(Page *page) {
@@ -43,7 +58,8 @@ Page *page_retain(Page *page) {
 void page_release(Page *page) {
     if (!page || atomic_fetch_sub(&page->references, 1) > 1)
         return;
-    munmap(page->data, page->reserved);
+    if (page->data)
+        munmap(page->data, page->capacity);
     free(page);
 }
 
@@ -101,9 +117,7 @@ static bool find_room(Section *section, uint64_t size, uint32_t *number, Error *
         return error_set(error, ERROR_TOO_LARGE,
                          "the scene needs more than %u buffers of %.0f MB, this device's largest",
                          PAGES_MOST - PAGE_FIRST_SHARED, limit);
-    if (!(section->pages[*number] = page_new(section->page_limit)))
-        return error_from_errno(error, ERROR_TOO_LARGE, "no room for the scene in this machine's memory");
-    section->end++;
+    section->pages[section->end++] = page_new();
     return true;
 }
 
@@ -113,15 +127,13 @@ void *section_add(Section *section, uint64_t size, Ref *ref, Error *error) {
     if (!cancel_point(error) || !memory_claim(size, 0, error) || !find_room(section, size, &number, error))
         return NULL;
     Page *page = section->pages[number];
-    size_t offset = page->size, usable = round_up(offset + size, GROWTH);
-    if (usable > page->usable &&
-        mprotect(page->data + page->usable, usable - page->usable, PROT_READ | PROT_WRITE) != 0) {
-        error_from_errno(error, ERROR_TOO_LARGE,
+    size_t offset = page->size;
+    if (!page_grow(page, offset + size)) {
+        error_from_errno(error, ERROR_NO_ROOM,
                          "no room for %.0f MB more of the scene in this machine's memory",
                          (double)size / 1e6);
         return NULL;
     }
-    page->usable = usable;
     page->size += size;
     *ref = number << REF_PAGE_SHIFT | (uint32_t)(offset / REF_UNIT);
     return page->data + offset;

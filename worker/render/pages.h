@@ -32,10 +32,13 @@ void section_release(Section *section);
 
 uint64_t section_size(const Section *section);
 
-/* Zeroed bytes within one page, aligned to a cache line, which never move. Fails with ERROR_TOO_LARGE. */
+/* Zeroed bytes within one page, aligned to a cache line. The next addition to the section may move them:
+ * their Ref stays good, and pages_at finds them again. Fails with ERROR_TOO_LARGE where they fit no buffer,
+ * and as memory_claim and cancel_point do. */
 void *section_add(Section *section, uint64_t size, Ref *ref, Error *error);
 bool section_add_copy(Section *section, const void *data, uint64_t size, Ref *ref, Error *error);
 
-static inline const void *pages_at(Page *const *pages, Ref ref) {
-    return page_bytes(pages[ref >> REF_PAGE_SHIFT]).data + (size_t)(ref & REF_OFFSET_MASK) * REF_UNIT;
+static inline void *pages_at(Page *const *pages, Ref ref) {
+    return (uint8_t *)page_bytes(pages[ref >> REF_PAGE_SHIFT]).data +
+           (size_t)(ref & REF_OFFSET_MASK) * REF_UNIT;
 }

@@ -236,13 +236,12 @@ static bool add_part(RunList *runs, const Materials *materials, Section *section
     if (!bvh_build(&input, section, &bvh, error))
         return false;
     Part part = {.nodes = bvh.nodes, .depth = bvh.depth, .bounds = bvh.bounds};
-    Triangle *triangles = section_add(section, bvh.items.count * sizeof(Triangle), &part.triangles, error);
-    bool written = triangles != NULL;
+    bool written = section_add(section, bvh.items.count * sizeof(Triangle), &part.triangles, error);
     for (size_t i = 0; written && i < runs->count; i++)
         written = write_run(&part, &runs->items[i], materials, section, error);
     if (written)
         parallel_for(bvh.items.count / GATHERING_TASK + 1, gather_triangles,
-                     &(Gathering){runs, &bvh, triangles});
+                     &(Gathering){runs, &bvh, pages_at(section->pages, part.triangles)});
     if (bvh.items.count)
         ARRAY_PUSH(parts, part);
     free(bvh.items.items);

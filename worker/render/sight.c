@@ -1,5 +1,7 @@
 #include "worker/render/sight.h"
 
+#include "common/base/cancel_point.h"
+
 typedef struct Walk {
     const RenderFrame *frame;
     const Material *materials;
@@ -115,6 +117,9 @@ static void visit_item(Walk *walk, const LocalRay *ray, uint32_t index) {
 }
 
 static void visit_node(Walk *walk, const LocalRay *ray, uint32_t index) {
+    /* Among triangles that coincide, one ray can take seconds. */
+    if (!index && cancel_requested())
+        return;
     const BvhNode *node = &ray->nodes[index];
     float enter[BVH_WIDTH];
     enter_boxes(node, ray, (float)walk->length, enter);

@@ -4,11 +4,16 @@
 #include <meshoptimizer.h>
 #include <string.h>
 
+#include "common/base/cancel_point.h"
+#include "common/base/memory_budget.h"
 #include "common/scene/limits.h"
+
+/* Jansson makes an object of some tens of bytes for each number and key of the text. */
+enum { PARSED_BYTES_PER_BYTE = 8 };
 
 bool container_parse(Container *container, Bytes text, Error *error) {
     Document *document = &container->document;
-    if (!document_parse(document, text, error))
+    if (!memory_claim(0, PARSED_BYTES_PER_BYTE * text.size, error) || !document_parse(document, text, error))
         return false;
     container->given = text.size;
     container->buffers = NEW_ARRAY(Bytes, document_count(document, "buffers"));
@@ -46,7 +51,10 @@ bool container_spend(Container *container, const json_t *object, uint64_t bytes)
                       "it takes the scene to %zu bytes from %zu in its files; the limit is %" PRIu64
                       " MiB and %d times their size",
                       container->spent, container->given, LIMIT_EXPANSION_BASE >> 20, LIMIT_EXPANSION);
-    return !container->document.failed;
+    Document *document = &container->document;
+    document->failed =
+        document->failed || !cancel_point(document->error) || !memory_claim(bytes, 0, document->error);
+    return !document->failed;
 }
 
 static bool locate(Container *container, BufferView *view) {

@@ -35,7 +35,8 @@ void container_trim(Container *container);
 void container_clear(Container *container);
 
 /* Accounts for memory that is about to be allocated on behalf of `object`. A few bytes of JSON can ask for
- * any amount, so this fails once the total is out of all proportion to the input. */
+ * any amount, so this fails once the total is out of all proportion to the input. It is also a
+ * cancel point, and claims the memory. */
 bool container_spend(Container *container, const json_t *object, uint64_t bytes);
 
 /* The view at object.key, which must be there, decompressed if need be. */

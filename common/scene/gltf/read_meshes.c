@@ -1,8 +1,13 @@
 /* Meshes: which materials their primitives wear, and so what their vertices need. */
 #include <inttypes.h>
 
+#include "common/base/memory_budget.h"
 #include "common/scene/gltf/reader.h"
 #include "common/scene/limits.h"
+
+/* The least that a triangle takes by the time that it renders: on a device, its corners and a row of
+ * attributes; on the host, those, its indices and its share of a tree. */
+enum { DEVICE_BYTES_PER_TRIANGLE = 64, HOST_BYTES_PER_TRIANGLE = 96 };
 
 static uint32_t *read_variant_materials(Reader *reader, const json_t *json, uint32_t usual) {
     Document *document = reader->document;
@@ -82,7 +87,8 @@ static void read_mesh(Reader *reader, const json_t *primitives, Mesh *mesh, Mesh
     reader->summary->meshes += mesh->primitive_count > 0;
 }
 
-/* The primitives of each mesh that a node shows, once it is sure that they are within the limit. */
+/* The primitives of each mesh that a node shows, once it is sure that they are within the limit and
+ * may fit in memory. */
 static const json_t **find_primitives(Reader *reader) {
     Document *document = reader->document;
     const json_t **lists = NEW_ARRAY(const json_t *, reader->scene->mesh_count);
@@ -101,6 +107,9 @@ static const json_t **find_primitives(Reader *reader) {
                               triangles, LIMIT_TRIANGLES);
         }
     }
+    document->failed = document->failed ||
+                       !memory_check_device(triangles * DEVICE_BYTES_PER_TRIANGLE, document->error) ||
+                       !memory_claim(0, triangles * HOST_BYTES_PER_TRIANGLE, document->error);
     return lists;
 }
 

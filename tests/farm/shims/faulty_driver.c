@@ -11,8 +11,21 @@
 
 #include "tests/farm/shims/control.h"
 
-enum { FAULT_NONE, FAULT_ERROR, FAULT_CRASH, FAULT_HANG, FAULT_SLOW_BUILD, FAULT_OVERFLOW };
-enum { OUT_OF_RESOURCES = -5, HUNG_CLOCK_SPEED = 10 };
+enum {
+    FAULT_NONE,
+    FAULT_ERROR,
+    FAULT_CRASH,
+    FAULT_HANG,
+    FAULT_SLOW_BUILD,
+    FAULT_OVERFLOW,
+    FAULT_ALWAYS_HANG,
+    FAULT_NO_BUFFERS,
+    FAULT_NO_CONTEXT
+};
+enum { ALLOCATION_FAILURE = -4, OUT_OF_RESOURCES = -5, HUNG_CLOCK_SPEED = 10 };
+
+/* FAULT_ALWAYS_HANG lets a process make so many first, since a worker is far more patient with a compile. */
+enum { WARM_UP_LAUNCHES = 20 };
 
 typedef struct Control {
     _Atomic int64_t fault;
@@ -20,6 +33,7 @@ typedef struct Control {
 } Control;
 
 static Control *control;
+static _Atomic int own_launches;
 static _Atomic int64_t hung_since; /* nanoseconds */
 
 __attribute__((constructor)) static void start(void) {
@@ -41,7 +55,8 @@ static void hang(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     hung_since = now.tv_sec * 1000000000 + now.tv_nsec;
-    control->fault = FAULT_NONE;
+    if (control->fault == FAULT_HANG)
+        control->fault = FAULT_NONE;
     for (;;)
         pause();
 }
@@ -52,6 +67,8 @@ __attribute__((noinline)) static void overflow_stack(void) {
 }
 
 typedef int Launch(void *, void *, unsigned, void *, void *, void *, unsigned, void *, void *);
+typedef void *CreateBuffer(void *, uint64_t, size_t, void *, int *);
+typedef void *CreateContext(void *, unsigned, void *, void *, void *, int *);
 typedef int Build(void *, unsigned, void *, void *, void *, void *);
 
 int clEnqueueNDRangeKernel(void *queue, void *kernel, unsigned dimensions, void *offset, void *global,
@@ -65,7 +82,8 @@ int clEnqueueNDRangeKernel(void *queue, void *kernel, unsigned dimensions, void 
         raise(SIGSEGV);
     if (control->fault == FAULT_OVERFLOW)
         overflow_stack();
-    if (control->fault == FAULT_HANG)
+    if (control->fault == FAULT_HANG ||
+        (control->fault == FAULT_ALWAYS_HANG && ++own_launches > WARM_UP_LAUNCHES))
         hang();
     Launch *launch = (Launch *)dlsym(RTLD_NEXT, "clEnqueueNDRangeKernel");
     return launch(queue, kernel, dimensions, offset, global, local, wait_count, waits, event);
@@ -75,4 +93,22 @@ int clBuildProgram(void *program, unsigned count, void *devices, void *options, 
     while (control->fault == FAULT_SLOW_BUILD)
         usleep(1000);
     return ((Build *)dlsym(RTLD_NEXT, "clBuildProgram"))(program, count, devices, options, notify, data);
+}
+
+/* These two fail as a driver may when another program has filled the card. */
+
+void *clCreateBuffer(void *context, uint64_t flags, size_t size, void *data, int *status) {
+    if (control->fault != FAULT_NO_BUFFERS)
+        return ((CreateBuffer *)dlsym(RTLD_NEXT, "clCreateBuffer"))(context, flags, size, data, status);
+    *status = ALLOCATION_FAILURE;
+    return NULL;
+}
+
+void *clCreateContext(void *properties, unsigned count, void *devices, void *notify, void *data,
+                      int *status) {
+    if (control->fault != FAULT_NO_CONTEXT)
+        return ((CreateContext *)dlsym(RTLD_NEXT, "clCreateContext"))(properties, count, devices, notify,
+                                                                      data, status);
+    *status = OUT_OF_RESOURCES;
+    return NULL;
 }

@@ -11,7 +11,7 @@ class Driver:
     """Steers shims/faulty_driver.c. A held driver launches only what advance_until lets through, so a test
     can stop a job half-way however fast the machine is."""
 
-    NONE, ERROR, CRASH, HANG, SLOW_BUILD, OVERFLOW = range(6)
+    NONE, ERROR, CRASH, HANG, SLOW_BUILD, OVERFLOW, ALWAYS_HANG, NO_BUFFERS, NO_CONTEXT = range(9)
     FAULT, ALLOWED, LAUNCHES = range(3)
 
     def __init__(self, farm, fault=NONE, held=False):

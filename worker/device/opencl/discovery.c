@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/address_space.h"
 #include "common/base/text.h"
 #include "worker/device/opencl/opencl.h"
 
@@ -27,6 +28,14 @@ static struct {
  * before there are threads. */
 __attribute__((constructor)) static void build_once_on_pocl(void) {
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", false);
+}
+
+/* PoCL starts a thread for each core as soon as it is listed, even beside a GPU. */
+__attribute__((constructor)) static void fit_pocl_to_address_space(void) {
+    char count[16];
+    snprintf(count, sizeof count, "%u", address_space_max_threads());
+    if (address_space_max_threads())
+        setenv("POCL_MAX_PTHREAD_COUNT", count, false);
 }
 
 static void read_text(cl_device_id id, cl_device_info what, char *text, size_t size) {
