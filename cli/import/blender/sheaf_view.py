@@ -115,7 +115,8 @@ def probe_colours() -> Floats:
     """From deep shadow to far beyond white, and from grey to pure primaries. They are the same every time."""
     random = numpy.random.RandomState(0)
     count = 4 * SAMPLES_IN_A_ROW
-    return numpy.exp2(random.uniform(-9, 7, (count, 1))) * random.uniform(0, 1, (count, 3)) ** 2
+    colours: Floats = numpy.exp2(random.uniform(-9, 7, (count, 1))) * random.uniform(0, 1, (count, 3)) ** 2
+    return colours
 
 
 def show(screen: Any, colours: Floats) -> Floats:
@@ -272,7 +273,7 @@ def best_table(screen: Any) -> Table:
     colours = probe_colours()
     wanted = show(screen, colours)
     banded = list(false_colour_tables(screen)) if screen.view_settings.view_transform == "False Color" else []
-    tried = []
+    tried: list[tuple[float, Table]] = []
     for table in banded or candidates(screen):
         errors = numpy.abs(apply(table, colours) - wanted)
         if errors.max() < CLOSE_ENOUGH:
