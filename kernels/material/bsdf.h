@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kernels/material/glass.h"
+#include "kernels/material/sheen.h"
 #include "kernels/sample/sequence.h"
 
 enum { LOBE_DIFFUSE, LOBE_SPECULAR, LOBE_THIN, LOBE_GLASS, LOBE_COAT, LOBE_TRANSLUCENT, LOBE_COUNT };
@@ -44,15 +45,6 @@ INLINE bool bsdf_is_rough(const Bsdf *bsdf) {
 INLINE bool bsdf_transmits(const Bsdf *bsdf) {
     return has_lobe(bsdf, LOBE_TRANSLUCENT) ||
            ((has_lobe(bsdf, LOBE_THIN) || has_lobe(bsdf, LOBE_GLASS)) && bsdf->alpha.x > 0.0f);
-}
-
-/* Estevez and Kulla 2017, "Production friendly microfacet sheen BRDF", with the visibility term of Neubelt
- * and Pettineo 2013; times the cosine. */
-INLINE float sheen_reflection(float alpha, float3 out, float3 in) {
-    float3 facet = unit(out + in);
-    float sharpness = reciprocal(alpha), sine_squared = most(facet.x * facet.x + facet.y * facet.y, 1e-12f);
-    float density = (2.0f + sharpness) * exp2(0.5f * sharpness * log2(sine_squared)) * (0.5f / PI);
-    return density * in.z * reciprocal(4.0f * (in.z + out.z - in.z * out.z));
 }
 
 INLINE float4 coat_evaluate(const Bsdf *bsdf, float3 toward) {

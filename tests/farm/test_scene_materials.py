@@ -152,9 +152,9 @@ swatch(lamp, "diffuse_of_specular_glossiness", 0.8 * TEXEL_COLOUR,
        pbrSpecularGlossiness={"diffuseTexture": TEXEL, "specularFactor": (0, 0, 0)}, tolerance=0.06)
 swatch(lamp, "clearcoat_roughness", 0.04 * ggx(0.16, 0.16), colour=0, tolerance=0.07, **NO_HIGHLIGHT,
        clearcoat={"clearcoatFactor": 1, "clearcoatRoughnessFactor": 1, "clearcoatRoughnessTexture": TEXEL})
-swatch(lamp, "sheen", GOLD * charlie(1), colour=0, tolerance=0.1, **NO_HIGHLIGHT,
+swatch(lamp, "sheen", GOLD * charlie(1), colour=0, **NO_HIGHLIGHT,
        sheen={"sheenColorFactor": GOLD, "sheenRoughnessFactor": 1})
-swatch(lamp, "sheen_textures", TEXEL_COLOUR * charlie(0.64), colour=0, tolerance=0.1, **NO_HIGHLIGHT,
+swatch(lamp, "sheen_textures", TEXEL_COLOUR * charlie(0.64), colour=0, **NO_HIGHLIGHT,
        sheen={"sheenColorFactor": (1, 1, 1), "sheenRoughnessFactor": 1, "sheenColorTexture": TEXEL,
               "sheenRoughnessTexture": TEXEL})
 STRETCHY = {**SHINY, "tolerance": 0.03}

@@ -59,14 +59,36 @@ static void integrate_ggx(double alpha, Vector out, float *albedo) {
     albedo[1] = (float)(grazing / POINTS);
 }
 
+/* These two are as in kernels/material/sheen.h. */
+static double sheen_log_lambda(double alpha, double cosine) {
+    double t = (1 - alpha) * (1 - alpha), s = 1 - t;
+    double power = pow(fmax(cosine, 1e-12), 0.19823 * s + 0.16801 * t);
+    return (21.5473 * s + 25.3245 * t) / (1 + (3.82987 * s + 3.32435 * t) * power) -
+           (1.97760 * s + 1.27393 * t) * cosine - (4.32054 * s + 4.85967 * t);
+}
+
+static double sheen_lambda(double alpha, double cosine) {
+    double near = sheen_log_lambda(alpha, fmin(cosine, 1 - cosine));
+    return exp(cosine < 0.5 ? near : 2 * sheen_log_lambda(alpha, 0.5) - near);
+}
+
+enum { LAMBDA_STEPS = 256 };
+
+/* Working it out for every facet would hold up each scene's first frame. It is steepest near 0, so the steps
+ * are even in the cosine's root. */
+static double lambda_from_table(const double *lambdas, double cosine) {
+    double place = sqrt(cosine) * (LAMBDA_STEPS - 1.0001), low = floor(place);
+    return lambdas[(int)low] + (place - low) * (lambdas[(int)low + 1] - lambdas[(int)low]);
+}
+
 /* Over facets drawn from the sheen's own distribution, whose sines are given. */
-static double integrate_sheen(const double *sines, Vector out) {
-    double sum = 0;
+static double integrate_sheen(const double *sines, const double *lambdas, Vector out) {
+    double sum = 0, masking = 1 + lambda_from_table(lambdas, out.z);
     for (int point = 0; point < POINTS; point++) {
         Vector facet = lattice_direction(point, sqrt(1 - sines[point] * sines[point]));
         double cosine = vector_dot(out, facet), in = 2 * cosine * facet.z - out.z;
         if (in > 0)
-            sum += in * cosine / (facet.z * (in + out.z - in * out.z));
+            sum += cosine / (facet.z * out.z * (masking + lambda_from_table(lambdas, in)));
     }
     return sum / POINTS;
 }
@@ -96,12 +118,15 @@ static void work_out_surfaces(void) {
     for (int row = 0; row < ALBEDO_SIDE; row++) {
         double sines[POINTS],
             sheen_alpha = alpha_at(row, ALBEDO_SIDE, SHEEN_LEAST_ROUGHNESS - 1.0 / ALBEDO_SIDE);
+        double lambdas[LAMBDA_STEPS];
+        for (int step = 0; step < LAMBDA_STEPS; step++)
+            lambdas[step] = sheen_lambda(sheen_alpha, pow((double)step / (LAMBDA_STEPS - 1), 2));
         for (int point = 0; point < POINTS; point++)
             sines[point] = pow((point + 0.5) / POINTS, sheen_alpha / (2 * sheen_alpha + 1));
         for (int column = 0; column < ALBEDO_SIDE; column++) {
             Vector out = view_at(column, ALBEDO_SIDE);
             integrate_ggx(alpha_at(row, ALBEDO_SIDE, 0.01), out, known.albedo[row][column]);
-            known.albedo[row][column][2] = (float)integrate_sheen(sines, out);
+            known.albedo[row][column][2] = (float)integrate_sheen(sines, lambdas, out);
         }
     }
 }
