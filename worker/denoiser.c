@@ -4,11 +4,16 @@
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/job/film_layout.h"
 
-/* The filter never gives quite 0, which would tint a whole backdrop. */
-#define FAINTEST_SHADOW (1.0f / 512)
+/* The filter never gives quite 0 or 1, which would tint a backdrop and leave a model a little transparent. So
+ * alpha stays as rendered where all samples within this many pixels agree, */
+enum { NOISE_RADIUS = 2 };
+
+/* and where a pixel's own samples agree and the filter would move it by less than this. */
+#define ALPHA_SLACK 0.02f
 
 /* The part of the library's C interface that is used, by result, name and parameters. Handles are opaque. */
 #define OIDN_FUNCTIONS(X)                                                                                    \
@@ -101,42 +106,66 @@ static bool run_filter(const Denoising *self, FloatImage *image, Error *error) {
     return check(self->device, error);
 }
 
+/* What the samples in and near a pixel met, as a set. The ground's shadow is no model. */
+enum { NOT_CLEAR = 1, NOT_OPAQUE = 2, MODEL_LEFT = 4, MODEL_RIGHT = 8, MODEL_ABOVE = 16, MODEL_BELOW = 32 };
+
 static bool is_zero(const float *three) {
     return three[0] == 0 && three[1] == 0 && three[2] == 0;
 }
 
-/* Alpha is filtered as a grey picture, and kept only where the camera saw no model: its outline stays. */
-static bool filter_shadow(const Denoising *self, const bool *empty, Error *error) {
-    const FloatImage *frame = self->frame;
+/* On which sides of the pixel at `at` and `row` the one at `x` and `y` lies, if they are in line. */
+static int sides_toward(size_t x, size_t y, size_t at, size_t row) {
+    int across = (x <= at ? MODEL_LEFT : 0) | (x >= at ? MODEL_RIGHT : 0),
+        down = (y <= row ? MODEL_ABOVE : 0) | (y >= row ? MODEL_BELOW : 0);
+    return (y == row ? across : 0) | (x == at ? down : 0);
+}
+
+/* Whether it shows the model, or its samples only happened to miss it. */
+static bool is_within_model(uint8_t near) {
+    return (near & MODEL_LEFT && near & MODEL_RIGHT) || (near & MODEL_ABOVE && near & MODEL_BELOW);
+}
+
+/* For each pixel, what the samples within NOISE_RADIUS met. Free it. */
+static uint8_t *survey_coverage(const FloatImage *frame, const FilmLayout *layout) {
+    uint8_t *near = NEW_ARRAY(uint8_t, (size_t)frame->width * frame->height);
+    const float *pixel = frame->pixels;
+    for (size_t y = 0; y < frame->height; y++) {
+        for (size_t x = 0; x < frame->width; x++, pixel += frame->channels) {
+            bool model = !is_zero(pixel) || !is_zero(pixel + layout->normal);
+            int met = (pixel[3] > 0 ? NOT_CLEAR : 0) | (pixel[3] < 1 ? NOT_OPAQUE : 0);
+            for (size_t row = y - MIN(y, NOISE_RADIUS); row <= y + NOISE_RADIUS && row < frame->height; row++)
+                for (size_t at = x - MIN(x, NOISE_RADIUS); at <= x + NOISE_RADIUS && at < frame->width; at++)
+                    near[row * frame->width + at] |= met | (model ? sides_toward(x, y, at, row) : 0);
+        }
+    }
+    return near;
+}
+
+static float choose_alpha(float raw, float filtered, uint8_t near) {
+    bool noisy = near & NOT_CLEAR && near & NOT_OPAQUE;
+    if (!noisy || ((raw == 0 || raw == 1) && fabsf(filtered - raw) < ALPHA_SLACK))
+        return raw;
+    return fminf(fmaxf(filtered, 0), 1);
+}
+
+/* Alpha is filtered as a grey picture, with the same guides as the colour, so that the two agree. */
+static bool filter_with_alpha(const Denoising *self, bool ground, Error *error) {
+    FloatImage *frame = self->frame;
     size_t count = (size_t)frame->width * frame->height;
+    uint8_t *near = survey_coverage(frame, &self->layout);
     FloatImage grey = {frame->width, frame->height, 3, NEW_ARRAY(float, 3 * count)};
     for (size_t index = 0; index < 3 * count; index++)
         grey.pixels[index] = frame->pixels[index / 3 * frame->channels + 3];
-    bool done = run_filter(self, &grey, error);
+    bool done = run_filter(self, frame, error) && run_filter(self, &grey, error);
     for (size_t index = 0; index < count && done; index++) {
-        float shadow = grey.pixels[3 * index + 1];
-        if (empty[index])
-            frame->pixels[index * frame->channels + 3] = shadow < FAINTEST_SHADOW ? 0 : fminf(shadow, 1);
+        float *pixel = frame->pixels + index * frame->channels;
+        pixel[3] = choose_alpha(pixel[3], grey.pixels[3 * index + 1], near[index]);
+        /* The filter spreads a little light into empty pixels, which would show as a glow in a composite. */
+        if (pixel[3] == 0 || (ground && !is_within_model(near[index])))
+            memset(pixel, 0, 3 * sizeof(float));
     }
     free(grey.pixels);
-    return done;
-}
-
-static bool filter_frame(const Denoising *self, const Settings *settings, Error *error) {
-    FloatImage *frame = self->frame;
-    size_t count = (size_t)frame->width * frame->height;
-    bool *empty = NEW_ARRAY(bool, count);
-    for (size_t index = 0; index < count && settings->transparent; index++) {
-        const float *pixel = frame->pixels + index * frame->channels;
-        empty[index] = pixel[3] == 0 || (is_zero(pixel) && is_zero(pixel + self->layout.normal));
-    }
-    bool done = run_filter(self, frame, error) &&
-                (!settings->transparent || !settings->ground || filter_shadow(self, empty, error));
-    /* The filter spreads a little light into empty pixels, which would show as a glow in a composite. */
-    for (size_t index = 0; index < count; index++)
-        if (empty[index])
-            memset(frame->pixels + index * frame->channels, 0, 3 * sizeof(float));
-    free(empty);
+    free(near);
     return done;
 }
 
@@ -150,8 +179,10 @@ bool denoise(FloatImage *frame, const Settings *settings, atomic_bool *cancelled
     /* Its threads are also those that build hierarchies, and share the cores with the renderer. */
     oidn.SetDeviceBool(device, "setAffinity", false);
     oidn.CommitDevice(device);
-    bool done = check(device, error) &&
-                filter_frame(&(Denoising){device, frame, film_layout(settings), cancelled}, settings, error);
+    Denoising self = {device, frame, film_layout(settings), cancelled};
+    bool done =
+        check(device, error) && (settings->transparent ? filter_with_alpha(&self, settings->ground, error)
+                                                       : run_filter(&self, frame, error));
     oidn.ReleaseDevice(device);
     return done;
 }

@@ -17,6 +17,10 @@ WITHOUT_DENOISER = {"SHEAF_DENOISER": "/nonexistent/libOpenImageDenoise.so.2"}
 NOISY = ("--size", "96x64", "--env", "studio", "--light-scale", 0, "--bounces", 3)
 
 
+def within_two_pixels(mask):
+    return np.lib.stride_tricks.sliding_window_view(np.pad(mask, 2), (5, 5)).any(axis=(2, 3))
+
+
 def test_a_missing_denoiser_is_named_before_anything_renders(sheaf, rolling_ball):
     result = sheaf.run("render", rolling_ball, *QUICK, "--denoise", "-o", "out.exr", env=WITHOUT_DENOISER,
                        status=None)
@@ -55,8 +59,22 @@ def test_the_grounds_shadow_is_denoised_though_it_lies_in_alpha(sheaf, tmp_path)
     assert error < raw_error / 2
     assert denoised[beside, 3].mean() == pytest.approx(converged[beside, 3].mean(), rel=0.05)
     assert not denoised[beside, :3].any() and not denoised[0, :, 3].any()
-    model = raw[..., :3].any(axis=-1)
-    assert_same_pixels(denoised[model, 3:], raw[model, 3:])
+    inside = ~within_two_pixels(raw[..., 3] < 1)
+    assert inside.sum() > 1000 and (denoised[inside, 3] == 1).all()
+
+
+@needs_denoiser
+@pytest.mark.parametrize("alpha, options", [(1, ("--fstop", 0.03, "--focus", 2.5)), (0.5, ())])
+def test_alpha_is_as_clean_as_colour(sheaf, tmp_path, alpha, options):
+    """For an outline that is out of focus, and for a surface that is half there."""
+    scene = Gltf()
+    scene.add(sphere(rings=8), scene.unlit(1, alpha=alpha, alphaMode="BLEND"))
+    scene.camera()
+    shot = scene.save(tmp_path / "ball.glb"), "--size", "64x64", "--transparent", *options
+    converged = sheaf.render(*shot, "--samples", 512, "--seed", 1)
+    raw, denoised = (((sheaf.render(*shot, "--samples", 8, *more) - converged) ** 2).mean(axis=(0, 1))
+                     for more in [(), ("--denoise",)])
+    assert denoised[3] < raw[3] / 4 and denoised[3] < 1.2 * denoised[0]
 
 
 @needs_denoiser
