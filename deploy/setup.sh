@@ -2,6 +2,9 @@
 # Installs the Debian or Ubuntu packages that are missing for the named groups, and says which.
 set -euo pipefail
 
+# What Blender's bpy wheels load.
+for_bpy="libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6"
+
 declare -A groups=(
     [build]="gcc g++ make pkgconf ocl-icd-opencl-dev libzmq3-dev libmsgpack-dev libsqlite3-dev libsodium-dev
         libzstd-dev libxxhash-dev libembree-dev libopenexr-dev zlib1g-dev libpng-dev libjpeg-dev libwebp-dev
@@ -10,16 +13,14 @@ declare -A groups=(
     [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-openimageio python3-zmq
         python3-msgpack python3-prometheus-client openimageio-tools oclgrind tmux zsh man-db ffmpeg iproute2
         openssh-client patchelf xz-utils"
-    # Large programs and servers. Without them the tests that need them are skipped. The libraries
-    # are those that the bpy wheels load.
-    [test-extra]="blender chromium chromium-driver python3-selenium openssh-server systemd
-        libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6"
+    # Large programs and servers. Without them the tests that need them are skipped.
+    [test-extra]="blender chromium chromium-driver python3-selenium openssh-server systemd $for_bpy"
     [dist]="patchelf xz-utils"
     [deb]="debhelper"
     [lint]="git clang-format-14 clang-tidy-14 flake8 mypy shellcheck"
     [fuzz]="clang libclang-rt-dev"
     [slurm]="slurmctld slurmd slurm-client munge"
-    [bench]="blender time"
+    [bench]="time $for_bpy"
 )
 
 missing=()

@@ -7,6 +7,7 @@ It needs the scenes, and the references with their compare.py, in the folder tha
 """
 
 import argparse
+import functools
 import json
 import os
 import runpy
@@ -23,16 +24,23 @@ from bench_farm_rig import BUILD, EXAMPLE, ROOT, Json, Rig, output_of, words
 
 EXACT = ("--bounces", 8, "--clamp", 0, "--filter", "box")
 
-# Cycles 3.4.1 on CUDA at 1,024 samples: its noise, and its seconds on each card.
-CYCLES_ON_GPUS = {
-    "staircase": {"noise": 0.001057, "H100": 19.37, "H200": 18.47},
-    "dining-room": {"noise": 0.001929, "H100": 16.29, "H200": 15.96},
-    "living-room": {"noise": 0.007750, "H100": 11.31, "H200": 10.78},
-    "toy-car": {"noise": 0.000366, "H100": 4.78, "H200": 4.54},
+# Cycles 5.2.3 on an H100 at 1,024 samples: the seconds of the better of OptiX and CUDA, and its noise.
+CYCLES_ON_H100 = {
+    "staircase": (22.61, 0.000984),
+    "dining-room": (13.23, 0.001942),
+    "living-room": (13.16, 0.006780),
+    "classroom": (14.12, 0.012912),
+    "toy-car": (7.46, 0.000425),
 }
 
 Pixels = NDArray[np.float64]
 Table = Iterator[tuple[object, ...]]
+
+
+@functools.cache
+def newest_bpy() -> str:
+    """A Python that has Blender 5.2, installed under build/ at the first call."""
+    return subprocess.check_output(ROOT / ".ci/install-bpy", text=True).strip().split(":")[-1]
 
 
 class Bench:
@@ -41,7 +49,7 @@ class Bench:
     def __init__(self, rig: Rig, shared: Path, device: Json) -> None:
         self.rig, self.shared, self.device = rig, shared, device
         self.on_gpu = device["type"] == "gpu"
-        self.shrink, self.samples = (1, 1024) if self.on_gpu else (4, 64)
+        self.shrink, self.samples = (1, 1024) if self.on_gpu else (6, 64)
         self.scenes: Json = json.loads((shared / "bench/scenes.json").read_text())
         self.compare = runpy.run_path(str(shared / "bench/compare.py"))
         self.missed = False
@@ -77,13 +85,12 @@ class Bench:
                                         self.device["index"], *options, errors=subprocess.PIPE))
 
     def cycles(self, name: str) -> tuple[float, float]:
-        """Its seconds and noise: as recorded for a known card, and otherwise measured now on the CPU."""
+        """Its seconds and noise: recorded for an H100, unknown for another card, measured on a CPU."""
         if self.on_gpu:
-            known = CYCLES_ON_GPUS[name]
-            return next((known[card] for card in known if card in self.device["name"]),
-                        np.nan), known["noise"]
+            seconds, noise = CYCLES_ON_H100.get(name, (np.nan, np.nan))
+            return seconds if "H100" in self.device["name"] else np.nan, noise
         log = subprocess.check_output(words(
-            "blender", "-b", "--factory-startup", "-P", self.shared / "bench/cycles_render.py", "--", name,
+            newest_bpy(), self.shared / "bench/cycles_render.py", "--", name,
             "--shrink", self.shrink, "--samples", self.samples, "--out", self.rig.folder), text=True)
         report = json.loads(next(line for line in log.splitlines() if line.startswith("{")))
         pictures = (self.compare["read"](str(self.rig.folder / f"{name}-{seed}.exr")) for seed in (1, 2))
@@ -97,8 +104,10 @@ def match(bench: Bench) -> Table:
         _, pixels = bench.render(*bench.settings(name, 8, 512), *["--clay"] * bool(clay))
         brightness, median, worst = bench.compare["match"](pixels,
                                                            bench.compare["read"](str(reference))).values()
-        limit = 0.02 if clay else 0.2
-        yield (reference.stem, bench.judged(f"{brightness:.3f}", abs(brightness - 1) <= limit),
+        # Toy-car's cloth has glTF's sheen, which is brighter than Cycles'.
+        low, high, limit = ((0.98, 1.02, 0.02) if clay else (0.8, 1.3, 0.1) if name == "toy-car"
+                            else (0.95, 1.05, 0.03))
+        yield (reference.stem, bench.judged(f"{brightness:.3f}", low <= brightness <= high),
                bench.judged(f"{median:.3f}", median < limit),
                bench.judged(f"{worst:.3f}", worst < 0.05 or not clay))
 
@@ -106,7 +115,7 @@ def match(bench: Bench) -> Table:
 def score(bench: Bench) -> Table:
     yield ("Scene", "Cycles, s", "Sheaf, s", "Ratio", "Cycles' noise", "Sheaf's noise", "Score",
            "Of the bare loop")
-    least, least_mean = (2.5, 4) if bench.on_gpu else (1, 1.5)
+    least, least_mean = (4, 7) if bench.on_gpu else (0.5, 1)
     scores = []
     for name in bench.scenes:
         their_seconds, their_noise = bench.cycles(name)
