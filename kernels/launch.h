@@ -93,14 +93,37 @@ typedef struct Progress {
     Counter generated, traced, shadowed;
 } Progress;
 
+/* A round's stages, in order. */
+enum {
+    STAGE_GENERATE,
+    STAGE_INTERSECT,
+    STAGE_SORT,
+    STAGE_SHADE,
+    STAGE_SHADOW,
+    STAGE_ACCUMULATE,
+    STAGE_COUNT
+};
+
+/* Nothing bounds the time that a scene's rays take, and drivers reset a device whose launch runs long. So a
+ * stage that traces rays pauses once it has done much more than the usual work. The stages after it then do
+ * nothing, and a later round goes on from the pause instead of starting new paths. */
+typedef struct Pause {
+    uint32_t stage; /* 0 where there is no pause, since that stage traces nothing */
+    uint32_t ray;   /* the first that has not been traced */
+    uint32_t bank;
+} Pause;
+
 /* The pool is cut into lanes, each with its own queues. A GPU has one lane that all its threads share. A CPU
  * has many, each worked by one thread at a time, so that its cores never contend for a counter. */
 typedef struct Lane {
     Counter survivors, ended, shadows, classes[CLASS_COUNT];
     Counter next_ray, next_shadow;
+    Counter slow_work;                                     /* of this round's long rays */
     uint32_t active;                                       /* paths in this round, the new ones last */
     uint32_t first_new[FILM_COUNT], new_count[FILM_COUNT]; /* which of each film's paths they are */
-    uint32_t padding[27];
+    uint32_t first_stage;                                  /* of this round */
+    Pause pause;
+    uint32_t padding[23];
 } Lane;
 
 /* The control buffer is a Progress, then the lanes. */
@@ -111,5 +134,6 @@ typedef struct Launch {
     FilmWork work[FILM_COUNT];
     uint32_t first_film; /* the one to draw from first; for a film's own kernels, that film */
     uint32_t pool_size, lane_size;
-    uint32_t bank; /* that holds this round's paths */
+    uint32_t lane_limit; /* a lane takes no new path while it holds this many */
+    uint32_t bank;       /* that holds this round's paths */
 } Launch;

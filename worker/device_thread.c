@@ -3,8 +3,10 @@
 #include <utlist.h>
 
 #include "common/base/clock.h"
+#include "common/base/log.h"
 #include "worker/device/program_cache.h"
 #include "worker/outcome.h"
+#include "worker/render/known_answer.h"
 #include "worker/restart.h"
 #include "worker/thread.h"
 
@@ -26,6 +28,8 @@ struct DeviceThread {
     pthread_t thread;
 
     /* The thread's own. */
+    bool checked;
+    double check_seconds; /* mostly of compiling, and not told yet */
     Renderer *renderer;
     Order *waiting, *pushed; /* chunks, oldest first */
     uint64_t known_jobs[REMEMBERED_JOBS];
@@ -62,12 +66,32 @@ static void fail_first(DeviceThread *self, Order **list, const Error *error) {
     remove_chunk(list, *list);
 }
 
-static bool open_renderer(DeviceThread *self, Error *error) {
-    if (!self->renderer) {
-        publish(self, PHASE_PREPARING);
-        self->renderer = renderer_new(self->device, &self->options, error);
-        self->compile_seconds_told = 0;
+/* A wrong answer is final. Any other failure is tried again with the next chunk. */
+static bool check_device(DeviceThread *self, Error *error) {
+    if (self->checked)
+        return true;
+    double start = clock_seconds();
+    Answer answer = known_answer_check(self->device, &self->options, error);
+    if (answer != ANSWER_REMEMBERED)
+        self->check_seconds += clock_seconds() - start;
+    if (answer == ANSWER_WRONG) {
+        self->status.unfit = *error;
+        log_warning("%s is set aside: %s", self->device->name, error->message);
     }
+    self->checked = answer != ANSWER_NONE;
+    return self->checked;
+}
+
+static bool open_renderer(DeviceThread *self, Error *error) {
+    if (self->renderer)
+        return true;
+    publish(self, PHASE_PREPARING);
+    if (!check_device(self, error))
+        return false;
+    if (self->status.unfit.kind)
+        return error_set(error, ERROR_CANCELLED, "%s", self->status.unfit.message);
+    self->renderer = renderer_new(self->device, &self->options, error);
+    self->compile_seconds_told = 0;
     return self->renderer;
 }
 
@@ -156,6 +180,8 @@ static void push_next_chunk(DeviceThread *self) {
     if (programs_made() != programs_before) /* finding kernels that are ready is no compile */
         order->compile_seconds = self->status.counters.compile_seconds - self->compile_seconds_told;
     self->compile_seconds_told = self->status.counters.compile_seconds;
+    order->compile_seconds += self->check_seconds;
+    self->check_seconds = 0;
     if (!knows_job(self, chunk->job))
         self->known_jobs[self->known_count++ % REMEMBERED_JOBS] = chunk->job;
     renderer_push(self->renderer, chunk->lease, chunk->frame, chunk->range);

@@ -1,5 +1,8 @@
 /* The thread that owns one device's renderer. It takes chunks whose frames are built, keeps the renderer fed,
- * and posts an Outcome for each chunk that is not dropped. No call here waits for the device. */
+ * and posts an Outcome for each chunk that is not dropped. No call here waits for the device.
+ *
+ * Before any chunk, the device must pass worker/render/known_answer.h. One that fails hands every chunk back.
+ */
 #pragma once
 
 #include "common/base/mailbox.h"
@@ -27,6 +30,7 @@ typedef struct DeviceStatus {
     uint64_t chunks, blocks;
     double busy_seconds;
     bool has_renderer;
+    Error unfit; /* why it renders nothing, where it has failed the known answer; else of kind ERROR_NONE */
     RendererCounters counters; /* of its latest renderer */
 } DeviceStatus;
 

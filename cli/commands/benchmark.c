@@ -4,6 +4,7 @@
 #include "cli/screen/table.h"
 #include "cli/screen/units.h"
 #include "common/base/log.h"
+#include "worker/device/drivers.h"
 
 typedef struct BenchmarkOptions {
     DeviceOptions devices;
@@ -59,6 +60,7 @@ static bool measure(const BenchmarkOptions *options, const DeviceInfo *device, j
 }
 
 static bool run(const Arguments *arguments, Error *error) {
+    drivers_make_loadable(arguments->process);
     const BenchmarkOptions *options = arguments->options;
     DeviceList devices = {0};
     json_t *results = json_array();

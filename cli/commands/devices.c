@@ -4,6 +4,7 @@
 #include "cli/screen/units.h"
 #include "common/base/log.h"
 #include "worker/device/discovery.h"
+#include "worker/device/drivers.h"
 
 typedef struct DevicesOptions {
     bool json;
@@ -54,6 +55,7 @@ static void print_table(const DeviceList *devices) {
 }
 
 static bool run(const Arguments *arguments, Error *error) {
+    drivers_make_loadable(arguments->process);
     const DevicesOptions *options = arguments->options;
     DeviceList devices = {0};
     if (!devices_select("all", &devices, error))

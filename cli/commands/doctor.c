@@ -1,5 +1,3 @@
-#include <dlfcn.h>
-#include <glob.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -14,6 +12,7 @@
 #include "cli/screen/units.h"
 #include "common/base/file.h"
 #include "worker/denoiser.h"
+#include "worker/device/drivers.h"
 
 #define LEAST_CACHE_ROOM (1ULL << 30)
 
@@ -45,35 +44,18 @@ static PRINTF_LIKE(4) void say(Report *report, Verdict verdict, const char *subj
     report->faults += verdict == VERDICT_FAULT;
 }
 
-/* An ICD file holds the name of a driver's library. The library stays loaded, as OpenCL will load it too. */
-static void check_icd_file(Report *report, const char *path) {
-    char library[256] = "";
-    FILE *file = fopen(path, "re");
-    bool named = file && fscanf(file, "%255[^\r\n]", library) == 1;
-    if (file)
-        fclose(file);
-    if (!named)
-        say(report, VERDICT_FAULT, "driver", "%s cannot be read or names no library; reinstall its package",
-            path);
-    else if (!dlopen(library, RTLD_LAZY))
-        say(report, VERDICT_FAULT, "driver",
-            "%s names a library that does not load (%s); reinstall the driver, or "
-            "remove the file",
-            path, dlerror());
-    else
-        say(report, VERDICT_OK, "driver", "%s loads %s", path, library);
-}
-
 static void check_drivers(Report *report) {
-    const char *folder = getenv("OCL_ICD_VENDORS");
-    char *pattern = string_format("%s/*.icd", folder && *folder ? folder : "/etc/OpenCL/vendors");
-    glob_t found = {0};
-    if (glob(pattern, 0, NULL, &found) != 0)
-        say(report, VERDICT_NOTE, "driver", "nothing matches %s, where OpenCL drivers register", pattern);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        check_icd_file(report, found.gl_pathv[i]);
-    globfree(&found);
-    free(pattern);
+    Drivers drivers = drivers_registered();
+    if (!drivers.count)
+        say(report, VERDICT_NOTE, "driver", "none is registered in %s", drivers_place());
+    for (const Driver *driver = drivers.items; driver < drivers.items + drivers.count; driver++) {
+        Error error;
+        if (driver_load(driver, &error))
+            say(report, VERDICT_OK, "driver", "%s loads %s", driver->file, driver->library);
+        else
+            say(report, VERDICT_FAULT, "driver", "%s", error.message);
+    }
+    free(drivers.items);
 }
 
 static bool check_cache(Report *report, const char *folder) {
@@ -97,7 +79,9 @@ static bool check_cache(Report *report, const char *folder) {
 
 static void check_device(Report *report, const DeviceInfo *device, const DeviceOptions *options) {
     Error error;
-    json_t *job = trial_render(device, options, &(Trial){64, 36, 0}, &error);
+    DeviceOptions afresh = *options;
+    afresh.renderer.recheck = true;
+    json_t *job = trial_render(device, &afresh, &(Trial){64, 36, 0}, &error);
     if (job)
         say(report, VERDICT_OK, "device", "%u: %s, with %s, rendered a test picture", device->index,
             device->name, figure_bytes(device->memory).text);
@@ -172,6 +156,7 @@ static void check_farm(Report *report, const FarmOptions *options) {
 }
 
 static bool run(const Arguments *arguments, Error *error) {
+    drivers_make_loadable(arguments->process);
     const DoctorOptions *options = arguments->options;
     Report report = {terminal_of(stdout), .faults = 0};
     WorkerOptions worker = worker_options_of(&options->devices);
@@ -188,7 +173,7 @@ const Command DOCTOR_COMMAND = {
     .name = "doctor",
     .summary = "Check this machine, and say how to mend each fault",
     .description =
-        "It checks the drivers and their ICD files, the cache's room, a test render on each device, the "
+        "It checks the drivers and their ICD files, the cache's room, each device's answer to a known scene and a test render on it, the "
         "denoiser, the key, and the way to the coordinator. The exit status is 1 if there is a fault.",
     .examples = {{"Before starting a worker", "sheaf doctor --farm worker.key"}},
     .groups = {DEVICE_GROUP(offsetof(DoctorOptions, devices)), FARM_GROUP(offsetof(DoctorOptions, farm))},

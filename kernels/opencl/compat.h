@@ -46,10 +46,18 @@ INLINE float most(float a, float b) {
     return a > b ? a : b;
 }
 #else
-#define fused fma
+/* OpenCL promises nothing of the native forms' accuracy, so the host defines PRECISE_MATHS for a device that
+ * renders wrongly with them. */
+#ifdef PRECISE_MATHS
+#define square_root sqrt
+#define inverse_root rsqrt
+#define reciprocal(x) (1.0f / (x))
+#else
 #define square_root native_sqrt
 #define inverse_root native_rsqrt
 #define reciprocal native_recip
+#endif
+#define fused fma
 #define round_down floor
 #define least fmin
 #define most fmax

@@ -152,6 +152,16 @@ INLINE void locate_state(KernelGlobals *kg, GLOBAL uchar *state) {
     kg->lane = (GLOBAL Lane *)(kg->progress + 1) + LANE_INDEX;
 }
 
+/* False in a round that resumes a later stage, or that waits to. */
+INLINE bool round_includes(const KernelGlobals *kg, uint stage) {
+    return kg->lane->first_stage <= stage;
+}
+
+/* For the stages that follow one that can pause. */
+INLINE bool stage_is_due(const KernelGlobals *kg, uint stage) {
+    return round_includes(kg, stage) && !kg->lane->pause.stage;
+}
+
 INLINE GLOBAL uint *class_queue(const KernelGlobals *kg, uint class) {
     return (GLOBAL uint *)kg->shade_queues + class * kg->launch->lane_size;
 }

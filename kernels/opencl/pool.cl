@@ -22,11 +22,31 @@ INLINE uint claim(const KernelGlobals *kg, uint film, uint wanted) {
     return count;
 }
 
+/* The host swaps the banks with every round, so a pause outlasts the next one and ends in the one after. */
+INLINE void resume(const KernelGlobals *kg) {
+    GLOBAL Lane *lane = kg->lane;
+    Pause pause = lane->pause;
+    if (pause.bank != kg->launch->bank) {
+        lane->first_stage = STAGE_COUNT;
+        return;
+    }
+    lane->first_stage = pause.stage;
+    lane->next_ray.value = pause.stage == STAGE_INTERSECT ? pause.ray : 0;
+    lane->next_shadow.value = pause.stage == STAGE_SHADOW ? pause.ray : 0;
+    lane->pause.stage = 0;
+}
+
 /* One thread for each lane: empties its queues and claims new paths for its free slots. */
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void begin_round(PARAMETERS) {
     OPEN_GLOBALS;
     GLOBAL Lane *lane = kg->lane;
-    uint survivors = lane->survivors.value, room = launch.lane_size - survivors;
+    lane->slow_work.value = 0;
+    if (lane->pause.stage) {
+        resume(kg);
+        return;
+    }
+    lane->first_stage = STAGE_GENERATE;
+    uint survivors = lane->survivors.value, room = sub_sat(launch.lane_limit, survivors);
     uint fresh = claim(kg, launch.first_film, room);
     fresh += claim(kg, 1 - launch.first_film, room - fresh);
     lane->active = survivors + fresh;
@@ -40,6 +60,8 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void begin_round(PARAMET
 
 KERNEL generate(PARAMETERS) {
     OPEN_GLOBALS;
+    if (!round_includes(kg, STAGE_GENERATE))
+        return;
     uint first_slot = kg->lane->active - new_path_count(kg);
     FOR_EACH(i, new_path_count(kg)) {
         uint2 which = new_path(kg, i);
@@ -54,7 +76,7 @@ KERNEL sort(PARAMETERS) {
     OPEN_GLOBALS;
     enum { EACH = 8, TILE = EACH * GROUP_SIZE };
     __local uint counts[CLASS_COUNT], starts[CLASS_COUNT];
-    uint active = kg->lane->active, thread = get_local_id(0);
+    uint active = stage_is_due(kg, STAGE_SORT) ? kg->lane->active : 0, thread = get_local_id(0);
     for (uint tile = get_group_id(0) * TILE; tile < active; tile += get_num_groups(0) * TILE) {
         if (thread < CLASS_COUNT)
             counts[thread] = 0;
@@ -82,6 +104,8 @@ KERNEL sort(PARAMETERS) {
 
 KERNEL accumulate(PARAMETERS) {
     OPEN_GLOBALS;
+    if (!stage_is_due(kg, STAGE_ACCUMULATE))
+        return;
     uint finished = 0, of_second = 0;
     FOR_EACH(i, kg->lane->ended.value) {
         Path path = path_load(kg->next_paths, ended_slot(kg, i));

@@ -27,6 +27,8 @@ INLINE void shade_slot(const KernelGlobals *kg, uint slot, Hit hit, uint class) 
 
 KERNEL shade(PARAMETERS) {
     OPEN_GLOBALS;
+    if (!stage_is_due(kg, STAGE_SHADE))
+        return;
 #ifdef SHADE_CLASS
     FOR_EACH(i, kg->lane->classes[SHADE_CLASS].value) {
         uint slot = class_queue(kg, SHADE_CLASS)[i];

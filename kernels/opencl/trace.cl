@@ -24,9 +24,23 @@ INLINE void ray_retire(const KernelGlobals *kg, uint slot, const Traversal *walk
     }
 }
 
+/* Pushes `next` past the end of any queue, so that no thread gets another ray. Those that have been handed
+ * out are all finished in this launch. */
+INLINE void pause_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next, bool is_shadow) {
+    uint handed_out = atomic_or(&next->value, 1u << 31);
+    if (handed_out < count) {
+        Pause pause = {is_shadow ? STAGE_SHADOW : STAGE_INTERSECT, handed_out, kg->launch->bank};
+        kg->lane->pause = pause;
+    }
+}
+
 #ifdef TARGET_NVIDIA
 
 enum { REFILL_AT = 8, ITEMS_AT = 6 };
+
+/* A warp stays until the queue is empty, so its steps, of about a microsecond each, measure the launch's
+ * time. The largest pool usually takes a few thousand. */
+enum { MAX_STEPS = 1 << 15 };
 
 /* A warp keeps its threads in step and busy (Aila and Laine 2009, "Understanding the efficiency of ray
  * traversal on GPUs"). It fetches rays once enough of them are idle, and tests items once enough have some.
@@ -35,16 +49,18 @@ INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next
     const uint team = 0xffffffffu;
     Traversal walk;
     TraversalStack stack;
-    uint slot = NO_INDEX;
+    uint slot = NO_INDEX, steps = 0;
     bool busy = false, spent = count == 0;
     walk.items.y = 0;
-    for (;;) {
+    for (;; steps++) {
         uint idle = popcount(team_vote(team, !busy));
         if (idle >= (spent ? 32 : REFILL_AT)) {
             if (!busy && slot < count)
                 ray_retire(kg, slot, &walk, is_shadow);
             if (spent)
                 return;
+            if (steps > MAX_STEPS && !busy)
+                pause_queue(kg, count, next, is_shadow);
             uint fetched = queue_place(queue_join(next, !busy));
             if (!busy) {
                 slot = fetched;
@@ -61,6 +77,7 @@ INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next
             if (traversal_has_items(&walk))
                 traversal_visit_item(kg, &walk, stack, is_shadow);
             least_worth = ITEMS_AT;
+            steps++;
         }
         busy = busy && traversal_resume(kg, &walk, stack);
     }
@@ -68,11 +85,36 @@ INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next
 
 #else
 
+/* Few rays visit this many nodes and items. A round may spend as many again on long rays for each path that
+ * its lane may hold, which ties the longest launch to the usual one, whose time the host measures. */
+enum { LONG_RAY_STEPS = 128 };
+
+/* The whole walk. Returns its number of steps. */
+INLINE uint walk_ray(const KernelGlobals *kg, uint slot, bool is_shadow) {
+    Traversal walk;
+    TraversalStack stack;
+    uint steps = 0;
+    traversal_begin(kg, &walk, ray_fetch(kg, slot, is_shadow));
+    do {
+        if (!traversal_has_items(&walk))
+            traversal_visit_node(kg, &walk, stack);
+        for (steps++; traversal_has_items(&walk); steps++)
+            traversal_visit_item(kg, &walk, stack, is_shadow);
+    } while (traversal_resume(kg, &walk, stack));
+    ray_retire(kg, slot, &walk, is_shadow);
+    return steps;
+}
+
+/* Each thread has its share of turns, but rays are handed out in order, so that one number says where a pause
+ * left off. */
 INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next, bool is_shadow) {
-    FOR_EACH(slot, count) {
-        Traversal walk;
-        traverse(kg, &walk, ray_fetch(kg, slot, is_shadow), is_shadow);
-        ray_retire(kg, slot, &walk, is_shadow);
+    FOR_EACH(turn, count) {
+        uint slot = queue_place(queue_join(next, true));
+        if (slot >= count)
+            return;
+        uint work = walk_ray(kg, slot, is_shadow) / LONG_RAY_STEPS;
+        if (work && shared_add(&kg->lane->slow_work.value, work) + work > kg->launch->lane_limit)
+            pause_queue(kg, count, next, is_shadow);
     }
 }
 
@@ -80,10 +122,12 @@ INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next
 
 KERNEL intersect(PARAMETERS) {
     OPEN_GLOBALS;
-    walk_queue(kg, kg->lane->active, &kg->lane->next_ray, false);
+    if (round_includes(kg, STAGE_INTERSECT))
+        walk_queue(kg, kg->lane->active, &kg->lane->next_ray, false);
 }
 
 KERNEL shadow(PARAMETERS) {
     OPEN_GLOBALS;
-    walk_queue(kg, kg->lane->shadows.value, &kg->lane->next_shadow, true);
+    if (round_includes(kg, STAGE_SHADOW))
+        walk_queue(kg, kg->lane->shadows.value, &kg->lane->next_shadow, true);
 }

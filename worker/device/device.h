@@ -27,9 +27,15 @@ void device_close(Device *device);
 bool device_check(const Device *device, Error *error);
 DeviceShape device_shape(const Device *device);
 
+/* Builds kernels without the fast maths. Call it before the first is asked for. */
+void device_use_precise_maths(Device *device);
+
 /* Of undefined content. A buffer may be freed while work that uses it is queued. */
 Buffer *device_allocate(Device *device, size_t size);
 void buffer_free(Buffer *buffer);
+
+/* The same, but where there is no room it gives NULL and leaves the device unharmed. */
+Buffer *device_try_allocate(Device *device, size_t size);
 
 /* A read-only buffer of these bytes, which are aligned to a page. A device that shares the host's memory uses
  * them in place, so they must outlive all work on the buffer. Any other has copied them on return, without
@@ -52,7 +58,7 @@ typedef struct Source {
 Kernel *device_kernel(Device *device, const Source *source, const char *defines, const char *name,
                       Error *error);
 
-/* Every kernel takes one struct and then buffers, any of which may be NULL. */
+/* Every kernel takes one struct and then buffers, any of which may be NULL if the kernel does not use it. */
 typedef struct Arguments {
     const void *value;
     size_t value_size;

@@ -19,7 +19,8 @@ typedef struct DeviceInfo {
 typedef ARRAY(const DeviceInfo *) DeviceList;
 
 /* `selection` is "gpu", "cpu", "all", or indices and UUIDs between commas; NULL takes every GPU, or the CPU
- * where there is none. Choosing nothing is an error, which says what may be missing. Thread-safe. */
+ * where there is none, and warns of a GPU that does not show. Choosing nothing is an error, which says what
+ * may be missing. Thread-safe. */
 bool devices_select(const char *selection, DeviceList *devices, Error *error);
 
 /* Why a GPU that the machine seems to have does not show, and how to mend that; NULL if nothing suggests one.

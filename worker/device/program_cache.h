@@ -2,7 +2,7 @@
  * It is made on first use, and any thread may call. */
 #pragma once
 
-#include <stdint.h>
+#include "worker/device/discovery.h"
 
 typedef struct CacheCounters {
     uint32_t contexts;  /* made */
@@ -14,3 +14,8 @@ typedef struct CacheCounters {
 void program_cache_set_folder(const char *folder);
 
 CacheCounters program_cache_counters(void);
+
+/* The folder also remembers which checks a device has passed. `check` is any text that names one. A pass
+ * holds for that device, with that driver and those compiler options. */
+bool program_cache_has_pass(const DeviceInfo *info, const char *check);
+void program_cache_set_pass(const DeviceInfo *info, const char *check, bool passed);

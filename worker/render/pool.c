@@ -1,37 +1,59 @@
 #include "worker/render/pool.h"
 
-#include <stdio.h>
+#include <sys/param.h>
 
-/* For each compute unit. A GPU needs enough paths that the ragged end of a launch is a small part of it. A
- * CPU needs few enough to keep a lane in its cache, in enough lanes that its cores finish together. */
-enum { GPU_PATHS = 65536, GPU_GROUPS = 16, CPU_LANES = 32, CPU_LANE_SIZE = 256 };
+#include "common/base/clock.h"
 
-static const char *const STAGE_NAMES[RENDER_STAGE_COUNT] = {"generate", "intersect", "sort",
-                                                            "shade",    "shadow",    "accumulate"};
+/* Each smaller pool that is tried is this far below the last, which leaves room for a scene beside it. */
+enum { SHRINK_DIVISOR = 4 };
 
-static const Source POOL = {"kernels/opencl/pool.cl", 64}, TRACE = {"kernels/opencl/trace.cl", 72},
-                    SHADE = {"kernels/opencl/shade.cl", 128},
-                    MEGAKERNEL = {"kernels/opencl/megakernel.cl", 128};
+static const char *const STAGE_NAMES[STAGE_COUNT] = {"generate", "intersect", "sort",
+                                                     "shade",    "shadow",    "accumulate"};
 
-static uint32_t gpu_pool_size(const DeviceInfo *info, uint32_t group_size) {
-    uint64_t bytes = info->memory / 8 < info->largest_buffer ? info->memory / 8 : info->largest_buffer;
-    uint64_t wanted = (uint64_t)info->compute_units * GPU_PATHS, affordable = bytes / STATE_BYTES;
-    return (uint32_t)((wanted < affordable ? wanted : affordable) / group_size * group_size);
+_Static_assert((int)STAGE_COUNT == (int)RENDER_STAGE_COUNT, "the profile has a row for each stage");
+
+static size_t state_bytes(const Pool *pool, uint32_t lane_size) {
+    return (size_t)pool->size.lanes * lane_size * STATE_BYTES;
+}
+
+uint64_t pool_max_bytes(const Pool *pool) {
+    return state_bytes(pool, pool->wanted_paths);
+}
+
+static void set_state(Pool *pool, Buffer *state, uint32_t lane_size) {
+    buffer_free(pool->buffers[BUFFER_STATE]);
+    pool->buffers[BUFFER_STATE] = state;
+    pool->launch.lane_size = pool->size.max_paths = lane_size;
+    pool->launch.pool_size = pool->size.lanes * lane_size;
+    pool->size.limit = MIN(pool->size.limit, lane_size);
+}
+
+void pool_take_memory(Pool *pool) {
+    uint32_t group_size = device_shape(pool->device).group_size;
+    for (uint32_t paths = pool->wanted_paths; paths > MAX(pool->launch.lane_size, pool->size.min_paths);
+         paths = paths / SHRINK_DIVISOR / group_size * group_size) {
+        Buffer *state = device_try_allocate(pool->device, state_bytes(pool, paths));
+        if (state)
+            set_state(pool, state, paths);
+    }
 }
 
 void pool_open(Pool *pool, Device *device, const DeviceInfo *info, const RendererOptions *options) {
-    DeviceShape shape = device_shape(device);
-    *pool = (Pool){.device = device, .options = *options};
-    pool->lane_count = shape.serial ? info->compute_units * CPU_LANES : 1;
-    pool->group_count = shape.serial ? pool->lane_count : info->compute_units * GPU_GROUPS;
-    pool->launch.lane_size = shape.serial ? CPU_LANE_SIZE : gpu_pool_size(info, shape.group_size);
-    pool->launch.pool_size = pool->lane_count * pool->launch.lane_size;
-    for (size_t i = 0; i < RENDER_STAGE_COUNT; i++)
+    PoolSize size = pool_size_initial(info, device_shape(device));
+    *pool = (Pool){.device = device,
+                   .megakernel = options->megakernel,
+                   .size = size,
+                   .wanted_paths = size.max_paths,
+                   .progress = device_pin(device, MAX_BATCHES_AHEAD * sizeof(Progress))};
+    for (size_t i = 0; i < STAGE_COUNT; i++)
         pool->stages[i].name = options->megakernel && i == STAGE_SHADE ? "megakernel" : STAGE_NAMES[i];
-    size_t control_size = sizeof(Progress) + pool->lane_count * sizeof(Lane);
-    pool->buffers[BUFFER_STATE] = device_allocate(device, (size_t)pool->launch.pool_size * STATE_BYTES);
+    size_t control_size = sizeof(Progress) + size.lanes * sizeof(Lane);
     pool->buffers[BUFFER_CONTROL] = device_allocate(device, control_size);
     device_zero(device, pool->buffers[BUFFER_CONTROL], 0, control_size);
+    pool_take_memory(pool);
+    if (!pool->buffers[BUFFER_STATE])
+        set_state(pool, device_allocate(device, state_bytes(pool, size.min_paths)), size.min_paths);
+    pool->peak_paths = (uint64_t)size.lanes * pool->size.limit;
 }
 
 void pool_close(Pool *pool) {
@@ -40,103 +62,120 @@ void pool_close(Pool *pool) {
     free(pool->warm.items);
 }
 
-typedef struct Finder {
-    Pool *pool;
-    Error *error;
-    bool failed;
-} Finder;
+static size_t groups_of(const Pool *pool, KernelId id) {
+    return id == KERNEL_BEGIN_ROUND ? pool->size.lanes
+                                    : pool_size_groups(&pool->size, device_shape(pool->device));
+}
+
+static size_t buffer_count(bool many_pages) {
+    return BUFFER_FIRST_PAGE + (many_pages ? PAGES_MOST : PAGES_USUAL);
+}
 
 /* Some drivers compile again at a kernel's first launch, which must not be taken for a hang in mid-chunk. */
-static void warm_up(Pool *pool, Kernel *kernel, bool many_pages) {
+static void warm_up(Pool *pool, Kernel *kernel, KernelId id, bool many_pages) {
     for (size_t i = 0; i < pool->warm.count; i++)
         if (pool->warm.items[i] == kernel)
             return;
     ARRAY_PUSH(&pool->warm, kernel);
-    Buffer *none[BUFFER_COUNT] = {0};
-    Arguments arguments = {&(Launch){.pool_size = 0}, sizeof(Launch), none,
-                           BUFFER_FIRST_PAGE + (many_pages ? PAGES_MOST : PAGES_USUAL)};
+    Buffer *buffers[BUFFER_COUNT] = {
+        [BUFFER_STATE] = pool->buffers[BUFFER_STATE], [BUFFER_CONTROL] = pool->buffers[BUFFER_CONTROL]};
+    Arguments arguments = {&(Launch){.pool_size = 0}, sizeof(Launch), buffers, buffer_count(many_pages)};
     uint32_t word;
-    device_launch(pool->device, kernel, pool->group_count, &arguments, NULL);
+    device_launch(pool->device, kernel, groups_of(pool, id), &arguments, NULL);
     device_wait(pool->device, device_peek(pool->device, pool->buffers[BUFFER_CONTROL], &word, sizeof word));
 }
 
-static Kernel *find(Finder *finder, const Source *source, const char *name, uint32_t features,
-                    uint32_t class) {
-    char defines[64];
-    int length = snprintf(defines, sizeof defines, "-DFEATURES=%u", features);
-    if (class < CLASS_COUNT)
-        snprintf(defines + length, sizeof defines - (size_t)length, " -DSHADE_CLASS=%u", class);
-    Kernel *kernel =
-        finder->failed ? NULL : device_kernel(finder->pool->device, source, defines, name, finder->error);
-    finder->failed = !kernel;
-    if (kernel)
-        warm_up(finder->pool, kernel, features & FEATURE_MANY_PAGES);
-    return kernel;
-}
-
-/* A GPU's kernels hold only what the frame uses, since every register counts there. A CPU predicts the
- * branches round what it does not use, and compiles slowly, so one shading kernel serves all its scenes. */
 bool pool_find_kernels(Pool *pool, const RenderFrame *frame, Kernels *kernels, Error *error) {
-    Finder finder = {pool, error, false};
-    bool serial = device_shape(pool->device).serial;
-    uint32_t paging = frame->features & FEATURE_MANY_PAGES;
-    uint32_t shading = serial ? (FEATURE_ALL & ~FEATURE_MANY_PAGES) | paging : frame->features;
-    uint32_t tracing =
-        (frame->features & (FEATURE_OBJECTS | FEATURE_SCREENS)) | (shading & FEATURE_EXTRAS) | paging;
-    *kernels = (Kernels){.begin_round = find(&finder, &POOL, "begin_round", paging, CLASS_COUNT)};
-    kernels->converge = find(&finder, &POOL, "converge", paging, CLASS_COUNT);
-    kernels->resolve = find(&finder, &POOL, "resolve", paging, CLASS_COUNT);
-    if (pool->options.megakernel) {
-        kernels->megakernel = find(&finder, &MEGAKERNEL, "megakernel", frame->features, CLASS_COUNT);
-        return !finder.failed;
+    KernelList list =
+        kernel_list(device_shape(pool->device), pool->megakernel, frame->features, frame->classes);
+    *kernels = (Kernels){0};
+    for (KernelId id = 0; id < KERNEL_COUNT; id++) {
+        const KernelSpec *spec = &list.specs[id];
+        if (!spec->source)
+            continue;
+        Kernel *kernel = device_kernel(pool->device, spec->source, spec->defines, spec->name, error);
+        if (!kernel)
+            return false;
+        warm_up(pool, kernel, id, frame->features & FEATURE_MANY_PAGES);
+        kernels->kernels[id] = kernel;
+        kernels->stages[id] = spec->stage;
     }
-    kernels->generate = find(&finder, &POOL, "generate", paging, CLASS_COUNT);
-    kernels->accumulate = find(&finder, &POOL, "accumulate", paging, CLASS_COUNT);
-    kernels->intersect = find(&finder, &TRACE, "intersect", tracing, CLASS_COUNT);
-    kernels->shadow = find(&finder, &TRACE, "shadow", tracing, CLASS_COUNT);
-    if (serial) {
-        kernels->shade[0] = find(&finder, &SHADE, "shade", shading, CLASS_COUNT);
-        return !finder.failed;
+    return true;
+}
+
+static void launch(Pool *pool, KernelId id) {
+    Arguments arguments = {&pool->launch, sizeof pool->launch, pool->buffers, buffer_count(pool->many_pages)};
+    device_launch(pool->device, pool->kernels.kernels[id], groups_of(pool, id), &arguments,
+                  &pool->stages[pool->kernels.stages[id]].seconds);
+}
+
+static void launch_round(Pool *pool) {
+    bool launched[STAGE_COUNT] = {0};
+    for (KernelId id = 0; id < KERNEL_CONVERGE; id++) {
+        if (pool->kernels.kernels[id]) {
+            launch(pool, id);
+            launched[pool->kernels.stages[id]] |= id != KERNEL_BEGIN_ROUND;
+        }
     }
-    kernels->sort = find(&finder, &POOL, "sort", paging, CLASS_COUNT);
-    for (uint32_t class = 0; class < CLASS_COUNT; class ++)
-        if (frame->classes >> class & 1)
-            kernels->shade[class] = find(
-                &finder, &SHADE, "shade",
-                class == CLASS_MISS ? (shading & (FEATURE_SKY_LIGHT | FEATURE_PORTALS)) | paging : shading,
-                class);
-    return !finder.failed;
-}
-
-static void launch(Pool *pool, Kernel *kernel, size_t groups, double *seconds) {
-    Arguments arguments = {&pool->launch, sizeof pool->launch, pool->buffers,
-                           BUFFER_FIRST_PAGE + (pool->many_pages ? PAGES_MOST : PAGES_USUAL)};
-    if (kernel)
-        device_launch(pool->device, kernel, groups, &arguments, seconds);
-}
-
-static void launch_stage(Pool *pool, int stage, Kernel *const *kernels, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        launch(pool, kernels[i], pool->group_count, &pool->stages[stage].seconds);
-    pool->stages[stage].launches += kernels[0] != NULL;
-}
-
-void pool_launch_round(Pool *pool) {
-    const Kernels *kernels = &pool->kernels;
-    launch(pool, kernels->begin_round, pool->lane_count, &pool->stages[STAGE_GENERATE].seconds);
-    launch_stage(pool, STAGE_GENERATE, &kernels->generate, 1);
-    launch_stage(pool, STAGE_INTERSECT, &kernels->intersect, 1);
-    launch_stage(pool, STAGE_SORT, &kernels->sort, 1);
-    launch_stage(pool, STAGE_SHADE, kernels->shade, CLASS_COUNT);
-    launch_stage(pool, STAGE_SHADE, &kernels->megakernel, 1);
-    launch_stage(pool, STAGE_SHADOW, &kernels->shadow, 1);
-    launch_stage(pool, STAGE_ACCUMULATE, &kernels->accumulate, 1);
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+        pool->stages[stage].launches += launched[stage];
     pool->launch.bank ^= 1;
 }
 
-void pool_launch_on_film(Pool *pool, Kernel *kernel, uint32_t film) {
+void pool_send_batch(Pool *pool) {
+    size_t place = pool->batches_sent++ % MAX_BATCHES_AHEAD;
+    Batch *batch = &pool->batches[place];
+    *batch = (Batch){.limit = pool->size.limit, .sent = clock_seconds()};
+    pool->launch.lane_limit = batch->limit;
+    pool->peak_paths = MAX(pool->peak_paths, (uint64_t)pool->size.lanes * batch->limit);
+    for (int round = 0; round < BATCH_ROUNDS; round++)
+        launch_round(pool);
+    batch->end =
+        device_peek(pool->device, pool->buffers[BUFFER_CONTROL], &pool->progress[place], sizeof(Progress));
+}
+
+/* Returns the paths that the batch took a vertex further. */
+static uint32_t count_work(Pool *pool, const Progress *progress) {
+    uint32_t generated = progress->generated.value - pool->seen.generated.value;
+    uint32_t traced = progress->traced.value - pool->seen.traced.value;
+    uint32_t shadowed = progress->shadowed.value - pool->seen.shadowed.value;
+    uint32_t items[STAGE_COUNT] = {generated, traced, traced, traced, shadowed, generated};
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+        pool->stages[stage].items += pool->stages[stage].launches ? items[stage] : 0;
+    pool->batch_rays = (uint64_t)traced + shadowed;
+    pool->seen = *progress;
+    return traced;
+}
+
+const Progress *pool_await_batch(Pool *pool) {
+    size_t place = pool->batches_seen++ % MAX_BATCHES_AHEAD;
+    const Batch *batch = &pool->batches[place];
+    double start = clock_seconds();
+    device_wait(pool->device, batch->end);
+    double end = clock_seconds();
+    if (!device_check(pool->device, &(Error){0}))
+        return NULL;
+    uint64_t room = (uint64_t)BATCH_ROUNDS * pool->size.lanes * batch->limit;
+    bool full = count_work(pool, &pool->progress[place]) >= room / 2;
+    pool_size_adapt(&pool->size, &(BatchTiming){batch->limit, full, end - start, end - batch->sent});
+    return &pool->progress[place];
+}
+
+void pool_launch_on_film(Pool *pool, KernelId kernel, uint32_t film) {
     uint32_t first_film = pool->launch.first_film;
     pool->launch.first_film = film;
-    launch(pool, kernel, pool->group_count, &pool->stages[STAGE_ACCUMULATE].seconds);
+    launch(pool, kernel);
     pool->launch.first_film = first_film;
+}
+
+void pool_reset_progress(Pool *pool, uint32_t film) {
+    device_zero(pool->device, pool->buffers[BUFFER_CONTROL],
+                offsetof(Progress, films) + film * sizeof(FilmProgress), sizeof(FilmProgress));
+}
+
+void pool_discard_paths(Pool *pool) {
+    device_zero(pool->device, pool->buffers[BUFFER_CONTROL], sizeof(Progress),
+                pool->size.lanes * sizeof(Lane));
+    for (uint32_t film = 0; film < FILM_COUNT; film++)
+        pool_reset_progress(pool, film);
 }

@@ -15,7 +15,7 @@
 
 /* The queue must outlast the host's handling of a result. Once every path has begun, the rounds that the
  * longest can take are sent at once: they are too short for the host to keep up with one by one. */
-enum { BATCH_ROUNDS = 2, BATCHES_AHEAD = 4, LEAST_BATCHES_AHEAD = 2, MOST_BATCHES_AHEAD = 8 };
+enum { BATCHES_AHEAD = 4, MIN_BATCHES_AHEAD = 2 };
 
 /* Under a noise threshold, the samples before the first look at a block. Later looks come each time that half
  * as many again have been taken, in whole runs of both halves. */
@@ -52,10 +52,6 @@ struct Renderer {
     Residency residency;
     ARRAY(Chunk) chunks;
     Film films[FILM_COUNT];
-    Event *batch_ends[MOST_BATCHES_AHEAD];
-    Progress *progress; /* at each of those */
-    uint64_t batches_sent, batches_seen;
-    Progress last;
     double last_time; /* up to which the device's time has been given to chunks */
     RendererCounters counters;
 };
@@ -67,15 +63,15 @@ Renderer *renderer_new(const DeviceInfo *info, const RendererOptions *options, E
     Renderer *renderer = NEW(Renderer);
     renderer->info = info;
     renderer->device = device;
-    renderer->progress = device_pin(device, MOST_BATCHES_AHEAD * sizeof(Progress));
+    if (options->precise_maths)
+        device_use_precise_maths(device);
     /* Pinning memory takes long enough to leave a GPU idle, so there is room for any RGBA chunk from the
      * start. */
     for (size_t film = 0; film < FILM_COUNT && !info->shares_host_memory; film++)
         renderer->films[film].download = download_new(device, CHUNK_MAX_BLOCKS * block_size(4));
     pool_open(&renderer->pool, device, info, options);
     /* A tenth is left to the films, the driver and the display. */
-    uint64_t room =
-        info->memory - info->memory / 10 - (uint64_t)renderer->pool.launch.pool_size * STATE_BYTES;
+    uint64_t room = info->memory - info->memory / 10 - pool_max_bytes(&renderer->pool);
     renderer->residency = (Residency){.device = device, .info = info, .room = room};
     if (device_check(device, error))
         return renderer;
@@ -98,8 +94,8 @@ static void remove_chunk(Renderer *renderer, size_t index) {
 void renderer_free(Renderer *renderer) {
     if (!renderer)
         return;
-    for (; renderer->batches_seen < renderer->batches_sent; renderer->batches_seen++)
-        device_wait(renderer->device, renderer->batch_ends[renderer->batches_seen % MOST_BATCHES_AHEAD]);
+    while (renderer->pool.batches_seen < renderer->pool.batches_sent)
+        pool_await_batch(&renderer->pool);
     while (renderer->chunks.count)
         remove_chunk(renderer, 0);
     for (size_t film = 0; film < FILM_COUNT; film++) {
@@ -145,6 +141,19 @@ void renderer_push(Renderer *renderer, uint64_t id, RenderFrame *frame, ChunkRan
                (Chunk){.result = {.id = id}, .frame = render_frame_retain(frame), .range = range});
 }
 
+/* Where only dropped chunks have paths in the pool, those need not run to their ends, which may be slow. */
+static void discard_dropped_paths(Renderer *renderer) {
+    Chunk *chunks = renderer->chunks.items, *end = chunks + MIN(renderer->chunks.count, FILM_COUNT);
+    for (const Chunk *chunk = chunks; chunk < end; chunk++)
+        if (chunk->state == CHUNK_FILLING && !chunk->dropped)
+            return;
+    pool_discard_paths(&renderer->pool);
+    for (Chunk *chunk = chunks; chunk < end; chunk++) {
+        chunk->first_batch = renderer->pool.batches_sent;
+        chunk->finished = 0;
+    }
+}
+
 void renderer_drop(Renderer *renderer, uint64_t id) {
     for (size_t i = renderer->chunks.count; i--;) {
         Chunk *chunk = &renderer->chunks.items[i];
@@ -155,8 +164,9 @@ void renderer_drop(Renderer *renderer, uint64_t id) {
             continue;
         }
         chunk->dropped = true;
-        chunk->first_batch = renderer->batches_sent;
+        chunk->first_batch = renderer->pool.batches_sent;
         renderer->pool.launch.work[chunk->film].sample_count = 0;
+        discard_dropped_paths(renderer);
     }
 }
 
@@ -165,11 +175,6 @@ static Chunk *first_filling(const Renderer *renderer) {
         if (renderer->chunks.items[i].state == CHUNK_FILLING)
             return &renderer->chunks.items[i];
     return NULL;
-}
-
-static void reset_progress(Renderer *renderer, uint32_t film) {
-    device_zero(renderer->device, renderer->pool.buffers[BUFFER_CONTROL],
-                offsetof(Progress, films) + film * sizeof(FilmProgress), sizeof(FilmProgress));
 }
 
 /* Gives the film its chunk's next samples: all that are left, unless its noise is to be looked at. */
@@ -184,7 +189,7 @@ static void begin_work(Renderer *renderer, Chunk *chunk) {
     double limit = frame->noise_threshold * frame->noise_threshold * frame->samples / range.sample_count;
     chunk->work = (FilmWork){range.first_block, range.block_count, range.first_sample + before, count, before,
                              (float)limit};
-    chunk->first_batch = renderer->batches_sent;
+    chunk->first_batch = renderer->pool.batches_sent;
     chunk->finished = 0;
     chunk->end_batch = 0;
     renderer->pool.launch.work[chunk->film] = chunk->work;
@@ -237,7 +242,7 @@ static void clear_film(Renderer *renderer, const Chunk *chunk) {
         film->download = download_new(renderer->device, generous(means_size(chunk)));
     }
     device_zero(renderer->device, *sums, 0, size);
-    reset_progress(renderer, chunk->film);
+    pool_reset_progress(&renderer->pool, chunk->film);
 }
 
 /* Begins a waiting chunk, if it can run beside what is in the pool. */
@@ -259,30 +264,28 @@ static bool admit(Renderer *renderer, Chunk *chunk, Error *error) {
     pool->many_pages = chunk->frame->features & FEATURE_MANY_PAGES;
     clear_film(renderer, chunk);
     begin_work(renderer, chunk);
+    if (!filling)
+        pool_take_memory(pool);
     return filling || pool_find_kernels(pool, chunk->frame, &pool->kernels, error);
 }
 
 /* No further than the first chunk's end, where the host will want to begin another. */
 static uint64_t batches_wanted(const Renderer *renderer) {
-    uint64_t end = renderer->batches_seen + MOST_BATCHES_AHEAD;
+    uint64_t end = renderer->pool.batches_seen + MAX_BATCHES_AHEAD;
     for (size_t i = 0; i < renderer->chunks.count && i < FILM_COUNT; i++) {
         const Chunk *chunk = &renderer->chunks.items[i];
         if (chunk->state == CHUNK_FILLING && !chunk->end_batch)
             return BATCHES_AHEAD;
         end = chunk->state == CHUNK_FILLING ? MIN(end, chunk->end_batch) : end;
     }
-    return MAX(end, renderer->batches_seen + LEAST_BATCHES_AHEAD) - renderer->batches_seen;
+    return MAX(end, renderer->pool.batches_seen + MIN_BATCHES_AHEAD) - renderer->pool.batches_seen;
 }
 
 static void send_batches(Renderer *renderer) {
     const Chunk *oldest = first_filling(renderer);
-    while (oldest && renderer->batches_sent - renderer->batches_seen < batches_wanted(renderer)) {
-        size_t batch = renderer->batches_sent++ % MOST_BATCHES_AHEAD;
+    while (oldest && renderer->pool.batches_sent - renderer->pool.batches_seen < batches_wanted(renderer)) {
         renderer->pool.launch.first_film = oldest->film;
-        for (int round = 0; round < BATCH_ROUNDS; round++)
-            pool_launch_round(&renderer->pool);
-        renderer->batch_ends[batch] = device_peek(renderer->device, renderer->pool.buffers[BUFFER_CONTROL],
-                                                  &renderer->progress[batch], sizeof(Progress));
+        pool_send_batch(&renderer->pool);
     }
 }
 
@@ -290,7 +293,7 @@ static void begin_reading(Renderer *renderer, Chunk *chunk) {
     Pool *pool = &renderer->pool;
     Download *download = renderer->films[chunk->film].download;
     pool->buffers[BUFFER_MEANS] = download_buffer(download);
-    pool_launch_on_film(pool, pool->kernels.resolve, chunk->film);
+    pool_launch_on_film(pool, KERNEL_RESOLVE, chunk->film);
     pool->buffers[BUFFER_MEANS] = NULL;
     chunk->read = download_start(download, means_size(chunk), (const void **)&chunk->result.pixels);
     chunk->state = CHUNK_READING;
@@ -304,7 +307,8 @@ static bool advance(Renderer *renderer, Chunk *chunk, const FilmProgress *progre
     uint32_t blocks = work->samples_before ? progress->queued_blocks.value : work->block_count;
     uint32_t total = blocks * work->sample_count * BLOCK_PIXELS;
     if (!chunk->end_batch && (chunk->dropped || progress->issued.value >= total))
-        chunk->end_batch = renderer->batches_seen + howmany(chunk->frame->scene.bounces + 1, BATCH_ROUNDS);
+        chunk->end_batch =
+            renderer->pool.batches_seen + howmany(chunk->frame->scene.bounces + 1, BATCH_ROUNDS);
     if (chunk->dropped)
         return progress->finished.value < MIN(progress->issued.value, total);
     if (progress->finished.value < total)
@@ -314,8 +318,8 @@ static bool advance(Renderer *renderer, Chunk *chunk, const FilmProgress *progre
     if (!blocks || work->samples_before + work->sample_count == chunk->range.sample_count) {
         begin_reading(renderer, chunk);
     } else {
-        reset_progress(renderer, chunk->film);
-        pool_launch_on_film(&renderer->pool, renderer->pool.kernels.converge, chunk->film);
+        pool_reset_progress(&renderer->pool, chunk->film);
+        pool_launch_on_film(&renderer->pool, KERNEL_CONVERGE, chunk->film);
         begin_work(renderer, chunk);
     }
     return true;
@@ -323,12 +327,6 @@ static bool advance(Renderer *renderer, Chunk *chunk, const FilmProgress *progre
 
 /* Counts a batch's rays and time, and shares them among the chunks by the paths that each finished in it. */
 static void account(Renderer *renderer, const Progress *progress, uint64_t batch) {
-    uint32_t generated = progress->generated.value - renderer->last.generated.value;
-    uint32_t traced = progress->traced.value - renderer->last.traced.value,
-             shadowed = progress->shadowed.value - renderer->last.shadowed.value;
-    uint32_t items[RENDER_STAGE_COUNT] = {generated, traced, traced, traced, shadowed, generated};
-    for (size_t stage = 0; stage < RENDER_STAGE_COUNT; stage++)
-        renderer->pool.stages[stage].items += renderer->pool.stages[stage].launches ? items[stage] : 0;
     size_t count = MIN(renderer->chunks.count, FILM_COUNT);
     double weights[FILM_COUNT] = {0}, now = clock_seconds();
     for (size_t i = 0; i < count; i++) {
@@ -339,7 +337,7 @@ static void account(Renderer *renderer, const Progress *progress, uint64_t batch
         }
     }
     if (weights[0] + weights[1] > 0) {
-        uint64_t rays = (uint64_t)traced + shadowed,
+        uint64_t rays = renderer->pool.batch_rays,
                  rays_of_first = (uint64_t)((double)rays * (weights[0] / (weights[0] + weights[1])));
         for (size_t i = 0; i < count; i++) {
             renderer->chunks.items[i].result.rays += i ? rays - rays_of_first : rays_of_first;
@@ -348,16 +346,13 @@ static void account(Renderer *renderer, const Progress *progress, uint64_t batch
         }
         renderer->last_time = now;
     }
-    renderer->last = *progress;
 }
 
 static void await_batch(Renderer *renderer) {
-    uint64_t number = renderer->batches_seen++;
-    Error ignored;
-    device_wait(renderer->device, renderer->batch_ends[number % MOST_BATCHES_AHEAD]);
-    if (!device_check(renderer->device, &ignored))
+    uint64_t number = renderer->pool.batches_seen;
+    const Progress *progress = pool_await_batch(&renderer->pool);
+    if (!progress)
         return;
-    const Progress *progress = &renderer->progress[number % MOST_BATCHES_AHEAD];
     account(renderer, progress, number);
     for (size_t i = MIN(renderer->chunks.count, FILM_COUNT); i--;) {
         Chunk *chunk = &renderer->chunks.items[i];
@@ -392,7 +387,7 @@ RenderStep renderer_step(Renderer *renderer, ChunkResult *result, Error *error) 
 
 RendererCounters renderer_counters(const Renderer *renderer) {
     RendererCounters counters = renderer->counters;
-    counters.pool_size = renderer->pool.launch.pool_size;
+    counters.pool_size = renderer->pool.peak_paths;
     counters.scene_bytes_uploaded = renderer->residency.uploaded;
     memcpy(counters.stages, renderer->pool.stages, sizeof counters.stages);
     return counters;

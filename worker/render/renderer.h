@@ -10,8 +10,10 @@
 typedef struct Renderer Renderer;
 
 typedef struct RendererOptions {
-    bool megakernel; /* one kernel over the same stages, for comparison */
-    bool profile;    /* time every launch, which costs a little speed */
+    bool megakernel;    /* one kernel over the same stages, for comparison */
+    bool profile;       /* time every launch, which costs a little speed */
+    bool precise_maths; /* slower, for a device that renders wrongly with the fast maths */
+    bool recheck;       /* known_answer_check ignores what the cache remembers */
 } RendererOptions;
 
 typedef struct ChunkResult {
@@ -40,7 +42,7 @@ typedef struct StageProfile {
 /* Totals since the renderer was made. */
 typedef struct RendererCounters {
     double compile_seconds;
-    uint64_t pool_size;                      /* paths in flight */
+    uint64_t pool_size;                      /* the most paths that it has let be in flight */
     uint64_t refilled_chunks;                /* began while the chunk before still had paths in the pool */
     uint64_t overlapped_reads;               /* films read back while the other film was filling */
     uint64_t film_bytes_copied;              /* 0 on a device that shares the host's memory */

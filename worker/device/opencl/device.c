@@ -1,16 +1,15 @@
 /* The device interface on OpenCL 1.2: queues, kernels and events. memory.c has the rest. */
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 #include "worker/device/opencl/device_state.h"
 
-enum { GPU_GROUP_SIZE = 128 };
-
 /* NVIDIA's blocking waits spin a core, so a GPU's events are polled, this far apart. */
 enum { POLL_NANOSECONDS = 100000 };
 
-#define BUILD_OPTIONS "-cl-std=CL1.2 -cl-mad-enable -cl-no-signed-zeros -cl-denorms-are-zero"
+/* A compiler may move a load above the test that guards it, as Intel's for CPUs does, so no kernel is handed
+ * a null pointer. Such a load is from near the start of its buffer. */
+enum { PLACEHOLDER_SIZE = 4096 };
 
 struct Kernel {
     cl_kernel kernel;
@@ -43,29 +42,19 @@ bool device_check(const Device *device, Error *error) {
     return healthy(device);
 }
 
-/* SHEAF_PORTABLE=1 runs the kernels of a GPU of unknown make, on any device. */
-static void choose_target(Device *device) {
-    const char *portable = getenv("SHEAF_PORTABLE");
-    bool plain = portable && strcmp(portable, "1") == 0;
-    device->shape.serial = !plain && device->info->type == DEVICE_CPU &&
-                           strcmp(device->info->platform, "Portable Computing Language") == 0;
-    device->shape.group_size = device->shape.serial ? 1 : GPU_GROUP_SIZE;
-    device->nvidia = !plain && opencl_takes_ptx(device->info);
-}
-
 Device *device_open(const DeviceInfo *info, bool timed, Error *error) {
     cl_context context = program_cache_context(info, error);
     if (!context)
         return NULL;
     Device *device = NEW(Device);
-    *device = (Device){.info = info, .timed = timed, .context = context};
-    choose_target(device);
+    *device = (Device){.info = info, .target = target_of(info), .timed = timed, .context = context};
     cl_int status;
     device->work =
         clCreateCommandQueue(context, opencl_device_id(info), timed ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
     if (device->work)
         device->copies = clCreateCommandQueue(context, opencl_device_id(info), 0, &status);
     note(device, "making a queue", status);
+    device->placeholder = device_allocate(device, PLACEHOLDER_SIZE);
     if (device_check(device, error))
         return device;
     device_close(device);
@@ -73,6 +62,7 @@ Device *device_open(const DeviceInfo *info, bool timed, Error *error) {
 }
 
 void device_close(Device *device) {
+    buffer_free(device->placeholder);
     device_free_memory(device);
     cl_command_queue queues[] = {device->work, device->copies};
     for (size_t i = 0; i < COUNT_OF(queues); i++) {
@@ -95,18 +85,16 @@ void device_close(Device *device) {
 }
 
 DeviceShape device_shape(const Device *device) {
-    return device->shape;
+    return target_shape(device->target);
+}
+
+void device_use_precise_maths(Device *device) {
+    device->precise_maths = true;
 }
 
 static Kernel *make_kernel(Device *device, const Source *source, const char *defines, const char *name,
                            Error *error) {
-    char target[64] = "";
-    if (device->shape.serial)
-        snprintf(target, sizeof target, "-DTARGET_CPU");
-    else if (device->nvidia)
-        snprintf(target, sizeof target, "-DTARGET_NVIDIA -cl-nv-maxrregcount=%u", source->registers);
-    char *options =
-        string_format(BUILD_OPTIONS " %s -DGROUP_SIZE=%u %s", target, device->shape.group_size, defines);
+    char *options = target_build_options(device->target, device->precise_maths, source, defines);
     cl_program program = program_cache_program(device->info, source->path, options, error);
     free(options);
     if (!program)
@@ -122,7 +110,7 @@ static Kernel *make_kernel(Device *device, const Source *source, const char *def
     clGetKernelWorkGroupInfo(made, opencl_device_id(device->info), CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                              sizeof sizes, sizes, NULL);
     Kernel *kernel = NEW(Kernel);
-    *kernel = (Kernel){.kernel = made, .group_size = sizes[0] ? sizes[0] : device->shape.group_size};
+    *kernel = (Kernel){.kernel = made, .group_size = sizes[0] ? sizes[0] : device_shape(device).group_size};
     return kernel;
 }
 
@@ -151,7 +139,8 @@ void device_launch(Device *device, Kernel *kernel, size_t groups, const Argument
         return;
     cl_int status = clSetKernelArg(kernel->kernel, 0, arguments->value_size, arguments->value);
     for (cl_uint i = 0; i < arguments->buffer_count && status == CL_SUCCESS; i++)
-        status = clSetKernelArg(kernel->kernel, i + 1, sizeof(cl_mem), &arguments->buffers[i]);
+        status = clSetKernelArg(kernel->kernel, i + 1, sizeof(cl_mem),
+                                arguments->buffers[i] ? &arguments->buffers[i] : &device->placeholder);
     size_t threads = groups * kernel->group_size;
     cl_event event = NULL;
     if (status == CL_SUCCESS)

@@ -3,6 +3,7 @@
 
 #include "worker/device/device.h"
 #include "worker/device/opencl/opencl.h"
+#include "worker/device/opencl/target.h"
 
 typedef struct TimedLaunch {
     cl_event event;
@@ -11,11 +12,11 @@ typedef struct TimedLaunch {
 
 struct Device {
     const DeviceInfo *info;
-    DeviceShape shape;
-    bool nvidia; /* its kernels may use inline PTX */
-    bool timed;
+    Target target;
+    bool timed, precise_maths;
     cl_context context;
     cl_command_queue work, copies;
+    Buffer *placeholder; /* stands for a NULL argument */
     ARRAY(Kernel *) kernels;
     ARRAY(TimedLaunch) launches;
     ARRAY(Buffer *) spare_buffers;

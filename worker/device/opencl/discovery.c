@@ -1,12 +1,11 @@
-#include <ctype.h>
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/base/address_space.h"
+#include "common/base/log.h"
 #include "common/base/text.h"
+#include "worker/device/missing_gpu.h"
 #include "worker/device/opencl/opencl.h"
 
 #include <CL/cl_ext.h>
@@ -21,6 +20,8 @@ static struct {
     DeviceInfo infos[MOST_DEVICES];
     cl_device_id ids[MOST_DEVICES];
     uint32_t count;
+    ShownGpus gpus;
+    Error missing_gpu; /* of kind ERROR_NONE unless one is */
 } found = {.once = PTHREAD_ONCE_INIT};
 
 /* PoCL builds each kernel for any size of group when asked for a binary, and then again for the size that is
@@ -73,22 +74,39 @@ static void add_device(cl_platform_id platform, cl_device_id id) {
     clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
     info->type = type & CL_DEVICE_TYPE_GPU ? DEVICE_GPU : DEVICE_CPU;
     info->shares_host_memory = unified;
+    cl_uint vendor = 0;
+    clGetDeviceInfo(id, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
+    if (info->type == DEVICE_GPU)
+        ARRAY_PUSH(&found.gpus, vendor);
+}
+
+static void add_devices(cl_platform_id platform, Error *failure) {
+    cl_device_id ids[MOST_DEVICES];
+    cl_uint count = 0;
+    cl_int status =
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU, MOST_DEVICES, ids, &count);
+    for (cl_uint i = 0; status == CL_SUCCESS && i < count && found.count < MOST_DEVICES; i++)
+        add_device(platform, ids[i]);
+    if (status == CL_SUCCESS || status == CL_DEVICE_NOT_FOUND)
+        return;
+    char name[128] = "";
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    error_set(
+        failure, ERROR_DEVICE,
+        "the driver '%s' fails to list its devices (OpenCL error %d); restart the machine, or reinstall it",
+        name, status);
 }
 
 static void find_devices(void) {
     cl_platform_id platforms[MOST_PLATFORMS];
-    cl_uint platform_count = 0;
-    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
-        return;
-    for (cl_uint i = 0; i < platform_count && i < MOST_PLATFORMS; i++) {
-        cl_device_id ids[MOST_DEVICES];
-        cl_uint count = 0;
-        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU, MOST_DEVICES, ids,
-                           &count) != CL_SUCCESS)
-            continue;
-        for (cl_uint j = 0; j < count && found.count < MOST_DEVICES; j++)
-            add_device(platforms[i], ids[j]);
-    }
+    cl_uint count = 0;
+    Error failure = {0};
+    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS)
+        count = 0;
+    for (cl_uint i = 0; i < count && i < MOST_PLATFORMS; i++)
+        add_devices(platforms[i], &failure);
+    if (gpus_all_show(&found.gpus, &found.missing_gpu) && !found.gpus.count)
+        found.missing_gpu = failure;
 }
 
 cl_device_id opencl_device_id(const DeviceInfo *info) {
@@ -148,11 +166,20 @@ static bool fail_to_match(const char *word, Error *error) {
                      "no device is '%s': give gpu, cpu, all, or indices or UUIDs from `sheaf devices`", word);
 }
 
+static bool select_default(DeviceList *devices, Error *error) {
+    if (!add_matches(devices, "gpu") && !add_matches(devices, "cpu"))
+        return fail_to_match("", error);
+    if (found.missing_gpu.kind)
+        log_warning("%s: %s", found.gpus.count ? "a GPU is left out" : "rendering on the CPU, not a GPU",
+                    found.missing_gpu.message);
+    return true;
+}
+
 bool devices_select(const char *selection, DeviceList *devices, Error *error) {
     pthread_once(&found.once, find_devices);
     *devices = (DeviceList){0};
     if (!selection)
-        return add_matches(devices, "gpu") || add_matches(devices, "cpu") || fail_to_match("", error);
+        return select_default(devices, error);
     char *words = string_copy(selection), *rest = words;
     bool selected = true;
     for (const char *word; selected && (word = strsep(&rest, ","));)
@@ -167,22 +194,5 @@ bool devices_select(const char *selection, DeviceList *devices, Error *error) {
 
 const char *devices_missing_gpu_hint(void) {
     pthread_once(&found.once, find_devices);
-    for (uint32_t i = 0; i < found.count; i++)
-        if (found.infos[i].type == DEVICE_GPU)
-            return NULL;
-    void *nvidia = dlopen("libnvidia-opencl.so.1", RTLD_LAZY | RTLD_LOCAL);
-    if (nvidia) {
-        dlclose(nvidia);
-        return "NVIDIA's driver is here but not registered; run `echo libnvidia-opencl.so.1 | sudo tee "
-               "/etc/OpenCL/vendors/nvidia.icd`, or put that file in a folder that OCL_ICD_VENDORS names";
-    }
-    if (access("/dev/nvidiactl", F_OK) == 0)
-        return "there is an NVIDIA card without its OpenCL driver; install nvidia-opencl-icd, or in a container "
-               "set NVIDIA_DRIVER_CAPABILITIES=compute";
-    if (access("/dev/dri/renderD128", F_OK) != 0)
-        return NULL;
-    if (access("/dev/dri/renderD128", R_OK | W_OK) != 0)
-        return "this user may not open /dev/dri/renderD128; add it to the group 'render'";
-    return "there is a GPU without an OpenCL driver; install ROCm's or intel-opencl-icd, or Mesa's "
-           "mesa-opencl-icd with RUSTICL_ENABLE=radeonsi,iris";
+    return found.missing_gpu.kind ? found.missing_gpu.message : NULL;
 }

@@ -28,6 +28,19 @@ Buffer *device_allocate(Device *device, size_t size) {
     return (Buffer *)make_buffer(device, CL_MEM_READ_WRITE, size, NULL);
 }
 
+/* Drivers find a buffer's memory at its first use, so it is used at once. */
+Buffer *device_try_allocate(Device *device, size_t size) {
+    static const cl_uint zero = 0;
+    cl_mem buffer =
+        healthy(device) ? clCreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, NULL) : NULL;
+    if (buffer && clEnqueueFillBuffer(device->work, buffer, &zero, sizeof zero, 0, sizeof zero, 0, NULL,
+                                      NULL) != CL_SUCCESS) {
+        clReleaseMemObject(buffer);
+        return NULL;
+    }
+    return (Buffer *)buffer;
+}
+
 void buffer_free(Buffer *buffer) {
     if (buffer)
         clReleaseMemObject((cl_mem)buffer);

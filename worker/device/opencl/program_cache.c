@@ -1,14 +1,17 @@
 /* A file in the folder is named by the hash of (device, driver, options, source), and holds the hash of a
- * program's binary and then the binary. Drivers crash on a damaged one, so they never see it. */
+ * program's binary and then the binary. Drivers crash on a damaged one, so they never see it. A pass is an
+ * empty file, named likewise. */
 #include "worker/device/program_cache.h"
 
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/base/file.h"
 #include "common/base/hash.h"
 #include "common/base/log.h"
 #include "worker/device/opencl/opencl.h"
+#include "worker/device/opencl/target.h"
 
 /* A context, where `path` is empty, or a program. Its own lock is held while it is made, so that a second
  * thread waits for the first one's, and threads that want others do not. */
@@ -84,16 +87,47 @@ cl_context program_cache_context(const DeviceInfo *info, Error *error) {
 }
 
 /* NULL where no folder is set. */
-static char *binary_path(const Entry *entry, const char *source) {
-    const DeviceInfo *info = entry->info;
-    char *key =
-        string_format("%s\n%s\n%s\n%s\n%s", info->platform, info->name, info->driver, entry->options, source);
+static char *file_path(const DeviceInfo *info, const char *options, const char *text, const char *suffix) {
+    char *key = string_format("%s\n%s\n%s\n%s\n%s", info->platform, info->name, info->driver, options, text);
     Hash hash = hash_of(key, strlen(key));
     free(key);
     pthread_mutex_lock(&cache.lock);
-    char *path = cache.folder ? string_format("%s/%s.bin", cache.folder, hash_text(&hash).text) : NULL;
+    char *path = cache.folder ? string_format("%s/%s%s", cache.folder, hash_text(&hash).text, suffix) : NULL;
     pthread_mutex_unlock(&cache.lock);
     return path;
+}
+
+/* Failing only costs the next process the same work again. */
+static void keep_file(const char *path, const void *data, size_t size) {
+    Error error;
+    char *folder = string_copy(path);
+    *strrchr(folder, '/') = '\0';
+    if (!folder_make(folder, 0700, &error) || !file_replace(path, data, size, 0600, &error))
+        log_warning("cannot write to the cache of kernels: %s", error.message);
+    free(folder);
+}
+
+static char *pass_path(const DeviceInfo *info, const char *check) {
+    char *options = target_build_options(target_of(info), false, &(Source){0}, info->uuid);
+    char *path = file_path(info, options, check, ".pass");
+    free(options);
+    return path;
+}
+
+bool program_cache_has_pass(const DeviceInfo *info, const char *check) {
+    char *path = pass_path(info, check);
+    bool passed = path && access(path, F_OK) == 0;
+    free(path);
+    return passed;
+}
+
+void program_cache_set_pass(const DeviceInfo *info, const char *check, bool passed) {
+    char *path = pass_path(info, check);
+    if (path && passed)
+        keep_file(path, "", 0);
+    else if (path)
+        unlink(path);
+    free(path);
 }
 
 static cl_program load_binary(const Entry *entry, cl_context context, const char *path) {
@@ -117,21 +151,15 @@ static cl_program load_binary(const Entry *entry, cl_context context, const char
     return program;
 }
 
-/* Failing only costs the next process a build. */
 static void save_binary(cl_program program, const char *path) {
     size_t size = 0;
     if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != CL_SUCCESS || !size)
         return;
     uint8_t *file = NEW_ARRAY(uint8_t, HASH_SIZE + size), *binary = file + HASH_SIZE;
-    char *folder = string_copy(path);
-    *strrchr(folder, '/') = '\0';
     if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS) {
-        Error error;
         memcpy(file, hash_of(binary, size).bytes, HASH_SIZE);
-        if (!folder_make(folder, 0700, &error) || !file_replace(path, file, HASH_SIZE + size, 0600, &error))
-            log_warning("cannot keep a compiled kernel: %s", error.message);
+        keep_file(path, file, HASH_SIZE + size);
     }
-    free(folder);
     free(file);
 }
 
@@ -172,7 +200,7 @@ static cl_program make_program(const Entry *entry, Error *error) {
         free(source);
         return NULL;
     }
-    char *path = binary_path(entry, source);
+    char *path = file_path(entry->info, entry->options, source, ".bin");
     cl_program program = path ? load_binary(entry, context, path) : NULL;
     if (program) {
         count(&cache.counters.from_disk);
