@@ -26,7 +26,11 @@ static bool fetch_so_far(Farm *farm, const DeliveryOrder *order, Error *error) {
                    MESSAGE_PROGRESS, error);
     if (!answer)
         return false;
-    Delivery *delivery = delivery_new(order);
+    Delivery *delivery = delivery_new(order, error);
+    if (!delivery) {
+        message_free(answer);
+        return false;
+    }
     delivery_offer(delivery, answer->progress.done.items, answer->progress.done.count, false);
     delivery_offer(delivery, &(FrameRun){0, order->job->frame_count}, 1, true);
     bool done =
@@ -58,7 +62,7 @@ static bool fetch(Farm *farm, const Arguments *arguments, const JobRef *which, E
     DeliveryOrder order = {&farm->key, which->id, .token = which->token, .output = &options->output,
                            .raw = options->raw};
     Job *job = farm_describe_job(farm->connection, which, error);
-    bool done = job && output_check(&options->output, job, error);
+    bool done = job && output_check_for_fetch(&options->output, job, &order.token, error);
     if (done) {
         order.job = job;
         take_look_of_job(arguments, job, &options->output.encoding.look);

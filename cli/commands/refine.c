@@ -25,7 +25,9 @@ const Command REFINE_COMMAND = {
     .name = "refine",
     .operands = "JOB",
     .summary = "Add samples to a finished job",
-    .description = "None is rendered again, and the result agrees with a direct render to rounding.",
+    .description =
+        "None is rendered again, and the result agrees with a direct render to rounding. If that is cancelled or "
+        "fails, the earlier frames can still be fetched, and the job can be refined to another total.",
     .examples = {{"Turn a draft into the final picture", "sheaf refine last --samples 4096"},
                  {"Then fetch it again", "sheaf fetch last -o room.png"}},
     .groups = {{"Options", OPTIONS, 0}, FARM_GROUP(offsetof(RefineOptions, farm))},

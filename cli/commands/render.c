@@ -1,10 +1,13 @@
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/commands/commands.h"
+#include "cli/farm/control.h"
 #include "cli/farm/follow.h"
 #include "cli/farm/local_farm.h"
 #include "cli/farm/submission.h"
 #include "cli/screen/profile.h"
+#include "cli/screen/status_json.h"
 #include "common/base/log.h"
 #include "worker/denoiser.h"
 
@@ -16,17 +19,61 @@ typedef struct RenderOptions {
 
 static const Field OPTIONS[] = {JSON_OPTION(RenderOptions), {0}};
 
+/* Takes the text. */
+static Hash hash_of_text(char *text) {
+    Hash hash = hash_of(text, strlen(text));
+    free(text);
+    return hash;
+}
+
+/* All that decides a frame's pixels, besides its description. */
+static Hash renderer_of(const DeviceOptions *devices) {
+    return hash_of_text(string_format("%s %d %s", renderer_version(), devices->renderer.megakernel,
+                                      devices->selection ? devices->selection : ""));
+}
+
 /* The same scenes, settings, renderer and devices give the same token, and so the same folder and job. */
-static Hash token_of(const Job *job, const DeviceOptions *devices) {
+static Hash token_of(const Job *job, const Hash *renderer) {
     size_t size;
     uint8_t *description = job_encode(job, &size);
-    Hash described = hash_of(description, size);
-    char *text = string_format("%s %s %d %s", hash_text(&described).text, renderer_version(),
-                               devices->renderer.megakernel, devices->selection ? devices->selection : "");
-    Hash token = hash_of(text, strlen(text));
-    free(text);
+    Hash parts[] = {hash_of(description, size), *renderer};
     free(description);
-    return token;
+    return hash_of(parts, sizeof parts);
+}
+
+/* The same for the same words in the same folder, whatever the scenes hold by now. */
+static Hash command_of(const Arguments *arguments) {
+    char *text, *folder = getcwd(NULL, 0);
+    size_t size;
+    FILE *words = open_memstream(&text, &size);
+    fprintf(words, "%s\n", folder ? folder : "");
+    for (size_t i = 0; i < arguments->operands.count; i++)
+        fprintf(words, "%s\n", arguments->operands.items[i]);
+    for (const GivenOption *each = arguments->given.items;
+         each < arguments->given.items + arguments->given.count; each++)
+        fprintf(words, "--%s %s\n", each->name, each->value ? each->value : "");
+    fclose(words);
+    free(folder);
+    return hash_of_text(text);
+}
+
+static bool retry_if_failed(Farm *farm, const JobRef *job, Error *error) {
+    json_t *status = farm_status(farm, job->id, error);
+    bool going = status && (!state_is(status, "failed") || control_job(farm, job, ACTION_RETRY, 0, error));
+    json_decref(status);
+    return going;
+}
+
+/* Whether the folder must stay, for the same command to go on. */
+static bool keep_work(Farm *farm, const Following *following) {
+    const json_t *status = following->status;
+    if (!following->ended || !status)
+        return true;
+    /* Only scenes that were left out are to come, and the files show the rest, so the copies of the scenes
+     * go. */
+    if (count_at(status, "frames_done") == count_at(status, "frames"))
+        control_job(farm, &(JobRef){following->job, following->token}, ACTION_REMOVE, 0, &(Error){0});
+    return number_at(status, "progress") > 0;
 }
 
 static void report(const RenderOptions *options, const LocalFarm *local, json_t *status) {
@@ -36,29 +83,40 @@ static void report(const RenderOptions *options, const LocalFarm *local, json_t 
         json_print(status);
 }
 
-static bool render(const RenderOptions *options, Plan *plan, Error *error) {
-    Following following = {.plan = plan, .token = token_of(plan->job, &options->devices)};
+static bool render(const Arguments *arguments, Plan *plan, Error *error) {
+    const RenderOptions *options = arguments->options;
+    Hash renderer = renderer_of(&options->devices), command = command_of(arguments);
+    Following following = {.plan = plan, .token = token_of(plan->job, &renderer)};
     LocalFarm *local = local_farm_start(&following.token, &options->devices, error);
     if (!local)
         return false;
-    if (local_farm_is_resumed(local))
-        log_info("Resuming an interrupted render.");
+    bool resumes = local_farm_set_command(local, &command) || local_farm_is_resumed(local);
+    if (resumes)
+        log_info("Resuming an unfinished render.");
     Farm *farm = local_farm_client(local);
     following.job = job_submit(farm, plan, &following.token, error);
-    following.order =
-        &(DeliveryOrder){&farm->key,      following.job,        plan->job,
-                         following.token, &options->job.output, .overwrite = !local_farm_is_resumed(local)};
-    bool done = following.job && job_follow(farm, &following, error);
+    following.order = &(DeliveryOrder){&farm->key,
+                                       following.job,
+                                       plan->job,
+                                       following.token,
+                                       &options->job.output,
+                                       .overwrite = !resumes,
+                                       .local_renderer = &renderer};
+    bool done = following.job && retry_if_failed(farm, &(JobRef){following.job, following.token}, error) &&
+                job_follow(farm, &following, error);
     if (!done && following.bad_input && plan->scene_count == 1)
         error->kind = ERROR_INPUT;
-    if (!done && following.job && !following.ended)
+    bool keeps = !done && keep_work(farm, &following);
+    if (keeps && following.job)
         log_info("What has been rendered is kept for a week: the same command goes on from there.");
 
     local_farm_stop(local, error);
     if (following.ended)
         report(options, local, following.status);
     json_decref(following.status);
-    local_farm_free(local, !following.ended);
+    if (done)
+        local_farm_forget_earlier_runs(local);
+    local_farm_free(local, keeps);
     return done;
 }
 
@@ -69,7 +127,7 @@ static bool run(const Arguments *arguments, Error *error) {
         return error_prefix(error, "--denoise");
     }
     Plan *plan = job_prepare(arguments, &options->job, true, error);
-    bool done = plan && render(options, plan, error);
+    bool done = plan && render(arguments, plan, error);
     plan_free(plan);
     return done;
 }
@@ -79,8 +137,8 @@ const Command RENDER_COMMAND = {
     .operands = "SCENE...",
     .summary = "Render on this machine, with no set-up",
     .description =
-        "A scene is a glTF, GLB, OBJ, FBX, PLY, STL or Blender file, and @FILE names a list of them. An "
-        "interrupted render goes on from where it was when it is run again.",
+        "A scene is a glTF, GLB, OBJ, FBX, PLY, STL or Blender file, and @FILE names a list of them. A "
+        "render that was interrupted or has failed goes on from where it was when it is run again.",
     .examples =
         {
             {"A still", "sheaf render room.glb -o room.png"},

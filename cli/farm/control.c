@@ -11,6 +11,10 @@ static bool tell(Farm *farm, const Message *request, Error *error) {
     return done;
 }
 
+bool control_job(Farm *farm, const JobRef *job, Action action, uint32_t value, Error *error) {
+    return tell(farm, &(Message){MESSAGE_CONTROL, .control = {job->id, action, value, job->token}}, error);
+}
+
 /* An operand that the farm refuses, such as a job that has just ended, is no reason to leave out the rest.
  * `outcome` holds the latest error, and the one before it is logged. */
 static void note_failure(const Error *error, Error *outcome) {
@@ -32,7 +36,7 @@ bool control_jobs(const Arguments *arguments, size_t count, Action action, uint3
         JobRef job;
         Error failure;
         if (farm_find_job(&farm, arguments->operands.items[i], &job, &failure) &&
-            tell(&farm, &(Message){MESSAGE_CONTROL, .control = {job.id, action, value, job.token}}, &failure))
+            control_job(&farm, &job, action, value, &failure))
             log_info("Job %" PRIu64 " %s.", job.id, result);
         else
             note_failure(&failure, error);

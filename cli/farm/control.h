@@ -6,6 +6,8 @@
 
 #define CONTROL_OPTIONS .groups = {FARM_GROUP(0)}, .options_size = sizeof(FarmOptions)
 
+bool control_job(Farm *farm, const JobRef *job, Action action, uint32_t value, Error *error);
+
 /* For each of the first `count` operands, which are jobs. `result` completes "Job 7 ...". */
 bool control_jobs(const Arguments *arguments, size_t count, Action action, uint32_t value, const char *result,
                   Error *error);

@@ -18,6 +18,7 @@ typedef struct Follower {
     Monitor monitor;
     Delivery *delivery;
     bool interactive;
+    bool has_waited; /* the job was seen before it ended */
     double interval, last_shown, last_line;
     double line_progress;
     Error note; /* the last one that was logged */
@@ -57,6 +58,12 @@ static bool show_progress(Follower *self, Error *error) {
     return true;
 }
 
+static bool begin_delivery(Follower *self, Farm *farm, const DeliveryOrder *order, Error *error) {
+    monitor_set_look(&self->monitor, order->job, &order->output->encoding.look);
+    self->delivery = delivery_new(order, error);
+    return self->delivery && delivery_take_stock(self->delivery, farm->connection, error);
+}
+
 static bool follow_to_end(Follower *self, Farm *farm, const Following *following, Error *error) {
     Monitor *monitor = &self->monitor;
     for (bool ended = false;;) {
@@ -66,6 +73,7 @@ static bool follow_to_end(Follower *self, Farm *farm, const Following *following
             continue;
         const ProgressMessage *progress = &monitor->progress->progress;
         ended = monitor_job_has_ended(monitor);
+        self->has_waited |= !ended;
         if (progress->wants_assets && following->plan &&
             !job_submit(farm, following->plan, &following->token, error))
             return false;
@@ -93,9 +101,19 @@ void job_log_failures(const json_t *status) {
     }
 }
 
-static bool judge(const Monitor *monitor, Error *error) {
+/* Whoever fetches a job after cancelling its refinement gets what they ask for. Whoever was waiting for the
+ * refinement does not. */
+static bool judge(const Follower *self, Error *error) {
+    const Monitor *monitor = &self->monitor;
     const json_t *status = monitor->screen.job;
     JobState state = monitor->progress->progress.state;
+    uint64_t delivered = self->delivery ? delivery_count(self->delivery) : 0,
+             done = count_at(status, "frames_done");
+    if (delivered > done)
+        log_info("Job %" PRIu64 " was not refined to the end: %s with the earlier samples.", monitor->job.id,
+                 figure_of(delivered - done, "frame").text);
+    if (state == JOB_CANCELLED && !self->has_waited && delivered == count_at(status, "frames"))
+        return true;
     if (state == JOB_CANCELLED)
         return error_set(error, ERROR_CANCELLED, "job %" PRIu64 " was cancelled", monitor->job.id);
     if (state == JOB_DONE)
@@ -133,19 +151,15 @@ bool job_follow(Farm *farm, Following *following, Error *error) {
     self.interval = self.interactive ? LIVE_INTERVAL : LOOK_SECONDS;
     self.last_shown = self.last_line = clock_seconds();
     monitor_open(&self.monitor, farm, (JobRef){following->job, following->token}, PATIENCE_LATER);
-    if (following->order) {
-        monitor_set_look(&self.monitor, following->order->job, &following->order->output->encoding.look);
-        self.delivery = delivery_new(following->order);
-    }
-
-    bool followed = follow_to_end(&self, farm, following, error);
+    bool followed = (!following->order || begin_delivery(&self, farm, following->order, error)) &&
+                    follow_to_end(&self, farm, following, error);
     live_end();
     if (followed && !following->quiet)
         show_result(&self);
     following->ended = followed && (!self.delivery || delivery_finish(self.delivery, error));
     following->bad_input = followed && self.monitor.progress->progress.bad_input;
     following->status = json_incref(self.monitor.screen.job);
-    bool done = following->ended && judge(&self.monitor, error);
+    bool done = following->ended && judge(&self, error);
     if (!followed && is_gone(&self.monitor, error)) {
         following->ended = true;
         json_decref(following->status);

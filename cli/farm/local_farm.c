@@ -1,10 +1,8 @@
 #include "cli/farm/local_farm.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glob.h>
+#include <dirent.h>
 #include <pthread.h>
-#include <sys/file.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +10,8 @@
 #include "cli/interrupt.h"
 #include "common/base/file.h"
 #include "coordinator/coordinator.h"
+
+#define RENDERS_FOLDER "renders"
 
 enum { KEPT_SECONDS = 7 * 24 * 3600 };
 
@@ -43,9 +43,9 @@ WorkerOptions worker_options_of(const DeviceOptions *devices) {
 }
 
 struct LocalFarm {
-    char *folder;
-    int lock;
-    bool resumed, running;
+    ClaimedFolder folder;
+    char *command_file; /* the name of an empty file in it, or NULL */
+    bool running;
     Coordinator *coordinator;
     FarmKey worker_key;
     WorkerOptions worker_options;
@@ -55,51 +55,44 @@ struct LocalFarm {
     Farm client;
 };
 
-/* -1 with errno set, where it cannot be opened or is in use. */
-static int lock_folder(const char *folder) {
-    char *path = string_format("%s/in-use", folder);
-    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    free(path);
-    if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) == 0)
-        return lock;
-    close(lock);
-    return -1;
+typedef bool FolderTest(const char *folder, const LocalFarm *local);
+
+/* Whether any render's folder passes the test and is not in use. Unless they are kept, these are removed. */
+static bool visit_idle_renders(FolderTest *test, const LocalFarm *local, bool keep) {
+    char *renders = state_path(RENDERS_FOLDER);
+    DIR *listing = opendir(renders);
+    bool found = false;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        char *path = string_format("%s/%s", renders, entry->d_name);
+        ClaimedFolder folder;
+        if (entry->d_name[0] != '.' && strcmp(path, local->folder.path) != 0 && test(path, local) &&
+            folder_try_claim(path, &folder)) {
+            found = true;
+            folder_release(&folder, keep);
+        }
+        free(path);
+    }
+    if (listing)
+        closedir(listing);
+    free(renders);
+    return found;
 }
 
-static void remove_abandoned_renders(const char *renders) {
-    char *pattern = string_format("%s/*", renders);
-    glob_t found = {0};
-    glob(pattern, GLOB_NOSORT, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        struct stat status;
-        bool is_old = stat(found.gl_pathv[i], &status) == 0 && time(NULL) - status.st_mtime > KEPT_SECONDS;
-        int lock = is_old ? lock_folder(found.gl_pathv[i]) : -1;
-        if (lock >= 0) {
-            folder_remove(found.gl_pathv[i]);
-            close(lock);
-        }
-    }
-    globfree(&found);
-    free(pattern);
+static bool is_abandoned(const char *folder, const LocalFarm *local) {
+    (void)local;
+    struct stat status;
+    return stat(folder, &status) == 0 && time(NULL) - status.st_mtime > KEPT_SECONDS;
 }
 
 static bool claim_folder(LocalFarm *local, const Hash *identity, Error *error) {
-    char *renders = state_path("renders");
-    for (int twin = 0; local->lock < 0; twin++) {
-        free(local->folder);
-        local->folder = string_format("%s/%.24s-%d", renders, hash_text(identity).text, twin);
-        local->resumed = access(local->folder, F_OK) == 0;
-        if (!folder_make(local->folder, 0700, error))
-            break;
-        local->lock = lock_folder(local->folder);
-        if (local->lock < 0 && errno != EWOULDBLOCK) {
-            error_from_errno(error, ERROR_DISK, "%s", local->folder);
-            break;
-        }
-    }
-    remove_abandoned_renders(renders);
+    char *renders = state_path(RENDERS_FOLDER);
+    char *stem = string_format("%s/%.24s", renders, hash_text(identity).text);
+    bool claimed = folder_claim(stem, &local->folder, error);
+    if (claimed)
+        visit_idle_renders(is_abandoned, local, false);
+    free(stem);
     free(renders);
-    return local->lock >= 0;
+    return claimed;
 }
 
 static void *run_coordinator(void *coordinator) {
@@ -118,7 +111,7 @@ static void *run_worker(void *context) {
 }
 
 static bool start(LocalFarm *local, const DeviceOptions *devices, Error *error) {
-    local->coordinator = coordinator_new(&(CoordinatorOptions){.folder = local->folder}, error);
+    local->coordinator = coordinator_new(&(CoordinatorOptions){.folder = local->folder.path}, error);
     if (!local->coordinator)
         return false;
     local->client.key = coordinator_key(local->coordinator, ROLE_ADMIN);
@@ -139,10 +132,9 @@ static bool start(LocalFarm *local, const DeviceOptions *devices, Error *error) 
 
 LocalFarm *local_farm_start(const Hash *identity, const DeviceOptions *devices, Error *error) {
     LocalFarm *local = NEW(LocalFarm);
-    local->lock = -1;
     if (claim_folder(local, identity, error) && start(local, devices, error))
         return local;
-    local_farm_free(local, local->resumed);
+    local_farm_free(local, !local->folder.is_new);
     return NULL;
 }
 
@@ -151,11 +143,30 @@ Farm *local_farm_client(LocalFarm *local) {
 }
 
 const char *local_farm_folder(const LocalFarm *local) {
-    return local->folder;
+    return local->folder.path;
 }
 
 bool local_farm_is_resumed(const LocalFarm *local) {
-    return local->resumed;
+    return !local->folder.is_new;
+}
+
+static bool has_command(const char *folder, const LocalFarm *local) {
+    char *path = string_format("%s/%s", folder, local->command_file);
+    bool has = access(path, F_OK) == 0;
+    free(path);
+    return has;
+}
+
+bool local_farm_set_command(LocalFarm *local, const Hash *command) {
+    local->command_file = string_format("command-%.24s", hash_text(command).text);
+    char *path = string_format("%s/%s", local->folder.path, local->command_file);
+    file_replace(path, "", 0, 0600, &(Error){0});
+    free(path);
+    return visit_idle_renders(has_command, local, true);
+}
+
+void local_farm_forget_earlier_runs(const LocalFarm *local) {
+    visit_idle_renders(has_command, local, false);
 }
 
 const Worker *local_farm_worker(const LocalFarm *local) {
@@ -181,11 +192,9 @@ void local_farm_free(LocalFarm *local, bool keep_folder) {
         worker_free(local->worker);
     if (local->coordinator)
         coordinator_free(local->coordinator);
-    if (local->lock >= 0 && !keep_folder)
-        folder_remove(local->folder);
-    if (local->lock >= 0)
-        close(local->lock);
+    if (local->folder.path)
+        folder_release(&local->folder, keep_folder);
     free((char *)local->worker_options.cache_folder);
-    free(local->folder);
+    free(local->command_file);
     free(local);
 }

@@ -1,5 +1,5 @@
-/* A coordinator and a worker within this process, with no open port. Its folder outlives an interruption, so
- * that the same render finds its work there again. */
+/* A coordinator and a worker within this process, with no open port. Its folder outlives an interruption or
+ * a failure, so that the same render finds its work there again. */
 #pragma once
 
 #include "cli/farm/farm.h"
@@ -27,6 +27,13 @@ LocalFarm *local_farm_start(const Hash *identity, const DeviceOptions *devices, 
 Farm *local_farm_client(LocalFarm *local);
 const char *local_farm_folder(const LocalFarm *local);
 bool local_farm_is_resumed(const LocalFarm *local);
+
+/* Marks the folder as that of a command. Gives whether an earlier run of it has left one under another
+ * identity, as it does when a scene has been changed since. */
+bool local_farm_set_command(LocalFarm *local, const Hash *command);
+
+/* Removes those, once the command has succeeded. */
+void local_farm_forget_earlier_runs(const LocalFarm *local);
 
 /* A worker that fails interrupts the process: this then puts its error in place of `*error`. */
 void local_farm_stop(LocalFarm *local, Error *error);

@@ -7,8 +7,8 @@
 
 #include "cli/farm/farm.h"
 #include "cli/interrupt.h"
-#include "cli/output/movie.h"
 #include "cli/output/pattern.h"
+#include "cli/output/tag.h"
 #include "cli/screen/units.h"
 #include "common/base/clock.h"
 #include "common/base/log.h"
@@ -21,7 +21,12 @@ enum { MOST_THREADS = 16 };
 #define MEMORY_BUDGET (1ULL << 30)
 #define ABSENT_PAUSE_SECONDS 0.1
 
-typedef enum FrameState { STATE_WANTED, STATE_OFFERED, STATE_DELIVERED } FrameState;
+typedef enum FrameState {
+    STATE_WANTED,
+    STATE_OFFERED,
+    STATE_DELIVERED,
+    STATE_IN_MOVIE, /* that an earlier run has made */
+} FrameState;
 
 /* It goes to a thread, and comes back with its outcome. */
 typedef struct Errand {
@@ -39,7 +44,25 @@ struct Delivery {
     uint8_t *states; /* a FrameState for each frame */
     uint32_t under_way, written, kept;
     bool found_absent; /* since the last offer */
+    bool keeps_movie_frames;
 };
+
+static bool tell_delivered(const DeliveryOrder *order, Connection *connection, const FrameRun *runs,
+                           size_t count, Error *error) {
+    Message request = {MESSAGE_DELIVERED, .delivered = {order->id, order->token, {runs, count}}};
+    Message *answer = client_ask(connection, &request, MESSAGE_DONE, error);
+    bool told = answer;
+    message_free(answer);
+    return told;
+}
+
+static FrameOutcome deliver(FrameWriter *writer, Connection *connection, const Errand *errand, Error *error) {
+    FrameOutcome outcome = frame_files_write(writer, connection, errand->index, errand->partial, error);
+    if (outcome == FRAME_WRITTEN && writer->order.local_renderer &&
+        !tell_delivered(&writer->order, connection, &(FrameRun){errand->index, 1}, 1, error))
+        return FRAME_NOT_WRITTEN;
+    return outcome;
+}
 
 /* A thread ends when it is sent the delivery itself. */
 static void *run_errands(void *context) {
@@ -48,9 +71,7 @@ static void *run_errands(void *context) {
     Connection *connection = farm_connect(writer->order.key, PATIENCE_LATER, PATIENCE_LATER);
     for (Errand *errand; (errand = mailbox_take(delivery->errands, MAILBOX_FOREVER)) != context;) {
         Error error;
-        errand->outcome = writer->stopping
-                              ? FRAME_ABSENT
-                              : frame_files_write(writer, connection, errand->index, errand->partial, &error);
+        errand->outcome = writer->stopping ? FRAME_ABSENT : deliver(writer, connection, errand, &error);
         if (errand->outcome == FRAME_NOT_WRITTEN)
             errand->error = memory_copy(&error, sizeof error);
         mailbox_post(delivery->outcomes, errand);
@@ -69,8 +90,13 @@ static size_t count_threads(const Job *job) {
     return MIN(MIN(count, job->frame_count), MAX(1, MEMORY_BUDGET / frame_size));
 }
 
-Delivery *delivery_new(const DeliveryOrder *order) {
+Delivery *delivery_new(const DeliveryOrder *order, Error *error) {
+    Movies *movies = NULL;
+    if (order->output->movie && !(movies = movies_open(order->output->pattern, order->job, error)))
+        return NULL;
     Delivery *delivery = NEW(Delivery);
+    delivery->keeps_movie_frames = true;
+    delivery->writer.movies = movies;
     delivery->writer.order = *order;
     delivery->writer.shelf = scene_shelf_new();
     delivery->errands = mailbox_new();
@@ -95,9 +121,44 @@ void delivery_free(Delivery *delivery) {
         free(errand->error);
     mailbox_free(delivery->errands);
     mailbox_free(delivery->outcomes);
+    movies_close(delivery->writer.movies, delivery->keeps_movie_frames);
     scene_shelf_free(delivery->writer.shelf);
     free(delivery->states);
     free(delivery);
+}
+
+static void find_movies(Delivery *delivery) {
+    const DeliveryOrder *order = &delivery->writer.order;
+    for (uint32_t first = 0, count; first < order->job->frame_count; first += count) {
+        count = job_series(order->job, first)->frames.count;
+        char *path = pattern_path(order->output->pattern, order->job, first);
+        if (file_is_movie(path, order, first)) {
+            memset(delivery->states + first, STATE_IN_MOVIE, count);
+            delivery->kept += count;
+        }
+        free(path);
+    }
+}
+
+bool delivery_take_stock(Delivery *delivery, Connection *connection, Error *error) {
+    const DeliveryOrder *order = &delivery->writer.order;
+    if (!order->local_renderer || order->overwrite)
+        return true;
+    if (order->output->movie)
+        find_movies(delivery);
+    ARRAY(FrameRun) runs = {0};
+    for (uint32_t index = 0; index < order->job->frame_count && interrupt_check(error); index++) {
+        if (delivery->states[index] != STATE_IN_MOVIE && !frame_files_exist(&delivery->writer, index))
+            continue;
+        FrameRun *last = runs.count ? &runs.items[runs.count - 1] : NULL;
+        if (last && last->first + last->count == index)
+            last->count++;
+        else
+            ARRAY_PUSH(&runs, (FrameRun){index, 1});
+    }
+    bool told = tell_delivered(order, connection, runs.items, runs.count, error);
+    free(runs.items);
+    return told;
 }
 
 void delivery_offer(Delivery *delivery, const FrameRun *runs, size_t count, bool partial) {
@@ -147,22 +208,32 @@ uint32_t delivery_count(const Delivery *delivery) {
     return delivery->written + delivery->kept;
 }
 
-/* A shot that lacks a frame gets no movie. */
-static bool make_movies(const Delivery *delivery, Error *error) {
-    const Job *job = delivery->writer.order.job;
-    const char *pattern = delivery->writer.order.output->pattern;
-    for (uint32_t first = 0, count; first < job->frame_count; first += count) {
-        count = job_series(job, first)->frames.count;
-        if (memchr(delivery->states + first, STATE_WANTED, count)) {
-            movie_discard(pattern, job, first);
-            continue;
-        }
-        if (!movie_encode(pattern, job, first, error))
+static bool make_movie(Delivery *delivery, uint32_t first, uint32_t count, Error *error) {
+    const DeliveryOrder *order = &delivery->writer.order;
+    char *path = pattern_path(order->output->pattern, order->job, first);
+    char *comment = order->local_renderer ? movie_tag(order, first) : string_copy("");
+    bool was_there = delivery->states[first] == STATE_IN_MOVIE;
+    bool made = was_there || movies_make(delivery->writer.movies, first, comment, error);
+    if (made)
+        log_info(was_there ? "%s (%s) was there already" : "Wrote %s (%s)", path,
+                 figure_of(count, "frame").text);
+    free(comment);
+    free(path);
+    return made;
+}
+
+/* A shot that lacks a frame gets no movie. Its other frames stay where they are the only copy. */
+static bool make_movies(Delivery *delivery, Error *error) {
+    const DeliveryOrder *order = &delivery->writer.order;
+    bool lacks_any = false;
+    for (uint32_t first = 0, count; first < order->job->frame_count; first += count) {
+        count = job_series(order->job, first)->frames.count;
+        if (memchr(delivery->states + first, STATE_WANTED, count))
+            lacks_any = true;
+        else if (!make_movie(delivery, first, count, error))
             return false;
-        char *path = pattern_path(pattern, job, first);
-        log_info("Wrote %s (%s)", path, figure_of(count, "frame").text);
-        free(path);
     }
+    delivery->keeps_movie_frames = lacks_any && order->local_renderer;
     return true;
 }
 

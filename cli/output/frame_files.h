@@ -1,28 +1,18 @@
-/* Fetches one frame and writes its files. An image carries a tag that names its job, its frame and all that
- * was done to it, by which a later fetch knows it for its own. A full disk is waited out. */
+/* Fetches one frame and writes its files, unless their tags show that they are there. A full disk is waited
+ * out. */
 #pragma once
 
 #include <stdatomic.h>
 
 #include "cli/output/metadata.h"
-#include "cli/output/output.h"
-
-/* What these point to must outlast the writing. */
-typedef struct DeliveryOrder {
-    const FarmKey *key;
-    uint64_t id;
-    const Job *job;
-    Hash token;
-    const OutputOptions *output;
-    bool raw;       /* as rendered, though the job denoises */
-    bool overwrite; /* even files that are these very frames */
-} DeliveryOrder;
+#include "cli/output/movie.h"
 
 /* What the threads of one delivery share. */
 typedef struct FrameWriter {
     DeliveryOrder order;
     SceneShelf *shelf;
-    atomic_bool has_hinted, disk_is_full, stopping;
+    Movies *movies; /* NULL for images */
+    atomic_bool has_hinted, has_missed_camera, disk_is_full, stopping;
 } FrameWriter;
 
 typedef enum FrameOutcome {
@@ -35,3 +25,6 @@ typedef enum FrameOutcome {
 /* Sets `error` for FRAME_NOT_WRITTEN. */
 FrameOutcome frame_files_write(FrameWriter *writer, Connection *connection, uint32_t index, bool partial,
                                Error *error);
+
+/* Whether writing the finished frame would fetch no pixels. */
+bool frame_files_exist(const FrameWriter *writer, uint32_t index);

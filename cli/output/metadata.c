@@ -5,11 +5,16 @@
 #include <string.h>
 
 #include "cli/output/pattern.h"
+#include "common/base/file.h"
 #include "common/base/version.h"
 #include "common/scene/bundle.h"
-#include "common/scene/pose.h"
+#include "common/scene/camera_record.h"
 
-enum { SHELF_SIZE = 4 };
+enum {
+    SHELF_SIZE = 4,
+    METADATA_MAX_SIZE =
+        1 << 20, /* many times what is written, so that no large file of the user's is parsed */
+};
 
 struct SceneShelf {
     pthread_mutex_t lock;
@@ -87,7 +92,7 @@ static json_t *json_row(double x, double y, double z, double w) {
 }
 
 /* As in glTF, the camera looks down its -Z with +Y up. */
-static void add_matrices(json_t *object, const Camera *camera) {
+static void add_matrices(json_t *object, const CameraRecord *camera) {
     const double *at = camera->position, *ahead = camera->forward;
     const double *axes[] = {camera->right, camera->up, (double[]){-ahead[0], -ahead[1], -ahead[2]}};
     json_t *to_world = json_array(), *to_camera = json_array();
@@ -103,7 +108,7 @@ static void add_matrices(json_t *object, const Camera *camera) {
     json_object_set_new(object, "world_to_camera", to_camera);
 }
 
-static void add_camera(json_t *object, const Camera *camera, const Settings *settings) {
+static void add_camera(json_t *object, const CameraRecord *camera, const Settings *settings) {
     double height = settings->height, focal = height / (2 * camera->half_height);
     double centre_x = settings->width / 2.0 - camera->shift[0] * height - settings->region.x;
     double centre_y = height / 2 + camera->shift[1] * height - settings->region.y;
@@ -124,8 +129,9 @@ static json_t *setting_json(const Field *field, const Settings *settings) {
     return is_scalar ? json_loads(value.text, JSON_DECODE_ANY, NULL) : json_string(value.text);
 }
 
-json_t *frame_description(const Job *job, uint32_t index) {
+json_t *frame_description(const Job *job, uint32_t index, uint32_t samples) {
     Frame frame = job_frame(job, index);
+    frame.settings.samples = samples;
     json_t *settings = json_object();
     for (const Field *field = SETTINGS_TABLE; field->name; field++)
         json_object_set_new(settings, field->name, setting_json(field, &frame.settings));
@@ -136,18 +142,67 @@ json_t *frame_description(const Job *job, uint32_t index) {
                      frame.settings.height, "settings", settings);
 }
 
-json_t *frame_metadata(SceneShelf *shelf, Connection *connection, const Job *job, uint32_t index,
-                       Error *error) {
-    Frame frame = job_frame(job, index);
-    json_t *object = NULL;
+/* A scene that the farm has dropped is no failure. */
+static bool pose_camera(SceneShelf *shelf, Connection *connection, const Frame *frame, CameraRecord *camera,
+                        bool *known, Error *error) {
     pthread_mutex_lock(&shelf->lock);
-    const Scene *scene = shelved_scene(shelf, connection, &frame.shot.scene, error);
-    Pose *pose = scene ? pose_new(scene, &frame.settings, &frame.shot, frame.number, error) : NULL;
+    const Scene *scene = shelved_scene(shelf, connection, &frame->shot.scene, error);
+    Pose *pose = scene ? pose_new(scene, &frame->settings, &frame->shot, frame->number, error) : NULL;
+    *known = pose;
     if (pose) {
-        object = frame_description(job, index);
-        add_camera(object, &pose->camera, &frame.settings);
+        *camera = camera_record_of(&pose->camera);
         pose_free(pose);
     }
     pthread_mutex_unlock(&shelf->lock);
-    return object;
+    return *known || (!scene && error->kind == ERROR_INPUT);
+}
+
+bool metadata_add_camera(json_t *description, SceneShelf *shelf, Connection *connection,
+                         const DeliveryOrder *order, uint32_t index, bool *known, Error *error) {
+    Message *answer = client_ask(
+        connection, &(Message){MESSAGE_READ_CAMERA, .read_camera = {order->id, order->token, index}},
+        MESSAGE_CAMERA, error);
+    if (!answer)
+        return false;
+    CameraRecord camera;
+    *known = camera_record_read(answer->camera.record, &camera);
+    message_free(answer);
+    Frame frame = job_frame(order->job, index);
+    if (!*known && !pose_camera(shelf, connection, &frame, &camera, known, error))
+        return false;
+    if (*known)
+        add_camera(description, &camera, &frame.settings);
+    return true;
+}
+
+/* NULL for a file that Sheaf did not write. */
+static json_t *read_metadata(const char *path) {
+    Bytes file;
+    if (!file_map(path, &file, &(Error){0}))
+        return NULL;
+    json_t *object =
+        file.size <= METADATA_MAX_SIZE ? json_loadb((const char *)file.data, file.size, 0, NULL) : NULL;
+    file_unmap(file);
+    if (json_unpack_ex(object, NULL, JSON_VALIDATE_ONLY, "{s:s s:s s:i s:{}}", "sheaf", "scene", "frame",
+                       "settings") == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+bool file_is_metadata(const char *path) {
+    json_t *object = read_metadata(path);
+    bool is_metadata = object;
+    json_decref(object);
+    return is_metadata;
+}
+
+bool metadata_file_describes(const char *path, const json_t *description) {
+    static const char *const KEYS[] = {"scene", "camera", "variant", "frame", "width", "height"};
+    json_t *object = read_metadata(path);
+    bool same = object;
+    for (size_t i = 0; i < COUNT_OF(KEYS) && same; i++)
+        same = json_equal(json_object_get(object, KEYS[i]), json_object_get(description, KEYS[i]));
+    json_decref(object);
+    return same;
 }

@@ -1,14 +1,23 @@
-/* Movies, one for each shot, made by the user's ffmpeg. A shot's frames wait as PNG files in a hidden folder
- * beside its movie, where an interrupted fetch finds them again. */
+/* A job's movies, one for each shot. Their frames wait as PNG files in a hidden folder beside the first
+ * movie, where an interrupted command finds them again. Each writer has a folder to itself and puts only
+ * whole movies in place, so of two writers of one movie, the later one's stands. */
 #pragma once
 
 #include "common/job/job.h"
 
-bool movie_check_encoder(Error *error);
+typedef struct Movies Movies;
 
-/* Where the frame waits. Free the path. */
-char *movie_frame_path(const char *pattern, const Job *job, uint32_t index);
+/* The pattern and the job must outlast it. */
+Movies *movies_open(const char *pattern, const Job *job, Error *error);
 
-/* For the shot that begins at `first_index`. Both take its folder away, the first only if it succeeds. */
-bool movie_encode(const char *pattern, const Job *job, uint32_t first_index, Error *error);
-void movie_discard(const char *pattern, const Job *job, uint32_t first_index);
+/* Without `keep_frames`, those that still wait are deleted. NULL is allowed. */
+void movies_close(Movies *movies, bool keep_frames);
+
+/* Whether ffmpeg can make every one of them. */
+bool movies_check(Movies *movies, Error *error);
+
+/* Where the frame waits. Free the path. Any thread may call this. */
+char *movies_frame_path(const Movies *movies, uint32_t index);
+
+/* Of the shot that begins at `first_index`. Its frames are deleted if that succeeds. */
+bool movies_make(Movies *movies, uint32_t first_index, const char *comment, Error *error);

@@ -51,13 +51,25 @@ static bool write_all(int descriptor, const uint8_t *data, size_t size) {
     return true;
 }
 
-bool file_replace(const char *path, const void *data, size_t size, mode_t mode, Error *error) {
+/* The file is private until now, so whatever fails here leaves it no more open than `earlier`. */
+static void take_mode(int descriptor, const struct stat *earlier) {
+    mode_t mode = earlier->st_mode & ACCESSPERMS;
+    if (fchown(descriptor, earlier->st_uid, earlier->st_gid) != 0 &&
+        fchown(descriptor, -1, earlier->st_gid) != 0)
+        mode &= ~S_IRWXG | (mode & S_IRWXO) << 3; /* another group gets no more than anyone had */
+    fchmod(descriptor, mode);
+}
+
+/* `earlier` may be NULL. */
+static bool replace(const char *path, Bytes contents, mode_t mode, const struct stat *earlier, Error *error) {
     char *path_copy = string_copy(path);
     const char *folder = dirname(path_copy);
     char *temporary = string_format("%s/.sheaf-%08x.tmp", folder, randombytes_random());
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    bool written = descriptor >= 0 && write_all(descriptor, data, size) && fsync(descriptor) == 0 &&
-                   rename(temporary, path) == 0;
+    if (descriptor >= 0 && earlier)
+        take_mode(descriptor, earlier);
+    bool written = descriptor >= 0 && write_all(descriptor, contents.data, contents.size) &&
+                   fsync(descriptor) == 0 && rename(temporary, path) == 0;
     if (!written)
         error_from_errno(error, ERROR_DISK, "%s", path);
     if (descriptor >= 0) {
@@ -69,6 +81,16 @@ bool file_replace(const char *path, const void *data, size_t size, mode_t mode, 
     free(temporary);
     free(path_copy);
     return written;
+}
+
+bool file_replace(const char *path, const void *data, size_t size, mode_t mode, Error *error) {
+    return replace(path, (Bytes){data, size}, mode, NULL, error);
+}
+
+bool file_replace_keeping_mode(const char *path, const void *data, size_t size, Error *error) {
+    struct stat earlier;
+    bool exists = stat(path, &earlier) == 0;
+    return replace(path, (Bytes){data, size}, exists ? 0600 : 0666, exists ? &earlier : NULL, error);
 }
 
 bool folder_make(const char *path, mode_t mode, Error *error) {

@@ -3,14 +3,18 @@
 import json
 import os
 import re
+import shutil
 import signal
 
 import pytest
 
-from support.farm import assert_same_pixels, needs_root, read_image, wait_until
+from support.farm import PATIENCE, assert_same_pixels, free_port, needs_root, read_image, wait_until
 from support.faults import Driver
 from support.relay import Relay
-from support.workload import PATHS, QUICK, SETTINGS, save_scene, start_half_done_job
+from support.wire import FakeWorker, Peer
+from support.workload import QUICK, SETTINGS, save_scene, start_half_done_job
+
+REMOVE = 4
 
 
 def test_waiting_commands_ride_out_a_restart(farm, rolling_ball, undisturbed):
@@ -31,6 +35,60 @@ def test_waiting_commands_ride_out_a_restart(farm, rolling_ball, undisturbed):
     assert json.loads(watch.output.splitlines()[-1])["state"] == "done"
     for name in ("submitted.exr", "fetched.exr"):
         assert_same_pixels(read_image(farm.folder / name), undisturbed)
+
+
+def restore_and_reuse_the_id(farm, backup, job, scene):
+    """At another address, so that nobody comes back before the id is given out again."""
+    farm.coordinator.crash()
+    shutil.rmtree(farm.directory)
+    backup.rename(farm.directory)
+    address, farm.address = farm.address, f"127.0.0.1:{free_port()}"
+    farm.start_coordinator()
+    assert farm.submit(scene, *QUICK, "--seed", 1) == job
+    farm.coordinator.stop()
+    farm.address = address
+
+
+@pytest.fixture
+def backup(farm):
+    """Of a farm that has no jobs yet, and is running."""
+    farm.start_coordinator().stop()
+    copy = shutil.copytree(farm.directory, farm.folder / "backup")
+    farm.start_coordinator()
+    return copy
+
+
+def test_commands_that_ride_out_a_restore_take_no_other_job_for_theirs(farm, backup, rolling_ball):
+    submit = farm.start("submit", rolling_ball, *QUICK, "-o", "submitted.exr")
+    job = wait_until(lambda: submit.output.strip())
+    followers = [submit, farm.start("wait", job), farm.start("fetch", job, "-o", "fetched.exr")]
+    watch = farm.start("status", job, "--watch", "--json")
+    for follower in followers:
+        follower.wait_for_log("worker")
+    wait_until(lambda: watch.output)
+
+    restore_and_reuse_the_id(farm, backup, job, rolling_ball)
+    farm.start_coordinator()
+    FakeWorker(farm).finish(job)
+    assert [process.wait(PATIENCE) for process in (*followers, watch)] == [1, 1, 1, 2]
+    assert all("restored from a backup" in process.log for process in (*followers, watch))
+    assert not list(farm.folder.glob("*.exr")) and "To get back" not in submit.log
+
+
+def test_a_restored_farm_takes_no_order_or_result_that_was_meant_for_another_job(farm, backup, rolling_ball):
+    job = farm.submit(rolling_ball, *QUICK)
+    token = Peer(farm, farm.admin_key).ask("find_job", "found", job=int(job))["token"]
+    worker = FakeWorker(farm)
+    held = worker.next_lease()
+
+    restore_and_reuse_the_id(farm, backup, job, rolling_ball)
+    farm.start_coordinator()
+    peer = Peer(farm, farm.admin_key)
+    for request in ("control", "open_frame", "read_camera", "describe", "preview", "logs", "status"):
+        assert "restored" in peer.ask(request, "failure", job=int(job), token=token, action=REMOVE)["text"]
+    worker.join()
+    wait_until(lambda: worker.listen() or held["lease"] in worker.revoked)
+    assert farm.status()["farm"]["leases_adopted"] == 0
 
 
 def test_an_upload_goes_on_from_where_it_was_cut(farm, tmp_path):
@@ -63,25 +121,6 @@ def test_ctrl_c_leaves_a_submitted_job_and_says_how_to_get_back(farm, rolling_ba
     [command] = re.findall(r"^  sheaf (fetch .*)", submit.log, re.M)
     farm.run(prefix=("sh", "-c", f'"$0" {command}'))
     assert (farm.folder / "it's $here.png").read_bytes()[24] == 16
-
-
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_render_resumes(sheaf, rolling_ball, undisturbed, how):
-    driver = Driver(sheaf, held=True)
-    command = ("render", rolling_ball, *SETTINGS, "--frames", "1,0", "-o", "#.exr")
-    first = sheaf.start(*command, env=driver.env)
-    driver.advance_until(lambda: first.check_running() or list(sheaf.folder.glob("?.exr")))
-    assert first.stop(how) == -how
-    [finished] = sheaf.folder.glob("?.exr")
-    finished.unlink()
-
-    result = sheaf.run(*command, "--profile", "--json")
-    assert "Resuming" in result.stderr
-    [device] = json.loads(result.stdout)["profile"]
-    [generate] = [stage for stage in device["stages"] if stage["name"] == "generate"]
-    assert 0 < generate["items"] < 1.5 * PATHS
-    assert_same_pixels(read_image(sheaf.folder / "0.exr"), undisturbed)
-    assert (sheaf.folder / "1.exr").exists() and not list(sheaf.folder.glob("state/sheaf/renders/*"))
 
 
 def test_partial_gives_the_picture_so_far(farm, rolling_ball, undisturbed):

@@ -1,6 +1,7 @@
 """The coordinator's directory: damage to it, its bounds, and one that an earlier release left half done."""
 
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -10,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from support.farm import assert_same_pixels, read_image, wait_until
+from support.gltf import Gltf, quad
 from support.wire import BAD_ASSET, FakeWorker, Peer, expected_frame
-from support.workload import SETTINGS, save_scene
+from support.workload import QUICK, SETTINGS, save_scene
 
 STILL = ("--size", "64x64", "--samples", 64)
 STILL_FRAME = expected_frame(64, 64, (0, 64))
@@ -241,6 +243,40 @@ def test_assets_keep_to_their_limit_but_for_those_of_unfinished_jobs(farm, tmp_p
     assert sorted(large) == ["1", "5"]
 
 
+TINY_ASSET_LIMIT = ("--asset-limit", 1e-6)
+
+
+def drop_ended_scenes(farm):
+    """Under TINY_ASSET_LIMIT, any submit does that."""
+    scene = Gltf()
+    scene.add(quad(1), scene.glowing(1))
+    farm.run("remove", farm.submit(scene.save(farm.folder / "other.glb"), "--tag", "none"))
+
+
+def fetch_metadata(farm, job, folder, status=0):
+    farm.run("fetch", job, "--metadata", "-o", f"{folder}/#.exr", status=status)
+    return {path.name: json.loads(path.read_text()) for path in (farm.folder / folder).glob("*.json")}
+
+
+def test_metadata_outlives_its_scene(farm, rolling_ball):
+    farm.start_coordinator(*TINY_ASSET_LIMIT)
+    farm.start_worker()
+    settings = (*QUICK, "--camera", "auto", "--turntable", 3, "--fstop", 2, "--shift", "0.1,0.2")
+    job, posed = (farm.submit(rolling_ball, *settings, "--wait") for _ in range(2))
+    farm.coordinator.stop()
+    change_store(farm, f"DELETE FROM cameras WHERE job = {posed}")
+    farm.start_coordinator(*TINY_ASSET_LIMIT)
+    expected = fetch_metadata(farm, posed, "posed")
+    assert len({str(each["camera_to_world"]) for each in expected.values()}) == 3
+
+    drop_ended_scenes(farm)
+    assert not files_in(farm, "assets")
+    assert fetch_metadata(farm, job, "kept") == expected
+    assert fetch_metadata(farm, posed, "posed") == expected
+    for name, lesser in fetch_metadata(farm, posed, "lesser").items():
+        assert lesser.items() < expected[name].items() and lesser.keys() >= {"frame", "settings"}
+
+
 def test_events_and_the_stores_log_are_bounded(farm, rolling_ball):
     farm.start_coordinator()
     job = farm.submit(rolling_ball, *STILL)
@@ -255,7 +291,7 @@ def test_events_and_the_stores_log_are_bounded(farm, rolling_ball):
 def inherited(farm):
     """fixtures/make_farm.py says what it holds. It has no keys, so the coordinator makes new ones."""
     shutil.copytree(Path(__file__).parent / "fixtures/farm_1", farm.directory)
-    farm.start_coordinator()
+    farm.start_coordinator(*TINY_ASSET_LIMIT)
     state = farm.status(1)
     assert (state["state"], state["frames"], state["frames_done"]) == ("running", 3, 1)
     assert state["progress"] > 1 / 3
@@ -274,6 +310,15 @@ def test_an_inherited_job_is_finished_from_where_it_was(inherited):
         round(left * 3 * 6 * 96)
     for index, pixels in enumerate(inherited.fetch_frames(1)):
         assert_same_pixels(pixels, inherited_frame(index))
+
+
+def test_an_inherited_job_keeps_the_scene_that_its_metadata_needs(inherited):
+    inherited.run("cancel", 1)
+    drop_ended_scenes(inherited)
+    [metadata] = fetch_metadata(inherited, 1, "frames", status=4).values()
+    assert [row[3] for row in metadata["camera_to_world"]] == pytest.approx([0, 3, 6, 1])
+    inherited.run("remove", 1)
+    assert not files_in(inherited, "assets")
 
 
 def test_an_inherited_job_waits_for_its_renderer_until_it_is_retried(inherited):

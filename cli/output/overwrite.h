@@ -1,0 +1,18 @@
+/* Which files may be replaced. One that is read-only never is. One that lies beside an image, under a name
+ * that the user did not give, is only if Sheaf wrote it. A refusal is ERROR_INPUT. */
+#pragma once
+
+#include "common/base/hash.h"
+
+typedef enum OutputRole {
+    OUTPUT_NAMED,    /* by -o */
+    OUTPUT_RAW,      /* NAME.raw.EXT */
+    OUTPUT_METADATA, /* NAME.json */
+} OutputRole;
+
+/* Succeeds too where there is no such file. */
+bool overwrite_check(const char *path, OutputRole role, Error *error);
+
+/* Checks again, since the file may have come meanwhile, and keeps its mode. Makes the folder if need be.
+ * After an ERROR_DISK, errno has the cause. */
+bool overwrite_file(const char *path, OutputRole role, Bytes contents, Error *error);
