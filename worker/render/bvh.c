@@ -3,11 +3,13 @@
 #include "worker/render/bvh.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "common/base/address_space.h"
 #include "common/base/cancel_point.h"
 #include "common/base/memory_budget.h"
+#include "worker/render/bvh_abort.h"
 #include "worker/render/presplit.h"
 
 #if EMBREE_MAJOR == 4
@@ -26,7 +28,7 @@ enum { LARGE_ITEM_COUNT = 2000000 };
 enum { HUGE_ITEM_COUNT = 6000000 };
 
 /* What a build takes at its peak, for each item: Embree's boxes, the forks and the nodes. */
-enum { SCRATCH_PER_ITEM = 240, SCRATCH_PER_ITEM_IF_LARGE = 150 };
+enum { SCRATCH_PER_ITEM = 240, SCRATCH_PER_ITEM_IF_LARGE = 100 };
 
 typedef struct Branch {
     uint32_t count; /* of the items beneath */
@@ -53,6 +55,7 @@ typedef struct Builder {
     double area_scale; /* keeps costs within a float, at any size of scene */
     ARRAY(BvhNode) nodes;
     Bvh *bvh;
+    const atomic_bool *cancelled; /* for Embree's threads; may be NULL */
 } Builder;
 
 static RTCDevice embree;
@@ -96,6 +99,14 @@ static void set_boxes(void *fork, const struct RTCBounds **bounds, unsigned coun
     (void)builder;
     for (unsigned i = 0; i < count; i++)
         ((Fork *)fork)->boxes[i] = box_from_embree(bounds[i]);
+}
+
+static bool watch_progress(void *context, double done) {
+    (void)done;
+    const Builder *builder = context;
+    if (builder->cancelled && *builder->cancelled)
+        bvh_abort();
+    return true;
 }
 
 /* Embree calls this last, when both sides are complete. */
@@ -264,7 +275,7 @@ static bool write_tree(Builder *builder, Error *error) {
     arguments.createLeaf = make_leaf;
     arguments.setNodeBounds = set_boxes;
     arguments.setNodeChildren = plan_fork;
-
+    arguments.buildProgress = watch_progress;
     arguments.userPtr = builder;
     const Branch *root = rtcBuildBVH(&arguments);
     free(arguments.primitives);
@@ -272,6 +283,8 @@ static bool write_tree(Builder *builder, Error *error) {
         write_node(builder, 0, (Child){root, builder->bvh->bounds}, 1);
     rtcReleaseBVH(arguments.bvh);
     enum RTCError cause = root ? RTC_ERROR_NONE : rtcGetDeviceError(embree);
+    if (!cancel_point(error))
+        return false;
     return root || error_set(error, cause == RTC_ERROR_OUT_OF_MEMORY ? ERROR_NO_ROOM : ERROR_FAILED,
                              "cannot build the scene's hierarchy (Embree error %d)", cause);
 }
@@ -282,9 +295,9 @@ bool bvh_build(const BvhInput *input, Section *section, Bvh *bvh, Error *error) 
     *bvh = (Bvh){.bounds = BOUNDS_EMPTY};
     if (!embree)
         return error_set(error, ERROR_DEVICE, "Embree does not run on this processor");
-    Builder builder = {.input = input, .bvh = bvh};
+    Builder builder = {.input = input, .bvh = bvh, .cancelled = cancel_flag()};
     ARRAY_PUSH(&builder.nodes, (BvhNode){0});
-    bool built = write_tree(&builder, error) && cancel_point(error) &&
+    bool built = write_tree(&builder, error) &&
                  section_add_copy(section, builder.nodes.items, builder.nodes.count * sizeof(BvhNode),
                                   &bvh->nodes, error);
     free(builder.nodes.items);
