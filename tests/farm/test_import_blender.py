@@ -140,7 +140,8 @@ def test_losses_are_listed_and_scripts_are_not_run(user, blender, tmp_path):
     blend = make_blend(tmp_path, "troubled", "losses", blender=blender)
     warnings = "\n".join(user.json("info", blend)["warnings"])
     for loss in ("scripts", "motion blur", 'volumes: "smoke"', 'subsurface scattering is left out: "wax"',
-                 "compositing", "render region", 'ray visibility is ignored: "point"'):
+                 "compositing", "render region", 'ray visibility is ignored: "point"', "Clip End",
+                 '(--bake keeps them): "random"'):
         assert loss in warnings
     assert not (tmp_path / "script ran").exists()
 

@@ -1,10 +1,16 @@
 """Cameras under their objects' names, the active one first, with their shift and depth of field."""
 
+import itertools
 import math
 from typing import Any
 
+import bpy
+from mathutils import Vector
+
 from sheaf_common import Json, Losses, extend, is_animated
 from sheaf_settings import Window, read_window
+
+FAR_PROBES = 8  # a side: enough to find a floor or a backdrop
 
 
 def focus_distance(camera: Any) -> float:
@@ -39,6 +45,23 @@ def describe(camera: Any, window: Window) -> Json:
     return {"name": data.name, "type": kind, kind: projection, "lens": lens, "object": camera.name}
 
 
+def clips_far_surfaces(scene: Any) -> bool:
+    """Looks on from a grid of points on the far plane of the scene's camera."""
+    data, graph = scene.camera.data, bpy.context.evaluated_depsgraph_get()
+    to_world = scene.camera.matrix_world.normalized()
+    top_right, bottom_right, bottom_left, top_left = data.view_frame(scene=scene)
+    for across, up in itertools.product([(cell + 0.5) / FAR_PROBES for cell in range(FAR_PROBES)], repeat=2):
+        point = bottom_left.lerp(bottom_right, across).lerp(top_left.lerp(top_right, across), up)
+        ahead = Vector((0, 0, -1)) if data.type == "ORTHO" else point / -point.z
+        far = point + ahead * (data.clip_end + point.z)
+        direction = (to_world.to_3x3() @ ahead).normalized()
+        if scene.ray_cast(graph, to_world @ far, direction)[0] and not scene.ray_cast(
+                graph, to_world @ (far - ahead * data.clip_end), direction,
+                distance=data.clip_end * ahead.length)[0]:
+            return True
+    return False
+
+
 def prepare(scene: Any, losses: Losses) -> dict[str, Json]:
     """Gives the cameras in order, by the names of their data, which is how the exporter names them."""
     if any(marker.camera for marker in scene.timeline_markers):
@@ -47,6 +70,8 @@ def prepare(scene: Any, losses: Losses) -> dict[str, Json]:
         scene.camera.hide_render = False
         if scene.camera.name not in scene.collection.objects:
             scene.collection.objects.link(scene.camera)  # its own collection may be hidden
+        if scene.camera.type == "CAMERA" and clips_far_surfaces(scene):
+            losses.add("what lies beyond the camera's Clip End is seen", scene.camera.name)
     cameras = {}
     for camera in sorted(scene.objects, key=lambda member: (member != scene.camera, member.name)):
         if camera.type != "CAMERA" or camera.hide_render:

@@ -15,9 +15,15 @@ PUNCTUAL = "KHR_lights_punctual"
 
 
 @dataclass
+class Lamp:
+    radiance: Colour
+    double_sided: bool
+
+
+@dataclass
 class Lights:
     punctual: dict[str, Json] = field(default_factory=dict)  # by the name of a light's data
-    lamps: dict[str, Colour] = field(default_factory=dict)  # radiance, by the name of a material
+    lamps: dict[str, Lamp] = field(default_factory=dict)  # by the name of a material
 
 
 def blackbody(kelvin: float) -> Colour:
@@ -61,7 +67,6 @@ def lamp_shape(light: Any) -> Any:
     if data.type == "POINT":
         unscale = Matrix.Diagonal([1 / (part or 1) for part in light.matrix_world.to_scale()]).to_4x4()
         bmesh.ops.create_icosphere(shape, subdivisions=2, radius=data.shadow_soft_size, matrix=unscale)
-        bmesh.ops.recalc_face_normals(shape, faces=shape.faces)
         return shape
     if data.shape in ("DISK", "ELLIPSE"):
         angles = [-2 * math.pi * side / DISC_SIDES for side in range(DISC_SIDES)]
@@ -83,7 +88,9 @@ def add_lamp(light: Any, watts: Colour, lights: Lights) -> None:
     # Until Blender 4, an area light gave only pi / 4 of the power that it stated.
     spread = 4 if light.data.type == "AREA" and bpy.app.version < (4, 0) else math.pi
     material = bpy.data.materials.new("lamp")
-    lights.lamps[material.name] = tuple(part / (spread * area) for part in watts)
+    # A ball's far side shines through its near one, half each. So it also lights what reaches into it.
+    sides = 2 if light.data.type == "POINT" else 1
+    lights.lamps[material.name] = Lamp(tuple(part / (spread * area * sides) for part in watts), sides == 2)
     mesh.materials.append(material)
     lamp = bpy.data.objects.new(f"{light.name} lamp", mesh)
     lamp.parent = light
@@ -113,10 +120,14 @@ def note_losses(light: Any, losses: Losses) -> None:
         losses.add("a light keeps its strength and colour of the current frame", light.name)
     if data.type == "AREA" and data.spread < math.radians(179):
         losses.add("area lights spread over the full 180 degrees", light.name)
+    if data.type == "SPOT" and len({round(abs(part), 3) for part in light.matrix_world.to_scale()}) > 1:
+        losses.add("a spot light's cone is not stretched by its scale", light.name)
     if data.type == "SPOT" and data.shadow_soft_size > 0:
         losses.add("spot lights cast sharp shadows", light.name)
     if not (data.use_shadow if bpy.app.version >= (4, 2) else data.cycles.cast_shadow):
         losses.add("every light casts shadows", light.name)
+    if bpy.app.version >= (4, 0) and light.visible_camera:
+        losses.add("the camera does not see lights", light.name)
     if data.energy < 0:
         losses.add("negative lights are left out", light.name)
 
@@ -148,8 +159,10 @@ def complete(gltf: Json, lights: Lights) -> None:
         if "sun" in light:
             extend(gltf, light, "SHEAF_sun", light.pop("sun"))
     for material in gltf.get("materials", []):
-        if radiance := lights.lamps.get(material.get("name")):
+        if lamp := lights.lamps.get(material.get("name")):
+            peak = max(lamp.radiance)
             material.update(pbrMetallicRoughness={"baseColorFactor": [0, 0, 0, 1], "metallicFactor": 0},
-                            emissiveFactor=[part / max(radiance) for part in radiance], doubleSided=False)
-            extend(gltf, material, "KHR_materials_emissive_strength", {"emissiveStrength": max(radiance)})
+                            emissiveFactor=[part / peak for part in lamp.radiance],
+                            doubleSided=lamp.double_sided)
+            extend(gltf, material, "KHR_materials_emissive_strength", {"emissiveStrength": peak})
             extend(gltf, material, "SHEAF_lamp", {})

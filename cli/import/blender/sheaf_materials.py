@@ -8,7 +8,7 @@ import bpy
 import sheaf_bake
 import sheaf_images
 from sheaf_common import Json, Losses, extend, is_animated
-from sheaf_glass import is_glazing
+from sheaf_objects import SHAPES
 from sheaf_shaders import DEFAULTS, INPUTS, WHITE, ShaderReader, Surface, follow, is_socket
 from sheaf_textures import TEXTURED, approximate, is_procedural, white_like
 
@@ -30,6 +30,8 @@ def read_surface(material: Any, losses: Losses) -> Surface:
     if inputs["Displacement"].is_linked:
         losses.add("displacement is left out", material.name)
     surface = ShaderReader(material, losses).read(inputs["Surface"])
+    if surface["transmission"] and not is_socket(surface["ior"]) and surface["ior"] < 1:
+        losses.add("an IOR below 1 is rendered as 1", material.name)
     volume = follow(inputs["Volume"], ())[0]
     if volume.is_output and volume.node.type == "VOLUME_ABSORPTION" and surface["transmission"]:
         colour, density = (volume.node.inputs[name].default_value for name in ("Color", "Density"))
@@ -62,12 +64,12 @@ def rebuild(material: Any, surface: Surface) -> None:
 
 
 def separate_glazing(objects: list[Any], surfaces: dict[str, Surface], losses: Losses) -> None:
-    """Panes wear a thin-walled copy of their glass, which lets sunlight through without noise."""
+    """Glass that casts no shadow wears a thin-walled copy of its material, which lets light through."""
     thin: dict[str, Any] = {}
-    for member in objects:
-        for index, slot in enumerate(member.material_slots):
+    for member in (member for member in objects if member.type in SHAPES and not member.visible_shadow):
+        for slot in member.material_slots:
             surface = slot.material and surfaces[slot.material.name]
-            if not surface or not surface["transmission"] or surface["thin"] or not is_glazing(member, index):
+            if not surface or not surface["transmission"] or surface["thin"]:
                 continue
             if slot.material.name not in thin:
                 copy = thin[slot.material.name] = slot.material.copy()
@@ -76,7 +78,7 @@ def separate_glazing(objects: list[Any], surfaces: dict[str, Surface], losses: L
 
 
 def worn_materials(objects: list[Any]) -> list[Any]:
-    slots = [slot for member in objects for slot in member.material_slots]
+    slots = [slot for member in objects if member.type in SHAPES for slot in member.material_slots]
     return list(dict.fromkeys(slot.material for slot in slots if slot.material))
 
 

@@ -42,6 +42,7 @@ LOST_INPUTS = {
     "Diffuse Roughness": (0, "diffuse roughness"), "Coat Tint": (WHITE, "a coat's tint"),
     "Thin Film Thickness": (0, "a thin film"), "Anisotropy": (0, "a Glossy or Metallic shader's anisotropy"),
     "Anisotropic Rotation": (0, "the rotation of anisotropy"), "Edge Tint": (WHITE, "a metal's edge tint"),
+    "Transparent Color": (WHITE, "a Transparent shader's colour"),
 }
 
 # What a shader sets beyond its inputs. "specular" is Blender's, where 0.5 is ordinary.
@@ -60,6 +61,12 @@ def is_socket(value: Any) -> bool:
     return isinstance(value, bpy.types.NodeSocket)
 
 
+def group_exit(tree: Any) -> Any:
+    """The output node that counts, or None."""
+    exits = [node for node in tree.nodes if node.type == "GROUP_OUTPUT"]
+    return max(exits, key=lambda node: node.is_active_output, default=None)
+
+
 def follow(socket: Any, groups: Groups) -> tuple[Any, Groups]:
     """The output that feeds an input, through reroutes and groups; or else the last input on the way."""
     while socket.is_linked and not socket.links[0].is_muted:
@@ -73,8 +80,9 @@ def follow(socket: Any, groups: Groups) -> tuple[Any, Groups]:
         elif node.type == "GROUP_INPUT" and groups:
             socket, groups = groups[-1].inputs[list(node.outputs).index(source)], groups[:-1]
         elif node.type == "GROUP" and node.node_tree and source.type == "SHADER":
-            exits = [inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT"]
-            socket, groups = exits[0].inputs[list(node.outputs).index(source)], (*groups, node)
+            if not (exit_node := group_exit(node.node_tree)):
+                break
+            socket, groups = exit_node.inputs[list(node.outputs).index(source)], (*groups, node)
         else:
             return source, groups
     return socket, groups
@@ -88,8 +96,7 @@ def lead_out(socket: Any, groups: Groups) -> Any:
             tree.interface.new_socket("sheaf", in_out="OUTPUT", socket_type=kind)
         else:
             tree.outputs.new(kind, "sheaf")
-        exit_node = next(node for node in tree.nodes if node.type == "GROUP_OUTPUT")
-        tree.links.new(socket, exit_node.inputs[len(group.outputs) - 1])
+        tree.links.new(socket, group_exit(tree).inputs[len(group.outputs) - 1])
         socket = group.outputs[-1]
     return socket
 
@@ -133,6 +140,8 @@ def match_closure(node: Any, surface: Surface) -> None:
         surface["roughness"] = 0.0
     if node.type == "BSDF_PRINCIPLED" and bpy.app.version < (4, 0) and not surface["transmission"]:
         surface["ior"] = 1.5  # It is only for refraction there.
+    if surface["emission_strength"] == 0:
+        surface["emission"] = BLACK  # Blender 4 leaves it white, which must not show in a mix.
     if node.type == "BSDF_PRINCIPLED" and surface["transmission"] == 1:
         surface["specular"] = 0.5  # Its glass reflects by the IOR alone.
     if any(is_socket(surface[key]) for key in ("colour", "metallic", "transmission")):
@@ -174,11 +183,15 @@ class ShaderReader:
         inputs = {socket.name: socket for socket in node.inputs if socket.enabled}
         if node.type not in SHADERS:
             self.losses.add(f"the {node.bl_label} shader is rendered as diffuse", self.material.name)
+            inputs = {name: socket for name, socket in inputs.items()
+                      if name in INPUTS["colour"] + INPUTS["normal"]}
         if getattr(node, "fresnel_type", None) == "PHYSICAL_CONDUCTOR":
             self.losses.add("a metal's IOR and extinction are left out", self.material.name)
             inputs["Base Color"] = next(socket for socket in node.inputs if socket.name == "Base Color")
         if node.type == "BSDF_DIFFUSE":
             inputs["Diffuse Roughness"] = inputs.pop("Roughness")
+        if node.type == "BSDF_TRANSPARENT":
+            inputs["Transparent Color"] = inputs["Color"]
         for name, (neutral, words) in LOST_INPUTS.items():
             if name in inputs and value_of(inputs[name], groups) != neutral:
                 self.losses.add(f"{words} is left out", self.material.name)
@@ -214,6 +227,9 @@ class ShaderReader:
         if second["alpha"] == 0:
             return {**first, "alpha": self.complement(share)}
         if is_socket(share):
+            for glow, body in ((first, second), (second, first)):
+                if not emits(body):  # Its black does the mixing.
+                    body["emission_strength"] = glow["emission_strength"]
             return {key: self.mix_values(first[key], second[key], share, key) for key in DEFAULTS}
         return self.mix_evenly(first, second, share)
 
@@ -234,6 +250,9 @@ class ShaderReader:
     def mix_values(self, first: Any, second: Any, share: Any, key: str) -> Any:
         """By a texture, which takes new nodes."""
         if first == second or key not in ("colour", "metallic", "roughness", "emission", "alpha"):
+            if first != second and key in ("transmission", "translucency", "emission_strength", "coat"):
+                self.losses.add(f"{key.replace('_', ' ')} that is mixed by a texture becomes even",
+                                self.material.name)
             return blend(first, second, 0.5)
         tree = self.material.node_tree
         node = tree.nodes.new("ShaderNodeMixRGB")

@@ -15,6 +15,11 @@ PLAIN_NODES = {"TEX_IMAGE", "UVMAP", "MAPPING", "TEX_COORD", "REROUTE", "NORMAL_
                "SEPARATE_COLOR"}
 VERTEX_COLOUR_NODES = {"VERTEX_COLOR", "ATTRIBUTE"}
 
+# Beside the textures, these are the nodes that differ from one point or ray to the next.
+VARYING_NODES = {*VERTEX_COLOUR_NODES, "NEW_GEOMETRY", "OBJECT_INFO", "PARTICLE_INFO", "UVMAP", "WIREFRAME",
+                 "AMBIENT_OCCLUSION", "BEVEL", "FRESNEL", "LAYER_WEIGHT", "CAMERA", "LIGHT_PATH",
+                 "SHADERTORGB"}
+
 
 def is_uv_image(node: Any) -> bool:
     if node.type != "TEX_IMAGE" or not node.image:
@@ -76,7 +81,7 @@ def approximate(material: Any, surface: Surface, losses: Losses) -> None:
     for key, value in surface.items():
         if not is_socket(value) or (key in TEXTURED and is_plain(value)):
             continue
-        if any(node.type.startswith("TEX_") or node.type == "NEW_GEOMETRY" for node in upstream(value)):
+        if any(node.type.startswith("TEX_") or node.type in VARYING_NODES for node in upstream(value)):
             if key not in TEXTURED:
                 losses.add(f"textures of {key.replace('_', ' ')} become their mean", material.name)
             elif is_procedural(key, value):

@@ -67,6 +67,9 @@ MATERIALS = {
     "glowing_mix": lambda nodes: nodes("MixShader",
                                        {0: 0.25, 1: diffuse(nodes), 2: nodes("Emission", {"Color": TEAL})}),
     "see_through": lambda nodes: nodes("MixShader", {0: 0.5, 1: nodes("BsdfTransparent"), 2: diffuse(nodes)}),
+    "glowing_by_image": lambda nodes: nodes("MixShader", {
+        0: picture(nodes).outputs["Alpha"], 1: nodes("BsdfPrincipled", {"Specular": 0}),
+        2: nodes("Emission", {"Color": TEAL, "Strength": 4})}),
     "group": grouped,
     "image": lambda nodes: diffuse(nodes, picture(nodes)),
     "mapped_image": lambda nodes: diffuse(nodes, picture(nodes, nodes(

@@ -28,6 +28,12 @@ if kit.ARGUMENTS != ["losses"]:
 else:
     kit.assign(scene.render, {"use_motion_blur": True, "use_border": True, "border_max_x": 0.5})
     add_compositor()
+    kit.camera("near-sighted", (0, -9, 0), (0, 0, 0), clip_end=5)
+    empty = bpy.data.node_groups.new("empty", "ShaderNodeTree")
+    kit.add_socket(empty, "OUTPUT", "Shader")
+    kit.shape("plane", kit.material("unfinished", lambda nodes: nodes("Group", node_tree=empty)), (0, 0, 0))
+    kit.shape("plane", kit.material("random", lambda nodes: nodes("BsdfDiffuse", {
+        "Color": nodes("ObjectInfo").outputs["Random"]})), (0, 0, 0))
     kit.light("POINT", (0, 0, 3), (0, 0, 0)).visible_glossy = False
     kit.shape("cube", kit.simple("wax", "BsdfPrincipled", Subsurface=0.5), (0, 0, 0))
     kit.place(bpy.data.volumes.new("smoke"), "smoke", (0, 0, 1), (0, 0, 0))
