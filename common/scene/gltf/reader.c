@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/base/cancel_point.h"
 #include "common/scene/culling.h"
 
 static const char *const EXTENSIONS[] = {
@@ -83,10 +84,14 @@ static bool measure(Reader *reader) {
     return true;
 }
 
-static void mark_culled_faces(Scene *scene) {
-    for (uint32_t i = 0; i < scene->mesh_count; i++)
+static bool mark_culled_faces(Scene *scene, Error *error) {
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        if (!cancel_point(error))
+            return false;
         mesh_mark_cutaways(scene, &scene->meshes[i]);
+    }
     scene_mark_shells(scene);
+    return true;
 }
 
 Scene *gltf_read(Container *container, const char *name, ReadDepth depth) {
@@ -99,11 +104,9 @@ Scene *gltf_read(Container *container, const char *name, ReadDepth depth) {
     if (check_extension_list(&reader, "extensionsRequired", true) &&
         check_extension_list(&reader, "extensionsUsed", false) && read_hierarchy(&reader) &&
         read_materials(&reader) && read_meshes(&reader) && read_images(&reader) && read_skins(&reader) &&
-        read_attachments(&reader) && read_animations(&reader) && measure(&reader)) {
-        if (depth == READ_EVERYTHING)
-            mark_culled_faces(scene);
+        read_attachments(&reader) && read_animations(&reader) && measure(&reader) &&
+        (depth != READ_EVERYTHING || mark_culled_faces(scene, reader.document->error)))
         return scene;
-    }
     scene_free(scene);
     return NULL;
 }
