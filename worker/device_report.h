@@ -13,6 +13,6 @@ typedef struct CounterList {
     size_t count;
 } CounterList;
 
-/* The report points into `counters`. */
+/* The report points into `status` and `counters`. */
 DeviceReport device_report(Activity activity, const DeviceStatus *status, const LoaderCounters *loaded,
                            CounterList *counters);

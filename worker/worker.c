@@ -284,12 +284,13 @@ static bool watch_devices(Worker *self, bool *changed, Error *error) {
     double now = clock_seconds();
     for (size_t index = 0; index < self->devices.count; index++) {
         DeviceState *state = &self->states[index];
+        ErrorKind unfit = state->status.unfit.kind;
         state->status = device_thread_status(self->threads[index]);
         Activity activity = leases_activity(self->leases, index);
         if (activity == ACTIVITY_RENDERING && state->status.phase == PHASE_PREPARING &&
             now - state->status.phase_began > COMPILE_NOTICED)
             activity = ACTIVITY_COMPILING;
-        *changed |= activity != state->activity;
+        *changed |= activity != state->activity || unfit != state->status.unfit.kind;
         state->activity = activity;
         /* By the time that a hang is found, the coordinator has replaced the lease that caused it. */
         if (state->status.steps != state->watchdog.steps)

@@ -10,6 +10,7 @@
 #include "cli/screen/status_json.h"
 #include "common/base/log.h"
 #include "worker/denoiser.h"
+#include "worker/device/drivers.h"
 
 typedef struct RenderOptions {
     JobOptions job;
@@ -121,6 +122,7 @@ static bool render(const Arguments *arguments, Plan *plan, Error *error) {
 }
 
 static bool run(const Arguments *arguments, Error *error) {
+    drivers_make_loadable(arguments->process);
     RenderOptions *options = arguments->options;
     if (options->job.plan.settings.denoise && !denoiser_available(error)) {
         error->kind = ERROR_INPUT;

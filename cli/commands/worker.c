@@ -6,6 +6,7 @@
 #include "cli/interrupt.h"
 #include "cli/screen/live.h"
 #include "cli/screen/profile.h"
+#include "worker/device/drivers.h"
 
 typedef struct WorkOptions {
     DeviceOptions devices;
@@ -47,6 +48,7 @@ static bool work(const WorkerOptions *options, Error *error) {
 }
 
 static bool run(const Arguments *arguments, Error *error) {
+    drivers_make_loadable(arguments->process);
     const WorkOptions *options = arguments->options;
     for (size_t i = 0; i < options->tags.count; i++)
         if (!name_set(&(Name){0}, options->tags.items[i], "--tag", error))

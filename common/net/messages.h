@@ -73,7 +73,8 @@ typedef enum FrameForm {
 #define DEVICE_OFFER_FIELDS(F, L) F(TEXT, name) F(BOOL, gpu) F(U32, compute_units) F(U64, memory)
 #define DEVICE_REPORT_FIELDS(F, L) \
     F(U32, activity) F(U64, steps) /* any count that grows while it makes progress */ \
-    L(Counter, counters)           /* shown in `status --json` as they are */
+    L(Counter, counters)           /* shown in `status --json` as they are */ \
+    F(TEXT, unfit)                 /* why it must never be given work, or empty */
 #define HELD_LEASE_FIELDS(F, L) F(U64, lease) F(BYTES, ticket)
 
 /* R(Type, fields) */

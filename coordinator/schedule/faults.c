@@ -19,6 +19,10 @@ static void put_aside(Scheduler *scheduler, FarmDevice *device, double seconds, 
         lease_revoke(scheduler, device->queue);
 }
 
+void faults_set_aside_for_good(Scheduler *scheduler, FarmDevice *device, const char *text) {
+    put_aside(scheduler, device, INFINITY, text);
+}
+
 bool faults_met_at(const FarmDevice *device, const FarmJob *job, uint32_t frame) {
     return device->faulted_job == job->record.id &&
            device->faulted_scene == job_series(job->description, frame)->first_frame;
@@ -157,15 +161,26 @@ void scheduler_crashed(Scheduler *scheduler, FarmJob *job, const FarmWorker *wor
     free(reason);
 }
 
+static bool has_fit_device(const Scheduler *scheduler) {
+    for (const FarmWorker *worker = scheduler->workers; worker; worker = worker->next)
+        for (uint32_t i = 0; i < worker->device_count; i++)
+            if (isfinite(worker->devices[i].aside_until))
+                return true;
+    return false;
+}
+
 /* Where no other worker can come, what a job waits for never will. */
 static void settle_in_closed_farm(Scheduler *scheduler, FarmJob *job) {
     Obstacle obstacle;
-    if (job->leases || !placement_nearest(scheduler, job, &obstacle))
+    const FarmDevice *nearest = job->leases ? NULL : placement_nearest(scheduler, job, &obstacle);
+    if (!nearest)
         return;
     if (obstacle == OBSTACLE_RENDERER)
         job_unbind(scheduler, job);
     else if (obstacle == OBSTACLE_TAGS || placement_lacks_denoiser(scheduler, job))
         job_fail(scheduler, job, ERROR_INPUT, scheduler_job_reason(scheduler, job).text);
+    else if (obstacle == OBSTACLE_SET_ASIDE && !has_fit_device(scheduler))
+        job_fail(scheduler, job, ERROR_DEVICE, nearest->error);
 }
 
 static Lease *find_stuck_denoising(const Scheduler *scheduler, const FarmJob *job) {

@@ -90,6 +90,8 @@ void dispatch_all(Scheduler *scheduler);
 
 bool faults_met_at(const FarmDevice *device, const FarmJob *job, uint32_t frame);
 void faults_set_aside(Scheduler *scheduler, FarmDevice *device, const char *text);
+void faults_set_aside_for_good(Scheduler *scheduler, FarmDevice *device,
+                               const char *text); /* blames no job */
 void faults_look_for_trouble(Scheduler *scheduler);
 
 /* refusals.c */

@@ -103,6 +103,8 @@ void scheduler_report(Scheduler *scheduler, FarmWorker *worker, const ReportMess
         if (preparing || said->steps != device->steps)
             device->progressed = scheduler->now;
         device->steps = said->steps;
+        if (said->unfit && *said->unfit)
+            faults_set_aside_for_good(scheduler, device, said->unfit);
         if (device->queue && (device->activity == ACTIVITY_FETCHING || device->activity == ACTIVITY_LOADING))
             device->loading_lease = device->queue->id;
         /* On a slow link, the next such report may come behind a whole queue of results. */
