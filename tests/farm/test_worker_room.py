@@ -34,7 +34,7 @@ def black_png(side):
             chunk(b"IDAT", zlib.compress(bytes((side // 8 + 1) * side))) + chunk(b"IEND", b""))
 
 
-def save_textured(path, mebibytes=2048):
+def save_textured(path, mebibytes=1536):
     """Its textures decode to that size, a multiple of 64."""
     scene, image = Gltf(), black_png(4096)
     for _ in range(mebibytes // 64):
@@ -87,16 +87,20 @@ def farm(farm):
 
 
 @without_sanitizer
-@pytest.mark.parametrize("save, options, words", [
-    (save_textured, dict(env={"POCL_MEMORY_LIMIT": "1"}), "MB of device memory"),
-    (save_textured, dict(prefix=("prlimit", f"--data={3 * GIB}")), "MB"),
-    (save_many_triangles, dict(prefix=("prlimit", f"--as={2 * GIB}")), "`ulimit -v` is 2147 MB"),
+@pytest.mark.parametrize("save, env, limit, words", [
+    (save_textured, {"POCL_MEMORY_LIMIT": "1"}, None, "MB of device memory"),
+    (save_textured, {}, resource.RLIMIT_DATA, "`ulimit -d` is 2147 MB"),
+    (save_many_triangles, {"MALLOC_ARENA_MAX": "1"}, resource.RLIMIT_AS, "`ulimit -v` is 2147 MB"),
 ], ids=["device", "data", "addresses"])
-def test_a_scene_too_large_is_not_loaded_and_others_go_on(farm, rolling_ball, tmp_path, save, options, words):
+def test_a_large_scene_is_not_loaded_and_others_go_on(farm, rolling_ball, tmp_path, save, env, limit, words):
+    worker = farm.start_worker(env={"POCL_MAX_PTHREAD_COUNT": "2", **env})
+    farm.wait(farm.submit(rolling_ball, *QUICK))
+    before = peak_memory(worker)
+    if limit:  # only now, since PoCL would take it for the device's size
+        resource.prlimit(worker.pid, limit, (2 * GIB, 2 * GIB))
     large = farm.submit(save(tmp_path / "large.glb"), *QUICK, "--priority", 60)
-    worker = farm.start_worker(**options)
     assert words in reason_becomes(farm, large, "fits no")
-    assert peak_memory(worker) < 512 * MIB
+    assert peak_memory(worker) < before + 64 * MIB
     farm.wait(farm.submit(rolling_ball, *QUICK))
     assert "restarted" not in worker.log
 
