@@ -12,6 +12,9 @@
 /* For so long after an asset was found sound, a worker that cannot get it is itself at fault. */
 #define SOUND_SECONDS 30.0
 
+/* For so long, an upload that was cut off can go on from where it was. */
+enum { UNUSED_UPLOAD_SECONDS = 24 * 3600 };
+
 typedef struct Offer {
     Task task;
     WantedAssets wanted;
@@ -168,7 +171,18 @@ static void receive_piece(Task *task, const Workplace *place) {
         task->error.kind = ERROR_NONE;
 }
 
+static void drop_unused_uploads(Task *task, const Workplace *place) {
+    (void)task;
+    assets_sweep(place->database, place->folder, 0);
+}
+
 static void piece_received(Coordinator *self, Task *task) {
+    static const TaskType DROP = {drop_unused_uploads, NULL, TRY_ONCE};
+    /* This submit fails, and what it has sent so far must not leave the disk full for the other jobs. */
+    if (task->error.kind == ERROR_NO_ROOM) {
+        task->error.kind = ERROR_DISK;
+        task_start(self, NEW(Task), LANE_QUERY, &DROP, NULL, NULL);
+    }
     const Hash *hash = &task->request->message->upload.asset;
     for (JobEntry *entry = ((AssetTask *)task)->is_sound ? self->jobs : NULL; entry; entry = entry->hh.next)
         if (entry->job->lost_asset && hash_equal(hash, &entry->doubted_asset))
@@ -263,7 +277,7 @@ void assets_doubt(Coordinator *self, Lease *lease, const ReleaseMessage *release
 
 static void sweep(Task *task, const Workplace *place) {
     (void)task;
-    assets_sweep(place->database, place->folder);
+    assets_sweep(place->database, place->folder, UNUSED_UPLOAD_SECONDS);
 }
 
 void assets_sweep_later(Coordinator *self) {

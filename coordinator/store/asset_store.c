@@ -12,7 +12,7 @@
 #include "common/base/file.h"
 #include "coordinator/disk.h"
 
-enum { UNUSED_SECONDS = 24 * 3600, MOST_WANTED = 65536 };
+enum { MOST_WANTED = 65536 };
 
 #define BY_HASH(hash) SQL_VALUES(SQL_BLOB(hash, HASH_SIZE))
 
@@ -60,6 +60,10 @@ bool asset_receive(const char *folder, const UploadMessage *piece, bool *whole, 
     *whole = size_at(asset_path(folder, &piece->asset)) >= 0;
     if (*whole || (piece->offset && size_at(part_path(folder, &piece->asset)) < (int64_t)piece->offset))
         return true;
+    if (!disk_has_room(folder, (RoomNeeded){.now = piece->size - piece->offset}, error)) {
+        error->kind = ERROR_NO_ROOM;
+        return false;
+    }
     char *part = part_path(folder, &piece->asset), *path = asset_path(folder, &piece->asset);
     int descriptor = open(part, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     bool taken =
@@ -149,7 +153,7 @@ void assets_trim(Database *database, const char *folder, uint64_t limit) {
     }
 }
 
-void assets_sweep(Database *database, const char *folder) {
+void assets_sweep(Database *database, const char *folder, time_t min_age) {
     char *path = string_format("%s/" ASSETS_FOLDER, folder);
     DIR *listing = opendir(path);
     free(path);
@@ -162,7 +166,7 @@ void assets_sweep(Database *database, const char *folder) {
                     database_run(database, "SELECT 1 FROM assets WHERE hash = ?", BY_HASH(&hash));
         if (!used && !database_has_failed(database) &&
             fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 &&
-            time(NULL) - status.st_mtime > UNUSED_SECONDS)
+            time(NULL) - status.st_mtime >= min_age)
             unlinkat(dirfd(listing), entry->d_name, 0);
     }
     closedir(listing);

@@ -4,6 +4,8 @@
  * missing whatever the rows say: that is found when it is needed, and the client sends it again. */
 #pragma once
 
+#include <time.h>
+
 #include "common/job/job.h"
 #include "common/net/message.h"
 #include "coordinator/store/database.h"
@@ -12,7 +14,8 @@
 char *asset_path(const char *folder, const Hash *hash);
 
 /* Calls for one asset must not overlap. A piece that does not follow on from what is there is dropped. So is
- * an upload that ends with the wrong hash, which is ERROR_INPUT. `whole` says whether the asset is there. */
+ * an upload that ends with the wrong hash, which is ERROR_INPUT. `whole` says whether the asset is there.
+ * One whose rest will not fit the disk is ERROR_NO_ROOM. */
 bool asset_receive(const char *folder, const UploadMessage *piece, bool *whole, Error *error);
 
 /* Makes an asset that no job uses, for a client to read within a day. */
@@ -38,5 +41,5 @@ void assets_release(Database *database, const char *folder, uint64_t id);
  * A job whose frames were stored without their cameras keeps its own, for its metadata. */
 void assets_trim(Database *database, const char *folder, uint64_t limit);
 
-/* Drops uploads that no job has come to use within a day. */
-void assets_sweep(Database *database, const char *folder);
+/* Drops uploads that no job has come to use within `min_age` seconds. */
+void assets_sweep(Database *database, const char *folder, time_t min_age);

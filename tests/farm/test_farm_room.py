@@ -1,12 +1,15 @@
 """A coordinator whose disk is too small for one of its jobs."""
 
 import os
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from support.disk import Disk
 from support.farm import assert_same_pixels, needs_root, wait_until
+from support.gltf import Gltf, quad
 from support.wire import FakeWorker, expected_frame
 
 MIB = 1 << 20
@@ -80,6 +83,18 @@ def test_cancelling_frees_a_disk_that_is_full_to_its_last_byte(small_farm, rolli
     wait_until(lambda: not os.listdir(farm.directory / "spool") and not farm.status()["farm"]["reason"])
     assert farm.status(job)["state"] == "cancelled"
     assert_a_small_job_is_done(farm, worker, rolling_ball)
+
+
+@needs_root
+def test_a_scene_that_does_not_fit_is_refused_and_frees_the_disk(small_farm, rolling_ball, tmp_path):
+    scene, noise = Gltf(), np.random.default_rng(0)
+    for _ in range(5):
+        texture = scene.texture(noise.integers(0, 256, (1000, 1000, 3)))
+        scene.add(quad(1), scene.material(baseColorTexture=texture))
+    refused = small_farm.run("submit", scene.save(tmp_path / "large.glb"), *SMALL, status=1)
+    assert "No space left" in refused.stderr
+    wait_until(lambda: shutil.disk_usage(small_farm.directory).free > 7 * MIB)
+    assert_a_small_job_is_done(small_farm, FakeWorker(small_farm), rolling_ball)
 
 
 def test_a_write_that_keeps_failing_halts_only_its_job(farm, rolling_ball):
