@@ -23,7 +23,7 @@ const Field DEVICE_OPTIONS[] = {
          "LIST holds indices or UUIDs, as 'sheaf devices' shows them. Left out, it is every GPU, or the CPU "
          "where there is none"},
     {"cache", "DIR", &VALUE_TEXT, AT(cache),
-     .help = "For scenes and compiled kernels; processes may share it. Left out, it is ~/.cache/sheaf"},
+     .help = "For scenes and compiled kernels; your processes may share it. Left out, it is ~/.cache/sheaf"},
     {"cache-limit", "GIB", &VALUE_NUMBER, AT(cache_limit),
      .help = "The most that scenes may take there; 20 if left out", 1e-6, 1e6},
     {"megakernel", NULL, &VALUE_FLAG, AT(renderer.megakernel),
