@@ -6,6 +6,7 @@ x-sheaf: &sheaf
   build:
     context: ../..
     dockerfile: deploy/container/Containerfile
+    args: {DRIVERS: "${SHEAF_DRIVERS:-}"}
   restart: unless-stopped
   read_only: true
   tmpfs: [/tmp]
@@ -14,7 +15,8 @@ x-sheaf: &sheaf
 
 x-worker: &worker
   <<: *sheaf
-  command: [worker, --farm, /run/secrets/worker.key]
+  # A worker that cannot reach its GPU ends with the reason, and does not carry on with the CPU.
+  command: [worker, --farm, /run/secrets/worker.key, --device, gpu]
   # The owner of worker.key, which keeps its mode inside the container.
   user: ${SHEAF_USER:-1000}
   uts: host
@@ -39,8 +41,22 @@ services:
         reservations:
           devices: [{driver: nvidia, count: all, capabilities: [gpu]}]
 
+  # Device files keep the host's group, which only its number names in a container.
+  intel-worker:
+    <<: *worker
+    profiles: [intel]
+    devices: [/dev/dri]
+    group_add: ["${SHEAF_RENDER_GROUP:-video}"]
+
+  amd-worker:
+    <<: *worker
+    profiles: [amd]
+    devices: [/dev/dri, /dev/kfd]
+    group_add: ["${SHEAF_RENDER_GROUP:-video}"]
+
   cpu-worker:
     <<: *worker
+    command: [worker, --farm, /run/secrets/worker.key, --device, cpu]
     profiles: [cpu]
 
 secrets:

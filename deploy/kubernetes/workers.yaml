@@ -18,11 +18,13 @@ spec:
         runAsNonRoot: true
         runAsUser: 7621
         runAsGroup: 7621
+        # AMD's and Intel's device files keep the node's group 'render': give its number in supplementalGroups.
         fsGroup: 7621
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       tolerations:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+        - {key: amd.com/gpu, operator: Exists, effect: NoSchedule}
       containers:
         - name: worker
           image: sheaf
@@ -35,7 +37,7 @@ spec:
             timeoutSeconds: 60
           resources:
             requests: {cpu: "2", memory: 8Gi}
-            limits: {memory: 32Gi, nvidia.com/gpu: 1}
+            limits: {memory: 32Gi, nvidia.com/gpu: 1} # or amd.com/gpu, or gpu.intel.com/i915
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

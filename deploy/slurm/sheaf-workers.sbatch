@@ -18,6 +18,19 @@ if [[ ${1:-} == --on-node ]]; then
     device=gpu
     [[ -n ${SLURM_STEP_GPUS:-} ]] || device=cpu
     export POCL_MAX_PTHREAD_COUNT=$SLURM_CPUS_ON_NODE
+    if [[ -n ${GPU_DEVICE_ORDINAL:-} ]]; then
+        # Intel's driver reads only this mask, which older Slurms do not set.
+        export ZE_AFFINITY_MASK=${ZE_AFFINITY_MASK:-$GPU_DEVICE_ORDINAL}
+        # AMD's applies both of these, the second to what the first has left and numbered afresh.
+        [[ -z ${ROCR_VISIBLE_DEVICES:-} ]] || unset GPU_DEVICE_ORDINAL
+    fi
+    # The worker and the drivers need a cache, and a node may have the home folder read-only or not at all.
+    cache=${XDG_CACHE_HOME:-${HOME:-}/.cache}
+    if ! mkdir -p "$cache" 2>/dev/null || [[ ! -w $cache ]]; then
+        cache=${TMPDIR:-/tmp}/sheaf-cache-$UID
+        mkdir -m 700 "$cache" 2>/dev/null || [[ -O $cache && ! -L $cache ]] || cache=$(mktemp -d)
+        export XDG_CACHE_HOME=$cache
+    fi
     exec "${SHEAF:-sheaf}" worker --name "$SLURMD_NODENAME-$SLURM_JOB_ID" --device "$device" --idle-exit 300 \
         --farm "$@"
 fi

@@ -91,6 +91,55 @@ def test_the_units_need_no_account_that_is_not_made_for_them(tmp_path):
     assert set(needed) == set(re.findall(r"^[^:]+", (tmp_path / "etc/group").read_text(), re.M))
 
 
+@needs_tools("systemd-analyze")
+def test_the_workers_sandbox_allows_what_each_makers_driver_needs():
+    unit = (ROOT / "deploy/systemd/sheaf-worker.service").read_text()
+
+    def values(key):
+        return " ".join(re.findall(rf"^{key}=(.*)", unit, re.M)).split()
+
+    def calls(name):
+        if not name.startswith("@"):
+            return {name}
+        listed = re.findall(r"^ +([@\w-]+)$", run("systemd-analyze", "syscall-filter", name), re.M)
+        return set().union(*map(calls, listed))
+
+    for devices, module in ("char-drm", "drm"), ("char-kfd", "amdgpu"), ("char-nvidia*", "nvidia_uvm"):
+        assert devices in values("DeviceAllow")
+        assert f"modprobe@{module}.service" in set(values("Wants")) & set(values("After"))
+    assert {"video", "render"} <= set(values("SupplementaryGroups"))
+    assert {"HOME=%C/sheaf", "XDG_CACHE_HOME=%C/sheaf"} <= set(values("Environment"))
+    # ROCm places its memory and its threads, and Mesa compares descriptors.
+    needed = {"ioctl", "mbind", "get_mempolicy", "set_mempolicy", "sched_setaffinity", "mlock", "kcmp"}
+    assert needed <= set().union(*map(calls, values("SystemCallFilter")))
+
+
+def worker_environment(folder, **variables):
+    """What the Slurm script gives its worker on a node."""
+    recorder = folder / "recorder"
+    recorder.write_text("#!/bin/sh\nenv\n")
+    recorder.chmod(0o755)
+    node = {"PATH": os.environ["PATH"], "SHEAF": str(recorder), "HOME": str(folder), "TMPDIR": str(folder),
+            "SLURMD_NODENAME": "node", "SLURM_JOB_ID": "1", "SLURM_CPUS_ON_NODE": "2", "SLURM_STEP_GPUS": "2"}
+    lines = run("bash", ROOT / "deploy/slurm/sheaf-workers.sbatch", "--on-node", "key",
+                env={**node, **variables})
+    return dict(line.split("=", 1) for line in lines.splitlines())
+
+
+def test_slurms_gpus_are_masked_once_for_each_maker(tmp_path):
+    masks = ["CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"]
+    given = worker_environment(tmp_path, **dict.fromkeys(masks[:3], "2"))
+    assert [given.get(name) for name in masks] == ["2", "2", None, "2"]
+    given = worker_environment(tmp_path, GPU_DEVICE_ORDINAL="2", ZE_AFFINITY_MASK="2.1")
+    assert [given.get(name) for name in masks] == [None, None, "2", "2.1"]
+
+
+def test_a_slurm_node_without_a_home_folder_has_a_private_cache(tmp_path):
+    assert "XDG_CACHE_HOME" not in worker_environment(tmp_path)
+    [cache] = {Path(worker_environment(tmp_path, HOME="/dev/null")["XDG_CACHE_HOME"]) for _ in range(2)}
+    assert cache.parent == tmp_path and cache.stat().st_mode & 0o777 == 0o700
+
+
 def test_the_demo_leaves_only_its_picture(sheaf, tmp_path):
     run(ROOT / "examples/demo.sh", BINARY, tmp_path / "demo.png", *SMALL,
         env={**sheaf.environment, "TMPDIR": str(tmp_path)})
