@@ -7,6 +7,7 @@
 #include "common/base/text.h"
 #include "worker/device/missing_gpu.h"
 #include "worker/device/opencl/opencl.h"
+#include "worker/device/opencl/target.h"
 
 #include <CL/cl_ext.h>
 
@@ -166,8 +167,22 @@ static bool fail_to_match(const char *word, Error *error) {
                      "no device is '%s': give gpu, cpu, all, or indices or UUIDs from `sheaf devices`", word);
 }
 
+/* Several drivers may offer the one processor. Using them all would be no faster, and would mix their pixels.
+ */
+static bool add_cpus_of_one_driver(DeviceList *devices) {
+    const DeviceInfo *best = NULL, *end = found.infos + found.count;
+    for (const DeviceInfo *info = found.infos; info < end; info++)
+        if (info->type == DEVICE_CPU &&
+            (!best || (target_of(info) == TARGET_CPU && target_of(best) != TARGET_CPU)))
+            best = info;
+    for (const DeviceInfo *info = best; info && info < end; info++)
+        if (strcmp(info->platform, best->platform) == 0)
+            add_once(devices, info);
+    return best;
+}
+
 static bool select_default(DeviceList *devices, Error *error) {
-    if (!add_matches(devices, "gpu") && !add_matches(devices, "cpu"))
+    if (!add_matches(devices, "gpu") && !add_cpus_of_one_driver(devices))
         return fail_to_match("", error);
     if (found.missing_gpu.kind)
         log_warning("%s: %s", found.gpus.count ? "a GPU is left out" : "rendering on the CPU, not a GPU",
