@@ -155,6 +155,7 @@ typedef struct AssetTask {
     Task task;
     Hash hash;
     bool is_sound;
+    bool lacks_room;
     bool from_start; /* this session sent the whole of it */
     PieceMessage piece;
 } AssetTask;
@@ -169,6 +170,10 @@ static void receive_piece(Task *task, const Workplace *place) {
     if (!asset_receive(place->folder, &task->request->message->upload, &upload->is_sound, &task->error) &&
         task->error.kind == ERROR_INPUT && !upload->from_start)
         task->error.kind = ERROR_NONE;
+    /* It is tried again like any write that fails, since cancelled jobs give up their room meanwhile. */
+    upload->lacks_room = task->error.kind == ERROR_NO_ROOM;
+    if (upload->lacks_room)
+        task->error.kind = ERROR_DISK;
 }
 
 static void drop_unused_uploads(Task *task, const Workplace *place) {
@@ -179,10 +184,8 @@ static void drop_unused_uploads(Task *task, const Workplace *place) {
 static void piece_received(Coordinator *self, Task *task) {
     static const TaskType DROP = {drop_unused_uploads, NULL, TRY_ONCE};
     /* This submit fails, and what it has sent so far must not leave the disk full for the other jobs. */
-    if (task->error.kind == ERROR_NO_ROOM) {
-        task->error.kind = ERROR_DISK;
+    if (((AssetTask *)task)->lacks_room)
         task_start(self, NEW(Task), LANE_QUERY, &DROP, NULL, NULL);
-    }
     const Hash *hash = &task->request->message->upload.asset;
     for (JobEntry *entry = ((AssetTask *)task)->is_sound ? self->jobs : NULL; entry; entry = entry->hh.next)
         if (entry->job->lost_asset && hash_equal(hash, &entry->doubted_asset))

@@ -14,8 +14,10 @@ typedef struct Route {
     bool after_join; /* and not answered */
 } Route;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define TOKEN_IN(member) .token_at = offsetof(Message, member.token)
 #define JOB_IN(member) .job_at = offsetof(Message, member.job), TOKEN_IN(member)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const Route ROUTES[MESSAGE_UNKNOWN + 1] = {
     [MESSAGE_JOIN] = {.handler = serve_join},

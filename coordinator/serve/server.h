@@ -78,7 +78,7 @@ struct Coordinator {
 
     Lanes *lanes;
     Mailbox *returns;
-    unsigned tasks_out, tasks_stuck;
+    unsigned tasks_out;
     Task *retries;
     double next_retry, next_reclaim, next_housekeeping, next_asset_sweep, tick_cost;
     Error trouble; /* why the store cannot commit */

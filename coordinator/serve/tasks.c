@@ -39,7 +39,6 @@ static bool will_be_retried(const Coordinator *self, const Task *task) {
 
 /* Only writes of pixels come back to be tried for ever, and each belongs to a job. */
 static void note_stuck(Coordinator *self, Task *task) {
-    self->tasks_stuck++;
     if (task->job->tasks_stuck++)
         return;
     char *text = string_format("cannot write, so it waits: %s", task->error.message);
@@ -49,7 +48,6 @@ static void note_stuck(Coordinator *self, Task *task) {
 }
 
 static void note_unstuck(Coordinator *self, Task *task) {
-    self->tasks_stuck--;
     if (!--task->job->tasks_stuck)
         scheduler_halt_job(&self->scheduler, task->job->job, NULL);
 }
@@ -104,7 +102,7 @@ void tasks_tend(Coordinator *self) {
         post(self, task);
     }
     self->trouble = lanes_trouble(self->lanes);
-    if ((self->tasks_stuck || self->trouble.kind) && self->scheduler.now >= self->next_reclaim) {
+    if ((self->retries || self->trouble.kind) && self->scheduler.now >= self->next_reclaim) {
         self->next_reclaim = self->scheduler.now + RETRY_SECONDS;
         room_reclaim(self);
     }

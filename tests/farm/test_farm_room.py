@@ -11,6 +11,7 @@ from support.disk import Disk
 from support.farm import assert_same_pixels, needs_root, wait_until
 from support.gltf import Gltf, quad
 from support.wire import FakeWorker, expected_frame
+from support.workload import save_scene
 
 MIB = 1 << 20
 SMALL = ("--size", "16x16", "--samples", 4)
@@ -33,6 +34,11 @@ def small_farm(farm):
 
 def work_until_it_waits(farm, worker, job):
     worker.work_until(lambda: "cannot write" in farm.status(job)["reason"])
+
+
+def store_until_spooled(farm, worker, size):
+    while sum(path.stat().st_size for path in farm.directory.glob("spool/*")) < size:
+        worker.store(worker.next_lease())
 
 
 def assert_a_small_job_is_done(farm, worker, scene):
@@ -73,8 +79,7 @@ def test_a_job_goes_on_once_there_is_room(small_farm, rolling_ball):
 def test_cancelling_frees_a_disk_that_is_full_to_its_last_byte(small_farm, rolling_ball):
     farm, worker = small_farm, FakeWorker(small_farm)
     job = farm.submit(rolling_ball, "--size", "512x512", "--samples", 1)
-    while sum(path.stat().st_size for path in farm.directory.glob("spool/*")) < 2 * MIB:
-        worker.store(worker.next_lease())
+    store_until_spooled(farm, worker, 2 * MIB)
     with pytest.raises(OSError), open(farm.directory / "filler", "wb", buffering=0) as filler:
         while True:
             filler.write(bytes(MIB))
@@ -95,6 +100,18 @@ def test_a_scene_that_does_not_fit_is_refused_and_frees_the_disk(small_farm, rol
     assert "No space left" in refused.stderr
     wait_until(lambda: shutil.disk_usage(small_farm.directory).free > 7 * MIB)
     assert_a_small_job_is_done(small_farm, FakeWorker(small_farm), rolling_ball)
+
+
+@needs_root
+def test_a_cancelled_job_keeps_its_unfinished_frame_until_a_scene_needs_the_room(small_farm, rolling_ball):
+    farm = small_farm
+    job = farm.submit(rolling_ball, "--size", "512x512", "--samples", 1)
+    store_until_spooled(farm, FakeWorker(farm), 3 * MIB)
+    farm.run("cancel", job)
+    farm.submit(rolling_ball, *SMALL)
+    assert farm.status(job)["progress"] > 0.5
+    farm.submit(save_scene(farm.folder / "large.glb", texture_side=1650), *SMALL)
+    assert farm.status(job)["progress"] == 0
 
 
 def test_a_write_that_keeps_failing_halts_only_its_job(farm, rolling_ball):
