@@ -1,0 +1,28 @@
+/* The constants that table.h's choices name, besides those of material.h. Their values are never stored. */
+#pragma once
+
+typedef enum AlphaMode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } AlphaMode;
+
+typedef enum LightKind { LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT } LightKind;
+
+/* What an animation can drive in an object. */
+typedef enum Property {
+    PROPERTY_TRANSLATION,
+    PROPERTY_ROTATION,
+    PROPERTY_SCALE,
+    PROPERTY_WEIGHTS,
+    PROPERTY_COUNT,
+} Property;
+
+typedef enum Interpolation { INTERPOLATION_LINEAR, INTERPOLATION_STEP, INTERPOLATION_CUBIC } Interpolation;
+
+typedef enum Domain {
+    DOMAIN_VERTEX,
+    DOMAIN_CORNER,
+    DOMAIN_FACE,
+    DOMAIN_CURVE,
+    DOMAIN_INSTANCE,
+    DOMAIN_OBJECT,
+} Domain;
+
+typedef enum CurveShape { CURVES_ROUND, CURVES_RIBBON, CURVES_SPHERES } CurveShape;

@@ -1,0 +1,331 @@
+/* The node types of Sheaf's scene format. docs/scene-format.md explains the format.
+ *
+ * This table is the only place that lists them. nodes.h and nodes.c include it, with different definitions of
+ * its macros, to make the structs and the descriptions that drive the reader, the checks and the writer.
+ * python/generate.py makes the Python classes and the document's reference from it, comments included, and
+ * needs each row to end its line. Run it after any change.
+ *
+ * Types, fields and choices are numbered by their positions, and farms store those numbers. So add each at
+ * the end of its list, and never remove one.
+ *
+ *     NODE(Type) ... END(Type)
+ *     FLAG(Type, name, use)                                 false by default
+ *     INTEGER(Type, name, use, default)                     32 bits, unsigned
+ *     CHOICE(Type, name, use, constants...)                 the first is the default
+ *     NUMBER(Type, name, use, ctype, min, max, default)
+ *     NUMBERS(Type, name, use, ctype, width, min, max, defaults...)
+ *     TEXT(Type, name, use)
+ *     INDEX(Type, name, use, Target)                        a position in the scene's list of Target
+ *     INDICES(Type, name, use, Target)                      an array of those
+ *     VALUES(Type, name, use, ctype, width)                 an array of elements of `width` components
+ *     ASSET(Type, name, use)                                a file in another format
+ *     LIST(Type, name, use, Child, max)
+ *
+ * `use` is OPTIONAL, REQUIRED or RESERVED. A scene that sets a RESERVED field is refused by that field's
+ * name, so whoever teaches the renderer a feature changes the word. */
+
+/* clang-format off */
+
+/* The one node of a root. Indices in all other nodes count from 0 in these lists. */
+NODE(Scene)
+TEXT(Scene, name, OPTIONAL) /* Stands for the scene in messages. */
+LIST(Scene, objects, OPTIONAL, Object, MANY)
+LIST(Scene, meshes, OPTIONAL, Mesh, MANY)
+LIST(Scene, materials, OPTIONAL, Material, MANY)
+LIST(Scene, images, OPTIONAL, Image, MANY)
+LIST(Scene, cameras, OPTIONAL, Camera, MANY) /* The first is the default. */
+LIST(Scene, lamps, OPTIONAL, Lamp, MANY)
+LIST(Scene, skins, OPTIONAL, Skin, MANY)
+LIST(Scene, animations, OPTIONAL, Animation, MANY)
+LIST(Scene, variants, OPTIONAL, Variant, MANY)
+LIST(Scene, shaders, RESERVED, Shader, MANY)
+LIST(Scene, curves, RESERVED, Curves, MANY)
+LIST(Scene, volumes, RESERVED, Volume, MANY)
+INDEX(Scene, world, RESERVED, Shader) /* What rays that leave the scene see. */
+NUMBERS(Scene, shutter, RESERVED, double, 2, -BIG, BIG, 0, 0) /* Opens and closes, in frames from this one. */
+END(Scene)
+
+/* A place in the hierarchy, and what stands there. */
+NODE(Object)
+TEXT(Object, name, OPTIONAL) /* Stands for it in messages. */
+INTEGER(Object, id, OPTIONAL, 0) /* The same in every frame, for labels. 0 is none. */
+INDEX(Object, parent, OPTIONAL, Object)
+NUMBERS(Object, translation, OPTIONAL, double, 3, -ANY, ANY, 0, 0, 0)
+NUMBERS(Object, rotation, OPTIONAL, double, 4, -ANY, ANY, 0, 0, 0, 1) /* A quaternion (x, y, z, w). */
+NUMBERS(Object, scale, OPTIONAL, double, 3, -ANY, ANY, 1, 1, 1)
+VALUES(Object, matrix, OPTIONAL, double, 12) /* One, which replaces those three unless a track drives any. */
+FLAG(Object, moves, OPTIONAL) /* Other frames' roots may have it elsewhere, or otherwise changed. */
+INDEX(Object, mesh, OPTIONAL, Mesh)
+INDEX(Object, lamp, OPTIONAL, Lamp)
+INDEX(Object, skin, OPTIONAL, Skin)
+VALUES(Object, weights, OPTIONAL, double, 1) /* One for each of its mesh's morph targets. */
+LIST(Object, instances, OPTIONAL, Instances, 1) /* Copies of its mesh, which stand in its place. */
+INDEX(Object, curves, RESERVED, Curves)
+INDEX(Object, volume, RESERVED, Volume)
+VALUES(Object, motion, RESERVED, double, 12) /* Matrices at even steps over the shutter. */
+INTEGER(Object, hidden_from, RESERVED, 0) /* Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow. */
+FLAG(Object, holdout, RESERVED)
+FLAG(Object, shadow_catcher, RESERVED)
+LIST(Object, light_links, RESERVED, LightLinks, 1) /* For an object that emits. */
+INDICES(Object, materials, RESERVED, Material) /* Replace those of its mesh's parts, in order. */
+LIST(Object, attributes, RESERVED, Attribute, MANY)
+END(Object)
+
+/* A table of placements within an object. Its arrays have one length. Give the matrices or any of the rest. */
+NODE(Instances)
+VALUES(Instances, matrices, OPTIONAL, double, 12)
+VALUES(Instances, translations, OPTIONAL, float, 3)
+VALUES(Instances, rotations, OPTIONAL, float, 4)
+VALUES(Instances, scales, OPTIONAL, float, 3)
+VALUES(Instances, ids, RESERVED, uint32_t, 1)
+VALUES(Instances, motion, RESERVED, double, 12) /* All the matrices, for each step over the shutter. */
+LIST(Instances, attributes, RESERVED, Attribute, MANY)
+END(Instances)
+
+NODE(Mesh)
+TEXT(Mesh, name, OPTIONAL)
+FLAG(Mesh, changes, OPTIONAL) /* Other frames' roots may have other vertices or triangles in its place. */
+LIST(Mesh, parts, REQUIRED, Part, MANY)
+END(Mesh)
+
+/* Triangles of one material. Each array from `positions` to `uv3` has an element for each vertex. */
+NODE(Part)
+INDEX(Part, material, OPTIONAL, Material) /* Without one, it wears a material of default values. */
+INDICES(Part, variant_materials, OPTIONAL, Material) /* One for each of the scene's variants. */
+VALUES(Part, triangles, OPTIONAL, uint32_t, 3) /* Anticlockwise. Without them, vertices are taken in threes. */
+VALUES(Part, positions, REQUIRED, float, 3)
+VALUES(Part, normals, OPTIONAL, float, 3) /* Of any length. Without them, shading is flat. */
+VALUES(Part, tangents, OPTIONAL, float, 4) /* With the bitangent's sign. Made by MikkTSpace where needed. */
+VALUES(Part, colours, OPTIONAL, float, 4) /* Linear RGBA, which is clamped to 0 to 1. */
+VALUES(Part, uv0, OPTIONAL, float, 2) /* (0, 0) is an image's top left corner. */
+VALUES(Part, uv1, OPTIONAL, float, 2)
+VALUES(Part, uv2, OPTIONAL, float, 2)
+VALUES(Part, uv3, OPTIONAL, float, 2)
+LIST(Part, influences, OPTIONAL, Influences, 4)
+LIST(Part, targets, OPTIONAL, Target, MANY)
+LIST(Part, motion, RESERVED, Target, MANY) /* What is added at even steps over the shutter. */
+LIST(Part, attributes, RESERVED, Attribute, MANY)
+END(Part)
+
+/* Four joints for each vertex of a part. */
+NODE(Influences)
+VALUES(Influences, joints, REQUIRED, uint16_t, 4) /* Positions in the `joints` of the object's skin. */
+VALUES(Influences, weights, REQUIRED, float, 4) /* They need not sum to 1. */
+END(Influences)
+
+/* A morph target: what a weight of 1 adds to each vertex of a part. */
+NODE(Target)
+VALUES(Target, positions, OPTIONAL, float, 3)
+VALUES(Target, normals, OPTIONAL, float, 3)
+VALUES(Target, tangents, OPTIONAL, float, 4)
+VALUES(Target, colours, OPTIONAL, float, 4)
+VALUES(Target, uv0, OPTIONAL, float, 2)
+VALUES(Target, uv1, OPTIONAL, float, 2)
+VALUES(Target, uv2, OPTIONAL, float, 2)
+VALUES(Target, uv3, OPTIONAL, float, 2)
+END(Target)
+
+/* The standard surface. Its values mean what they do in glTF 2.0 and its KHR_materials extensions. */
+NODE(Material)
+TEXT(Material, name, OPTIONAL)
+INTEGER(Material, id, OPTIONAL, 0) /* The same in every frame, for labels. 0 is none. */
+FLAG(Material, double_sided, OPTIONAL)
+FLAG(Material, unlit, OPTIONAL)
+FLAG(Material, solid, OPTIONAL) /* It bounds a volume, so transmitted light refracts and is absorbed. */
+FLAG(Material, specular_glossiness, OPTIONAL) /* `specular_colour` is the reflectance at normal incidence. */
+FLAG(Material, area_lamp, OPTIONAL) /* It emits, but hides nothing, and the camera does not see it. */
+CHOICE(Material, alpha_mode, OPTIONAL, ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND)
+NUMBER(Material, alpha_cutoff, OPTIONAL, float, 0, BIG, 0.5)
+NUMBERS(Material, base_colour, OPTIONAL, float, 4, 0, 1, 1, 1, 1, 1)
+NUMBER(Material, metallic, OPTIONAL, float, 0, 1, 1)
+NUMBER(Material, roughness, OPTIONAL, float, 0, 1, 1)
+NUMBERS(Material, emission, OPTIONAL, float, 3, 0, BIG, 0, 0, 0) /* In cd/m². */
+NUMBER(Material, normal_scale, OPTIONAL, float, -BIG, BIG, 1)
+NUMBER(Material, ior, OPTIONAL, float, 1, 1000, 1.5)
+NUMBER(Material, specular, OPTIONAL, float, 0, 1, 1)
+NUMBERS(Material, specular_colour, OPTIONAL, float, 3, 0, BIG, 1, 1, 1)
+NUMBER(Material, transmission, OPTIONAL, float, 0, 1, 0)
+NUMBERS(Material, absorption, OPTIONAL, float, 3, 0, BIG, 0, 0, 0) /* Per unit of length within a solid. */
+NUMBER(Material, diffuse_transmission, OPTIONAL, float, 0, 1, 0)
+NUMBERS(Material, diffuse_transmission_colour, OPTIONAL, float, 3, 0, 1, 1, 1, 1)
+NUMBER(Material, clearcoat, OPTIONAL, float, 0, 1, 0)
+NUMBER(Material, clearcoat_roughness, OPTIONAL, float, 0, 1, 0)
+NUMBER(Material, clearcoat_normal_scale, OPTIONAL, float, -BIG, BIG, 1)
+NUMBERS(Material, sheen_colour, OPTIONAL, float, 3, 0, 1, 0, 0, 0)
+NUMBER(Material, sheen_roughness, OPTIONAL, float, 0, 1, 0)
+NUMBER(Material, anisotropy, OPTIONAL, float, 0, 1, 0)
+NUMBER(Material, anisotropy_rotation, OPTIONAL, float, -BIG, BIG, 0) /* In radians. */
+NUMBER(Material, iridescence, OPTIONAL, float, 0, 1, 0)
+NUMBER(Material, iridescence_ior, OPTIONAL, float, 1, 1000, 1.3)
+NUMBERS(Material, iridescence_thickness, OPTIONAL, float, 2, 0, BIG, 100, 400) /* Its range, in nanometres. */
+LIST(Material, textures, OPTIONAL, Texture, MANY) /* At most one for each input. */
+INDEX(Material, shader, RESERVED, Shader) /* A graph, in place of the standard surface. */
+END(Material)
+
+/* An image that multiplies one of a material's inputs, through the channels that glTF gives that input. */
+NODE(Texture)
+CHOICE(Texture, input, OPTIONAL, TEXTURE_BASE_COLOUR, TEXTURE_METALLIC_ROUGHNESS, TEXTURE_NORMAL,
+       TEXTURE_EMISSION, TEXTURE_SPECULAR, TEXTURE_SPECULAR_COLOUR, TEXTURE_SPECULAR_GLOSSINESS,
+       TEXTURE_TRANSMISSION, TEXTURE_DIFFUSE_TRANSMISSION, TEXTURE_DIFFUSE_TRANSMISSION_COLOUR,
+       TEXTURE_CLEARCOAT, TEXTURE_CLEARCOAT_ROUGHNESS, TEXTURE_CLEARCOAT_NORMAL, TEXTURE_SHEEN_COLOUR,
+       TEXTURE_SHEEN_ROUGHNESS, TEXTURE_ANISOTROPY, TEXTURE_IRIDESCENCE, TEXTURE_IRIDESCENCE_THICKNESS)
+INDEX(Texture, image, REQUIRED, Image)
+INTEGER(Texture, uv_set, OPTIONAL, 0) /* From 0 to 3. */
+CHOICE(Texture, wrap_u, OPTIONAL, WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR)
+CHOICE(Texture, wrap_v, OPTIONAL, WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR)
+FLAG(Texture, nearest, OPTIONAL) /* Texels are not interpolated. */
+NUMBERS(Texture, transform, OPTIONAL, float, 6, -BIG, BIG, 1, 0, 0, 0, 1, 0) /* Of (u, v, 1): two rows. */
+END(Texture)
+
+/* An image file. Its size and its depth, from 8 bits to float, are the file's own. */
+NODE(Image)
+TEXT(Image, name, OPTIONAL) /* Stands for it in messages. */
+ASSET(Image, file, REQUIRED) /* Where there are tiles, this is tile 1001. */
+TEXT(Image, colour_space, RESERVED) /* An OpenColorIO name. Without one, the input that it feeds decides. */
+FLAG(Image, premultiplied, RESERVED)
+LIST(Image, tiles, RESERVED, Tile, MANY)
+END(Image)
+
+/* A further UDIM tile of an image. */
+NODE(Tile)
+INTEGER(Tile, number, REQUIRED, 0) /* From 1002. */
+ASSET(Tile, file, REQUIRED)
+END(Tile)
+
+/* It looks down its object's -Z, with +Y up. */
+NODE(Camera)
+TEXT(Camera, name, OPTIONAL)
+TEXT(Camera, alias, OPTIONAL) /* A second name that `--camera` takes. */
+INDEX(Camera, object, REQUIRED, Object)
+FLAG(Camera, orthographic, OPTIONAL)
+NUMBER(Camera, half_height, REQUIRED, double, 0, BIG, 0) /* Of the view, at distance 1 unless orthographic. */
+NUMBER(Camera, aspect, OPTIONAL, double, 0, 32768, 0) /* Width over height. 0 leaves it open. */
+NUMBER(Camera, near_clip, OPTIONAL, double, 0, BIG, 0)
+NUMBERS(Camera, shift, OPTIONAL, double, 2, -BIG, BIG, 0, 0) /* Right and up, in image heights. */
+NUMBER(Camera, lens_radius, OPTIONAL, double, 0, BIG, 0)
+NUMBER(Camera, focus_distance, OPTIONAL, double, 0, BIG, 0) /* With 0, the middle of the scene is sharp. */
+NUMBER(Camera, far_clip, RESERVED, double, 0, BIG, 0)
+INTEGER(Camera, blades, RESERVED, 0)
+NUMBER(Camera, blade_rotation, RESERVED, double, -BIG, BIG, 0)
+TEXT(Camera, panorama, RESERVED) /* The projection, such as "equirectangular". */
+END(Camera)
+
+/* It shines down its object's -Z. An area lamp is a mesh, whose material has `area_lamp`. */
+NODE(Lamp)
+TEXT(Lamp, name, OPTIONAL)
+CHOICE(Lamp, kind, OPTIONAL, LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL)
+NUMBERS(Lamp, intensity, OPTIONAL, double, 3, 0, BIG, 1, 1, 1) /* In candela, or lux if directional. */
+NUMBER(Lamp, range, OPTIONAL, double, 0, BIG, 0) /* 0 is no limit. */
+NUMBER(Lamp, inner_angle, OPTIONAL, double, 0, M_PI_2, 0) /* A spot's, in radians from its axis. */
+NUMBER(Lamp, outer_angle, OPTIONAL, double, 0, M_PI_2, 0.7853981633974483)
+NUMBER(Lamp, angular_radius, OPTIONAL, double, 0, M_PI_2, 0) /* A directional lamp's, in radians. */
+NUMBER(Lamp, radius, RESERVED, double, 0, BIG, 0) /* A point's or a spot's. */
+INDEX(Lamp, shader, RESERVED, Shader)
+END(Lamp)
+
+/* Only its joints place a skinned mesh: the transform of the mesh's own object does not. */
+NODE(Skin)
+INDICES(Skin, joints, REQUIRED, Object)
+VALUES(Skin, inverse_binds, OPTIONAL, double, 12) /* One for each joint. Without them, each is the identity. */
+END(Skin)
+
+NODE(Animation)
+TEXT(Animation, name, OPTIONAL)
+LIST(Animation, tracks, OPTIONAL, Track, MANY)
+END(Animation)
+
+/* Keys for one property of one object. */
+NODE(Track)
+INDEX(Track, object, REQUIRED, Object)
+CHOICE(Track, property, OPTIONAL, PROPERTY_TRANSLATION, PROPERTY_ROTATION, PROPERTY_SCALE, PROPERTY_WEIGHTS)
+CHOICE(Track, interpolation, OPTIONAL, INTERPOLATION_LINEAR, INTERPOLATION_STEP, INTERPOLATION_CUBIC)
+VALUES(Track, times, REQUIRED, float, 1) /* In seconds, in rising order. */
+VALUES(Track, values, REQUIRED, float, 1) /* Key by key. A cubic key is in-tangent, value, out-tangent. */
+END(Track)
+
+/* A choice of materials that `--variant` names. */
+NODE(Variant)
+TEXT(Variant, name, OPTIONAL)
+END(Variant)
+
+/* A graph of operations. Each reads only earlier ones, so there can be no cycle, and the last is the output. */
+NODE(Shader)
+TEXT(Shader, name, OPTIONAL)
+LIST(Shader, operations, REQUIRED, Operation, MANY)
+END(Shader)
+
+NODE(Operation)
+TEXT(Operation, name, OPTIONAL)
+TEXT(Operation, kind, REQUIRED) /* Such as "noise_texture". */
+LIST(Operation, inputs, OPTIONAL, Input, MANY)
+END(Operation)
+
+/* One socket or setting of an operation: a link, or else a constant. */
+NODE(Input)
+TEXT(Input, name, REQUIRED)
+INTEGER(Input, source, OPTIONAL, 0) /* How many operations back the link begins. 0 is no link. */
+TEXT(Input, output, OPTIONAL) /* The socket at which it begins. */
+VALUES(Input, numbers, OPTIONAL, float, 1) /* A value, a vector or colour, or a ramp's or curve's samples. */
+TEXT(Input, text, OPTIONAL) /* A mode, or the name of an attribute. */
+INDEX(Input, image, OPTIONAL, Image)
+INDEX(Input, object, OPTIONAL, Object)
+ASSET(Input, file, OPTIONAL) /* Such as an IES profile. */
+END(Input)
+
+/* Values that a shader reads by name. */
+NODE(Attribute)
+TEXT(Attribute, name, REQUIRED)
+CHOICE(Attribute, domain, OPTIONAL, DOMAIN_VERTEX, DOMAIN_CORNER, DOMAIN_FACE, DOMAIN_CURVE, DOMAIN_INSTANCE,
+       DOMAIN_OBJECT)
+INTEGER(Attribute, width, OPTIONAL, 1) /* From 1 to 4 numbers for each element of the domain. */
+VALUES(Attribute, values, REQUIRED, float, 1)
+END(Attribute)
+
+/* Hair, or a cloud of points. */
+NODE(Curves)
+TEXT(Curves, name, OPTIONAL)
+FLAG(Curves, changes, OPTIONAL)
+INDEX(Curves, material, OPTIONAL, Material)
+CHOICE(Curves, shape, OPTIONAL, CURVES_ROUND, CURVES_RIBBON, CURVES_SPHERES)
+FLAG(Curves, straight, OPTIONAL) /* Points are joined by lines, and not by a Catmull-Rom spline. */
+VALUES(Curves, starts, OPTIONAL, uint32_t, 1) /* The first point of each curve. Spheres have none. */
+VALUES(Curves, points, REQUIRED, float, 4) /* A position and a radius. */
+VALUES(Curves, motion, OPTIONAL, float, 4) /* All the points, for each step over the shutter. */
+LIST(Curves, attributes, OPTIONAL, Attribute, MANY)
+END(Curves)
+
+NODE(Volume)
+TEXT(Volume, name, OPTIONAL)
+FLAG(Volume, changes, OPTIONAL)
+INDEX(Volume, material, OPTIONAL, Material)
+LIST(Volume, grids, REQUIRED, Grid, MANY)
+END(Volume)
+
+NODE(Grid)
+TEXT(Grid, name, REQUIRED) /* By which a shader reads it, such as "density" or "velocity". */
+ASSET(Grid, file, REQUIRED) /* One NanoVDB grid. */
+END(Grid)
+
+/* Which objects an emitter lights, and which cast its shadows. */
+NODE(LightLinks)
+INDICES(LightLinks, receivers, OPTIONAL, Object)
+FLAG(LightLinks, only_receivers, OPTIONAL) /* It lights only those. Otherwise it lights all but those. */
+INDICES(LightLinks, blockers, OPTIONAL, Object)
+FLAG(LightLinks, only_blockers, OPTIONAL) /* Likewise. */
+END(LightLinks)
+
+/* clang-format on */
+
+#undef NODE
+#undef END
+#undef FLAG
+#undef INTEGER
+#undef CHOICE
+#undef NUMBER
+#undef NUMBERS
+#undef TEXT
+#undef INDEX
+#undef INDICES
+#undef VALUES
+#undef ASSET
+#undef LIST

@@ -1,0 +1,747 @@
+"""The node types of Sheaf's scene format. Sheaf refuses a scene that sets a reserved field.
+
+python/generate.py makes this file from common/scene/format/table.h: edit that instead.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, Sequence
+
+from numpy.typing import ArrayLike
+
+from . import fields
+from .fields import Node
+
+__all__ = ["Scene", "Object", "Instances", "Mesh", "Part", "Influences", "Target", "Material", "Texture",
+           "Image", "Tile", "Camera", "Lamp", "Skin", "Animation", "Track", "Variant", "Shader", "Operation",
+           "Input", "Attribute", "Curves", "Volume", "Grid", "LightLinks"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scene(Node):
+    """The one node of a root. Indices in all other nodes count from 0 in these lists."""
+
+    #: Stands for the scene in messages.
+    name: str = ""
+    objects: Sequence[Object] = ()
+    meshes: Sequence[Mesh] = ()
+    materials: Sequence[Material] = ()
+    images: Sequence[Image] = ()
+    #: The first is the default.
+    cameras: Sequence[Camera] = ()
+    lamps: Sequence[Lamp] = ()
+    skins: Sequence[Skin] = ()
+    animations: Sequence[Animation] = ()
+    variants: Sequence[Variant] = ()
+    #: Reserved.
+    shaders: Sequence[Shader] = ()
+    #: Reserved.
+    curves: Sequence[Curves] = ()
+    #: Reserved.
+    volumes: Sequence[Volume] = ()
+    #: Reserved. What rays that leave the scene see.
+    world: int | None = None
+    #: Reserved. Opens and closes, in frames from this one.
+    shutter: ArrayLike = (0, 0)
+
+    NUMBER = 0
+    FIELDS = {
+        "name": fields.Text(),
+        "objects": fields.List("Object"),
+        "meshes": fields.List("Mesh"),
+        "materials": fields.List("Material"),
+        "images": fields.List("Image"),
+        "cameras": fields.List("Camera"),
+        "lamps": fields.List("Lamp"),
+        "skins": fields.List("Skin"),
+        "animations": fields.List("Animation"),
+        "variants": fields.List("Variant"),
+        "shaders": fields.List("Shader"),
+        "curves": fields.List("Curves"),
+        "volumes": fields.List("Volume"),
+        "world": fields.Integer(None),
+        "shutter": fields.Numbers("<f8", (0, 0)),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Object(Node):
+    """A place in the hierarchy, and what stands there."""
+
+    #: Stands for it in messages.
+    name: str = ""
+    #: The same in every frame, for labels. 0 is none.
+    id: int = 0
+    parent: int | None = None
+    translation: ArrayLike = (0, 0, 0)
+    #: A quaternion (x, y, z, w).
+    rotation: ArrayLike = (0, 0, 0, 1)
+    scale: ArrayLike = (1, 1, 1)
+    #: One, which replaces those three unless a track drives any.
+    matrix: ArrayLike | None = None
+    #: Other frames' roots may have it elsewhere, or otherwise changed.
+    moves: bool = False
+    mesh: int | None = None
+    lamp: int | None = None
+    skin: int | None = None
+    #: One for each of its mesh's morph targets.
+    weights: ArrayLike | None = None
+    #: Copies of its mesh, which stand in its place.
+    instances: Sequence[Instances] = ()
+    #: Reserved.
+    curves: int | None = None
+    #: Reserved.
+    volume: int | None = None
+    #: Reserved. Matrices at even steps over the shutter.
+    motion: ArrayLike | None = None
+    #: Reserved. Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow.
+    hidden_from: int = 0
+    #: Reserved.
+    holdout: bool = False
+    #: Reserved.
+    shadow_catcher: bool = False
+    #: Reserved. For an object that emits.
+    light_links: Sequence[LightLinks] = ()
+    #: Reserved. Replace those of its mesh's parts, in order.
+    materials: ArrayLike | None = None
+    #: Reserved.
+    attributes: Sequence[Attribute] = ()
+
+    NUMBER = 1
+    FIELDS = {
+        "name": fields.Text(),
+        "id": fields.Integer(0),
+        "parent": fields.Integer(None),
+        "translation": fields.Numbers("<f8", (0, 0, 0)),
+        "rotation": fields.Numbers("<f8", (0, 0, 0, 1)),
+        "scale": fields.Numbers("<f8", (1, 1, 1)),
+        "matrix": fields.Array("<f8", 12),
+        "moves": fields.Flag(),
+        "mesh": fields.Integer(None),
+        "lamp": fields.Integer(None),
+        "skin": fields.Integer(None),
+        "weights": fields.Array("<f8", 1),
+        "instances": fields.List("Instances"),
+        "curves": fields.Integer(None),
+        "volume": fields.Integer(None),
+        "motion": fields.Array("<f8", 12),
+        "hidden_from": fields.Integer(0),
+        "holdout": fields.Flag(),
+        "shadow_catcher": fields.Flag(),
+        "light_links": fields.List("LightLinks"),
+        "materials": fields.Array("<u4", 1),
+        "attributes": fields.List("Attribute"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Instances(Node):
+    """A table of placements within an object. Its arrays have one length. Give the matrices or any of the
+    rest."""
+
+    matrices: ArrayLike | None = None
+    translations: ArrayLike | None = None
+    rotations: ArrayLike | None = None
+    scales: ArrayLike | None = None
+    #: Reserved.
+    ids: ArrayLike | None = None
+    #: Reserved. All the matrices, for each step over the shutter.
+    motion: ArrayLike | None = None
+    #: Reserved.
+    attributes: Sequence[Attribute] = ()
+
+    NUMBER = 2
+    FIELDS = {
+        "matrices": fields.Array("<f8", 12),
+        "translations": fields.Array("<f4", 3),
+        "rotations": fields.Array("<f4", 4),
+        "scales": fields.Array("<f4", 3),
+        "ids": fields.Array("<u4", 1),
+        "motion": fields.Array("<f8", 12),
+        "attributes": fields.List("Attribute"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mesh(Node):
+    name: str = ""
+    #: Other frames' roots may have other vertices or triangles in its place.
+    changes: bool = False
+    #: Required.
+    parts: Sequence[Part]
+
+    NUMBER = 3
+    FIELDS = {
+        "name": fields.Text(),
+        "changes": fields.Flag(),
+        "parts": fields.List("Part"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Part(Node):
+    """Triangles of one material. Each array from `positions` to `uv3` has an element for each vertex."""
+
+    #: Without one, it wears a material of default values.
+    material: int | None = None
+    #: One for each of the scene's variants.
+    variant_materials: ArrayLike | None = None
+    #: Anticlockwise. Without them, vertices are taken in threes.
+    triangles: ArrayLike | None = None
+    #: Required.
+    positions: ArrayLike | None
+    #: Of any length. Without them, shading is flat.
+    normals: ArrayLike | None = None
+    #: With the bitangent's sign. Made by MikkTSpace where needed.
+    tangents: ArrayLike | None = None
+    #: Linear RGBA, which is clamped to 0 to 1.
+    colours: ArrayLike | None = None
+    #: (0, 0) is an image's top left corner.
+    uv0: ArrayLike | None = None
+    uv1: ArrayLike | None = None
+    uv2: ArrayLike | None = None
+    uv3: ArrayLike | None = None
+    influences: Sequence[Influences] = ()
+    targets: Sequence[Target] = ()
+    #: Reserved. What is added at even steps over the shutter.
+    motion: Sequence[Target] = ()
+    #: Reserved.
+    attributes: Sequence[Attribute] = ()
+
+    NUMBER = 4
+    FIELDS = {
+        "material": fields.Integer(None),
+        "variant_materials": fields.Array("<u4", 1),
+        "triangles": fields.Array("<u4", 3),
+        "positions": fields.Array("<f4", 3),
+        "normals": fields.Array("<f4", 3),
+        "tangents": fields.Array("<f4", 4),
+        "colours": fields.Array("<f4", 4),
+        "uv0": fields.Array("<f4", 2),
+        "uv1": fields.Array("<f4", 2),
+        "uv2": fields.Array("<f4", 2),
+        "uv3": fields.Array("<f4", 2),
+        "influences": fields.List("Influences"),
+        "targets": fields.List("Target"),
+        "motion": fields.List("Target"),
+        "attributes": fields.List("Attribute"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Influences(Node):
+    """Four joints for each vertex of a part."""
+
+    #: Required. Positions in the `joints` of the object's skin.
+    joints: ArrayLike | None
+    #: Required. They need not sum to 1.
+    weights: ArrayLike | None
+
+    NUMBER = 5
+    FIELDS = {
+        "joints": fields.Array("<u2", 4),
+        "weights": fields.Array("<f4", 4),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Target(Node):
+    """A morph target: what a weight of 1 adds to each vertex of a part."""
+
+    positions: ArrayLike | None = None
+    normals: ArrayLike | None = None
+    tangents: ArrayLike | None = None
+    colours: ArrayLike | None = None
+    uv0: ArrayLike | None = None
+    uv1: ArrayLike | None = None
+    uv2: ArrayLike | None = None
+    uv3: ArrayLike | None = None
+
+    NUMBER = 6
+    FIELDS = {
+        "positions": fields.Array("<f4", 3),
+        "normals": fields.Array("<f4", 3),
+        "tangents": fields.Array("<f4", 4),
+        "colours": fields.Array("<f4", 4),
+        "uv0": fields.Array("<f4", 2),
+        "uv1": fields.Array("<f4", 2),
+        "uv2": fields.Array("<f4", 2),
+        "uv3": fields.Array("<f4", 2),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Material(Node):
+    """The standard surface. Its values mean what they do in glTF 2.0 and its KHR_materials extensions."""
+
+    name: str = ""
+    #: The same in every frame, for labels. 0 is none.
+    id: int = 0
+    double_sided: bool = False
+    unlit: bool = False
+    #: It bounds a volume, so transmitted light refracts and is absorbed.
+    solid: bool = False
+    #: `specular_colour` is the reflectance at normal incidence.
+    specular_glossiness: bool = False
+    #: It emits, but hides nothing, and the camera does not see it.
+    area_lamp: bool = False
+    alpha_mode: Literal["opaque", "mask", "blend"] = "opaque"
+    alpha_cutoff: float = 0.5
+    base_colour: ArrayLike = (1, 1, 1, 1)
+    metallic: float = 1
+    roughness: float = 1
+    #: In cd/m².
+    emission: ArrayLike = (0, 0, 0)
+    normal_scale: float = 1
+    ior: float = 1.5
+    specular: float = 1
+    specular_colour: ArrayLike = (1, 1, 1)
+    transmission: float = 0
+    #: Per unit of length within a solid.
+    absorption: ArrayLike = (0, 0, 0)
+    diffuse_transmission: float = 0
+    diffuse_transmission_colour: ArrayLike = (1, 1, 1)
+    clearcoat: float = 0
+    clearcoat_roughness: float = 0
+    clearcoat_normal_scale: float = 1
+    sheen_colour: ArrayLike = (0, 0, 0)
+    sheen_roughness: float = 0
+    anisotropy: float = 0
+    #: In radians.
+    anisotropy_rotation: float = 0
+    iridescence: float = 0
+    iridescence_ior: float = 1.3
+    #: Its range, in nanometres.
+    iridescence_thickness: ArrayLike = (100, 400)
+    #: At most one for each input.
+    textures: Sequence[Texture] = ()
+    #: Reserved. A graph, in place of the standard surface.
+    shader: int | None = None
+
+    NUMBER = 7
+    FIELDS = {
+        "name": fields.Text(),
+        "id": fields.Integer(0),
+        "double_sided": fields.Flag(),
+        "unlit": fields.Flag(),
+        "solid": fields.Flag(),
+        "specular_glossiness": fields.Flag(),
+        "area_lamp": fields.Flag(),
+        "alpha_mode": fields.Choice("opaque", "mask", "blend"),
+        "alpha_cutoff": fields.Numbers("<f4", 0.5),
+        "base_colour": fields.Numbers("<f4", (1, 1, 1, 1)),
+        "metallic": fields.Numbers("<f4", 1),
+        "roughness": fields.Numbers("<f4", 1),
+        "emission": fields.Numbers("<f4", (0, 0, 0)),
+        "normal_scale": fields.Numbers("<f4", 1),
+        "ior": fields.Numbers("<f4", 1.5),
+        "specular": fields.Numbers("<f4", 1),
+        "specular_colour": fields.Numbers("<f4", (1, 1, 1)),
+        "transmission": fields.Numbers("<f4", 0),
+        "absorption": fields.Numbers("<f4", (0, 0, 0)),
+        "diffuse_transmission": fields.Numbers("<f4", 0),
+        "diffuse_transmission_colour": fields.Numbers("<f4", (1, 1, 1)),
+        "clearcoat": fields.Numbers("<f4", 0),
+        "clearcoat_roughness": fields.Numbers("<f4", 0),
+        "clearcoat_normal_scale": fields.Numbers("<f4", 1),
+        "sheen_colour": fields.Numbers("<f4", (0, 0, 0)),
+        "sheen_roughness": fields.Numbers("<f4", 0),
+        "anisotropy": fields.Numbers("<f4", 0),
+        "anisotropy_rotation": fields.Numbers("<f4", 0),
+        "iridescence": fields.Numbers("<f4", 0),
+        "iridescence_ior": fields.Numbers("<f4", 1.3),
+        "iridescence_thickness": fields.Numbers("<f4", (100, 400)),
+        "textures": fields.List("Texture"),
+        "shader": fields.Integer(None),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Texture(Node):
+    """An image that multiplies one of a material's inputs, through the channels that glTF gives that
+    input."""
+
+    input: Literal[
+        "base_colour", "metallic_roughness", "normal", "emission", "specular", "specular_colour",
+        "specular_glossiness", "transmission", "diffuse_transmission", "diffuse_transmission_colour",
+        "clearcoat", "clearcoat_roughness", "clearcoat_normal", "sheen_colour", "sheen_roughness",
+        "anisotropy", "iridescence", "iridescence_thickness"] = "base_colour"
+    #: Required.
+    image: int | None
+    #: From 0 to 3.
+    uv_set: int = 0
+    wrap_u: Literal["repeat", "clamp", "mirror"] = "repeat"
+    wrap_v: Literal["repeat", "clamp", "mirror"] = "repeat"
+    #: Texels are not interpolated.
+    nearest: bool = False
+    #: Of (u, v, 1): two rows.
+    transform: ArrayLike = (1, 0, 0, 0, 1, 0)
+
+    NUMBER = 8
+    FIELDS = {
+        "input": fields.Choice(
+            "base_colour", "metallic_roughness", "normal", "emission", "specular", "specular_colour",
+            "specular_glossiness", "transmission", "diffuse_transmission", "diffuse_transmission_colour",
+            "clearcoat", "clearcoat_roughness", "clearcoat_normal", "sheen_colour", "sheen_roughness",
+            "anisotropy", "iridescence", "iridescence_thickness"),
+        "image": fields.Integer(None),
+        "uv_set": fields.Integer(0),
+        "wrap_u": fields.Choice("repeat", "clamp", "mirror"),
+        "wrap_v": fields.Choice("repeat", "clamp", "mirror"),
+        "nearest": fields.Flag(),
+        "transform": fields.Numbers("<f4", (1, 0, 0, 0, 1, 0)),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Image(Node):
+    """An image file. Its size and its depth, from 8 bits to float, are the file's own."""
+
+    #: Stands for it in messages.
+    name: str = ""
+    #: Required. Where there are tiles, this is tile 1001.
+    file: bytes
+    #: Reserved. An OpenColorIO name. Without one, the input that it feeds decides.
+    colour_space: str = ""
+    #: Reserved.
+    premultiplied: bool = False
+    #: Reserved.
+    tiles: Sequence[Tile] = ()
+
+    NUMBER = 9
+    FIELDS = {
+        "name": fields.Text(),
+        "file": fields.Asset(),
+        "colour_space": fields.Text(),
+        "premultiplied": fields.Flag(),
+        "tiles": fields.List("Tile"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tile(Node):
+    """A further UDIM tile of an image."""
+
+    #: Required. From 1002.
+    number: int
+    #: Required.
+    file: bytes
+
+    NUMBER = 10
+    FIELDS = {
+        "number": fields.Integer(0),
+        "file": fields.Asset(),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Camera(Node):
+    """It looks down its object's -Z, with +Y up."""
+
+    name: str = ""
+    #: A second name that `--camera` takes.
+    alias: str = ""
+    #: Required.
+    object: int | None
+    orthographic: bool = False
+    #: Required. Of the view, at distance 1 unless orthographic.
+    half_height: float
+    #: Width over height. 0 leaves it open.
+    aspect: float = 0
+    near_clip: float = 0
+    #: Right and up, in image heights.
+    shift: ArrayLike = (0, 0)
+    lens_radius: float = 0
+    #: With 0, the middle of the scene is sharp.
+    focus_distance: float = 0
+    #: Reserved.
+    far_clip: float = 0
+    #: Reserved.
+    blades: int = 0
+    #: Reserved.
+    blade_rotation: float = 0
+    #: Reserved. The projection, such as "equirectangular".
+    panorama: str = ""
+
+    NUMBER = 11
+    FIELDS = {
+        "name": fields.Text(),
+        "alias": fields.Text(),
+        "object": fields.Integer(None),
+        "orthographic": fields.Flag(),
+        "half_height": fields.Numbers("<f8", 0),
+        "aspect": fields.Numbers("<f8", 0),
+        "near_clip": fields.Numbers("<f8", 0),
+        "shift": fields.Numbers("<f8", (0, 0)),
+        "lens_radius": fields.Numbers("<f8", 0),
+        "focus_distance": fields.Numbers("<f8", 0),
+        "far_clip": fields.Numbers("<f8", 0),
+        "blades": fields.Integer(0),
+        "blade_rotation": fields.Numbers("<f8", 0),
+        "panorama": fields.Text(),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Lamp(Node):
+    """It shines down its object's -Z. An area lamp is a mesh, whose material has `area_lamp`."""
+
+    name: str = ""
+    kind: Literal["point", "spot", "directional"] = "point"
+    #: In candela, or lux if directional.
+    intensity: ArrayLike = (1, 1, 1)
+    #: 0 is no limit.
+    range: float = 0
+    #: A spot's, in radians from its axis.
+    inner_angle: float = 0
+    outer_angle: float = 0.7853981633974483
+    #: A directional lamp's, in radians.
+    angular_radius: float = 0
+    #: Reserved. A point's or a spot's.
+    radius: float = 0
+    #: Reserved.
+    shader: int | None = None
+
+    NUMBER = 12
+    FIELDS = {
+        "name": fields.Text(),
+        "kind": fields.Choice("point", "spot", "directional"),
+        "intensity": fields.Numbers("<f8", (1, 1, 1)),
+        "range": fields.Numbers("<f8", 0),
+        "inner_angle": fields.Numbers("<f8", 0),
+        "outer_angle": fields.Numbers("<f8", 0.7853981633974483),
+        "angular_radius": fields.Numbers("<f8", 0),
+        "radius": fields.Numbers("<f8", 0),
+        "shader": fields.Integer(None),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Skin(Node):
+    """Only its joints place a skinned mesh: the transform of the mesh's own object does not."""
+
+    #: Required.
+    joints: ArrayLike | None
+    #: One for each joint. Without them, each is the identity.
+    inverse_binds: ArrayLike | None = None
+
+    NUMBER = 13
+    FIELDS = {
+        "joints": fields.Array("<u4", 1),
+        "inverse_binds": fields.Array("<f8", 12),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Animation(Node):
+    name: str = ""
+    tracks: Sequence[Track] = ()
+
+    NUMBER = 14
+    FIELDS = {
+        "name": fields.Text(),
+        "tracks": fields.List("Track"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Track(Node):
+    """Keys for one property of one object."""
+
+    #: Required.
+    object: int | None
+    property: Literal["translation", "rotation", "scale", "weights"] = "translation"
+    interpolation: Literal["linear", "step", "cubic"] = "linear"
+    #: Required. In seconds, in rising order.
+    times: ArrayLike | None
+    #: Required. Key by key. A cubic key is in-tangent, value, out-tangent.
+    values: ArrayLike | None
+
+    NUMBER = 15
+    FIELDS = {
+        "object": fields.Integer(None),
+        "property": fields.Choice("translation", "rotation", "scale", "weights"),
+        "interpolation": fields.Choice("linear", "step", "cubic"),
+        "times": fields.Array("<f4", 1),
+        "values": fields.Array("<f4", 1),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Variant(Node):
+    """A choice of materials that `--variant` names."""
+
+    name: str = ""
+
+    NUMBER = 16
+    FIELDS = {
+        "name": fields.Text(),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Shader(Node):
+    """A graph of operations. Each reads only earlier ones, so there can be no cycle, and the last is the
+    output."""
+
+    name: str = ""
+    #: Required.
+    operations: Sequence[Operation]
+
+    NUMBER = 17
+    FIELDS = {
+        "name": fields.Text(),
+        "operations": fields.List("Operation"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Operation(Node):
+    name: str = ""
+    #: Required. Such as "noise_texture".
+    kind: str
+    inputs: Sequence[Input] = ()
+
+    NUMBER = 18
+    FIELDS = {
+        "name": fields.Text(),
+        "kind": fields.Text(),
+        "inputs": fields.List("Input"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Input(Node):
+    """One socket or setting of an operation: a link, or else a constant."""
+
+    #: Required.
+    name: str
+    #: How many operations back the link begins. 0 is no link.
+    source: int = 0
+    #: The socket at which it begins.
+    output: str = ""
+    #: A value, a vector or colour, or a ramp's or curve's samples.
+    numbers: ArrayLike | None = None
+    #: A mode, or the name of an attribute.
+    text: str = ""
+    image: int | None = None
+    object: int | None = None
+    #: Such as an IES profile.
+    file: bytes = b""
+
+    NUMBER = 19
+    FIELDS = {
+        "name": fields.Text(),
+        "source": fields.Integer(0),
+        "output": fields.Text(),
+        "numbers": fields.Array("<f4", 1),
+        "text": fields.Text(),
+        "image": fields.Integer(None),
+        "object": fields.Integer(None),
+        "file": fields.Asset(),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Attribute(Node):
+    """Values that a shader reads by name."""
+
+    #: Required.
+    name: str
+    domain: Literal["vertex", "corner", "face", "curve", "instance", "object"] = "vertex"
+    #: From 1 to 4 numbers for each element of the domain.
+    width: int = 1
+    #: Required.
+    values: ArrayLike | None
+
+    NUMBER = 20
+    FIELDS = {
+        "name": fields.Text(),
+        "domain": fields.Choice("vertex", "corner", "face", "curve", "instance", "object"),
+        "width": fields.Integer(1),
+        "values": fields.Array("<f4", 1),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Curves(Node):
+    """Hair, or a cloud of points."""
+
+    name: str = ""
+    changes: bool = False
+    material: int | None = None
+    shape: Literal["round", "ribbon", "spheres"] = "round"
+    #: Points are joined by lines, and not by a Catmull-Rom spline.
+    straight: bool = False
+    #: The first point of each curve. Spheres have none.
+    starts: ArrayLike | None = None
+    #: Required. A position and a radius.
+    points: ArrayLike | None
+    #: All the points, for each step over the shutter.
+    motion: ArrayLike | None = None
+    attributes: Sequence[Attribute] = ()
+
+    NUMBER = 21
+    FIELDS = {
+        "name": fields.Text(),
+        "changes": fields.Flag(),
+        "material": fields.Integer(None),
+        "shape": fields.Choice("round", "ribbon", "spheres"),
+        "straight": fields.Flag(),
+        "starts": fields.Array("<u4", 1),
+        "points": fields.Array("<f4", 4),
+        "motion": fields.Array("<f4", 4),
+        "attributes": fields.List("Attribute"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Volume(Node):
+    name: str = ""
+    changes: bool = False
+    material: int | None = None
+    #: Required.
+    grids: Sequence[Grid]
+
+    NUMBER = 22
+    FIELDS = {
+        "name": fields.Text(),
+        "changes": fields.Flag(),
+        "material": fields.Integer(None),
+        "grids": fields.List("Grid"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Grid(Node):
+    #: Required. By which a shader reads it, such as "density" or "velocity".
+    name: str
+    #: Required. One NanoVDB grid.
+    file: bytes
+
+    NUMBER = 23
+    FIELDS = {
+        "name": fields.Text(),
+        "file": fields.Asset(),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LightLinks(Node):
+    """Which objects an emitter lights, and which cast its shadows."""
+
+    receivers: ArrayLike | None = None
+    #: It lights only those. Otherwise it lights all but those.
+    only_receivers: bool = False
+    blockers: ArrayLike | None = None
+    #: Likewise.
+    only_blockers: bool = False
+
+    NUMBER = 24
+    FIELDS = {
+        "receivers": fields.Array("<u4", 1),
+        "only_receivers": fields.Flag(),
+        "blockers": fields.Array("<u4", 1),
+        "only_blockers": fields.Flag(),
+    }
