@@ -25,7 +25,7 @@ files = $(sort $(shell find $(1) -type f ! -name '.*' ! -name '*~' ! -name '*.py
 sources = $(filter %.c %.cpp,$(call files,$(1)))
 objects = $(patsubst %,$(BUILD)/%.o,$(1))
 
-PROGRAM_FILES := $(call files,cli coordinator worker common)
+PROGRAM_FILES := $(call files,cli client coordinator worker common)
 EMBEDDED := $(sort $(call files,kernels) common/scene/material.h $(wildcard examples/*.glb) \
                    $(filter-out %.c %.cpp %.h %.s %.md,$(PROGRAM_FILES)))
 LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(filter %.c %.cpp %.s,$(PROGRAM_FILES))))
@@ -83,7 +83,7 @@ $(SHIMS): $(BUILD)/%.so: %.c
 $(FUZZERS): %: %.c.o $(filter $(BUILD)/common/%,$(LIBRARY_OBJECTS))
 	@$(CXX) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
--include $(shell find $(addprefix $(BUILD)/,cli common coordinator worker tests) -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,cli client common coordinator worker tests) -name '*.d' 2>/dev/null)
 
 # ---- Commands that install what they need and then build, in a new make that sees what was installed ----
 

@@ -1,4 +1,4 @@
-"""Checks that includes run one way: cli -> coordinator, worker -> common. docs/architecture.md says why."""
+"""Checks that includes run one way: cli -> client -> coordinator, worker -> common. docs/architecture.md says why."""
 
 import re
 import sys
@@ -7,7 +7,8 @@ from typing import Iterator
 
 # What the files under a folder may include from this tree. The longest folder that matches decides.
 MAY_INCLUDE = {
-    "cli/": ("cli/", "coordinator/", "worker/", "common/"),
+    "cli/": ("cli/", "client/", "coordinator/", "worker/", "common/"),
+    "client/": ("cli/", "client/", "coordinator/", "worker/", "common/"),
     "coordinator/": ("coordinator/", "common/base/", "common/image/", "common/job/", "common/net/"),
     "worker/": ("worker/", "common/"),
     "worker/render/": ("worker/render/", "worker/device/", "kernels/", "common/base/", "common/image/",
@@ -24,7 +25,7 @@ LIBRARY_USERS = {
     "zmq": ("common/net/", "coordinator/"),
     "sqlite3": ("coordinator/",),
     "microhttpd": ("coordinator/dashboard/",),
-    "assimp/": ("cli/import/",),
+    "assimp/": ("client/import/",),
 }
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')

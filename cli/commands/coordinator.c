@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "cli/commands/commands.h"
-#include "cli/folders.h"
 #include "cli/interrupt.h"
 #include "cli/screen/live.h"
+#include "client/folders.h"
 #include "common/base/log.h"
 #include "common/base/service.h"
 #include "coordinator/dashboard/dashboard.h"

@@ -1,7 +1,7 @@
 #include "coordinator/dashboard/dashboard.h"
 #include "cli/commands/commands.h"
-#include "cli/farm/farm.h"
 #include "cli/screen/status_json.h"
+#include "client/farm/farm.h"
 
 typedef struct DashboardOptions {
     FarmOptions farm;

@@ -1,7 +1,7 @@
 #include "cli/commands/commands.h"
-#include "cli/farm/farm.h"
 #include "cli/screen/table.h"
 #include "cli/screen/units.h"
+#include "client/farm/farm.h"
 #include "common/base/log.h"
 #include "worker/device/discovery.h"
 #include "worker/device/drivers.h"

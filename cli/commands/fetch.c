@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "cli/commands/commands.h"
-#include "cli/farm/follow.h"
+#include "client/farm/follow.h"
 #include "common/base/log.h"
 
 typedef struct FetchOptions {

@@ -1,8 +1,8 @@
 #include "cli/commands/commands.h"
-#include "cli/farm/farm.h"
-#include "cli/plan/plan.h"
 #include "cli/screen/terminal.h"
 #include "cli/screen/units.h"
+#include "client/farm/farm.h"
+#include "client/plan/plan.h"
 #include "common/base/text.h"
 
 typedef struct InfoOptions {

@@ -1,8 +1,8 @@
 #include <time.h>
 
 #include "cli/commands/commands.h"
-#include "cli/farm/farm.h"
 #include "cli/screen/status_json.h"
+#include "client/farm/farm.h"
 
 typedef struct LogsOptions {
     FarmOptions farm;

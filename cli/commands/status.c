@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "cli/commands/commands.h"
-#include "cli/farm/follow.h"
-#include "cli/farm/monitor.h"
 #include "cli/interrupt.h"
 #include "cli/screen/live.h"
+#include "client/farm/follow.h"
+#include "client/farm/monitor.h"
 #include "common/base/clock.h"
 
 #define PLAIN_INTERVAL 2.0

@@ -2,8 +2,8 @@
 #include <sodium.h>
 
 #include "cli/commands/commands.h"
-#include "cli/farm/follow.h"
-#include "cli/farm/submission.h"
+#include "client/farm/follow.h"
+#include "client/farm/submission.h"
 #include "common/base/log.h"
 
 typedef struct SubmitOptions {

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "cli/commands/commands.h"
-#include "cli/farm/follow.h"
 #include "cli/interrupt.h"
 #include "cli/screen/status_json.h"
+#include "client/farm/follow.h"
 #include "common/base/clock.h"
 #include "common/base/log.h"
 

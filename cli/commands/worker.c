@@ -2,10 +2,10 @@
 #include <sys/utsname.h>
 
 #include "cli/commands/commands.h"
-#include "cli/farm/local_farm.h"
 #include "cli/interrupt.h"
 #include "cli/screen/live.h"
 #include "cli/screen/profile.h"
+#include "client/farm/local_farm.h"
 #include "worker/device/drivers.h"
 
 typedef struct WorkOptions {

@@ -2,7 +2,7 @@
  * FarmOptions, or begin with one. */
 #pragma once
 
-#include "cli/farm/farm.h"
+#include "client/farm/farm.h"
 
 #define CONTROL_OPTIONS .groups = {FARM_GROUP(0)}, .options_size = sizeof(FarmOptions)
 

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <sodium.h>
 
-#include "cli/farm/follow.h"
-#include "cli/farm/submission.h"
 #include "cli/screen/profile.h"
 #include "cli/screen/status_json.h"
+#include "client/farm/follow.h"
+#include "client/farm/submission.h"
 #include "common/base/embedded.h"
 #include "common/base/file.h"
 

@@ -1,7 +1,7 @@
 /* The built-in scene, rendered on one device through a local farm, for `benchmark` and `doctor`. */
 #pragma once
 
-#include "cli/farm/local_farm.h"
+#include "client/farm/local_farm.h"
 
 typedef struct Trial {
     uint32_t width, height;

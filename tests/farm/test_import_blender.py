@@ -17,7 +17,7 @@ from support.farm import PATIENCE, needs_tools, read_image
 
 needs_blender = needs_tools("blender")
 SCRIPTS = Path(__file__).parent / "blends"
-EXPORTER = Path(__file__).parents[2] / "cli/import/blender"
+EXPORTER = Path(__file__).parents[2] / "client/import/blender"
 PYTHONS = [path for path in os.environ.get("SHEAF_TEST_BPY", "").split(":") if path]
 INSTALLED = pytest.param("blender", marks=needs_blender)
 with_one_blender = pytest.mark.parametrize("blender", [INSTALLED], indirect=True, scope="module")
@@ -54,7 +54,7 @@ def compare_with_cycles(sheaf, blend):
 
 
 def export(blender, blend, folder):
-    """The report of the export script, run as cli/import/blender.c does."""
+    """The report of the export script, run as client/import/blender.c does."""
     shutil.copytree(EXPORTER, folder)
     subprocess.run([blender, "-b", "-P", "sheaf_export.py", "--factory-startup", "--", blend], cwd=folder,
                    check=True, timeout=PATIENCE, env={**os.environ, "HOME": str(folder), "PWD": str(folder)})

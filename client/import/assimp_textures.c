@@ -1,0 +1,196 @@
+/* Finds the images that a converted scene names, and makes glTF textures of them. One that glTF cannot take
+ * as it is, for its format or because channels come from several files, is written anew as a PNG. */
+#include <limits.h>
+#include <stb_image.h>
+#include <stb_image_write.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "client/import/assimp.h"
+#include "common/base/file.h"
+#include "common/image/decode.h"
+#include "common/scene/limits.h"
+
+static const char *base_name(const char *path) {
+    const char *name = path + strlen(path);
+    while (name > path && name[-1] != '/' && name[-1] != '\\')
+        name--;
+    return name;
+}
+
+static bool find_embedded(const struct aiScene *scene, const char *name, Bytes *file) {
+    for (unsigned i = 0; i < scene->mNumTextures; i++) {
+        const struct aiTexture *texture = scene->mTextures[i];
+        bool named = *name == '*' ? strtoul(name + 1, NULL, 10) == i
+                                  : strcmp(base_name(name), base_name(texture->mFilename.data)) == 0;
+        if (named && !texture->mHeight) { /* no height: it is a file, of mWidth bytes */
+            *file = (Bytes){(const uint8_t *)texture->pcData, texture->mWidth};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* These formats often name a path on the author's machine, and then the file has come along beside them.
+ * Where it is nowhere, this gives the path as named. */
+static char *image_path(const Import *import, const char *name) {
+    char *path = *name == '/' ? string_copy(name) : string_format("%s/%s", import->folder, name);
+    for (char *at = path + strlen(path) - strlen(name); (at = strchr(at, '\\'));)
+        *at = '/';
+    char *candidates[] = {path, string_format("%s/%s", import->folder, base_name(name)),
+                          string_format("%s/textures/%s", import->folder, base_name(name))};
+    char *chosen = NULL;
+    for (size_t i = 0; i < COUNT_OF(candidates) && !chosen; i++)
+        chosen = input_find(candidates[i]);
+    chosen = chosen ? chosen : string_copy(path);
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        free(candidates[i]);
+    return chosen;
+}
+
+/* `source` is left NULL for an image that the scene's own file holds. */
+static bool find_image(Import *import, const char *name, Bytes *file, const SceneFile **source) {
+    *source = NULL;
+    if (find_embedded(import->scene, name, file))
+        return true;
+    char *path = image_path(import, name);
+    *source = scene_files_read(import->files, path, FILE_IMAGE, &import->error);
+    free(path);
+    if (*source)
+        *file = (*source)->bytes;
+    return *source;
+}
+
+/* One that is missing matters only if it is rendered, and then it has been missed already. */
+static bool take_images(Import *import, const struct aiMaterial *material) {
+    struct aiString name;
+    bool taken = true;
+    for (unsigned i = 0; i < material->mNumProperties && taken; i++) {
+        const struct aiMaterialProperty *property = material->mProperties[i];
+        if (strcmp(property->mKey.data, _AI_MATKEY_TEXTURE_BASE) != 0 ||
+            aiGetMaterialString(material, AI_MATKEY_TEXTURE(property->mSemantic, property->mIndex), &name) !=
+                aiReturn_SUCCESS ||
+            find_embedded(import->scene, name.data, &(Bytes){0}))
+            continue;
+        char *path = image_path(import, name.data);
+        taken = !input_exists(path) || scene_files_take(import->files, path, FILE_IMAGE, &import->error);
+        free(path);
+    }
+    return taken;
+}
+
+bool import_take_images(Import *import) {
+    for (unsigned i = 0; i < import->scene->mNumMaterials; i++)
+        if (!take_images(import, import->scene->mMaterials[i]))
+            return false;
+    return true;
+}
+
+/* stb_image adds TGA, BMP, GIF and PSD. */
+static bool decode(Import *import, const char *name, ByteImage *image) {
+    Bytes file;
+    if (!find_image(import, name, &file, &(const SceneFile *){0}))
+        return false;
+    if (byte_image_decode(file, image, &import->error))
+        return true;
+    int width, height, channels;
+    bool other_format = file.size > 1 && file.size <= INT_MAX && *file.data != 0x89 && *file.data != 0xff;
+    if (other_format && stbi_info_from_memory(file.data, (int)file.size, &width, &height, &channels) &&
+        (uint64_t)width * height <= LIMIT_IMAGE_PIXELS) {
+        uint8_t *pixels = stbi_load_from_memory(file.data, (int)file.size, &width, &height, &channels, 4);
+        *image = (ByteImage){width, height, pixels};
+    }
+    return image->pixels || error_prefix(&import->error, "%s", name);
+}
+
+bool import_inspect_image(Import *import, const char *name, ImageTraits *traits) {
+    enum { CLEARLY_BLUER = 32 };
+    ByteImage image;
+    if (!decode(import, name, &image))
+        return false;
+    size_t count = (size_t)image.width * image.height, blue = 0;
+    for (const uint8_t *pixel = image.pixels; pixel < image.pixels + count * 4; pixel += 4) {
+        traits->has_alpha |= pixel[3] < UINT8_MAX;
+        blue += pixel[2] > (pixel[0] + pixel[1]) / 2 + CLEARLY_BLUER;
+    }
+    traits->is_normal_map = blue > count / 2;
+    free(image.pixels);
+    return true;
+}
+
+static bool same_image(const ChannelSource *a, const ChannelSource *b) {
+    return a->name && b->name && strcmp(a->name, b->name) == 0;
+}
+
+/* Stretches the source over the target, taking the nearest pixel. */
+static void copy_channel(const ByteImage *source, int from, ByteImage *target, int to) {
+    for (size_t y = 0; y < target->height; y++) {
+        const uint8_t *row = source->pixels + y * source->height / target->height * source->width * 4;
+        for (size_t x = 0; x < target->width; x++)
+            target->pixels[(y * target->width + x) * 4 + to] =
+                row[x * source->width / target->width * 4 + from];
+    }
+}
+
+static bool compose(Import *import, const ChannelSource sources[4], const char *path) {
+    ByteImage images[4] = {0}, composed = {0};
+    bool decoded = true;
+    for (int i = 0; i < 4 && decoded; i++) {
+        if (sources[i].name && !(i && same_image(&sources[i], &sources[i - 1])))
+            decoded = decode(import, sources[i].name, &images[i]);
+        if ((size_t)images[i].width * images[i].height > (size_t)composed.width * composed.height)
+            composed = images[i];
+    }
+    size_t size = (size_t)composed.width * composed.height * 4;
+    composed.pixels = memset(memory_new(size, 1), UINT8_MAX, size);
+    for (int i = 0, latest = 0; i < 4 && decoded; i++) {
+        latest = images[i].pixels ? i : latest;
+        if (sources[i].name)
+            copy_channel(&images[latest], sources[i].channel, &composed, i);
+    }
+    bool written =
+        decoded && (stbi_write_png(path, (int)composed.width, (int)composed.height, 4, composed.pixels, 0) ||
+                    error_from_errno(&import->error, ERROR_DISK, "cannot write a converted texture"));
+    for (int i = 0; i < 4; i++)
+        free(images[i].pixels);
+    free(composed.pixels);
+    return written;
+}
+
+static bool write_image(Import *import, const ChannelSource sources[4], const char *path) {
+    bool whole = true;
+    for (int i = 0; i < 4; i++)
+        whole &= same_image(&sources[i], &sources[0]) && sources[i].channel == i;
+    Bytes file;
+    const SceneFile *source;
+    if (!whole || !find_image(import, sources[0].name, &file, &source) ||
+        !byte_image_check(file, &(ByteImage){0}, &(Error){0}))
+        return compose(import, sources, path);
+    /* A link, so that the image is sent from where it lies and a batch keeps no copy of it. */
+    if (source)
+        return symlink(source->path, path) == 0 ||
+               error_from_errno(&import->error, ERROR_DISK, "cannot link to a texture");
+    return file_replace(path, file.data, file.size, 0600, &import->error);
+}
+
+json_t *import_texture(Import *import, const ChannelSource sources[4]) {
+    char *key = string_copy("");
+    for (int i = 0; i < 4; i++) {
+        char *longer =
+            string_format("%s%s\n%d", key, sources[i].name ? sources[i].name : "", sources[i].channel);
+        free(key);
+        key = longer;
+    }
+    json_t *texture = json_incref(json_object_get(import->textures, key));
+    json_int_t index = (json_int_t)json_object_size(import->textures);
+    char *path = string_format("texture-%d", (int)index);
+    if (!texture && write_image(import, sources, path)) {
+        json_array_append_new(json_object_get(import->gltf, "images"), json_pack("{s:s}", "uri", path));
+        json_array_append_new(json_object_get(import->gltf, "textures"), json_pack("{s:I}", "source", index));
+        texture = json_pack("{s:I}", "index", index);
+        json_object_set_nocheck(import->textures, key, texture);
+    }
+    free(path);
+    free(key);
+    return texture;
+}

@@ -1,0 +1,102 @@
+#include "client/import/conversion.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/base/file.h"
+#include "common/base/text.h"
+
+#define CONVERSION_LOG "log.txt"
+
+json_t *report_text(const char *format, ...) {
+    char text[sizeof(Error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return json_string(text_make_printable(text));
+}
+
+json_t *report_error(const Error *error) {
+    return json_pack("{s:o, s:b}", "error", report_text("%s", error->message), "bad_input",
+                     error->kind == ERROR_INPUT);
+}
+
+/* The child keeps none of its parent's files or signal handlers, and does not outlive it. */
+static bool detach(const char *folder) {
+    sigset_t none;
+    sigemptyset(&none);
+    for (int number = 1; number < SIGRTMIN; number++)
+        signal(number, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    if (chdir(folder) != 0 || dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) < 0 ||
+        dup2(open(CONVERSION_LOG, O_WRONLY | O_CREAT, 0600), STDOUT_FILENO) < 0 ||
+        dup2(STDOUT_FILENO, STDERR_FILENO) < 0)
+        return false;
+    closefrom(STDERR_FILENO + 1);
+    return true;
+}
+
+/* The last lines that the converter printed, as one. */
+static void last_words(const char *folder, char *words, size_t size) {
+    enum { MOST_BYTES = 200 };
+    char *path = string_format("%s/" CONVERSION_LOG, folder);
+    Bytes log = {0};
+    file_map(path, &log, &(Error){0});
+    size_t start = log.size > MOST_BYTES ? log.size - MOST_BYTES : 0, length = 0;
+    for (; start > 0 && log.data[start - 1] != '\n' && log.size - start < size / 2; start--)
+        continue;
+    for (size_t i = start; i < log.size && length + 1 < size; i++)
+        if (log.data[i] > ' ' || (length && words[length - 1] != ' '))
+            words[length++] = (char)(log.data[i] > ' ' ? log.data[i] : ' ');
+    words[length] = '\0';
+    file_unmap(log);
+    free(path);
+}
+
+static json_t *read_report(const Converter *converter, const char *folder, int status, Error *error) {
+    char *path = string_format("%s/" CONVERSION_REPORT, folder);
+    json_t *report = json_load_file(path, 0, NULL);
+    free(path);
+    const char *cause = json_string_value(json_object_get(report, "error"));
+    if (report && !cause)
+        return report;
+    char words[sizeof(Error)];
+    last_words(folder, words, sizeof words);
+    if (cause)
+        error_set(error, json_is_true(json_object_get(report, "bad_input")) ? ERROR_INPUT : ERROR_FAILED,
+                  "%s", cause);
+    else if (WIFSIGNALED(status))
+        error_set(error, WTERMSIG(status) == SIGINT ? ERROR_CANCELLED : ERROR_INPUT,
+                  "%s stopped while reading it: %s", converter->name, strsignal(WTERMSIG(status)));
+    else
+        error_set(error, ERROR_INPUT, "%s could not read it: %s", converter->name, words);
+    json_decref(report);
+    return NULL;
+}
+
+json_t *conversion_run(const Converter *converter, const char *path, const SourceOptions *options,
+                       const char *folder, Error *error) {
+    pid_t child = fork();
+    if (child == 0)
+        _exit(!detach(folder) ||
+              json_dump_file(converter->convert(path, options), CONVERSION_REPORT, 0) != 0);
+    if (child < 0) {
+        error_from_errno(error, ERROR_FAILED, "cannot start %s", converter->name);
+        return NULL;
+    }
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return read_report(converter, folder, status, error);
+}

@@ -1,0 +1,152 @@
+#include "client/plan/batch.h"
+
+#include <jansson.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli/interrupt.h"
+#include "client/plan/metering.h"
+#include "common/base/log.h"
+#include "common/base/parallel.h"
+#include "common/base/text.h"
+
+typedef struct Batch {
+    const ShotRequest *request;
+    const SceneList *paths;
+    atomic_size_t opened;
+    atomic_bool failed; /* as a whole, and so no more scenes are opened */
+
+    pthread_mutex_t lock;
+    pthread_cond_t turn_ended;
+    /* The rest belongs to the thread that has the scene at `turn`. */
+    size_t turn;
+    Plan *plan;
+    Metering metering;
+    uint64_t frame_count;
+    json_t *listed; /* the paths of the outside files that the user has been told of, as keys */
+    Error *error;   /* the batch's failure, else the latest scene's */
+} Batch;
+
+Name name_from(const char *text, size_t length) {
+    Name name = {0};
+    memcpy(name.text, text, strnlen(text, MIN(length, NAME_SIZE - 1)));
+    text_make_printable(name.text);
+    return name;
+}
+
+static Name scene_name(const char *path) {
+    const char *file = basename(path), *dot = strrchr(file, '.');
+    return name_from(file, dot && dot != file ? (size_t)(dot - file) : strlen(file));
+}
+
+/* Many sites call every model scene.gltf, and tell them apart by their folders. */
+static Name folder_name(const char *path) {
+    char *folder = string_format("%.*s.", (int)(basename(path) - path), path),
+         *whole = realpath(folder, NULL);
+    Name name = name_from(whole && whole[1] ? basename(whole) : "_", NAME_SIZE);
+    free(whole);
+    free(folder);
+    return name;
+}
+
+static bool add_assets(Plan *plan, const Source *source, Error *error) {
+    const Bundle *bundle = source->bundle;
+    for (const BundleAsset *asset = bundle->assets; asset < bundle->assets + bundle->asset_count; asset++) {
+        const SceneFile *file = scene_files_holding(source->files, asset->bytes.data);
+        if (file && !file->scratch)
+            plan_assets_add_range(plan->assets, &asset->hash, file->path,
+                                  asset->bytes.data - file->bytes.data, asset->bytes.size);
+        else if (!plan_assets_add_bytes(plan->assets, &asset->hash, asset->bytes, error))
+            return false;
+    }
+    for (size_t i = 0; i < bundle->inputs.count; i++)
+        ARRAY_PUSH(&plan->job->inputs, bundle->inputs.items[i]);
+    return true;
+}
+
+static void list_outside_files(Batch *batch, const char *path, const SceneFiles *files) {
+    for (size_t i = 0; i < scene_files_count(files); i++) {
+        const SceneFile *file = scene_files_at(files, i);
+        if (!file->outside || json_object_get(batch->listed, file->path))
+            continue;
+        json_object_set_new_nocheck(batch->listed, file->path, json_null());
+        log_info("%s takes %s from outside its folder: %s", path, file_kind_description(file->kind),
+                 file->path);
+    }
+}
+
+static bool add_scene(Batch *batch, const char *path, const Source *source, Error *error) {
+    Plan *plan = batch->plan;
+    const Bundle *bundle = source->bundle;
+    Series common = {bundle->assets[0].hash, .name = scene_name(path), .folder = folder_name(path)};
+    Bytes world =
+        source->defaults && !batch->request->options->environment ? source->defaults->world : (Bytes){0};
+    if (world.size)
+        common.world = hash_of(world.data, world.size);
+    double light_scale = metering_add(&batch->metering, batch->request, source);
+    if (!shots_add(plan->job, batch->request, source, common, light_scale, &batch->frame_count, error)) {
+        batch->failed = batch->frame_count > JOB_MAX_FRAMES;
+        return error_prefix(error, "%s", path);
+    }
+    if ((world.size && !plan_assets_add_bytes(plan->assets, &common.world, world, error)) ||
+        !add_assets(plan, source, error)) {
+        batch->failed = true;
+        return false;
+    }
+    list_outside_files(batch, path, source->files);
+    for (size_t i = 0; i < bundle->summary->warnings.count; i++)
+        log_warning("%s: %s", path, bundle->summary->warnings.items[i]);
+    return true;
+}
+
+/* `source` is NULL where it could not be opened, and `problem` then says why. */
+static void take_turn(Batch *batch, const char *path, const Source *source, Error *problem) {
+    if (!interrupt_check(batch->error))
+        batch->failed = true;
+    if (batch->failed || (source && add_scene(batch, path, source, problem)))
+        return;
+    *batch->error = *problem;
+    if (!batch->failed && batch->paths->count > 1)
+        log_error("%s", problem->message);
+    ARRAY_PUSH(&batch->plan->job->left_out, name_from(problem->message, NAME_SIZE));
+}
+
+/* It counts the scenes itself, as waiting for a turn is safe only if they are begun in order. */
+static void open_next_scene(void *context, size_t unused) {
+    (void)unused;
+    Batch *batch = context;
+    if (batch->failed)
+        return;
+    size_t index = batch->opened++;
+    const char *path = batch->paths->items[index];
+    Error problem;
+    Source *source = source_open(path, &batch->request->options->source, &problem);
+
+    pthread_mutex_lock(&batch->lock);
+    while (batch->turn != index)
+        pthread_cond_wait(&batch->turn_ended, &batch->lock);
+    take_turn(batch, path, source, &problem);
+    batch->turn++;
+    pthread_cond_broadcast(&batch->turn_ended);
+    pthread_mutex_unlock(&batch->lock);
+    source_free(source);
+}
+
+bool batch_add(Plan *plan, const ShotRequest *request, const SceneList *paths, Error *error) {
+    Batch batch = {request,
+                   paths,
+                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                   .turn_ended = PTHREAD_COND_INITIALIZER,
+                   .plan = plan,
+                   .listed = json_object(),
+                   .error = error};
+    parallel_for(paths->count, open_next_scene, &batch);
+    json_decref(batch.listed);
+    if (!batch.failed && plan->job->series.count)
+        metering_finish(&batch.metering, request, plan);
+    if (!batch.failed && !plan->job->series.count && paths->count > 1)
+        error_set(error, ERROR_INPUT, "none of the %zu scenes can be rendered", paths->count);
+    return !batch.failed && plan->job->series.count;
+}

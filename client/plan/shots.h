@@ -1,0 +1,20 @@
+/* What a job renders of one scene: its views, variants, frames and sizes, as the options and the scene's own
+ * settings decide them. */
+#pragma once
+
+#include "client/plan/plan.h"
+
+typedef struct ShotRequest {
+    const Arguments *arguments;
+    const PlanOptions *options;
+    Views poses; /* those of --eye and --views, which every scene shares */
+} ShotRequest;
+
+/* Adds the scene's series to the job, or leaves the job as it was. `common` holds their scene, name and
+ * world. Fails where the scene lacks what the options name, or where it takes `frame_count`, the job's so
+ * far, past the limit. */
+bool shots_add(Job *job, const ShotRequest *request, const Source *source, Series common, double light_scale,
+               uint64_t *frame_count, Error *error);
+
+/* Fails where the options alone give so many scenes too many frames, which is known before any is opened. */
+bool shots_check_count(const ShotRequest *request, size_t scene_count, Error *error);
