@@ -1,5 +1,9 @@
-"""Checks that includes run one way: cli -> client -> coordinator, worker -> common. docs/architecture.md says why."""
+"""Checks that includes run one way: cli -> client -> coordinator, worker -> common.
 
+It also refuses circles between modules, where a.c and a.h are one module. docs/architecture.md says why."""
+
+import functools
+import graphlib
 import re
 import sys
 from pathlib import Path
@@ -30,6 +34,22 @@ LIBRARY_USERS = {
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
+# Folders in which no module may be part of a circle. More can be named on the command line.
+WITHOUT_CIRCLES = ("common/base/", "common/job/", "common/net/", "coordinator/dashboard/", "coordinator/pixels/",
+                   "coordinator/port/", "kernels/")
+
+COMMENT_OR_LITERAL = re.compile(r'''/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''', re.DOTALL)
+# A function or a variable with external linkage. The formatter begins each definition, and little else, in column 0.
+DEFINITION = re.compile(r"^(?!(?:\w+\(\d+\) )?(?:static|typedef|namespace|template)\b)"
+                        r"\w[\w *]*?[ *\n](\w+)(?:\([^;{]*\)\s*\{|(?:\[\w*\])* =)", re.MULTILINE)
+DIRECTIVE_OR_LINKAGE = re.compile(r"^#(?:.*\\\n)*.*|^extern +\{", re.MULTILINE)
+BRACKETS = re.compile(r"\{[^{}]*\}|\([^()]*\)")
+STATIC = re.compile(r"\bstatic [^=;({]*?(\w+)\s*[(\[=;]")
+NAME = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
+
+# For each module, the modules that it uses, each with the include or the name through which it does.
+Graph = dict[str, dict[str, str]]
+
 
 def faults(path: Path) -> Iterator[str]:
     folder = max((folder for folder in MAY_INCLUDE if str(path).startswith(folder)), key=len)
@@ -45,10 +65,68 @@ def faults(path: Path) -> Iterator[str]:
                 yield f"{path}:{number}: {folder} may not include {name}"
 
 
+def module_of(path: Path) -> str:
+    return str(path.with_suffix(""))
+
+
+def includes(path: Path) -> list[Path]:
+    matches = map(INCLUDE.match, path.read_text().splitlines())
+    return [Path(match[2]) for match in matches if match and match[1] == '"']
+
+
+def code_of(path: Path) -> str:
+    return COMMENT_OR_LITERAL.sub("", path.read_text())
+
+
+@functools.cache
+def top_level_names(path: Path) -> set[str]:
+    text, found = DIRECTIVE_OR_LINKAGE.sub("", code_of(path)), 1
+    while found:
+        text, found = BRACKETS.subn(" ", text)
+    return set(NAME.findall(text))
+
+
+def declared_for(path: Path) -> set[str]:
+    """The names that the file declares, or any header that it reaches."""
+    reached = [path]
+    for file in reached:
+        reached += [header for header in includes(file) if header not in reached and header.exists()]
+    return {name for file in reached for name in top_level_names(file)}
+
+
+def dependencies(paths: list[Path]) -> Graph:
+    """Follows names as well as includes, since a shared header of declarations would hide who calls whom."""
+    code = {path: code_of(path) for path in paths if path.suffix in (".c", ".cpp")}
+    definers = {name: module_of(path) for path, text in code.items() for name in DEFINITION.findall(text)}
+    graph: Graph = {module_of(path): {} for path in paths}
+    for path in paths:
+        text = code.get(path, "")
+        names = (set(NAME.findall(text)) - set(STATIC.findall(text))) & definers.keys()
+        used = {definers[name]: name for name in sorted(names and names & declared_for(path))}
+        used |= {module_of(header): header.name for header in includes(path)}
+        graph[module_of(path)] |= {module: why for module, why in used.items() if module != module_of(path)}
+    return graph
+
+
+def circles(graph: Graph, folders: tuple[str, ...]) -> Iterator[str]:
+    """Breaks each circle once it has named it, and goes on until none is left."""
+    while True:
+        try:
+            graphlib.TopologicalSorter(graph).prepare()
+            return
+        except graphlib.CycleError as error:
+            circle = error.args[1][::-1]
+        steps = [f"{used} (through {graph[user][used]})" for user, used in zip(circle, circle[1:])]
+        if any(module.startswith(folders) for module in circle):
+            yield f"a circle: {circle[0]} uses " + ", which uses ".join(steps)
+        del graph[circle[0]][circle[1]]
+
+
 def main() -> None:
     paths = {path for folder in MAY_INCLUDE for path in Path(folder).rglob("*")
              if path.suffix in (".c", ".cpp", ".h", ".cl")}
     found = [fault for path in sorted(paths) for fault in faults(path)]
+    found += circles(dependencies(sorted(paths)), (*WITHOUT_CIRCLES, *sys.argv[1:]))
     sys.exit("\n".join(found) or None)
 
 
