@@ -62,13 +62,15 @@ def furnish():
         bpy.ops.object.shade_smooth()
 
 
+SKY = "SINGLE_SCATTERING" if bpy.app.version >= (5, 0) else "NISHITA"
+
 scene = kit.empty_scene(96, 54)
 scene.cycles.max_bounces = scene.cycles.diffuse_bounces = scene.cycles.glossy_bounces = 8
 build_room(kit.material("glazing", GLAZING[kit.ARGUMENTS[0]]))
 furnish()
 kit.shape("plane", kit.simple("lawn", "BsdfDiffuse", Color=(0.1, 0.2, 0.05)), (0, 0, -0.3), size=200)
 kit.shade(scene.world, lambda nodes: nodes("Background", {
-    "Strength": 0.15, "Color": nodes("TexSky", sky_type="NISHITA", sun_disc=False, sun_elevation=0.6)}))
+    "Strength": 0.15, "Color": nodes("TexSky", sky_type=SKY, sun_disc=False, sun_elevation=0.6)}))
 kit.light("SUN", (3, 8, 6), (0, 0, 0), energy=4, angle=math.radians(2), color=(1, 0.95, 0.85))
 kit.light("AREA", (0, -0.5, 2.9), (0, -0.5, 0), energy=60, shape="RECTANGLE", size=1.5, size_y=0.8)
 kit.camera("view", (2.2, -2.7, 1.5), (-0.8, 3, 1.5), lens=20, shift_y=-0.05)
