@@ -62,10 +62,11 @@ def export(blender, blend, folder):
 
 
 @needs_blender
-def test_room(sheaf, tmp_path):
-    brightness, errors = compare_with_cycles(sheaf, make_blend(tmp_path, "room", "camera", 64))
-    # In Cycles, this glazing reflects none of the light that comes in.
-    assert brightness == pytest.approx(0.93, abs=0.05) and np.median(errors) < 0.1
+@pytest.mark.parametrize("glazing, expected", [("camera", 0.93), ("glass", 1)])
+def test_room(sheaf, tmp_path, glazing, expected):
+    """In Cycles, glass that only the camera sees reflects none of the light that comes in."""
+    brightness, errors = compare_with_cycles(sheaf, make_blend(tmp_path, "room", glazing, 64))
+    assert brightness == pytest.approx(expected, abs=0.05) and np.median(errors) < 0.1
 
 
 def test_lights_world_and_lens(user, blender, tmp_path):

@@ -55,7 +55,7 @@ def keyed_curves(data: Any) -> list[Any]:
 
 def file_path(path: str, library: Any = None) -> str:
     """The absolute path that Blender opens for one that is stored in the file, or in that library."""
-    return os.path.abspath(bpy.path.abspath(path.replace("\\", "/"), library=library))
+    return os.path.abspath(str(bpy.path.abspath(path.replace("\\", "/"), library=library)))
 
 
 def extend(gltf: Json, owner: Json, name: str, fields: Json) -> None:

@@ -113,9 +113,9 @@ def modifier_files() -> Iterator[tuple[str, str]]:
         for modifier in member.modifiers:
             if modifier.type == "MESH_CACHE":
                 yield file_path(modifier.filepath, member.library), "cache"
-            elif modifier.type == "NODES":
-                for folder in filter(None, [getattr(modifier, "bake_directory", None),
-                                            *(bake.directory for bake in getattr(modifier, "bakes", ()))]):
+            elif modifier.type == "NODES" and bpy.app.version >= (4, 1):
+                folders = {modifier.bake_directory, *(bake.directory for bake in modifier.bakes)} - {""}
+                for folder in folders:
                     yield from ((path, "cache") for path in baked_files(file_path(folder, member.library)))
 
 

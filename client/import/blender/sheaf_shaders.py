@@ -64,7 +64,7 @@ def is_socket(value: Any) -> bool:
 def group_exit(tree: Any) -> Any:
     """The output node that counts, or None."""
     exits = [node for node in tree.nodes if node.type == "GROUP_OUTPUT"]
-    return max(exits, key=lambda node: node.is_active_output, default=None)
+    return next((node for node in exits if node.is_active_output), exits[0] if exits else None)
 
 
 def follow(socket: Any, groups: Groups) -> tuple[Any, Groups]:
