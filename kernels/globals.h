@@ -8,7 +8,7 @@
 
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 
-enum { PAGE_COUNT = HAS(MANY_PAGES) ? PAGES_MOST : PAGES_USUAL };
+enum { PAGE_COUNT = HAS(MANY_PAGES) ? MAX_PAGES : PAGES_USUAL };
 
 #define FIELD_POINTER(type, name) GLOBAL type *name;
 
@@ -20,10 +20,10 @@ typedef struct KernelGlobals {
     const Launch *launch;
     const SceneData *scene;
     GLOBAL const uint4 *pages[PAGE_COUNT];
-    Bank paths, next_paths; /* like the fields below, from the start of this thread's lane */
+    Bank paths, next_paths; /* like the fields below, from the start of this thread's partition */
     ROUND_FIELDS(FIELD_POINTER)
     GLOBAL Progress *progress;
-    GLOBAL Lane *lane;
+    GLOBAL Partition *partition;
     GLOBAL BlockState *films[FILM_COUNT];
 } KernelGlobals;
 

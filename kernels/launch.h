@@ -6,7 +6,7 @@
 
 /* What a program is specialised to, in the FEATURES macro. Leaving one in changes only the speed. */
 #define FEATURE_OBJECTS (1 << 0)
-#define FEATURE_SCREENS (1 << 1) /* cutouts and panes */
+#define FEATURE_TRANSPARENCY (1 << 1) /* cutouts and panes */
 #define FEATURE_MANY_PAGES (1 << 2)
 #define FEATURE_SKY_LIGHT (1 << 3)
 #define FEATURE_EMITTERS (1 << 4)
@@ -20,7 +20,7 @@
 
 #define PATH_FIELDS(FIELD)                             \
     FIELD(float4, origin)     /* w: where it starts */ \
-    FIELD(float4, direction)  /* w: its density */     \
+    FIELD(float4, direction)  /* w: its pdf */         \
     FIELD(float4, throughput) /* w: flags */           \
     FIELD(float4, radiance)   /* w: film address */    \
     FIELD(uint4, history)     /* pixel's seed, sample, last normal, medium */
@@ -113,9 +113,10 @@ typedef struct Pause {
     uint32_t bank;
 } Pause;
 
-/* The pool is cut into lanes, each with its own queues. A GPU has one lane that all its threads share. A CPU
- * has many, each worked by one thread at a time, so that its cores never contend for a counter. */
-typedef struct Lane {
+/* The pool is cut into partitions, each with its own queues. A GPU has one partition that all its threads
+ * share. A CPU has many, each worked by one thread at a time, so that its cores never contend for a counter.
+ */
+typedef struct Partition {
     Counter survivors, ended, shadows, classes[CLASS_COUNT];
     Counter next_ray, next_shadow;
     Counter slow_work;                                     /* of this round's long rays */
@@ -124,16 +125,16 @@ typedef struct Lane {
     uint32_t first_stage;                                  /* of this round */
     Pause pause;
     uint32_t padding[23];
-} Lane;
+} Partition;
 
-/* The control buffer is a Progress, then the lanes. */
+/* The control buffer is a Progress, then the partitions. */
 
 typedef struct Launch {
     SceneData scene;
     FilmData film;
     FilmWork work[FILM_COUNT];
     uint32_t first_film; /* the one to draw from first; for a film's own kernels, that film */
-    uint32_t pool_size, lane_size;
-    uint32_t lane_limit; /* a lane takes no new path while it holds this many */
-    uint32_t bank;       /* that holds this round's paths */
+    uint32_t pool_size, partition_size;
+    uint32_t partition_limit; /* a partition takes no new path while it holds this many */
+    uint32_t bank;            /* that holds this round's paths */
 } Launch;

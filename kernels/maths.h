@@ -13,25 +13,25 @@
 INLINE float square(float x) {
     return x * x;
 }
-INLINE float within(float x, float low, float high) {
-    return least(most(x, low), high);
+INLINE float clampf(float x, float low, float high) {
+    return minf(maxf(x, low), high);
 }
 INLINE float saturate(float x) {
-    return within(x, 0.0f, 1.0f);
+    return clampf(x, 0.0f, 1.0f);
 }
-INLINE float safe_root(float x) {
-    return square_root(most(x, 0.0f));
+INLINE float safe_sqrt(float x) {
+    return fast_sqrt(maxf(x, 0.0f));
 }
 INLINE float sine_from_cosine(float cosine) {
-    return safe_root(1.0f - cosine * cosine);
+    return safe_sqrt(1.0f - cosine * cosine);
 }
-INLINE float blend(float from, float to, float share) {
+INLINE float lerp(float from, float to, float share) {
     return from + (to - from) * share;
 }
-INLINE float3 blend3(float3 from, float3 to, float share) {
+INLINE float3 lerp3(float3 from, float3 to, float share) {
     return from + (to - from) * share;
 }
-INLINE float4 blend4(float4 from, float4 to, float share) {
+INLINE float4 lerp4(float4 from, float4 to, float share) {
     return from + (to - from) * share;
 }
 
@@ -41,11 +41,11 @@ INLINE float dot3(float3 a, float3 b) {
 INLINE float3 cross3(float3 a, float3 b) {
     return a.yzx * b.zxy - a.zxy * b.yzx;
 }
-INLINE float3 unit(float3 v) {
-    return v * inverse_root(dot3(v, v));
+INLINE float3 normalize3(float3 v) {
+    return v * fast_rsqrt(dot3(v, v));
 }
-INLINE float largest(float3 v) {
-    return most(v.x, most(v.y, v.z));
+INLINE float max_component(float3 v) {
+    return maxf(v.x, maxf(v.y, v.z));
 }
 INLINE float average(float3 v) {
     return (v.x + v.y + v.z) * (1.0f / 3.0f);
@@ -53,8 +53,8 @@ INLINE float average(float3 v) {
 INLINE float luminance(float3 colour) {
     return dot3(colour, FLOAT3(0.2126f, 0.7152f, 0.0722f));
 }
-INLINE float3 most3(float3 a, float3 b) {
-    return FLOAT3(most(a.x, b.x), most(a.y, b.y), most(a.z, b.z));
+INLINE float3 maxf3(float3 a, float3 b) {
+    return FLOAT3(maxf(a.x, b.x), maxf(a.y, b.y), maxf(a.z, b.z));
 }
 INLINE float3 saturate3(float3 v) {
     return FLOAT3(saturate(v.x), saturate(v.y), saturate(v.z));
@@ -64,9 +64,9 @@ INLINE float3 reflect(float3 outward, float3 normal) {
 }
 
 /* For a vector of any length, such as a product of edges, whose square may not fit a float. */
-INLINE float3 unit_or(float3 v, float3 otherwise) {
-    float size = largest(fabs(v));
-    return size > 1e-37f ? unit(v * reciprocal(size)) : otherwise;
+INLINE float3 normalize_or(float3 v, float3 otherwise) {
+    float size = max_component(fabs(v));
+    return size > 1e-37f ? normalize3(v * reciprocal(size)) : otherwise;
 }
 
 /* The point at `turns` whole turns round the unit circle, for turns in [0, 1]. */
@@ -80,8 +80,8 @@ INLINE float2 circle_point(float turns) {
 }
 
 /* atan2, to 1e-7 of a radian or so (Abramowitz and Stegun 4.4.49). */
-INLINE float angle_of(float y, float x) {
-    float ratio = least(fabs(x), fabs(y)) * reciprocal(most(most(fabs(x), fabs(y)), 1e-30f)),
+INLINE float fast_atan2(float y, float x) {
+    float ratio = minf(fabs(x), fabs(y)) * reciprocal(maxf(maxf(fabs(x), fabs(y)), 1e-30f)),
           s = ratio * ratio;
     float tail =
         0.1065626393f + s * (-0.07528964f + s * (0.0429096138f + s * (-0.0161657367f + s * 0.0028662257f)));
@@ -114,7 +114,7 @@ INLINE float3 from_basis(Basis basis, float3 v) {
 /* A direction folded onto an octahedron, 16 bits each way. No direction packs to 0. */
 INLINE uint32_t direction_pack(float3 v) {
     v *= reciprocal(fabs(v.x) + fabs(v.y) + fabs(v.z));
-    float fold = most(-v.z, 0.0f);
+    float fold = maxf(-v.z, 0.0f);
     float x = v.x + (v.x < 0.0f ? -fold : fold), y = v.y + (v.y < 0.0f ? -fold : fold);
     return (uint32_t)(x * 32767.0f + 32768.5f) | (uint32_t)(y * 32767.0f + 32768.5f) << 16;
 }
@@ -122,6 +122,6 @@ INLINE uint32_t direction_pack(float3 v) {
 INLINE float3 direction_unpack(uint32_t word) {
     float x = ((float)(word & 0xffffu) - 32768.0f) * (1.0f / 32767.0f);
     float y = ((float)(word >> 16) - 32768.0f) * (1.0f / 32767.0f);
-    float z = 1.0f - fabs(x) - fabs(y), fold = most(-z, 0.0f);
-    return unit(FLOAT3(x + (x < 0.0f ? fold : -fold), y + (y < 0.0f ? fold : -fold), z));
+    float z = 1.0f - fabs(x) - fabs(y), fold = maxf(-z, 0.0f);
+    return normalize3(FLOAT3(x + (x < 0.0f ? fold : -fold), y + (y < 0.0f ? fold : -fold), z));
 }

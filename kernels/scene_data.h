@@ -22,7 +22,7 @@ enum {
     PAGE_GUIDE,
     PAGE_FIRST_SHARED,
     PAGES_USUAL = PAGE_FIRST_SHARED + 3,
-    PAGES_MOST = 16,
+    MAX_PAGES = 16,
 };
 
 #define NO_INDEX 0xffffffffu
@@ -105,7 +105,7 @@ typedef struct Texture {
 #define SMOOTH_ROUGHNESS 0.03f
 
 /* A sheen any sharper is a rim too thin to sample. */
-#define SHEEN_LEAST_ROUGHNESS 0.15f
+#define SHEEN_MIN_ROUGHNESS 0.15f
 
 enum { ALBEDO_SIDE = 32, GLASS_SIDE = 16, GLASS_IORS = 12 };
 
@@ -115,11 +115,11 @@ typedef struct MaterialTables {
     /* Under Schlick's Fresnel term GGX returns f0 * [0] + f90 * [1]. Sheen returns [2]. */
     float albedo[ALBEDO_SIDE][ALBEDO_SIDE][4];
     /* A rough boundary's reflection and refraction together, from outside and from inside, by
-     * sqrt((ior - 1) / (ior + 1) / GLASS_MOST_CONTRAST). Only filled for scenes with rough volumes. */
+     * sqrt((ior - 1) / (ior + 1) / GLASS_MAX_CONTRAST). Only filled for scenes with rough volumes. */
     float glass[2][GLASS_IORS][GLASS_SIDE][GLASS_SIDE];
 } MaterialTables;
 
-#define GLASS_MOST_CONTRAST 0.6f
+#define GLASS_MAX_CONTRAST 0.6f
 
 /* ---- Lights ---- */
 
@@ -134,7 +134,7 @@ typedef struct Bin {
 /* The sky is sampled in two steps: a patch, then a cell in it. Both are numbered along a Z curve. */
 enum { SKY_PATCH_ROWS = 32, SKY_PATCHES = 2 * SKY_PATCH_ROWS * SKY_PATCH_ROWS };
 
-enum { PORTALS_MOST = 8 };
+enum { MAX_PORTALS = 8 };
 
 /* How far, in radians, a sun may lie outside a portal and still count as shining through it. */
 #define PORTAL_MARGIN 0.06f

@@ -19,7 +19,7 @@ INLINE float safe_inverse(float x, float smallest) {
 }
 
 INLINE BoxRay box_ray(float3 origin, float3 direction) {
-    float smallest = largest(fabs(direction)) * 1e-12f;
+    float smallest = max_component(fabs(direction)) * 1e-12f;
     BoxRay ray = {origin, FLOAT3(safe_inverse(direction.x, smallest), safe_inverse(direction.y, smallest),
                                  safe_inverse(direction.z, smallest))};
     ray.octant = (direction.x < 0.0f ? 0 : 0x01010101u) | (direction.y < 0.0f ? 0 : 0x02020202u) |
@@ -33,9 +33,9 @@ typedef struct Slabs {
 } Slabs;
 
 INLINE Slabs node_slabs(uint4 head, BoxRay ray, float bias) {
-    float3 origin = FLOAT3(float_from_bits(head.x), float_from_bits(head.y), float_from_bits(head.z));
-    float3 cell = FLOAT3(float_from_bits((head.w & 0xffu) << 23), float_from_bits((head.w & 0xff00u) << 15),
-                         float_from_bits((head.w & 0xff0000u) << 7));
+    float3 origin = FLOAT3(uint_as_float(head.x), uint_as_float(head.y), uint_as_float(head.z));
+    float3 cell = FLOAT3(uint_as_float((head.w & 0xffu) << 23), uint_as_float((head.w & 0xff00u) << 15),
+                         uint_as_float((head.w & 0xff0000u) << 7));
     float3 step = cell * ray.inverse, start = (origin - ray.origin) * ray.inverse;
     float3 slack = fabs(step) * 0x1p-6f + fabs(start) * 0x1p-20f;
     start -= bias * step;
@@ -55,10 +55,10 @@ INLINE float8 eight_bytes(GLOBAL const uint8_t *bytes) {
     return __builtin_convertvector(*(GLOBAL const uchar8 *)bytes, float8);
 }
 
-INLINE float8 later(float8 a, float8 b) {
+INLINE float8 max8(float8 a, float8 b) {
     return a > b ? a : b;
 }
-INLINE float8 sooner(float8 a, float8 b) {
+INLINE float8 min8(float8 a, float8 b) {
     return a < b ? a : b;
 }
 
@@ -67,12 +67,12 @@ INLINE uint32_t node_hits(GLOBAL const BvhNode *node, uint4 head, uint4 links, B
     Slabs slabs = node_slabs(head, ray, 0.0f);
     uint32_t x = ray.octant & 1 ? 0 : 24, y = ray.octant & 2 ? 0 : 24, z = ray.octant & 4 ? 0 : 24;
     GLOBAL const uint8_t *planes = (GLOBAL const uint8_t *)node + 32;
-    float8 enter = later(later(eight_bytes(planes + x) * slabs.step.x + slabs.near.x,
-                               eight_bytes(planes + 8 + y) * slabs.step.y + slabs.near.y),
-                         later(eight_bytes(planes + 16 + z) * slabs.step.z + slabs.near.z, start));
-    float8 leave = sooner(sooner(eight_bytes(planes + 24 - x) * slabs.step.x + slabs.far.x,
-                                 eight_bytes(planes + 32 - y) * slabs.step.y + slabs.far.y),
-                          sooner(eight_bytes(planes + 40 - z) * slabs.step.z + slabs.far.z, end));
+    float8 enter = max8(max8(eight_bytes(planes + x) * slabs.step.x + slabs.near.x,
+                             eight_bytes(planes + 8 + y) * slabs.step.y + slabs.near.y),
+                        max8(eight_bytes(planes + 16 + z) * slabs.step.z + slabs.near.z, start));
+    float8 leave = min8(min8(eight_bytes(planes + 24 - x) * slabs.step.x + slabs.far.x,
+                             eight_bytes(planes + 32 - y) * slabs.step.y + slabs.far.y),
+                        min8(eight_bytes(planes + 40 - z) * slabs.step.z + slabs.far.z, end));
     uint8 meta = __builtin_convertvector(*(GLOBAL const uchar8 *)node->meta, uint8);
     uint8 position = (meta ^ (as_uint8((meta & 0x18u) == 0x18u) & ray.octant)) & 0x1fu;
     uint8 hits = (meta >> 5) << position & as_uint8(enter <= leave);
@@ -86,7 +86,7 @@ INLINE uint32_t node_hits(GLOBAL const BvhNode *node, uint4 head, uint4 links, B
 /* Distances are compared as integers, of which some GPUs take the least of three at once. That orders
  * negative ones wrongly, which does not matter: the ray starts at 0 or later. */
 INLINE int plane_distance(uint32_t bytes, uint32_t index, float step, float offset) {
-    return (int)bits_of(fused(biased_byte(bytes, index), step, offset));
+    return (int)float_as_uint(fast_fma(biased_byte(bytes, index), step, offset));
 }
 
 INLINE uint32_t four_hits(uint32_t meta, uint3 low, uint3 high, Slabs slabs, BoxRay ray, float start,
@@ -101,7 +101,7 @@ INLINE uint32_t four_hits(uint32_t meta, uint3 low, uint3 high, Slabs slabs, Box
                             plane_distance(y ? low.y : high.y, i, slabs.step.y, slabs.far.y)),
                         plane_distance(z ? low.z : high.z, i, slabs.step.z, slabs.far.z));
         uint32_t child = byte_of(bits, i) << byte_of(positions, i);
-        if (max(enter, (int)bits_of(start)) <= min(leave, (int)bits_of(end)))
+        if (max(enter, (int)float_as_uint(start)) <= min(leave, (int)float_as_uint(end)))
             hits += child;
     }
     return hits;

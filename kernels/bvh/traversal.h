@@ -7,7 +7,7 @@
 
 #include "kernels/bvh/node.h"
 #include "kernels/bvh/triangle.h"
-#include "kernels/material/screen.h"
+#include "kernels/material/transparency.h"
 #include "kernels/sample/sequence.h"
 
 typedef enum RayKind {
@@ -28,9 +28,9 @@ enum { HIT_NOTHING, HIT_GROUND };
 
 typedef struct Hit {
     float t;
-    float2 weights;
+    float2 barycentric;
     Ref triangle;
-    uint32_t object, class;
+    uint32_t object, shade_class;
 } Hit;
 
 enum { ALL_CHANNELS = 7 };
@@ -103,8 +103,8 @@ INLINE void traversal_enter_object(const KernelGlobals *kg, Traversal *walk, uin
     Basis turn = {x.xyz, y.xyz, z.xyz};
     traversal_aim(walk, to_basis(turn, walk->ray.origin) + FLOAT3(x.w, y.w, z.w),
                   to_basis(turn, walk->ray.direction));
-    walk->tree = bits_of(links.x);
-    walk->triangles = bits_of(links.y);
+    walk->tree = float_as_uint(links.x);
+    walk->triangles = float_as_uint(links.y);
     walk->object = index;
     walk->object_depth = walk->depth;
     walk->nodes = ROOT_ONLY;
@@ -138,30 +138,30 @@ INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, ui
     GLOBAL const float4 *rows = (GLOBAL const float4 *)scene_at(kg, walk->triangles) + 3 * index;
     float4 a = rows[0], b = rows[1], c = rows[2];
     float3 origin = walk->box_ray.origin;
-    Crossing crossing;
-    if (!triangle_cross(walk->shear, a.xyz - origin, b.xyz - origin, c.xyz - origin, &crossing) ||
-        !(crossing.t > walk->ray.start && crossing.t <= walk->ray.end))
+    TriangleHit found;
+    if (!triangle_intersect(walk->shear, a.xyz - origin, b.xyz - origin, c.xyz - origin, &found) ||
+        !(found.t > walk->ray.start && found.t <= walk->ray.end))
         return;
-    uint32_t id = bits_of(a.w), surface = bits_of(b.w);
+    uint32_t id = float_as_uint(a.w), surface = float_as_uint(b.w);
     if (!shadow && walk->ray.kind == RAY_CAMERA) {
-        if (surface & (crossing.front ? SURFACE_LAMP : SURFACE_LAMP | SURFACE_SIDES_MASK))
+        if (surface & (found.front ? SURFACE_LAMP : SURFACE_LAMP | SURFACE_SIDES_MASK))
             return;
     } else if (shadow && surface & SURFACE_LAMP) {
         return;
     } else if ((surface & SURFACE_SIDES_MASK) >= SURFACE_CUTAWAY) {
         if ((surface & SURFACE_SIDES_MASK) == SURFACE_SHELL ||
-            (crossing.front && camera_is_behind(kg, walk, a.xyz, b.xyz, c.xyz)))
+            (found.front && camera_is_behind(kg, walk, a.xyz, b.xyz, c.xyz)))
             return;
     }
     uint32_t passing = 0;
-    if (HAS(SCREENS) && surface & (shadow ? SURFACE_CUTOUT | SURFACE_PANE : SURFACE_CUTOUT)) {
-        Spot spot = {surface, bits_of(c.w), crossing.weights};
+    if (HAS(TRANSPARENCY) && surface & (shadow ? SURFACE_CUTOUT | SURFACE_PANE : SURFACE_CUTOUT)) {
+        SurfacePoint point = {surface, float_as_uint(c.w), found.barycentric};
         uint32_t seed = hash_pair(hash_pair(walk->ray.seed, object_id(kg, walk->object)), id);
-        if (surface & SURFACE_CUTOUT && unit_float(seed) >= screen_coverage(kg, spot))
+        if (surface & SURFACE_CUTOUT && unit_float(seed) >= cutout_coverage(kg, point))
             return;
         if (shadow && surface & SURFACE_PANE) {
-            float3 normal = unit_or(cross3(b.xyz - a.xyz, c.xyz - a.xyz), FLOAT3(0.0f));
-            float3 clear = pane_transmittance(kg, spot, fabs(dot3(normal, unit(walk->shear.along))));
+            float3 normal = normalize_or(cross3(b.xyz - a.xyz, c.xyz - a.xyz), FLOAT3(0.0f));
+            float3 clear = pane_transmittance(kg, point, fabs(dot3(normal, normalize3(walk->shear.along))));
             float u = unit_float(hash_word(seed));
             passing = (u < clear.x) | (u < clear.y) << 1 | (u < clear.z) << 2;
         }
@@ -170,11 +170,11 @@ INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, ui
         walk->channels &= passing;
         if (!walk->channels)
             walk->nodes.y = walk->items.y = walk->depth = 0;
-    } else if (crossing.t < walk->ray.end || wins_tie(kg, walk, id)) {
-        Hit hit = {crossing.t, crossing.weights, walk->triangles + 3 * index, HAS(OBJECTS) ? walk->object : 0,
+    } else if (found.t < walk->ray.end || wins_tie(kg, walk, id)) {
+        Hit hit = {found.t, found.barycentric, walk->triangles + 3 * index, HAS(OBJECTS) ? walk->object : 0,
                    surface_class(surface)};
         walk->hit = hit;
-        walk->ray.end = crossing.t;
+        walk->ray.end = found.t;
     }
 }
 

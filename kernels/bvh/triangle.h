@@ -30,23 +30,23 @@ INLINE Shear shear_across(float3 d) {
 
 /* Spelled out, so that a corner lands on the same point in every triangle that has it. */
 INLINE float exact_dot(float3 a, float3 b) {
-    return fused(a.x, b.x, fused(a.y, b.y, a.z * b.z));
+    return fast_fma(a.x, b.x, fast_fma(a.y, b.y, a.z * b.z));
 }
 
 /* a b - c d with the right sign, and hardly any rounding (Kahan's way). */
 INLINE float exact_difference(float a, float b, float c, float d) {
     float rounded = c * d;
-    return fused(a, b, -rounded) - fused(c, d, -rounded);
+    return fast_fma(a, b, -rounded) - fast_fma(c, d, -rounded);
 }
 
-typedef struct Crossing {
+typedef struct TriangleHit {
     float t;
-    float2 weights; /* of the second and third corners */
+    float2 barycentric; /* of the second and third corners */
     bool front;
-} Crossing;
+} TriangleHit;
 
 /* The corners are relative to the ray's origin. `t` may be behind it, or not a number. */
-INLINE bool triangle_cross(Shear shear, float3 a, float3 b, float3 c, Crossing *crossing) {
+INLINE bool triangle_intersect(Shear shear, float3 a, float3 b, float3 c, TriangleHit *found) {
     float3 x = FLOAT3(exact_dot(a, shear.x), exact_dot(b, shear.x), exact_dot(c, shear.x));
     float3 y = FLOAT3(exact_dot(a, shear.y), exact_dot(b, shear.y), exact_dot(c, shear.y));
     /* Comparing the products, where their difference might be fused, gives both sides of an edge one answer.
@@ -63,8 +63,8 @@ INLINE bool triangle_cross(Shear shear, float3 a, float3 b, float3 c, Crossing *
     if (!(areas.x >= 0.0f && areas.y >= 0.0f && areas.z >= 0.0f))
         return false;
     areas *= reciprocal(areas.x + areas.y + areas.z);
-    crossing->t = dot3(areas.x * a + areas.y * b + areas.z * c, shear.along);
-    crossing->weights = areas.yz;
-    crossing->front = front;
+    found->t = dot3(areas.x * a + areas.y * b + areas.z * c, shear.along);
+    found->barycentric = areas.yz;
+    found->front = front;
     return true;
 }

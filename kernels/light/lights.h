@@ -1,4 +1,4 @@
-/* Sampling the lights from a point, and the density with which that finds what a scattered ray has hit. */
+/* Sampling the lights from a point, and the pdf with which that finds what a scattered ray has hit. */
 #pragma once
 
 #include "kernels/light/portal.h"
@@ -12,8 +12,8 @@ typedef struct LightSample {
     LightKind kind;
     float3 direction;
     float3 target; /* where the shadow ray ends, for the two kinds that have a place */
-    float3 light;  /* what arrives, over the density */
-    float density; /* 0 for a light that no scattered ray can hit */
+    float3 light;  /* what arrives, over the pdf */
+    float pdf;     /* 0 for a light that no scattered ray can hit */
 } LightSample;
 
 /* Up to this many emitters, one number picks the emitter and then a point on it, which stratifies both. With
@@ -31,16 +31,16 @@ INLINE bool samples_emitters(const KernelGlobals *kg) {
     return HAS(EMITTERS) && kg->scene->lights.emitter_share > 0.0f;
 }
 
-/* The power heuristic (Veach and Guibas 1995), for the technique of density `own`. */
+/* The power heuristic (Veach and Guibas 1995), for the technique of pdf `own`. */
 INLINE float mis_weight(float own, float other) {
     return reciprocal(1.0f + square(other * reciprocal(own)));
 }
 
 INLINE LightSample point_light_sample(GLOBAL const Emitter *emitter, float3 position) {
-    LightSample sample = {.kind = LIGHT_POINT, .target = VECTOR(emitter->a), .density = 0.0f};
+    LightSample sample = {.kind = LIGHT_POINT, .target = VECTOR(emitter->a), .pdf = 0.0f};
     float3 toward = sample.target - position;
-    float distance_squared = most(dot3(toward, toward), 1e-30f);
-    sample.direction = toward * inverse_root(distance_squared);
+    float distance_squared = maxf(dot3(toward, toward), 1e-30f);
+    sample.direction = toward * fast_rsqrt(distance_squared);
     float cone =
         saturate(emitter->cone_offset - emitter->cone_scale * dot3(VECTOR(emitter->b), sample.direction));
     float window = saturate(1.0f - square(distance_squared * square(emitter->inverse_range)));
@@ -48,35 +48,36 @@ INLINE LightSample point_light_sample(GLOBAL const Emitter *emitter, float3 posi
     return sample;
 }
 
-/* Uniform over the triangle's area, as a density over directions. `toward` leads to a point on it. */
-INLINE float triangle_density(float3 doubled_area, float3 toward) {
+/* Uniform over the triangle's area, as a pdf over directions. `toward` leads to a point on it. */
+INLINE float triangle_pdf(float3 doubled_area, float3 toward) {
     float distance_squared = dot3(toward, toward);
     return 2.0f * distance_squared *
-           reciprocal(most(fabs(dot3(doubled_area, toward * inverse_root(distance_squared))), 1e-37f));
+           reciprocal(maxf(fabs(dot3(doubled_area, toward * fast_rsqrt(distance_squared))), 1e-37f));
 }
 
 INLINE LightSample triangle_light_sample(const KernelGlobals *kg, GLOBAL const Emitter *emitter,
                                          float3 position, float2 u) {
     GLOBAL const float4 *rows = (GLOBAL const float4 *)emitter;
     float4 a = rows[0], b = rows[1], c = rows[2];
-    Spot spot = {bits_of(b.w), bits_of(c.w), warp_to_triangle(u)};
+    SurfacePoint point = {float_as_uint(b.w), float_as_uint(c.w), warp_to_triangle(u)};
     float3 first = b.xyz - a.xyz, second = c.xyz - a.xyz, doubled_area = cross3(first, second);
-    float3 point = a.xyz + (first * spot.weights.x + second * spot.weights.y), toward = point - position;
-    float3 normal = unit_or(doubled_area, FLOAT3(0.0f));
+    float3 target = a.xyz + (first * point.barycentric.x + second * point.barycentric.y),
+           toward = target - position;
+    float3 normal = normalize_or(doubled_area, FLOAT3(0.0f));
     LightSample sample = {.kind = LIGHT_NONE};
-    GLOBAL const Material *material = material_of(kg, spot.surface);
+    GLOBAL const Material *material = material_of(kg, point.surface);
     float height = -dot3(normal, toward);
     if (height == 0.0f || height * a.w < 0.0f)
         return sample;
-    float3 magnitude = most3(triangle_magnitude(a.xyz, b.xyz, c.xyz), fabs(position));
-    float margin = 4.0f * rounding_margin(normal, FLOAT3(largest(magnitude)), first, second);
+    float3 magnitude = maxf3(triangle_magnitude(a.xyz, b.xyz, c.xyz), fabs(position));
+    float margin = 4.0f * rounding_margin(normal, FLOAT3(max_component(magnitude)), first, second);
     sample.kind = LIGHT_TRIANGLE;
-    sample.direction = unit(toward);
-    sample.target = point + normal * (height < 0.0f ? -margin : margin);
-    sample.density = triangle_density(doubled_area, toward);
-    sample.light = emission_at(kg, spot, material) * reciprocal(sample.density);
-    if (HAS(SCREENS) && spot.surface & SURFACE_CUTOUT)
-        sample.light *= screen_coverage(kg, spot);
+    sample.direction = normalize3(toward);
+    sample.target = target + normal * (height < 0.0f ? -margin : margin);
+    sample.pdf = triangle_pdf(doubled_area, toward);
+    sample.light = emission_at(kg, point, material) * reciprocal(sample.pdf);
+    if (HAS(TRANSPARENCY) && point.surface & SURFACE_CUTOUT)
+        sample.light *= cutout_coverage(kg, point);
     return sample;
 }
 
@@ -84,8 +85,8 @@ INLINE LightSample sun_sample(const KernelGlobals *kg, float2 u) {
     GLOBAL const Sun *sun = PAGE_AT(kg, PAGE_LIGHTS, kg->scene->lights.suns);
     for (uint32_t left = kg->scene->lights.sun_count; left > 1 && u.x >= sun->share; left--)
         u.x -= sun++->share;
-    u.x = least(u.x * reciprocal(sun->share), ALMOST_ONE);
-    LightSample sample = {.kind = LIGHT_SUN, .direction = VECTOR(sun->toward), .density = 0.0f};
+    u.x = minf(u.x * reciprocal(sun->share), ALMOST_ONE);
+    LightSample sample = {.kind = LIGHT_SUN, .direction = VECTOR(sun->toward), .pdf = 0.0f};
     if (sun->spread > 0.0f)
         sample.direction = from_basis(basis_around(sample.direction), warp_to_cone(u, sun->spread));
     sample.light = VECTOR(sun->irradiance) * reciprocal(sun->share * (1.0f - 0.5f * sun->spread));
@@ -111,15 +112,15 @@ INLINE float sun_chance(const KernelGlobals *kg, Receiver receiver) {
     if (lights->sun_count != 1)
         return lights->sun_share;
     GLOBAL const Sun *sun = PAGE_AT(kg, PAGE_LIGHTS, lights->suns);
-    if (dot3(receiver.normal, VECTOR(sun->toward)) < -square_root(2.0f * sun->spread))
+    if (dot3(receiver.normal, VECTOR(sun->toward)) < -fast_sqrt(2.0f * sun->spread))
         return 0.0f;
     float usual = lights->sun_share, admitted = lights->admitted_sun_share;
     return portals_admit(kg, receiver, VECTOR(sun->toward)) ? admitted : usual;
 }
 
-INLINE float sky_density_with_portals(const KernelGlobals *kg, Receiver receiver, float3 direction,
-                                      float by_map, float of_portals) {
-    return portal_count(kg) ? blend(by_map, portals_density(kg, receiver, direction), of_portals) : by_map;
+INLINE float sky_pdf_with_portals(const KernelGlobals *kg, Receiver receiver, float3 direction, float by_map,
+                                  float of_portals) {
+    return portal_count(kg) ? lerp(by_map, portals_pdf(kg, receiver, direction), of_portals) : by_map;
 }
 
 INLINE LightSample sky_light_sample(const KernelGlobals *kg, Receiver receiver, float2 u) {
@@ -129,19 +130,19 @@ INLINE LightSample sky_light_sample(const KernelGlobals *kg, Receiver receiver, 
     if (portal_count(kg) && choose(&first, of_portals)) {
         if (!portals_sample(kg, receiver, FLOAT2(first, u.y), &sky.direction))
             return sample;
-        sky.place = sky_place(&kg->scene->sky, sky.direction);
-        sky.density = sky_density(kg, sky.direction, sky.place);
+        sky.uv = sky_uv(&kg->scene->sky, sky.direction);
+        sky.pdf = sky_pdf(kg, sky.direction, sky.uv);
     } else {
         sky = sky_sample(kg, FLOAT2(first, u.y));
     }
     sample.direction = sky.direction;
-    sample.density = sky_density_with_portals(kg, receiver, sky.direction, sky.density, of_portals);
-    sample.kind = sample.density > 0.0f ? LIGHT_SKY : LIGHT_NONE;
-    sample.light = sky_radiance(kg, sky.place) * reciprocal(sample.density);
+    sample.pdf = sky_pdf_with_portals(kg, receiver, sky.direction, sky.pdf, of_portals);
+    sample.kind = sample.pdf > 0.0f ? LIGHT_SKY : LIGHT_NONE;
+    sample.light = sky_radiance(kg, sky.uv) * reciprocal(sample.pdf);
     return sample;
 }
 
-/* `choice` picks among many emitters. Densities leave out the suns' share, here and below: they only weigh
+/* `choice` picks among many emitters. Pdfs leave out the suns' share, here and below: they only weigh
  * one technique against another, and need only agree. */
 INLINE LightSample light_sample(const KernelGlobals *kg, Receiver receiver, float2 u, float choice) {
     const Lights *lights = &kg->scene->lights;
@@ -169,25 +170,24 @@ INLINE LightSample light_sample(const KernelGlobals *kg, Receiver receiver, floa
     } else {
         return sample;
     }
-    sample.density *= probability;
+    sample.pdf *= probability;
     sample.light *= reciprocal(probability * (1.0f - of_suns));
     return sample;
 }
 
-INLINE float light_density_of_sky(const KernelGlobals *kg, Receiver receiver, float3 direction,
-                                  float2 place) {
+INLINE float light_pdf_of_sky(const KernelGlobals *kg, Receiver receiver, float3 direction, float2 uv) {
     if (!samples_sky(kg))
         return 0.0f;
-    return kg->scene->lights.sky_share * sky_density_with_portals(kg, receiver, direction,
-                                                                  sky_density(kg, direction, place),
-                                                                  portal_chance(kg, receiver));
+    return kg->scene->lights.sky_share * sky_pdf_with_portals(kg, receiver, direction,
+                                                              sky_pdf(kg, direction, uv),
+                                                              portal_chance(kg, receiver));
 }
 
-INLINE float light_density_of_emitter(const KernelGlobals *kg, Receiver receiver, const Vertex *vertex) {
+INLINE float light_pdf_of_emitter(const KernelGlobals *kg, Receiver receiver, const Vertex *vertex) {
     if (!samples_emitters(kg) || vertex->emitter == NO_INDEX)
         return 0.0f;
     GLOBAL const Emitter *emitter = emitter_at(kg, vertex->emitter);
     float3 a = VECTOR(emitter->a), doubled_area = cross3(VECTOR(emitter->b) - a, VECTOR(emitter->c) - a);
     return kg->scene->lights.emitter_share * light_tree_probability(kg, receiver, emitter->rank) *
-           triangle_density(doubled_area, vertex->position - receiver.position);
+           triangle_pdf(doubled_area, vertex->position - receiver.position);
 }

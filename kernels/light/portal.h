@@ -28,7 +28,7 @@ INLINE Opening portal_seen_from(const KernelGlobals *kg, uint32_t index, Receive
     if (dot3(receiver.normal, receiver.normal) == 0.0f)
         rise = opening.depth;
     opening.importance =
-        centre.w * (area * nearness) * (most(opening.depth, 0.0f) * most(rise, 0.0f) * nearness);
+        centre.w * (area * nearness) * (maxf(opening.depth, 0.0f) * maxf(rise, 0.0f) * nearness);
     return opening;
 }
 
@@ -42,10 +42,10 @@ INLINE float opening_distance(Opening opening, float3 direction, float margin) {
     return met ? distance : 0.0f;
 }
 
-/* The density over directions of a uniform place on it. */
-INLINE float opening_density(Opening opening, float3 direction) {
+/* The pdf over directions of a uniform place on it. */
+INLINE float opening_pdf(Opening opening, float3 direction) {
     float spread = 4.0f * opening.half_size.x * opening.half_size.y * dot3(direction, opening.outward);
-    return square(opening_distance(opening, direction, 0.0f)) * reciprocal(most(spread, 1e-30f));
+    return square(opening_distance(opening, direction, 0.0f)) * reciprocal(maxf(spread, 1e-30f));
 }
 
 /* Whether a portal lies near enough that way. */
@@ -68,18 +68,18 @@ INLINE float portal_chance(const KernelGlobals *kg, Receiver receiver) {
                : usual;
 }
 
-INLINE float portals_density(const KernelGlobals *kg, Receiver receiver, float3 direction) {
-    float total = 0.0f, density = 0.0f;
+INLINE float portals_pdf(const KernelGlobals *kg, Receiver receiver, float3 direction) {
+    float total = 0.0f, pdf = 0.0f;
     for (uint32_t i = 0; i < portal_count(kg); i++) {
         Opening opening = portal_seen_from(kg, i, receiver);
         total += opening.importance;
-        density += opening.importance * opening_density(opening, direction);
+        pdf += opening.importance * opening_pdf(opening, direction);
     }
-    return total > 1e-30f ? density * reciprocal(total) : 0.0f;
+    return total > 1e-30f ? pdf * reciprocal(total) : 0.0f;
 }
 
 /* Returns false where the receiver faces none. A place keeps clear of the very edge, where rounding could
- * make portals_density() disown it. */
+ * make portals_pdf() disown it. */
 INLINE bool portals_sample(const KernelGlobals *kg, Receiver receiver, float2 u, float3 *direction) {
     float total = 0.0f, pick = u.x;
     uint32_t chosen = 0;
@@ -91,6 +91,7 @@ INLINE bool portals_sample(const KernelGlobals *kg, Receiver receiver, float2 u,
     }
     Opening opening = portal_seen_from(kg, chosen, receiver);
     float2 place = (FLOAT2(pick, u.y) - 0.5f) * 1.9999f * opening.half_size;
-    *direction = unit_or(opening.toward + opening.across * place.x + opening.up * place.y, opening.outward);
+    *direction =
+        normalize_or(opening.toward + opening.across * place.x + opening.up * place.y, opening.outward);
     return total > 1e-30f;
 }

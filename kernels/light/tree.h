@@ -22,8 +22,8 @@ INLINE float branch_importance(GLOBAL const LightBranch *branch, Receiver receiv
     float3 toward = sphere.xyz - receiver.position;
     float distance_squared = dot3(toward, toward), radius_squared = square(sphere.w);
     if (distance_squared <= radius_squared)
-        return intensity * reciprocal(most(0.5f * (distance_squared + radius_squared), 1e-30f));
-    float inverse = inverse_root(distance_squared), sin_size = sphere.w * inverse,
+        return intensity * reciprocal(maxf(0.5f * (distance_squared + radius_squared), 1e-30f));
+    float inverse = fast_rsqrt(distance_squared), sin_size = sphere.w * inverse,
           cos_size = sine_from_cosine(sin_size);
     toward *= inverse;
     float facing = cosine_of_excess(-dot3(cone.xyz, toward), cone.w, sine_from_cosine(cone.w));
@@ -32,7 +32,7 @@ INLINE float branch_importance(GLOBAL const LightBranch *branch, Receiver receiv
         return 0.0f;
     bool one_sided = dot3(receiver.normal, receiver.normal) > 0.0f;
     float incidence =
-        one_sided ? most(cosine_of_excess(dot3(receiver.normal, toward), cos_size, sin_size), 0.0f) : 1.0f;
+        one_sided ? maxf(cosine_of_excess(dot3(receiver.normal, toward), cos_size, sin_size), 0.0f) : 1.0f;
     return intensity * facing * incidence * inverse * inverse;
 }
 
@@ -41,7 +41,7 @@ INLINE float first_branch_share(GLOBAL const LightNode *node, Receiver receiver)
     float first = branch_importance(node->branches, receiver),
           second = branch_importance(node->branches + 1, receiver);
     if (first > 0.0f && second > 0.0f)
-        return within(first * reciprocal(first + second), 1e-4f, 1.0f - 1e-4f);
+        return clampf(first * reciprocal(first + second), 1e-4f, 1.0f - 1e-4f);
     return first > 0.0f ? 1.0f : second > 0.0f ? 0.0f : -1.0f;
 }
 

@@ -1,6 +1,6 @@
 /* How a point scatters the light that leaves it in one direction: a sum of lobes, evaluated and sampled.
- * layers.h works out their weights. `class` is a constant in a GPU's kernels, which drops the lobes that the
- * class cannot have. */
+ * layers.h works out their weights. `shade_class` is a constant in a GPU's kernels, which drops the lobes
+ * that the class cannot have. */
 #pragma once
 
 #include "kernels/material/glass.h"
@@ -10,10 +10,10 @@
 enum { LOBE_DIFFUSE, LOBE_SPECULAR, LOBE_THIN, LOBE_GLASS, LOBE_COAT, LOBE_TRANSLUCENT, LOBE_COUNT };
 
 typedef struct Bsdf {
-    uint32_t class;
+    uint32_t shade_class;
     float3 normal; /* as the normal map gives it; the basis may be tilted from it */
     Basis basis;
-    float3 out;                /* in `basis` */
+    float3 wo;                 /* in `basis` */
     float chances[LOBE_COUNT]; /* of sampling each; the diffuse lobe stands for the sheen too */
     float3 diffuse;
     float2 alpha; /* 0 for a smooth surface */
@@ -32,13 +32,13 @@ INLINE bool has_lobe(const Bsdf *bsdf, uint32_t lobe) {
     uint32_t first_class = lobe == LOBE_DIFFUSE ? CLASS_MATTE
                            : lobe <= LOBE_GLASS ? CLASS_GLOSSY
                                                 : CLASS_LAYERED;
-    return bsdf->class >= first_class && bsdf->chances[lobe] > 0.0f;
+    return bsdf->shade_class >= first_class && bsdf->chances[lobe] > 0.0f;
 }
 
 /* Whether it scatters into more than single directions, so that lights are worth sampling. */
 INLINE bool bsdf_is_rough(const Bsdf *bsdf) {
     return has_lobe(bsdf, LOBE_DIFFUSE) || has_lobe(bsdf, LOBE_TRANSLUCENT) ||
-           (bsdf->class >= CLASS_GLOSSY && bsdf->alpha.x > 0.0f) ||
+           (bsdf->shade_class >= CLASS_GLOSSY && bsdf->alpha.x > 0.0f) ||
            (has_lobe(bsdf, LOBE_COAT) && bsdf->coat_alpha > 0.0f);
 }
 
@@ -49,55 +49,55 @@ INLINE bool bsdf_transmits(const Bsdf *bsdf) {
 
 INLINE float4 coat_evaluate(const Bsdf *bsdf, float3 toward) {
     Basis basis = basis_around(bsdf->coat_normal);
-    float3 out = to_basis(basis, from_basis(bsdf->basis, bsdf->out)), in = to_basis(basis, toward);
-    if (!(in.z > 0.0f && out.z > 0.0f))
+    float3 wo = to_basis(basis, from_basis(bsdf->basis, bsdf->wo)), wi = to_basis(basis, toward);
+    if (!(wi.z > 0.0f && wo.z > 0.0f))
         return FLOAT4(0.0f);
-    Glint glint = ggx_reflection(FLOAT2(bsdf->coat_alpha), out, in);
-    return FLOAT4(FLOAT3(bsdf->coat * blend(COAT_F0, 1.0f, glint.schlick) * glint.value),
-                  bsdf->chances[LOBE_COAT] * glint.density);
+    GgxReflection lobe = ggx_reflection(FLOAT2(bsdf->coat_alpha), wo, wi);
+    return FLOAT4(FLOAT3(bsdf->coat * lerp(COAT_F0, 1.0f, lobe.schlick) * lobe.value),
+                  bsdf->chances[LOBE_COAT] * lobe.pdf);
 }
 
-/* The rough lobes' BSDF times the cosine in xyz, and the density with which they are sampled in w. */
+/* The rough lobes' BSDF times the cosine in xyz, and the pdf with which they are sampled in w. */
 INLINE float4 bsdf_evaluate(const Bsdf *bsdf, float3 toward) {
-    float3 in = to_basis(bsdf->basis, toward);
-    bool reflects = in.z > 0.0f;
+    float3 wi = to_basis(bsdf->basis, toward);
+    bool reflects = wi.z > 0.0f;
     float4 sum = FLOAT4(0.0f);
     if (reflects)
-        sum = FLOAT4(bsdf->diffuse, bsdf->chances[LOBE_DIFFUSE]) * (in.z * (1.0f / PI));
+        sum = FLOAT4(bsdf->diffuse, bsdf->chances[LOBE_DIFFUSE]) * (wi.z * (1.0f / PI));
     else if (has_lobe(bsdf, LOBE_TRANSLUCENT))
-        sum = FLOAT4(bsdf->translucent, bsdf->chances[LOBE_TRANSLUCENT]) * (-in.z * (1.0f / PI));
-    if (bsdf->class >= CLASS_GLOSSY && bsdf->alpha.x > 0.0f) {
+        sum = FLOAT4(bsdf->translucent, bsdf->chances[LOBE_TRANSLUCENT]) * (-wi.z * (1.0f / PI));
+    if (bsdf->shade_class >= CLASS_GLOSSY && bsdf->alpha.x > 0.0f) {
         float chance = reflects ? bsdf->chances[LOBE_SPECULAR] : bsdf->chances[LOBE_THIN];
         if (chance > 0.0f) {
-            Glint glint = ggx_reflection(bsdf->alpha, bsdf->out, FLOAT3(in.xy, fabs(in.z)));
-            float3 colour = reflects ? blend3(bsdf->f0, bsdf->f90, glint.schlick) : bsdf->thin;
-            sum += FLOAT4(colour * glint.value, chance * glint.density);
+            GgxReflection lobe = ggx_reflection(bsdf->alpha, bsdf->wo, FLOAT3(wi.xy, fabs(wi.z)));
+            float3 colour = reflects ? lerp3(bsdf->f0, bsdf->f90, lobe.schlick) : bsdf->thin;
+            sum += FLOAT4(colour * lobe.value, chance * lobe.pdf);
         }
         if (has_lobe(bsdf, LOBE_GLASS))
-            sum += glass_evaluate(&bsdf->glass, bsdf->alpha, bsdf->out, in) *
+            sum += glass_evaluate(&bsdf->glass, bsdf->alpha, bsdf->wo, wi) *
                    FLOAT4(1.0f, 1.0f, 1.0f, bsdf->chances[LOBE_GLASS]);
     }
-    if (bsdf->class >= CLASS_LAYERED && reflects && largest(bsdf->sheen) > 0.0f)
-        sum.xyz += bsdf->sheen * sheen_reflection(bsdf->sheen_alpha, bsdf->out, in);
+    if (bsdf->shade_class >= CLASS_LAYERED && reflects && max_component(bsdf->sheen) > 0.0f)
+        sum.xyz += bsdf->sheen * sheen_reflection(bsdf->sheen_alpha, bsdf->wo, wi);
     if (has_lobe(bsdf, LOBE_COAT) && bsdf->coat_alpha > 0.0f)
         sum += coat_evaluate(bsdf, toward);
     return sum;
 }
 
-typedef struct Scatter {
+typedef struct BsdfSample {
     float3 direction;
-    float3 weight; /* the BSDF times the cosine, over the density; 0 where the path is absorbed */
-    float density; /* 0 for a single direction */
+    float3 weight; /* the BSDF times the cosine, over the pdf; 0 where the path is absorbed */
+    float pdf;     /* 0 for a single direction */
     uint32_t lobe;
     bool transmits;
-} Scatter;
+} BsdfSample;
 
 /* Stretches `u` back over [0, 1). */
 INLINE uint32_t bsdf_choose_lobe(const Bsdf *bsdf, float *u, float *chance) {
     uint32_t chosen = LOBE_DIFFUSE;
     float below = 0.0f, start = 0.0f;
     *chance = 1.0f;
-    if (bsdf->class == CLASS_MATTE)
+    if (bsdf->shade_class == CLASS_MATTE)
         return chosen;
     UNROLL for (uint32_t lobe = 0; lobe < LOBE_COUNT; lobe++) {
         if (has_lobe(bsdf, lobe)) {
@@ -106,61 +106,62 @@ INLINE uint32_t bsdf_choose_lobe(const Bsdf *bsdf, float *u, float *chance) {
             below += bsdf->chances[lobe];
         }
     }
-    *u = least((*u - start) * reciprocal(*chance), ALMOST_ONE);
+    *u = minf((*u - start) * reciprocal(*chance), ALMOST_ONE);
     return chosen;
 }
 
 /* Sets the direction, and the weight that it would have if the lobe were smooth. */
-INLINE void scatter_off_facet(const Bsdf *bsdf, float2 alpha, float2 u, float choice, Scatter *scatter) {
-    bool coat = bsdf->class >= CLASS_LAYERED && scatter->lobe == LOBE_COAT;
+INLINE void scatter_off_facet(const Bsdf *bsdf, float2 alpha, float2 u, float choice, BsdfSample *scatter) {
+    bool coat = bsdf->shade_class >= CLASS_LAYERED && scatter->lobe == LOBE_COAT;
     Basis basis = bsdf->basis;
-    float3 out = bsdf->out;
+    float3 wo = bsdf->wo;
     if (coat) {
         basis = basis_around(bsdf->coat_normal);
-        out = to_basis(basis, from_basis(bsdf->basis, out));
+        wo = to_basis(basis, from_basis(bsdf->basis, wo));
     }
-    float3 facet = alpha.x > 0.0f ? ggx_sample_facet(alpha, out, u) : FLOAT3(0.0f, 0.0f, 1.0f);
-    float3 in = reflect(out, facet);
+    float3 facet = alpha.x > 0.0f ? ggx_sample_facet(alpha, wo, u) : FLOAT3(0.0f, 0.0f, 1.0f);
+    float3 wi = reflect(wo, facet);
     if (coat) {
-        scatter->weight = FLOAT3(bsdf->coat * blend(COAT_F0, 1.0f, schlick_weight(out.z)));
+        scatter->weight = FLOAT3(bsdf->coat * lerp(COAT_F0, 1.0f, schlick_weight(wo.z)));
     } else if (scatter->lobe == LOBE_SPECULAR) {
-        scatter->weight = blend3(bsdf->f0, bsdf->f90, schlick_weight(out.z));
+        scatter->weight = lerp3(bsdf->f0, bsdf->f90, schlick_weight(wo.z));
     } else if (scatter->lobe == LOBE_THIN) {
         scatter->weight = bsdf->thin;
         scatter->transmits = true;
-        in.z = -in.z;
+        wi.z = -wi.z;
     } else {
-        float3 reflectance = glass_reflectance(&bsdf->glass, dot3(out, facet));
-        scatter->transmits = (alpha.x > 0.0f ? choice : u.x) >= largest(reflectance);
+        float3 reflectance = glass_reflectance(&bsdf->glass, dot3(wo, facet));
+        scatter->transmits = (alpha.x > 0.0f ? choice : u.x) >= max_component(reflectance);
         scatter->weight =
             bsdf->glass.weight *
-            (scatter->transmits ? bsdf->glass.tint : reflectance * reciprocal(largest(reflectance)));
+            (scatter->transmits ? bsdf->glass.tint : reflectance * reciprocal(max_component(reflectance)));
         if (scatter->transmits)
-            in = glass_refract(&bsdf->glass, out, facet);
+            wi = glass_refract(&bsdf->glass, wo, facet);
     }
-    if (!(scatter->transmits ? in.z < 0.0f : in.z > 0.0f))
+    if (!(scatter->transmits ? wi.z < 0.0f : wi.z > 0.0f))
         scatter->lobe = LOBE_COUNT;
-    scatter->direction = from_basis(basis, in);
+    scatter->direction = from_basis(basis, wi);
 }
 
 /* `choice` decides whether rough glass reflects. */
-INLINE Scatter bsdf_sample(const Bsdf *bsdf, float2 u, float choice) {
-    Scatter scatter = {.weight = FLOAT3(0.0f), .density = 0.0f, .transmits = false};
+INLINE BsdfSample bsdf_sample(const Bsdf *bsdf, float2 u, float choice) {
+    BsdfSample scatter = {.weight = FLOAT3(0.0f), .pdf = 0.0f, .transmits = false};
     float first = u.x, chance;
     scatter.lobe = bsdf_choose_lobe(bsdf, &first, &chance);
     u.x = first;
     if (scatter.lobe == LOBE_DIFFUSE || scatter.lobe == LOBE_TRANSLUCENT) {
-        float3 in = warp_to_cosine(u);
+        float3 wi = warp_to_cosine(u);
         scatter.transmits = scatter.lobe == LOBE_TRANSLUCENT;
-        scatter.direction = from_basis(bsdf->basis, FLOAT3(in.xy, scatter.transmits ? -in.z : in.z));
-        if (bsdf->class == CLASS_MATTE) {
+        scatter.direction = from_basis(bsdf->basis, FLOAT3(wi.xy, scatter.transmits ? -wi.z : wi.z));
+        if (bsdf->shade_class == CLASS_MATTE) {
             scatter.weight = bsdf->diffuse;
-            scatter.density = in.z * (1.0f / PI);
+            scatter.pdf = wi.z * (1.0f / PI);
             return scatter;
         }
     } else {
-        float2 alpha = bsdf->class >= CLASS_LAYERED && scatter.lobe == LOBE_COAT ? FLOAT2(bsdf->coat_alpha)
-                                                                                 : bsdf->alpha;
+        float2 alpha = bsdf->shade_class >= CLASS_LAYERED && scatter.lobe == LOBE_COAT
+                           ? FLOAT2(bsdf->coat_alpha)
+                           : bsdf->alpha;
         scatter_off_facet(bsdf, alpha, u, choice, &scatter);
         if (scatter.lobe == LOBE_COUNT || alpha.x == 0.0f) {
             scatter.weight *= scatter.lobe == LOBE_COUNT ? 0.0f : reciprocal(chance);
@@ -169,6 +170,6 @@ INLINE Scatter bsdf_sample(const Bsdf *bsdf, float2 u, float choice) {
     }
     float4 value = bsdf_evaluate(bsdf, scatter.direction);
     scatter.weight = value.w > 0.0f ? value.xyz * reciprocal(value.w) : FLOAT3(0.0f);
-    scatter.density = value.w;
+    scatter.pdf = value.w;
     return scatter;
 }

@@ -6,7 +6,7 @@
 
 /* The Fourier transform of the eye's colour matching functions, as Gaussians, in linear Rec. 709.
  * `path` is the optical path difference in nanometres. */
-INLINE float3 film_sensitivity(float path, float3 shift) {
+INLINE float3 thin_film_sensitivity(float path, float3 shift) {
     float phase = 2.0f * PI * path * 1e-9f;
     float4 height = FLOAT4(5.4856e-13f, 4.4201e-13f, 5.2481e-13f, 9.7470e-14f);
     float4 centre = FLOAT4(1.6810e6f, 1.7953e6f, 2.2084e6f, 2.2399e6f);
@@ -20,20 +20,21 @@ INLINE float3 film_sensitivity(float path, float3 shift) {
 }
 
 /* The reflectance of a film over a base that reflects `f0` at normal incidence. */
-OUTLINE float3 film_reflectance(float ior, float thickness, float3 f0, float cosine) {
+OUTLINE float3 thin_film_reflectance(float ior, float thickness, float3 f0, float cosine) {
     float inside = refracted_cosine(ior, cosine);
-    float top = blend(reflectance_from_ior(ior), 1.0f, schlick_weight(cosine));
+    float top = lerp(reflectance_from_ior(ior), 1.0f, schlick_weight(cosine));
     float3 root = sqrt(saturate3(f0) * 0.9999f), base_ior = (1.0f + root) / (1.0f - root);
     float3 contrast = (base_ior - ior) / (base_ior + ior);
-    float3 bottom = blend3(contrast * contrast, FLOAT3(1.0f), schlick_weight(inside));
+    float3 bottom = lerp3(contrast * contrast, FLOAT3(1.0f), schlick_weight(inside));
     float3 shift = PI * FLOAT3(base_ior.x < ior ? 2.0f : 1.0f, base_ior.y < ior ? 2.0f : 1.0f,
                                base_ior.z < ior ? 2.0f : 1.0f);
     float3 round_trip = top * bottom * 0.9999f, echoes = square(1.0f - top) * bottom / (1.0f - round_trip);
     float3 reflectance = top + echoes, amplitude = echoes - (1.0f - top);
     for (int order = 1; order <= 2; order++) {
         amplitude *= sqrt(round_trip);
-        reflectance += 2.0f * amplitude *
-                       film_sensitivity((float)order * 2.0f * ior * thickness * inside, (float)order * shift);
+        reflectance +=
+            2.0f * amplitude *
+            thin_film_sensitivity((float)order * 2.0f * ior * thickness * inside, (float)order * shift);
     }
     return saturate3(reflectance);
 }

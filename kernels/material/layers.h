@@ -15,8 +15,8 @@
 INLINE Basis tangent_basis(const Vertex *vertex) {
     Basis basis = basis_around(vertex->normal);
     if (vertex->tangent.w != 0.0f) {
-        float3 tangent = unit_or(vertex->tangent.xyz, basis.x);
-        tangent = unit_or(tangent - basis.z * dot3(tangent, basis.z), basis.x);
+        float3 tangent = normalize_or(vertex->tangent.xyz, basis.x);
+        tangent = normalize_or(tangent - basis.z * dot3(tangent, basis.z), basis.x);
         basis.y = cross3(basis.z, tangent) * vertex->tangent.w;
         basis.x = vertex->front ? tangent : -tangent;
     }
@@ -27,18 +27,19 @@ INLINE float3 mapped_normal(const KernelGlobals *kg, const Vertex *vertex, GLOBA
                             uint32_t slot, float scale) {
     if (!is_textured(material, slot) || vertex->tangent.w == 0.0f)
         return vertex->normal;
-    float3 bump = texture_read(kg, vertex->spot, material, slot).xyz * 2.0f - 1.0f;
-    return unit_or(from_basis(tangent_basis(vertex), FLOAT3(bump.xy * scale, bump.z)), vertex->normal);
+    float3 bump = texture_read(kg, vertex->point, material, slot).xyz * 2.0f - 1.0f;
+    return normalize_or(from_basis(tangent_basis(vertex), FLOAT3(bump.xy * scale, bump.z)), vertex->normal);
 }
 
 /* Tilts a normal until its mirror direction clears the face, so that outlines and bumps do not go black
  * (Keller and others 2017, "The Iray light transport simulation and rendering system"). */
-INLINE float3 reflecting_normal(float3 normal, float3 face, float3 out) {
-    float3 mirrored = reflect(out, normal);
-    float shortfall = least(0.01f, 0.9f * dot3(out, face)) - dot3(mirrored, face);
-    if (shortfall <= 0.0f && dot3(out, normal) > 0.0f)
+INLINE float3 reflecting_normal(float3 normal, float3 face_normal, float3 wo) {
+    float3 mirrored = reflect(wo, normal);
+    float shortfall = minf(0.01f, 0.9f * dot3(wo, face_normal)) - dot3(mirrored, face_normal);
+    if (shortfall <= 0.0f && dot3(wo, normal) > 0.0f)
         return normal;
-    return unit_or(out + unit_or(mirrored + face * most(shortfall, 0.0f), face), face);
+    return normalize_or(wo + normalize_or(mirrored + face_normal * maxf(shortfall, 0.0f), face_normal),
+                        face_normal);
 }
 
 INLINE float alpha_from_roughness(float roughness) {
@@ -48,7 +49,7 @@ INLINE float alpha_from_roughness(float roughness) {
 /* The first two entries of lobe_albedo(), which for a smooth surface are known exactly. */
 INLINE float2 specular_albedo(const KernelGlobals *kg, float alpha, float cosine) {
     float schlick = schlick_weight(cosine);
-    return alpha > 0.0f ? lobe_albedo(kg, square_root(alpha), cosine).xy : FLOAT2(1.0f - schlick, schlick);
+    return alpha > 0.0f ? lobe_albedo(kg, fast_sqrt(alpha), cosine).xy : FLOAT2(1.0f - schlick, schlick);
 }
 
 INLINE float3 multiple_scattering(float3 f0, float2 albedo) {
@@ -57,36 +58,36 @@ INLINE float3 multiple_scattering(float3 f0, float2 albedo) {
 
 /* Each add_ function returns the share of light that gets beneath its layer. */
 INLINE float add_coat(const KernelGlobals *kg, const Vertex *vertex, GLOBAL const Material *material,
-                      float3 out, Bsdf *bsdf) {
-    float coat = material->clearcoat * texture_read(kg, vertex->spot, material, TEXTURE_CLEARCOAT).x;
+                      float3 wo, Bsdf *bsdf) {
+    float coat = material->clearcoat * texture_read(kg, vertex->point, material, TEXTURE_CLEARCOAT).x;
     if (coat <= 0.0f)
         return 1.0f;
     float3 normal =
         mapped_normal(kg, vertex, material, TEXTURE_CLEARCOAT_NORMAL, material->clearcoat_normal_scale);
-    bsdf->coat_normal = reflecting_normal(normal, vertex->face, out);
+    bsdf->coat_normal = reflecting_normal(normal, vertex->face_normal, wo);
     bsdf->coat_alpha =
         alpha_from_roughness(material->clearcoat_roughness *
-                             texture_read(kg, vertex->spot, material, TEXTURE_CLEARCOAT_ROUGHNESS).y);
-    float2 albedo = specular_albedo(kg, bsdf->coat_alpha, dot3(out, bsdf->coat_normal));
+                             texture_read(kg, vertex->point, material, TEXTURE_CLEARCOAT_ROUGHNESS).y);
+    float2 albedo = specular_albedo(kg, bsdf->coat_alpha, dot3(wo, bsdf->coat_normal));
     bsdf->coat = coat;
     bsdf->chances[LOBE_COAT] = coat * (COAT_F0 * albedo.x + albedo.y);
     return 1.0f - bsdf->chances[LOBE_COAT];
 }
 
-INLINE float add_sheen(const KernelGlobals *kg, Spot spot, GLOBAL const Material *material, float light,
-                       Bsdf *bsdf) {
-    if (largest(VECTOR(material->sheen_colour)) <= 0.0f)
+INLINE float add_sheen(const KernelGlobals *kg, SurfacePoint point, GLOBAL const Material *material,
+                       float light, Bsdf *bsdf) {
+    if (max_component(VECTOR(material->sheen_colour)) <= 0.0f)
         return light;
     float3 colour =
-        VECTOR(material->sheen_colour) * texture_read(kg, spot, material, TEXTURE_SHEEN_COLOUR).xyz;
+        VECTOR(material->sheen_colour) * texture_read(kg, point, material, TEXTURE_SHEEN_COLOUR).xyz;
     float roughness =
-        most(material->sheen_roughness * texture_read(kg, spot, material, TEXTURE_SHEEN_ROUGHNESS).w,
-             SHEEN_LEAST_ROUGHNESS);
-    float albedo = lobe_albedo(kg, roughness, bsdf->out.z).z;
-    bsdf->sheen = colour * (light * reciprocal(most(albedo, 1.0f)));
+        maxf(material->sheen_roughness * texture_read(kg, point, material, TEXTURE_SHEEN_ROUGHNESS).w,
+             SHEEN_MIN_ROUGHNESS);
+    float albedo = lobe_albedo(kg, roughness, bsdf->wo.z).z;
+    bsdf->sheen = colour * (light * reciprocal(maxf(albedo, 1.0f)));
     bsdf->sheen_alpha = roughness * roughness;
-    bsdf->chances[LOBE_DIFFUSE] = largest(bsdf->sheen) * albedo;
-    return most(light - bsdf->chances[LOBE_DIFFUSE], 0.0f);
+    bsdf->chances[LOBE_DIFFUSE] = max_component(bsdf->sheen) * albedo;
+    return maxf(light - bsdf->chances[LOBE_DIFFUSE], 0.0f);
 }
 
 /* The mix of metal and dielectric, with its textures read. */
@@ -96,9 +97,9 @@ typedef struct Base {
     float f90, metallic, roughness, transmission;
 } Base;
 
-INLINE Base base_at(const KernelGlobals *kg, Spot spot, GLOBAL const Material *material, float3 colour,
-                    uint32_t class) {
-    float4 packed = texture_read(kg, spot, material, TEXTURE_METALLIC_ROUGHNESS);
+INLINE Base base_at(const KernelGlobals *kg, SurfacePoint point, GLOBAL const Material *material,
+                    float3 colour, uint32_t shade_class) {
+    float4 packed = texture_read(kg, point, material, TEXTURE_METALLIC_ROUGHNESS);
     Base base = {colour,
                  colour,
                  VECTOR(material->specular_colour),
@@ -106,38 +107,38 @@ INLINE Base base_at(const KernelGlobals *kg, Spot spot, GLOBAL const Material *m
                  material->metallic * packed.z,
                  material->roughness * packed.y,
                  material->transmission};
-    if (class >= CLASS_LAYERED) {
+    if (shade_class >= CLASS_LAYERED) {
         if (material->flags & MATERIAL_SPECULAR_GLOSSINESS) {
-            packed = texture_read(kg, spot, material, TEXTURE_SPECULAR_GLOSSINESS);
+            packed = texture_read(kg, point, material, TEXTURE_SPECULAR_GLOSSINESS);
             Base old = {colour, colour, saturate3(base.f0 * packed.xyz),
                         1.0f,   0.0f,   1.0f - (1.0f - material->roughness) * packed.w,
                         0.0f};
             return old;
         }
-        base.f0 *= texture_read(kg, spot, material, TEXTURE_SPECULAR_COLOUR).xyz;
-        base.f90 *= texture_read(kg, spot, material, TEXTURE_SPECULAR).w;
-        base.transmission *= texture_read(kg, spot, material, TEXTURE_TRANSMISSION).x;
+        base.f0 *= texture_read(kg, point, material, TEXTURE_SPECULAR_COLOUR).xyz;
+        base.f90 *= texture_read(kg, point, material, TEXTURE_SPECULAR).w;
+        base.transmission *= texture_read(kg, point, material, TEXTURE_TRANSMISSION).x;
     }
     base.f0 = saturate3(base.f0 * reflectance_from_ior(material->ior)) * base.f90;
     return base;
 }
 
 /* The film's colour is taken at the viewing angle, and becomes the f0 that would give it there. */
-INLINE void add_iridescence(const KernelGlobals *kg, Spot spot, GLOBAL const Material *material, float cosine,
-                            Base *base) {
+INLINE void add_iridescence(const KernelGlobals *kg, SurfacePoint point, GLOBAL const Material *material,
+                            float cosine, Base *base) {
     if (material->iridescence <= 0.0f)
         return;
-    float share = material->iridescence * texture_read(kg, spot, material, TEXTURE_IRIDESCENCE).x;
-    float thickness = blend(material->iridescence_thickness[0], material->iridescence_thickness[1],
-                            texture_read(kg, spot, material, TEXTURE_IRIDESCENCE_THICKNESS).y);
+    float share = material->iridescence * texture_read(kg, point, material, TEXTURE_IRIDESCENCE).x;
+    float thickness = lerp(material->iridescence_thickness[0], material->iridescence_thickness[1],
+                           texture_read(kg, point, material, TEXTURE_IRIDESCENCE_THICKNESS).y);
     if (thickness <= 0.0f)
         return;
-    float schlick = least(schlick_weight(cosine), 0.999f), scale = reciprocal(1.0f - schlick);
-    float3 over_metal = film_reflectance(material->iridescence_ior, thickness, base->metal_f0, cosine);
-    float3 over_dielectric = film_reflectance(material->iridescence_ior, thickness, base->f0, cosine);
-    base->metal_f0 = blend3(base->metal_f0, saturate3((over_metal - schlick) * scale), share);
-    base->f0 = blend3(base->f0, saturate3((over_dielectric - schlick) * scale), share);
-    base->f90 = blend(base->f90, 1.0f, share);
+    float schlick = minf(schlick_weight(cosine), 0.999f), scale = reciprocal(1.0f - schlick);
+    float3 over_metal = thin_film_reflectance(material->iridescence_ior, thickness, base->metal_f0, cosine);
+    float3 over_dielectric = thin_film_reflectance(material->iridescence_ior, thickness, base->f0, cosine);
+    base->metal_f0 = lerp3(base->metal_f0, saturate3((over_metal - schlick) * scale), share);
+    base->f0 = lerp3(base->f0, saturate3((over_dielectric - schlick) * scale), share);
+    base->f90 = lerp(base->f90, 1.0f, share);
 }
 
 /* Turns the basis along the grain and stretches the facets that way. */
@@ -147,27 +148,27 @@ INLINE void add_anisotropy(const KernelGlobals *kg, const Vertex *vertex, GLOBAL
         return;
     float3 grain = FLOAT3(1.0f, 0.0f, 1.0f);
     if (is_textured(material, TEXTURE_ANISOTROPY)) {
-        grain = texture_read(kg, vertex->spot, material, TEXTURE_ANISOTROPY).xyz;
+        grain = texture_read(kg, vertex->point, material, TEXTURE_ANISOTROPY).xyz;
         grain.xy = grain.xy * 2.0f - 1.0f;
     }
     float turns = material->anisotropy_rotation * (0.5f / PI);
-    float2 turn = circle_point(turns - round_down(turns));
+    float2 turn = circle_point(turns - fast_floor(turns));
     float3 along = from_basis(tangent_basis(vertex), FLOAT3(turn.x * grain.x - turn.y * grain.y,
                                                             turn.y * grain.x + turn.x * grain.y, 0.0f));
-    bsdf->basis.y = unit_or(cross3(bsdf->basis.z, along), bsdf->basis.y);
+    bsdf->basis.y = normalize_or(cross3(bsdf->basis.z, along), bsdf->basis.y);
     bsdf->basis.x = cross3(bsdf->basis.y, bsdf->basis.z);
-    bsdf->alpha.y = most(bsdf->alpha.y, SMOOTH_ROUGHNESS * SMOOTH_ROUGHNESS);
-    bsdf->alpha.x = blend(bsdf->alpha.y, 1.0f, square(material->anisotropy * grain.z));
+    bsdf->alpha.y = maxf(bsdf->alpha.y, SMOOTH_ROUGHNESS * SMOOTH_ROUGHNESS);
+    bsdf->alpha.x = lerp(bsdf->alpha.y, 1.0f, square(material->anisotropy * grain.z));
 }
 
 INLINE void add_glass(const KernelGlobals *kg, const Base *base, float ior, bool entering, float light,
                       Bsdf *bsdf) {
     /* At an index of exactly 1 a rough boundary has no half vector. */
-    ior = within(ior, 1.001f, 1000.0f);
+    ior = clampf(ior, 1.001f, 1000.0f);
     Glass glass = {light, entering ? ior : reciprocal(ior), base->f0, base->colour, base->f90};
     if (bsdf->alpha.x > 0.0f)
         glass.weight *= reciprocal(
-            glass_albedo(kg, glass.eta, square_root(0.5f * (bsdf->alpha.x + bsdf->alpha.y)), bsdf->out.z));
+            glass_albedo(kg, glass.eta, fast_sqrt(0.5f * (bsdf->alpha.x + bsdf->alpha.y)), bsdf->wo.z));
     bsdf->glass = glass;
     bsdf->chances[LOBE_GLASS] = light;
 }
@@ -180,9 +181,9 @@ INLINE void add_base(const KernelGlobals *kg, const Vertex *vertex, GLOBAL const
         dielectric *= 1.0f - transmission;
         transmission = 0.0f;
     }
-    float2 albedo = bsdf->class >= CLASS_LAYERED && bsdf->alpha.x != bsdf->alpha.y
-                        ? stretched_albedo(bsdf->alpha, bsdf->out)
-                        : specular_albedo(kg, bsdf->alpha.x, bsdf->out.z);
+    float2 albedo = bsdf->shade_class >= CLASS_LAYERED && bsdf->alpha.x != bsdf->alpha.y
+                        ? stretched_albedo(bsdf->alpha, bsdf->wo)
+                        : specular_albedo(kg, bsdf->alpha.x, bsdf->wo.z);
     float3 metal_gain = metal * multiple_scattering(base->metal_f0, albedo),
            gain = multiple_scattering(base->f0, albedo);
     bsdf->f0 = metal_gain * base->metal_f0 + dielectric * gain * base->f0;
@@ -190,15 +191,16 @@ INLINE void add_base(const KernelGlobals *kg, const Vertex *vertex, GLOBAL const
     bsdf->chances[LOBE_SPECULAR] = average(bsdf->f0 * albedo.x + bsdf->f90 * albedo.y);
 
     float beneath =
-        dielectric * most(1.0f - largest(gain * (base->f0 * albedo.x + base->f90 * albedo.y)), 0.0f);
+        dielectric * maxf(1.0f - max_component(gain * (base->f0 * albedo.x + base->f90 * albedo.y)), 0.0f);
     bsdf->thin = base->colour * (beneath * transmission * reciprocal(albedo.x + albedo.y));
     bsdf->chances[LOBE_THIN] = average(base->colour) * beneath * transmission;
     beneath *= 1.0f - transmission;
-    if (bsdf->class >= CLASS_LAYERED && material->diffuse_transmission > 0.0f) {
+    if (bsdf->shade_class >= CLASS_LAYERED && material->diffuse_transmission > 0.0f) {
         float through = beneath * material->diffuse_transmission *
-                        texture_read(kg, vertex->spot, material, TEXTURE_DIFFUSE_TRANSMISSION).w;
-        bsdf->translucent = through * VECTOR(material->diffuse_transmission_colour) *
-                            texture_read(kg, vertex->spot, material, TEXTURE_DIFFUSE_TRANSMISSION_COLOUR).xyz;
+                        texture_read(kg, vertex->point, material, TEXTURE_DIFFUSE_TRANSMISSION).w;
+        bsdf->translucent =
+            through * VECTOR(material->diffuse_transmission_colour) *
+            texture_read(kg, vertex->point, material, TEXTURE_DIFFUSE_TRANSMISSION_COLOUR).xyz;
         bsdf->chances[LOBE_TRANSLUCENT] = average(bsdf->translucent);
         beneath -= through;
     }
@@ -208,40 +210,40 @@ INLINE void add_base(const KernelGlobals *kg, const Vertex *vertex, GLOBAL const
 
 /* Sets only what every class reads. */
 INLINE void bsdf_make_matte(float3 normal, float3 colour, Bsdf *bsdf) {
-    bsdf->class = CLASS_MATTE;
+    bsdf->shade_class = CLASS_MATTE;
     bsdf->normal = normal;
     bsdf->basis = basis_around(normal);
     bsdf->diffuse = colour;
-    bsdf->chances[LOBE_DIFFUSE] = largest(colour) > 0.0f ? 1.0f : 0.0f;
+    bsdf->chances[LOBE_DIFFUSE] = max_component(colour) > 0.0f ? 1.0f : 0.0f;
 }
 
-/* `out` points back along the ray, and `colour` is the base colour there. */
-INLINE void bsdf_make(const KernelGlobals *kg, const Vertex *vertex, float3 out, float3 colour,
-                      uint32_t class, Bsdf *bsdf) {
-    GLOBAL const Material *material = material_of(kg, vertex->spot.surface);
+/* `wo` points back along the ray, and `colour` is the base colour there. */
+INLINE void bsdf_make(const KernelGlobals *kg, const Vertex *vertex, float3 wo, float3 colour,
+                      uint32_t shade_class, Bsdf *bsdf) {
+    GLOBAL const Material *material = material_of(kg, vertex->point.surface);
     float3 normal = mapped_normal(kg, vertex, material, TEXTURE_NORMAL, material->normal_scale);
-    if (class == CLASS_MATTE) {
+    if (shade_class == CLASS_MATTE) {
         bsdf_make_matte(normal, material->flags & MATERIAL_UNLIT ? FLOAT3(0.0f) : colour, bsdf);
         return;
     }
-    Base base = base_at(kg, vertex->spot, material, colour, class);
-    bsdf->class = class;
+    Base base = base_at(kg, vertex->point, material, colour, shade_class);
+    bsdf->shade_class = shade_class;
     bsdf->normal = normal;
-    bsdf->basis = basis_around(reflecting_normal(normal, vertex->face, out));
+    bsdf->basis = basis_around(reflecting_normal(normal, vertex->face_normal, wo));
     bsdf->alpha = FLOAT2(alpha_from_roughness(base.roughness));
     bsdf->sheen = FLOAT3(0.0f);
     UNROLL for (uint32_t lobe = 0; lobe < LOBE_COUNT; lobe++) bsdf->chances[lobe] = 0.0f;
-    if (class >= CLASS_LAYERED)
+    if (shade_class >= CLASS_LAYERED)
         add_anisotropy(kg, vertex, material, bsdf);
-    bsdf->out = to_basis(bsdf->basis, out);
-    bsdf->out.z = most(bsdf->out.z, 1e-5f);
+    bsdf->wo = to_basis(bsdf->basis, wo);
+    bsdf->wo.z = maxf(bsdf->wo.z, 1e-5f);
 
     float light = 1.0f;
-    if (class >= CLASS_LAYERED) {
+    if (shade_class >= CLASS_LAYERED) {
         if (material->clearcoat > 0.0f)
-            light = add_coat(kg, vertex, material, out, bsdf);
-        light = add_sheen(kg, vertex->spot, material, light, bsdf);
-        add_iridescence(kg, vertex->spot, material, bsdf->out.z, &base);
+            light = add_coat(kg, vertex, material, wo, bsdf);
+        light = add_sheen(kg, vertex->point, material, light, bsdf);
+        add_iridescence(kg, vertex->point, material, bsdf->wo.z, &base);
     }
     add_base(kg, vertex, material, &base, light, bsdf);
 

@@ -18,10 +18,10 @@ typedef struct TexelPair {
 
 INLINE TexelPair texel_pair(float u, uint32_t size, uint32_t wrap, bool nearest) {
     if (wrap == WRAP_MIRROR)
-        u = 1.0f - fabs(u - 2.0f * round_down(0.5f * u) - 1.0f);
+        u = 1.0f - fabs(u - 2.0f * fast_floor(0.5f * u) - 1.0f);
     else if (wrap == WRAP_REPEAT)
-        u -= round_down(u);
-    float position = saturate(u) * (float)size - 0.5f, below = round_down(position);
+        u -= fast_floor(u);
+    float position = saturate(u) * (float)size - 0.5f, below = fast_floor(position);
     int first = (int)below, last = (int)size - 1;
     TexelPair pair = {first >= 0            ? first
                       : wrap == WRAP_REPEAT ? last
@@ -42,17 +42,18 @@ INLINE float4 texel_value(uint32_t texel, GLOBAL const float *srgb_to_linear, bo
     return FLOAT4(colour, (float)(texel >> 24) * (1.0f / 255.0f));
 }
 
-OUTLINE float4 texture_filter(const KernelGlobals *kg, Spot spot, GLOBAL const TextureSlot *slot, bool srgb) {
-    float3 uv = FLOAT3(spot_uv(kg, spot, slot->uv_set), 1.0f);
+OUTLINE float4 texture_filter(const KernelGlobals *kg, SurfacePoint point, GLOBAL const TextureSlot *slot,
+                              bool srgb) {
+    float3 uv = FLOAT3(surface_uv(kg, point, slot->uv_set), 1.0f);
     uint4 texture = ((GLOBAL const uint4 *)scene_at(kg, kg->scene->textures))[slot->image];
     TexelPair x = texel_pair(dot3(VECTOR(slot->transform[0]), uv), texture.y, slot->wrap_u, slot->nearest);
     TexelPair y = texel_pair(dot3(VECTOR(slot->transform[1]), uv), texture.z, slot->wrap_v, slot->nearest);
     GLOBAL const uint32_t *texels = scene_at(kg, texture.x);
     GLOBAL const uint32_t *upper = texels + y.first * texture.y, *lower = texels + y.second * texture.y;
     GLOBAL const float *table = material_tables(kg)->srgb_to_linear;
-    return blend4(
-        blend4(texel_value(upper[x.first], table, srgb), texel_value(upper[x.second], table, srgb), x.weight),
-        blend4(texel_value(lower[x.first], table, srgb), texel_value(lower[x.second], table, srgb), x.weight),
+    return lerp4(
+        lerp4(texel_value(upper[x.first], table, srgb), texel_value(upper[x.second], table, srgb), x.weight),
+        lerp4(texel_value(lower[x.first], table, srgb), texel_value(lower[x.second], table, srgb), x.weight),
         y.weight);
 }
 
@@ -61,18 +62,18 @@ INLINE bool is_textured(GLOBAL const Material *material, uint32_t slot) {
 }
 
 /* White where the slot is empty. */
-INLINE float4 texture_read(const KernelGlobals *kg, Spot spot, GLOBAL const Material *material,
+INLINE float4 texture_read(const KernelGlobals *kg, SurfacePoint point, GLOBAL const Material *material,
                            uint32_t slot) {
     if (!is_textured(material, slot))
         return FLOAT4(1.0f);
-    return texture_filter(kg, spot, material->textures + slot, SRGB_SLOTS >> slot & 1);
+    return texture_filter(kg, point, material->textures + slot, SRGB_SLOTS >> slot & 1);
 }
 
-INLINE float4 base_colour_at(const KernelGlobals *kg, Spot spot, GLOBAL const Material *material) {
+INLINE float4 base_colour_at(const KernelGlobals *kg, SurfacePoint point, GLOBAL const Material *material) {
     return FLOAT4(VECTOR(material->base_colour), material->base_colour[3]) *
-           texture_read(kg, spot, material, TEXTURE_BASE_COLOUR) * spot_colour(kg, spot);
+           texture_read(kg, point, material, TEXTURE_BASE_COLOUR) * surface_colour(kg, point);
 }
 
-INLINE float3 emission_at(const KernelGlobals *kg, Spot spot, GLOBAL const Material *material) {
-    return VECTOR(material->emission) * texture_read(kg, spot, material, TEXTURE_EMISSION).xyz;
+INLINE float3 emission_at(const KernelGlobals *kg, SurfacePoint point, GLOBAL const Material *material) {
+    return VECTOR(material->emission) * texture_read(kg, point, material, TEXTURE_EMISSION).xyz;
 }

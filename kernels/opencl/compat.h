@@ -26,41 +26,41 @@ typedef long int64_t;
 #define UINT3 (uint3)
 #define UINT4 (uint4)
 
-#define float_from_bits as_float
-#define bits_of as_uint
+#define uint_as_float as_float
+#define float_as_uint as_uint
 #define count_bits popcount
 #define highest_bit(word) (31 - clz(word))
 #define round_to_int64 convert_long_rte
 
 /* PoCL's own forms of these take care over infinities and rounding that costs several times their work. */
 #ifdef TARGET_CPU
-#define fused(a, b, c) __builtin_fmaf(a, b, c)
-#define square_root(x) __builtin_sqrtf(x)
-#define inverse_root(x) (1.0f / __builtin_sqrtf(x))
+#define fast_fma(a, b, c) __builtin_fmaf(a, b, c)
+#define fast_sqrt(x) __builtin_sqrtf(x)
+#define fast_rsqrt(x) (1.0f / __builtin_sqrtf(x))
 #define reciprocal(x) (1.0f / (x))
-#define round_down(x) __builtin_floorf(x)
-INLINE float least(float a, float b) {
+#define fast_floor(x) __builtin_floorf(x)
+INLINE float minf(float a, float b) {
     return a < b ? a : b;
 }
-INLINE float most(float a, float b) {
+INLINE float maxf(float a, float b) {
     return a > b ? a : b;
 }
 #else
 /* OpenCL promises nothing of the native forms' accuracy, so the host defines PRECISE_MATHS for a device that
  * renders wrongly with them. */
 #ifdef PRECISE_MATHS
-#define square_root sqrt
-#define inverse_root rsqrt
+#define fast_sqrt sqrt
+#define fast_rsqrt rsqrt
 #define reciprocal(x) (1.0f / (x))
 #else
-#define square_root native_sqrt
-#define inverse_root native_rsqrt
+#define fast_sqrt native_sqrt
+#define fast_rsqrt native_rsqrt
 #define reciprocal native_recip
 #endif
-#define fused fma
-#define round_down floor
-#define least fmin
-#define most fmax
+#define fast_fma fma
+#define fast_floor floor
+#define minf fmin
+#define maxf fmax
 #endif
 
 #ifdef TARGET_NVIDIA
@@ -95,19 +95,19 @@ INLINE uint dot_bytes(uint a, uint b, uint sum) {
 #endif
 
 /* Returns the value before. */
-#define shared_add(counter, amount) atomic_add(counter, amount)
+#define atomic_add_32(counter, amount) atomic_add(counter, amount)
 
 #ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #endif
 
 #if defined(cl_khr_int64_base_atomics) && (defined(TARGET_CPU) || defined(TARGET_NVIDIA))
-INLINE void shared_add_64(GLOBAL int64_t *sum, int64_t amount) {
+INLINE void atomic_add_64(GLOBAL int64_t *sum, int64_t amount) {
     atom_add(sum, amount);
 }
 #else
 /* Two halves with a carry: exact once every add is done. */
-INLINE void shared_add_64(GLOBAL int64_t *sum, int64_t amount) {
+INLINE void atomic_add_64(GLOBAL int64_t *sum, int64_t amount) {
     GLOBAL uint *halves = (GLOBAL uint *)sum;
     uint low = (uint)amount, before = atomic_add(halves, low);
     uint high = (uint)(amount >> 32) + (before + low < low);

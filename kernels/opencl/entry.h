@@ -40,8 +40,8 @@
 
 #ifdef TARGET_CPU
 
-/* A thread has a lane to itself. */
-#define LANE_INDEX ((uint)get_global_id(0))
+/* A thread has a partition to itself. */
+#define PARTITION_INDEX ((uint)get_global_id(0))
 #define FOR_EACH(index, count) for (uint index = 0, index##_end = (count); index < index##_end; index++)
 
 typedef uint Ticket;
@@ -55,31 +55,31 @@ INLINE uint queue_place(Ticket ticket) {
 
 #else
 
-#define LANE_INDEX 0u
+#define PARTITION_INDEX 0u
 #define FOR_EACH(index, count)                                                      \
     for (uint index = get_global_id(0), index##_end = (count); index < index##_end; \
          index += get_global_size(0))
 
 #ifdef TARGET_NVIDIA
 /* A team is the threads that run in step: a warp here, and a lone thread elsewhere. */
-INLINE uint team_vote(uint team, bool yes) {
+INLINE uint warp_ballot(uint warp, bool yes) {
     uint votes;
     __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
                      : "=r"(votes)
-                     : "r"((uint)yes), "r"(team));
+                     : "r"((uint)yes), "r"(warp));
     return votes;
 }
 
-INLINE uint team_present(void) {
-    uint team;
-    __asm__ volatile("activemask.b32 %0;" : "=r"(team));
-    return team;
+INLINE uint warp_active_mask(void) {
+    uint warp;
+    __asm__ volatile("activemask.b32 %0;" : "=r"(warp));
+    return warp;
 }
 
 /* One atomic for all the threads of a warp. Joining is apart from learning the place, so that several can be
  * on their way at once. */
 typedef struct Ticket {
-    uint team, takers, first;
+    uint warp, takers, first;
 } Ticket;
 
 INLINE uint takers_before(Ticket ticket) {
@@ -89,8 +89,8 @@ INLINE uint takers_before(Ticket ticket) {
 }
 
 INLINE Ticket queue_join(GLOBAL Counter *counter, bool wanted) {
-    Ticket ticket = {team_present(), 0, 0};
-    ticket.takers = team_vote(ticket.team, wanted);
+    Ticket ticket = {warp_active_mask(), 0, 0};
+    ticket.takers = warp_ballot(ticket.warp, wanted);
     if (wanted && !takers_before(ticket))
         ticket.first = atomic_add(&counter->value, popcount(ticket.takers));
     return ticket;
@@ -98,7 +98,7 @@ INLINE Ticket queue_join(GLOBAL Counter *counter, bool wanted) {
 
 INLINE uint queue_place(Ticket ticket) {
     uint first = ticket.first, leader = highest_bit(ticket.takers & -ticket.takers);
-    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(first) : "r"(leader), "r"(ticket.team));
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(first) : "r"(leader), "r"(ticket.warp));
     return first + takers_before(ticket);
 }
 #else
@@ -114,7 +114,7 @@ INLINE uint queue_place(Ticket ticket) {
 
 #endif
 
-/* For work that is not a lane's: every thread of the launch takes a share. */
+/* For work that is not a partition's: every thread of the launch takes a share. */
 #define FOR_EACH_SHARED(index, count) \
     for (uint index = get_global_id(0); index < (count); index += get_global_size(0))
 
@@ -135,48 +135,48 @@ INLINE void counter_add(GLOBAL Counter *counter, uint amount) {
         atomic_add(&counter->value, amount);
 }
 
-/* Each lane's fields lie together, so that a CPU's cache holds them together. */
+/* Each partition's fields lie together, so that a CPU's cache holds them together. */
 INLINE void locate_state(KernelGlobals *kg, GLOBAL uchar *state) {
-    size_t size = kg->launch->lane_size;
-    GLOBAL uchar *lane = state + LANE_INDEX * size * STATE_BYTES,
-                 *next = lane + kg->launch->bank * size * BANK_BYTES;
+    size_t size = kg->launch->partition_size;
+    GLOBAL uchar *partition = state + PARTITION_INDEX * size * STATE_BYTES,
+                 *next = partition + kg->launch->bank * size * BANK_BYTES;
 #define LOCATE(pointer, type) pointer = (GLOBAL type *)next, next += size * sizeof(type);
 #define LOCATE_PATHS(type, name) LOCATE(kg->paths.name, type)
 #define LOCATE_NEXT_PATHS(type, name) LOCATE(kg->next_paths.name, type)
 #define LOCATE_ROUND(type, name) LOCATE(kg->name, type)
     PATH_FIELDS(LOCATE_PATHS)
-    next = lane + (1 - kg->launch->bank) * size * BANK_BYTES;
+    next = partition + (1 - kg->launch->bank) * size * BANK_BYTES;
     PATH_FIELDS(LOCATE_NEXT_PATHS)
-    next = lane + 2 * size * BANK_BYTES;
+    next = partition + 2 * size * BANK_BYTES;
     ROUND_FIELDS(LOCATE_ROUND)
-    kg->lane = (GLOBAL Lane *)(kg->progress + 1) + LANE_INDEX;
+    kg->partition = (GLOBAL Partition *)(kg->progress + 1) + PARTITION_INDEX;
 }
 
 /* False in a round that resumes a later stage, or that waits to. */
 INLINE bool round_includes(const KernelGlobals *kg, uint stage) {
-    return kg->lane->first_stage <= stage;
+    return kg->partition->first_stage <= stage;
 }
 
 /* For the stages that follow one that can pause. */
 INLINE bool stage_is_due(const KernelGlobals *kg, uint stage) {
-    return round_includes(kg, stage) && !kg->lane->pause.stage;
+    return round_includes(kg, stage) && !kg->partition->pause.stage;
 }
 
-INLINE GLOBAL uint *class_queue(const KernelGlobals *kg, uint class) {
-    return (GLOBAL uint *)kg->shade_queues + class * kg->launch->lane_size;
+INLINE GLOBAL uint *class_queue(const KernelGlobals *kg, uint shade_class) {
+    return (GLOBAL uint *)kg->shade_queues + shade_class * kg->launch->partition_size;
 }
 
 /* Ended paths fill the next bank from its top. */
 INLINE uint ended_slot(const KernelGlobals *kg, uint index) {
-    return kg->launch->lane_size - 1 - index;
+    return kg->launch->partition_size - 1 - index;
 }
 
 /* Which film's path the Nth new one of this round is, and its number there. */
 INLINE uint2 new_path(const KernelGlobals *kg, uint index) {
-    uint film = index >= kg->lane->new_count[0];
-    return UINT2(film, kg->lane->first_new[film] + index - (film ? kg->lane->new_count[0] : 0));
+    uint film = index >= kg->partition->new_count[0];
+    return UINT2(film, kg->partition->first_new[film] + index - (film ? kg->partition->new_count[0] : 0));
 }
 
 INLINE uint new_path_count(const KernelGlobals *kg) {
-    return kg->lane->new_count[0] + kg->lane->new_count[1];
+    return kg->partition->new_count[0] + kg->partition->new_count[1];
 }

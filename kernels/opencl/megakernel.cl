@@ -14,10 +14,10 @@ KERNEL megakernel(PARAMETERS) {
         Path path = stage_generate(kg, which.x, which.y);
         for (Transition next = {true, false}; next.goes_on; traced++) {
             Traversal walk;
-            Shadow shadow;
+            ShadowRay shadow;
             traverse(kg, &walk, intersect_begin(kg, &path), false);
             Hit hit = intersect_end(kg, &walk);
-            next = stage_shade(kg, &path, hit, hit.class, &shadow);
+            next = stage_shade(kg, &path, hit, hit.shade_class, &shadow);
             if (next.has_shadow) {
                 traverse(kg, &walk, shadow_begin(&shadow), true);
                 path.radiance += shadow_end(&shadow, &walk);

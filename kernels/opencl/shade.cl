@@ -3,18 +3,18 @@
 #include "kernels/opencl/entry.h"
 #include "kernels/split/shade.h"
 
-INLINE void shade_slot(const KernelGlobals *kg, uint slot, Hit hit, uint class) {
+INLINE void shade_slot(const KernelGlobals *kg, uint slot, Hit hit, uint shade_class) {
     Path path = path_load(kg->paths, slot);
-    Shadow shadow;
-    Transition next = stage_shade(kg, &path, hit, class, &shadow);
-    if (class == CLASS_MISS) {
-        path_store_result(kg->next_paths, ended_slot(kg, queue_place(queue_join(&kg->lane->ended, true))),
-                          &path);
+    ShadowRay shadow;
+    Transition next = stage_shade(kg, &path, hit, shade_class, &shadow);
+    if (shade_class == CLASS_MISS) {
+        path_store_result(kg->next_paths,
+                          ended_slot(kg, queue_place(queue_join(&kg->partition->ended, true))), &path);
         return;
     }
-    Ticket for_life = queue_join(&kg->lane->survivors, next.goes_on),
-           for_end = queue_join(&kg->lane->ended, !next.goes_on);
-    Ticket for_shadow = queue_join(&kg->lane->shadows, next.has_shadow);
+    Ticket for_life = queue_join(&kg->partition->survivors, next.goes_on),
+           for_end = queue_join(&kg->partition->ended, !next.goes_on);
+    Ticket for_shadow = queue_join(&kg->partition->shadows, next.has_shadow);
     uint survivor = queue_place(for_life), ended = ended_slot(kg, queue_place(for_end)),
          shadow_slot = queue_place(for_shadow);
     if (next.goes_on)
@@ -30,14 +30,14 @@ KERNEL shade(PARAMETERS) {
     if (!stage_is_due(kg, STAGE_SHADE))
         return;
 #ifdef SHADE_CLASS
-    FOR_EACH(i, kg->lane->classes[SHADE_CLASS].value) {
+    FOR_EACH(i, kg->partition->classes[SHADE_CLASS].value) {
         uint slot = class_queue(kg, SHADE_CLASS)[i];
         shade_slot(kg, slot, hit_load(kg, slot), SHADE_CLASS);
     }
 #else
-    FOR_EACH(slot, kg->lane->active) {
+    FOR_EACH(slot, kg->partition->active) {
         Hit hit = hit_load(kg, slot);
-        shade_slot(kg, slot, hit, hit.class);
+        shade_slot(kg, slot, hit, hit.shade_class);
     }
 #endif
 }

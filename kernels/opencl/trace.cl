@@ -6,7 +6,7 @@
 INLINE Ray ray_fetch(const KernelGlobals *kg, uint slot, bool is_shadow) {
     if (is_shadow) {
         uint path_slot;
-        Shadow shadow = shadow_load(kg, slot, &path_slot);
+        ShadowRay shadow = shadow_load(kg, slot, &path_slot);
         return shadow_begin(&shadow);
     }
     Path path = path_load(kg->paths, slot);
@@ -18,7 +18,7 @@ INLINE void ray_retire(const KernelGlobals *kg, uint slot, const Traversal *walk
         hit_store(kg, slot, intersect_end(kg, walk));
     } else if (shadow_counts(kg, walk)) {
         uint path_slot;
-        Shadow shadow = shadow_load(kg, slot, &path_slot);
+        ShadowRay shadow = shadow_load(kg, slot, &path_slot);
         float4 radiance = kg->next_paths.radiance[path_slot];
         kg->next_paths.radiance[path_slot] = FLOAT4(radiance.xyz + shadow_end(&shadow, walk), radiance.w);
     }
@@ -30,7 +30,7 @@ INLINE void pause_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *nex
     uint handed_out = atomic_or(&next->value, 1u << 31);
     if (handed_out < count) {
         Pause pause = {is_shadow ? STAGE_SHADOW : STAGE_INTERSECT, handed_out, kg->launch->bank};
-        kg->lane->pause = pause;
+        kg->partition->pause = pause;
     }
 }
 
@@ -46,14 +46,14 @@ enum { MAX_STEPS = 1 << 15 };
  * traversal on GPUs"). It fetches rays once enough of them are idle, and tests items once enough have some.
  */
 INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next, bool is_shadow) {
-    const uint team = 0xffffffffu;
+    const uint warp = 0xffffffffu;
     Traversal walk;
     TraversalStack stack;
     uint slot = NO_INDEX, steps = 0;
     bool busy = false, spent = count == 0;
     walk.items.y = 0;
     for (;; steps++) {
-        uint idle = popcount(team_vote(team, !busy));
+        uint idle = popcount(warp_ballot(warp, !busy));
         if (idle >= (spent ? 32 : REFILL_AT)) {
             if (!busy && slot < count)
                 ray_retire(kg, slot, &walk, is_shadow);
@@ -68,15 +68,15 @@ INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next
                 if (busy)
                     traversal_begin(kg, &walk, ray_fetch(kg, slot, is_shadow));
             }
-            spent = team_vote(team, !busy);
+            spent = warp_ballot(warp, !busy);
         }
         if (busy && !traversal_has_items(&walk))
             traversal_visit_node(kg, &walk, stack);
-        uint least_worth = team_vote(team, busy && !traversal_has_items(&walk)) && !spent ? ITEMS_AT : 1;
-        while (popcount(team_vote(team, traversal_has_items(&walk))) >= least_worth) {
+        uint min_threads = warp_ballot(warp, busy && !traversal_has_items(&walk)) && !spent ? ITEMS_AT : 1;
+        while (popcount(warp_ballot(warp, traversal_has_items(&walk))) >= min_threads) {
             if (traversal_has_items(&walk))
                 traversal_visit_item(kg, &walk, stack, is_shadow);
-            least_worth = ITEMS_AT;
+            min_threads = ITEMS_AT;
             steps++;
         }
         busy = busy && traversal_resume(kg, &walk, stack);
@@ -86,7 +86,7 @@ INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next
 #else
 
 /* Few rays visit this many nodes and items. A round may spend as many again on long rays for each path that
- * its lane may hold, which ties the longest launch to the usual one, whose time the host measures. */
+ * its partition may hold, which ties the longest launch to the usual one, whose time the host measures. */
 enum { LONG_RAY_STEPS = 128 };
 
 /* The whole walk. Returns its number of steps. */
@@ -113,7 +113,7 @@ INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next
         if (slot >= count)
             return;
         uint work = walk_ray(kg, slot, is_shadow) / LONG_RAY_STEPS;
-        if (work && shared_add(&kg->lane->slow_work.value, work) + work > kg->launch->lane_limit)
+        if (work && atomic_add_32(&kg->partition->slow_work.value, work) + work > kg->launch->partition_limit)
             pause_queue(kg, count, next, is_shadow);
     }
 }
@@ -123,11 +123,11 @@ INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next
 KERNEL intersect(PARAMETERS) {
     OPEN_GLOBALS;
     if (round_includes(kg, STAGE_INTERSECT))
-        walk_queue(kg, kg->lane->active, &kg->lane->next_ray, false);
+        walk_queue(kg, kg->partition->active, &kg->partition->next_ray, false);
 }
 
 KERNEL shadow(PARAMETERS) {
     OPEN_GLOBALS;
     if (round_includes(kg, STAGE_SHADOW))
-        walk_queue(kg, kg->lane->shadows.value, &kg->lane->next_shadow, true);
+        walk_queue(kg, kg->partition->shadows.value, &kg->partition->next_shadow, true);
 }

@@ -61,6 +61,6 @@ INLINE uint32_t sequence_hash(Sequence sequence, uint32_t dimension) {
 /* Takes the branch of probability `share` if `u` falls in it, and stretches `u` back over [0, 1). */
 INLINE bool choose(float *u, float share) {
     bool taken = *u < share;
-    *u = least((taken ? *u : *u - share) * reciprocal(taken ? share : 1.0f - share), ALMOST_ONE);
+    *u = minf((taken ? *u : *u - share) * reciprocal(taken ? share : 1.0f - share), ALMOST_ONE);
     return taken;
 }

@@ -5,18 +5,18 @@
 #include "kernels/scene_data.h"
 
 INLINE float2 warp_to_disk(float2 u) {
-    return square_root(u.x) * circle_point(u.y);
+    return fast_sqrt(u.x) * circle_point(u.y);
 }
 
-/* About +Z, with density cos / pi. */
+/* About +Z, with pdf cos / pi. */
 INLINE float3 warp_to_cosine(float2 u) {
-    return FLOAT3(warp_to_disk(u), square_root(1.0f - u.x));
+    return FLOAT3(warp_to_disk(u), fast_sqrt(1.0f - u.x));
 }
 
 /* About +Z, uniformly where 1 - cos is below `spread`. */
 INLINE float3 warp_to_cone(float2 u, float spread) {
     float drop = u.x * spread;
-    return FLOAT3(safe_root(drop * (2.0f - drop)) * circle_point(u.y), 1.0f - drop);
+    return FLOAT3(safe_sqrt(drop * (2.0f - drop)) * circle_point(u.y), 1.0f - drop);
 }
 
 /* The weights of a triangle's second and third corners (Heitz 2019, "A low-distortion map between triangle
@@ -27,17 +27,17 @@ INLINE float2 warp_to_triangle(float2 u) {
 
 /* Two standard normal variates (Box and Muller 1958). */
 INLINE float2 warp_to_gaussian(float2 u) {
-    return safe_root(-2.0f * log(1.0f - u.x)) * circle_point(u.y);
+    return safe_sqrt(-2.0f * log(1.0f - u.x)) * circle_point(u.y);
 }
 
 /* An offset from a pixel's centre under a Blackman-Harris window three pixels wide. Its integral has no
  * inverse in closed form. This least-squares fit misplaces about two samples in 10,000. */
 INLINE float warp_to_blackman_harris(float u) {
-    float s = 1.0f - square_root(square_root(1.0f - 2.0f * fabs(u - 0.5f)));
+    float s = 1.0f - fast_sqrt(fast_sqrt(1.0f - 2.0f * fabs(u - 0.5f)));
     float offset =
         s * (2.1409025f +
              s * (-2.8619323f + s * (6.211344f + s * (-8.794571f + s * (7.188844f - s * 2.3309433f)))));
-    return u < 0.5f ? -least(offset, 1.5f) : least(offset, 1.5f);
+    return u < 0.5f ? -minf(offset, 1.5f) : minf(offset, 1.5f);
 }
 
 INLINE float bin_probability(GLOBAL const Bin *bins, uint32_t index) {
@@ -52,6 +52,6 @@ INLINE uint32_t bin_choose(GLOBAL const Bin *bins, uint32_t count, float *u, flo
     while (*u >= range.y)
         range = *(GLOBAL const float2 *)(bins + ++index);
     *probability = range.y - range.x;
-    *u = least((*u - range.x) * reciprocal(*probability), ALMOST_ONE);
+    *u = minf((*u - range.x) * reciprocal(*probability), ALMOST_ONE);
     return index;
 }

@@ -5,7 +5,7 @@
 
 /* With 24 bits of fraction, 1,024 samples of the largest value still fit a signed 64-bit sum. */
 #define FILM_ONE 0x1p24f
-#define FILM_LARGEST 0x1p28f
+#define FILM_MAX 0x1p28f
 
 /* A channel of light above that goes to the first of the FILM_BRIGHT_TIERS further sums that can hold it.
  * Each counts in units this much larger than the last, which keeps 12 bits of its faintest sample, and the
@@ -45,7 +45,7 @@ INLINE uint2 film_position(const KernelGlobals *kg, uint32_t film, uint32_t pixe
 /* What is not a number counts as 0. */
 INLINE void film_add(GLOBAL int64_t *sum, float value) {
     if (fabs(value) > 0.0f)
-        shared_add_64(sum, round_to_int64(within(value, -FILM_LARGEST, FILM_LARGEST) * FILM_ONE));
+        atomic_add_64(sum, round_to_int64(clampf(value, -FILM_MAX, FILM_MAX) * FILM_ONE));
 }
 
 INLINE void film_add3(GLOBAL int64_t *sums, float3 value) {
@@ -55,7 +55,7 @@ INLINE void film_add3(GLOBAL int64_t *sums, float3 value) {
 }
 
 INLINE void film_add_channel(const FilmData *data, GLOBAL int64_t *sums, uint32_t channel, float light) {
-    for (uint32_t tier = 0; tier < FILM_BRIGHT_TIERS && fabs(light) > FILM_LARGEST; tier++) {
+    for (uint32_t tier = 0; tier < FILM_BRIGHT_TIERS && fabs(light) > FILM_MAX; tier++) {
         light *= 1.0f / FILM_TIER_STEP;
         channel = tier ? channel + 3 : data->bright + channel;
     }
@@ -74,7 +74,7 @@ INLINE float film_light(const FilmData *data, GLOBAL const int64_t *sums, uint32
     float bright = 0.0f;
     for (uint32_t tier = FILM_BRIGHT_TIERS; tier--;)
         bright = (bright + (float)sums[data->bright + 3 * tier + channel] * scale) * FILM_TIER_STEP;
-    return within(bright + (float)sums[channel] * scale, 0.0f, FLT_MAX);
+    return clampf(bright + (float)sums[channel] * scale, 0.0f, FLT_MAX);
 }
 
 /* What a camera ray met first. Depth comes from sample 0 alone, and its sum holds a float's bits. */
@@ -88,7 +88,7 @@ INLINE void film_add_features(const KernelGlobals *kg, const Path *path, float3 
         film_add3(sums + data->normal, normal);
     if (data->depth && path->sequence.sample == 0)
         sums[data->depth] =
-            bits_of(dot3(position - VECTOR(kg->scene->lens.position), VECTOR(kg->scene->lens.forward)));
+            float_as_uint(dot3(position - VECTOR(kg->scene->lens.position), VECTOR(kg->scene->lens.forward)));
 }
 
 /* A sample of the ground's shadow stands for a share of the light there, which is 1 on average. The first
@@ -103,7 +103,7 @@ INLINE void film_add_shadow_share(const KernelGlobals *kg, const Path *path, flo
 INLINE float film_alpha(const FilmData *data, GLOBAL const int64_t *sums, float scale) {
     float clear = (float)sums[3] * scale;
     if (data->shadow && sums[data->shadow] > 0)
-        clear *= 1.0f - (float)sums[data->shadow] / most((float)(sums[3] + sums[data->shadow + 1]), 1.0f);
+        clear *= 1.0f - (float)sums[data->shadow] / maxf((float)(sums[3] + sums[data->shadow + 1]), 1.0f);
     return clear > 0.9999998f ? 0.0f : saturate(1.0f - clear);
 }
 
@@ -127,7 +127,7 @@ INLINE void film_resolve(const KernelGlobals *kg, uint32_t film, uint32_t pixel,
         else if (channel == 3)
             mean = film_alpha(data, sums, scale);
         else if (channel == data->depth)
-            mean = float_from_bits((uint32_t)sums[channel]);
+            mean = uint_as_float((uint32_t)sums[channel]);
         means[pixel * data->channels + channel] = inside ? mean : 0.0f;
     }
 }

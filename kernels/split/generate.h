@@ -29,7 +29,7 @@ INLINE void camera_aim(const KernelGlobals *kg, uint2 position, Path *path) {
         offset += aperture;
         slope -= aperture * reciprocal(lens->focus_distance);
     }
-    float length = square_root(1.0f + slope.x * slope.x + slope.y * slope.y);
+    float length = fast_sqrt(1.0f + slope.x * slope.x + slope.y * slope.y);
     path->origin = VECTOR(lens->position) + from_basis(view, FLOAT3(offset, 0.0f));
     path->direction = from_basis(view, FLOAT3(slope, 1.0f) * reciprocal(length));
     path->start = lens->near_clip * length;
@@ -44,7 +44,7 @@ INLINE Path stage_generate(const KernelGlobals *kg, uint32_t film, uint32_t inde
     uint32_t pixel = block * FILM_BLOCK_PIXELS + index % FILM_BLOCK_PIXELS;
     uint2 position = film_position(kg, film, pixel);
     /* Runs of eight alternate, so that each half is stratified in itself. */
-    Path path = {.density = DENSITY_CAMERA,
+    Path path = {.pdf = PDF_CAMERA,
                  .throughput = FLOAT3(1.0f),
                  .radiance = FLOAT3(0.0f),
                  .flags = 0,

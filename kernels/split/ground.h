@@ -15,9 +15,9 @@ INLINE float ground_distance(const KernelGlobals *kg, float3 origin, float3 dire
 }
 
 INLINE Vertex ground_vertex(const KernelGlobals *kg, const Path *path, float distance) {
-    Vertex vertex = {.spot = {0},
+    Vertex vertex = {.point = {0},
                      .position = path->origin + distance * path->direction,
-                     .face = UPWARD,
+                     .face_normal = UPWARD,
                      .normal = UPWARD,
                      .margin = 0.0f,
                      .front = true,
@@ -33,7 +33,7 @@ INLINE float ground_open_irradiance(const KernelGlobals *kg, float3 position) {
     for (uint32_t i = kg->scene->lights.first_point; HAS(EMITTERS) && i < kg->scene->lights.emitter_count;
          i++) {
         LightSample sample = point_light_sample(emitter_at(kg, i), position);
-        sum += luminance(sample.light) * most(sample.direction.y, 0.0f);
+        sum += luminance(sample.light) * maxf(sample.direction.y, 0.0f);
     }
     return sum;
 }
@@ -42,7 +42,7 @@ INLINE float ground_open_irradiance(const KernelGlobals *kg, float3 position) {
 INLINE float ground_cosine_share(const KernelGlobals *kg) {
     const Lights *lights = &kg->scene->lights;
     bool sky_only = lights->sky_share + lights->sun_share + lights->emitter_share == 0.0f;
-    return sky_only ? 1.0f : largest(VECTOR(kg->scene->sky.scale)) > 0.0f ? 0.5f : 0.0f;
+    return sky_only ? 1.0f : max_component(VECTOR(kg->scene->sky.scale)) > 0.0f ? 0.5f : 0.0f;
 }
 
 /* Turns a light sample, or one by the cosine in its place, into one whose `light` is its share of the open
@@ -58,17 +58,16 @@ INLINE LightSample ground_shadow_sample(const KernelGlobals *kg, float3 position
         sample.kind = LIGHT_NONE;
         return sample;
     }
-    float density = 1.0f - by_cosine;
+    float pdf = 1.0f - by_cosine;
     if (sample.kind == LIGHT_SKY) {
-        float2 place = sky_place(&kg->scene->sky, sample.direction);
-        sample.light = sky_radiance(kg, place);
+        float2 uv = sky_uv(&kg->scene->sky, sample.direction);
+        sample.light = sky_radiance(kg, uv);
         Receiver receiver = {position, UPWARD};
         float by_lights =
-            light_density_of_sky(kg, receiver, sample.direction, place) * (1.0f - sun_chance(kg, receiver));
-        density = blend(by_lights, sample.direction.y * (1.0f / PI), by_cosine);
+            light_pdf_of_sky(kg, receiver, sample.direction, uv) * (1.0f - sun_chance(kg, receiver));
+        pdf = lerp(by_lights, sample.direction.y * (1.0f / PI), by_cosine);
     }
     float open = ground_open_irradiance(kg, position);
-    sample.light =
-        FLOAT3(open > 0.0f ? luminance(sample.light) * sample.direction.y / (density * open) : 0.0f);
+    sample.light = FLOAT3(open > 0.0f ? luminance(sample.light) * sample.direction.y / (pdf * open) : 0.0f);
     return sample;
 }

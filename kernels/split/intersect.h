@@ -9,8 +9,8 @@ INLINE Ray intersect_begin(const KernelGlobals *kg, const Path *path) {
                path->direction,
                path->start,
                ground_distance(kg, path->origin, path->direction),
-               path->density == DENSITY_CAMERA ? RAY_CAMERA : RAY_SCATTERED,
-               HAS(SCREENS) ? sequence_hash(path->sequence, 2 * path_bounces(path)) : 0};
+               path->pdf == PDF_CAMERA ? RAY_CAMERA : RAY_SCATTERED,
+               HAS(TRANSPARENCY) ? sequence_hash(path->sequence, 2 * path_bounces(path)) : 0};
     return ray;
 }
 
@@ -18,7 +18,7 @@ INLINE Hit intersect_end(const KernelGlobals *kg, const Traversal *walk) {
     Hit hit = walk->hit;
     if (has_ground(kg) && hit.triangle == HIT_NOTHING && hit.t < FAR) {
         hit.triangle = HIT_GROUND;
-        hit.class = CLASS_MATTE;
+        hit.shade_class = CLASS_MATTE;
     }
     return hit;
 }

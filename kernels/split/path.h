@@ -23,13 +23,13 @@ enum {
     ADDRESS_CLEAR = 1 << 22, /* it has no colour, and its red is its alpha */
 };
 
-/* Path.density, where the ray was not drawn from one. */
-#define DENSITY_SINGLE 0.0f
-#define DENSITY_CAMERA (-1.0f)
+/* Path.pdf, where the ray was not drawn from one. */
+#define PDF_DELTA 0.0f
+#define PDF_CAMERA (-1.0f)
 
 typedef struct Path {
     float3 origin, direction;
-    float start, density;
+    float start, pdf;
     float3 throughput, radiance;
     uint32_t flags, address;
     Sequence sequence;
@@ -37,13 +37,13 @@ typedef struct Path {
     uint32_t medium;      /* the surface word of the volume that it is in, or NO_INDEX */
 } Path;
 
-typedef struct Shadow {
+typedef struct ShadowRay {
     float3 origin, direction;
     float length;
     uint32_t seed;
     float3 light;  /* for the path, if nothing is in the way */
     bool inverted; /* or only if something is */
-} Shadow;
+} ShadowRay;
 
 #define SHADOW_INVERTED 0x80000000u
 
@@ -69,13 +69,13 @@ INLINE float2 path_random(const Path *path, uint32_t pair) {
 }
 
 INLINE void path_store_result(Bank bank, uint32_t slot, const Path *path) {
-    bank.radiance[slot] = FLOAT4(path->radiance, float_from_bits(path->address));
+    bank.radiance[slot] = FLOAT4(path->radiance, uint_as_float(path->address));
 }
 
 INLINE void path_store(Bank bank, uint32_t slot, const Path *path) {
     bank.origin[slot] = FLOAT4(path->origin, path->start);
-    bank.direction[slot] = FLOAT4(path->direction, path->density);
-    bank.throughput[slot] = FLOAT4(path->throughput, float_from_bits(path->flags));
+    bank.direction[slot] = FLOAT4(path->direction, path->pdf);
+    bank.throughput[slot] = FLOAT4(path->throughput, uint_as_float(path->flags));
     bank.history[slot] = UINT4(path->sequence.seed, path->sequence.sample, path->last_normal, path->medium);
     path_store_result(bank, slot, path);
 }
@@ -91,8 +91,8 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
                  direction.w,
                  throughput.xyz,
                  radiance.xyz,
-                 bits_of(throughput.w),
-                 bits_of(radiance.w),
+                 float_as_uint(throughput.w),
+                 float_as_uint(radiance.w),
                  {history.x, history.y},
                  history.z,
                  history.w};
@@ -100,30 +100,32 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
 }
 
 INLINE void hit_store(const KernelGlobals *kg, uint32_t slot, Hit hit) {
-    kg->hit[slot] = FLOAT4(hit.t, hit.weights, float_from_bits(hit.triangle));
-    kg->hit_owner[slot] = hit.object * CLASS_COUNT + hit.class;
+    kg->hit[slot] = FLOAT4(hit.t, hit.barycentric, uint_as_float(hit.triangle));
+    kg->hit_owner[slot] = hit.object * CLASS_COUNT + hit.shade_class;
 }
 
 INLINE Hit hit_load(const KernelGlobals *kg, uint32_t slot) {
     float4 place = kg->hit[slot];
     uint32_t owner = kg->hit_owner[slot];
-    Hit hit = {place.x, place.yz, bits_of(place.w), owner / CLASS_COUNT, owner % CLASS_COUNT};
+    Hit hit = {place.x, place.yz, float_as_uint(place.w), owner / CLASS_COUNT, owner % CLASS_COUNT};
     return hit;
 }
 
 /* `path_slot` is in the next bank. */
-INLINE void shadow_store(const KernelGlobals *kg, uint32_t slot, const Shadow *shadow, uint32_t path_slot) {
+INLINE void shadow_store(const KernelGlobals *kg, uint32_t slot, const ShadowRay *shadow,
+                         uint32_t path_slot) {
     kg->shadow_origin[slot] = FLOAT4(shadow->origin, shadow->length);
-    kg->shadow_direction[slot] = FLOAT4(shadow->direction, float_from_bits(shadow->seed));
+    kg->shadow_direction[slot] = FLOAT4(shadow->direction, uint_as_float(shadow->seed));
     kg->shadow_light[slot] =
-        FLOAT4(shadow->light, float_from_bits(path_slot | (shadow->inverted ? SHADOW_INVERTED : 0)));
+        FLOAT4(shadow->light, uint_as_float(path_slot | (shadow->inverted ? SHADOW_INVERTED : 0)));
 }
 
-INLINE Shadow shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *path_slot) {
+INLINE ShadowRay shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *path_slot) {
     float4 origin = kg->shadow_origin[slot], direction = kg->shadow_direction[slot],
            light = kg->shadow_light[slot];
-    Shadow shadow = {origin.xyz,           direction.xyz, origin.w,
-                     bits_of(direction.w), light.xyz,     bits_of(light.w) >= SHADOW_INVERTED};
-    *path_slot = bits_of(light.w) & ~SHADOW_INVERTED;
+    ShadowRay shadow = {origin.xyz, direction.xyz,
+                        origin.w,   float_as_uint(direction.w),
+                        light.xyz,  float_as_uint(light.w) >= SHADOW_INVERTED};
+    *path_slot = float_as_uint(light.w) & ~SHADOW_INVERTED;
     return shadow;
 }

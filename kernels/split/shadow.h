@@ -4,7 +4,7 @@
 
 #include "kernels/split/path.h"
 
-INLINE Ray shadow_begin(const Shadow *shadow) {
+INLINE Ray shadow_begin(const ShadowRay *shadow) {
     Ray ray = {shadow->origin, shadow->direction, 0.0f, shadow->length, RAY_SHADOW, shadow->seed};
     return ray;
 }
@@ -14,7 +14,7 @@ INLINE bool shadow_counts(const KernelGlobals *kg, const Traversal *walk) {
     return walk->channels || has_ground(kg);
 }
 
-INLINE float3 shadow_end(const Shadow *shadow, const Traversal *walk) {
+INLINE float3 shadow_end(const ShadowRay *shadow, const Traversal *walk) {
     uint32_t channels = walk->channels;
     float3 open = FLOAT3((float)(channels & 1), (float)(channels >> 1 & 1), (float)(channels >> 2));
     return shadow->light * (HAS(EXTRAS) && shadow->inverted ? FLOAT3(1.0f - average(open)) : open);

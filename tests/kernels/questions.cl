@@ -41,17 +41,18 @@ QUESTION(warps) {
 }
 
 /* The two below take three random numbers and a direction, then what they sample from. They tell a sample and
- * its density, or 0 for none, and then the density of the given direction. */
+ * its pdf, or 0 for none, and then the pdf of the given direction. */
 
 /* The way out and the material; whether that is the front of a surface that faces +Z. */
 QUESTION(scattering) {
     float3 up = FLOAT3(0.0f, 0.0f, 1.0f);
-    Vertex vertex = {.spot = {(uint)asked[2].w}, .face = up, .normal = up, .front = asked[3].x > 0.0f};
+    Vertex vertex = {
+        .point = {(uint)asked[2].w}, .face_normal = up, .normal = up, .front = asked[3].x > 0.0f};
     Bsdf bsdf;
-    bsdf_make(kg, &vertex, asked[2].xyz, VECTOR(material_of(kg, vertex.spot.surface)->base_colour),
+    bsdf_make(kg, &vertex, asked[2].xyz, VECTOR(material_of(kg, vertex.point.surface)->base_colour),
               CLASS_LAYERED, &bsdf);
-    Scatter scatter = bsdf_sample(&bsdf, asked[0].xy, asked[0].z);
-    told[0] = FLOAT4(scatter.direction, scatter.density);
+    BsdfSample scatter = bsdf_sample(&bsdf, asked[0].xy, asked[0].z);
+    told[0] = FLOAT4(scatter.direction, scatter.pdf);
     told[1].x = bsdf_evaluate(&bsdf, asked[1].xyz).w;
 }
 
@@ -59,13 +60,13 @@ QUESTION(scattering) {
 QUESTION(lighting) {
     Receiver receiver = {VECTOR(kg->scene->lens.position) + asked[2].xyz, asked[3].xyz};
     LightSample sample = light_sample(kg, receiver, asked[0].xy, asked[0].z);
-    told[0] = FLOAT4(sample.direction, sample.kind == LIGHT_NONE ? 0.0f : sample.density);
+    told[0] = FLOAT4(sample.direction, sample.kind == LIGHT_NONE ? 0.0f : sample.pdf);
     float3 direction = asked[1].xyz;
-    told[1].x = light_density_of_sky(kg, receiver, direction, sky_place(&kg->scene->sky, direction));
+    told[1].x = light_pdf_of_sky(kg, receiver, direction, sky_uv(&kg->scene->sky, direction));
     told[1].y = portal_count(kg);
     Hit hit = walked(kg, asked[2].xyz, direction, FAR, RAY_SCATTERED).hit;
     if (hit.triangle != HIT_NOTHING) {
         Vertex vertex = vertex_at(kg, hit, direction);
-        told[1].x += light_density_of_emitter(kg, receiver, &vertex);
+        told[1].x += light_pdf_of_emitter(kg, receiver, &vertex);
     }
 }

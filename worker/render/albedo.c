@@ -117,7 +117,7 @@ static void work_out_surfaces(void) {
         known.srgb_to_linear[byte] = (float)srgb_to_linear(byte / 255.0);
     for (int row = 0; row < ALBEDO_SIDE; row++) {
         double sines[POINTS],
-            sheen_alpha = alpha_at(row, ALBEDO_SIDE, SHEEN_LEAST_ROUGHNESS - 1.0 / ALBEDO_SIDE);
+            sheen_alpha = alpha_at(row, ALBEDO_SIDE, SHEEN_MIN_ROUGHNESS - 1.0 / ALBEDO_SIDE);
         double lambdas[LAMBDA_STEPS];
         for (int step = 0; step < LAMBDA_STEPS; step++)
             lambdas[step] = sheen_lambda(sheen_alpha, pow((double)step / (LAMBDA_STEPS - 1), 2));
@@ -134,7 +134,7 @@ static void work_out_surfaces(void) {
 static void work_out_glass(void) {
     for (int layer = 0; layer < GLASS_IORS; layer++) {
         double root = (double)layer / (GLASS_IORS - 1),
-               contrast = fmax(GLASS_MOST_CONTRAST * root * root, 5e-4);
+               contrast = fmax(GLASS_MAX_CONTRAST * root * root, 5e-4);
         double ior = (1 + contrast) / (1 - contrast);
         for (int inside = 0; inside < 2; inside++)
             for (int row = 0; row < GLASS_SIDE; row++)

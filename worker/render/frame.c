@@ -114,7 +114,7 @@ static void hold_pages(RenderFrame *frame, const Section *section) {
         frame->pages[i] = page_retain(section->pages[i]);
 }
 
-/* All but FEATURE_SCREENS, which the geometry knows. */
+/* All but FEATURE_TRANSPARENCY, which the geometry knows. */
 static uint32_t features_of(const RenderFrame *frame) {
     const SceneData *scene = &frame->scene;
     return (scene->object_count ? FEATURE_OBJECTS : 0) |
@@ -169,7 +169,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     if (environment)
         hold_pages(frame, &environment->section);
     frame->classes = geometry->classes | 1 << CLASS_MISS;
-    frame->features = geometry->surfaces & (SURFACE_CUTOUT | SURFACE_PANE) ? FEATURE_SCREENS : 0;
+    frame->features = geometry->surfaces & (SURFACE_CUTOUT | SURFACE_PANE) ? FEATURE_TRANSPARENCY : 0;
     if (frame->scene.has_ground) {
         /* A little beneath the scene, in case it has a floor of its own. */
         Vector eye = VECTOR_FROM(frame->scene.lens.position);
@@ -210,7 +210,7 @@ RenderFrame *render_frame_retain(RenderFrame *frame) {
 void render_frame_release(RenderFrame *frame) {
     if (!frame || atomic_fetch_sub(&frame->references, 1) > 1)
         return;
-    for (size_t i = 0; i < PAGES_MOST; i++)
+    for (size_t i = 0; i < MAX_PAGES; i++)
         page_release(frame->pages[i]);
     free(frame);
 }
@@ -221,7 +221,7 @@ CameraRecord render_frame_camera(const RenderFrame *frame) {
 
 uint64_t render_frame_size(const RenderFrame *frame) {
     uint64_t size = 0;
-    for (size_t i = 0; i < PAGES_MOST; i++)
+    for (size_t i = 0; i < MAX_PAGES; i++)
         size += frame->pages[i] ? page_bytes(frame->pages[i]).size : 0;
     return size;
 }

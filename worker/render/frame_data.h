@@ -10,7 +10,7 @@
 
 struct RenderFrame {
     atomic_uint references;
-    Page *pages[PAGES_MOST]; /* any may be NULL */
+    Page *pages[MAX_PAGES]; /* any may be NULL */
     SceneData scene;
     FilmLayout layout;
     CameraRecord camera;

@@ -15,7 +15,7 @@ enum { ROOM_GLANCES_AROUND = 15, ROOM_GLANCES_AT_SKY = 3 };
 typedef struct Guide {
     Probe *probe;
     double openness, mean_radiance; /* of the sky, as scattered rays see it */
-    Portal portals[PORTALS_MOST];
+    Portal portals[MAX_PORTALS];
     uint32_t portal_count;
     Vector peak;
     double portal_shares[2]; /* at points that do not see the peak through a portal, and at those that do */

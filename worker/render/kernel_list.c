@@ -25,7 +25,8 @@ static KernelSpec shade_spec(uint32_t features, uint32_t class) {
 KernelList kernel_list(DeviceShape shape, bool megakernel, uint32_t features, uint32_t classes) {
     uint32_t paging = features & FEATURE_MANY_PAGES;
     uint32_t shading = shape.serial ? (FEATURE_ALL & ~FEATURE_MANY_PAGES) | paging : features;
-    uint32_t tracing = (features & (FEATURE_OBJECTS | FEATURE_SCREENS)) | (shading & FEATURE_EXTRAS) | paging;
+    uint32_t tracing =
+        (features & (FEATURE_OBJECTS | FEATURE_TRANSPARENCY)) | (shading & FEATURE_EXTRAS) | paging;
     KernelList list = {0};
     KernelSpec *specs = list.specs;
     specs[KERNEL_BEGIN_ROUND] = spec(&POOL, "begin_round", STAGE_GENERATE, paging);

@@ -85,7 +85,7 @@ Section section_new(uint32_t first, uint64_t largest_buffer) {
     uint64_t addressable = (uint64_t)REF_UNIT << REF_PAGE_SHIFT;
     return (Section){.first = first,
                      .end = first,
-                     .last = first < PAGE_FIRST_SHARED ? first : PAGES_MOST - 1,
+                     .last = first < PAGE_FIRST_SHARED ? first : MAX_PAGES - 1,
                      .page_limit = largest_buffer < addressable ? largest_buffer : addressable};
 }
 
@@ -116,7 +116,7 @@ static bool find_room(Section *section, uint64_t size, uint32_t *number, Error *
     if (*number > section->last)
         return error_set(error, ERROR_TOO_LARGE,
                          "the scene needs more than %u buffers of %.0f MB, this device's largest",
-                         PAGES_MOST - PAGE_FIRST_SHARED, limit);
+                         MAX_PAGES - PAGE_FIRST_SHARED, limit);
     section->pages[section->end++] = page_new();
     return true;
 }

@@ -18,7 +18,7 @@ void page_unwatch(Page *page);
 bool page_is_abandoned(const Page *page);
 
 typedef struct Section {
-    Page *pages[PAGES_MOST]; /* by the number that a Ref gives; NULL outside [first, end) */
+    Page *pages[MAX_PAGES]; /* by the number that a Ref gives; NULL outside [first, end) */
     uint32_t first, end, last;
     uint64_t page_limit;
 } Section;

@@ -12,25 +12,25 @@ static const char *const STAGE_NAMES[STAGE_COUNT] = {"generate", "intersect", "s
 
 _Static_assert((int)STAGE_COUNT == (int)RENDER_STAGE_COUNT, "the profile has a row for each stage");
 
-static size_t state_bytes(const Pool *pool, uint32_t lane_size) {
-    return (size_t)pool->size.lanes * lane_size * STATE_BYTES;
+static size_t state_bytes(const Pool *pool, uint32_t partition_size) {
+    return (size_t)pool->size.partitions * partition_size * STATE_BYTES;
 }
 
 uint64_t pool_max_bytes(const Pool *pool) {
     return state_bytes(pool, pool->wanted_paths);
 }
 
-static void set_state(Pool *pool, Buffer *state, uint32_t lane_size) {
+static void set_state(Pool *pool, Buffer *state, uint32_t partition_size) {
     buffer_free(pool->buffers[BUFFER_STATE]);
     pool->buffers[BUFFER_STATE] = state;
-    pool->launch.lane_size = pool->size.max_paths = lane_size;
-    pool->launch.pool_size = pool->size.lanes * lane_size;
-    pool->size.limit = MIN(pool->size.limit, lane_size);
+    pool->launch.partition_size = pool->size.max_paths = partition_size;
+    pool->launch.pool_size = pool->size.partitions * partition_size;
+    pool->size.limit = MIN(pool->size.limit, partition_size);
 }
 
 void pool_take_memory(Pool *pool) {
     uint32_t group_size = device_shape(pool->device).group_size;
-    for (uint32_t paths = pool->wanted_paths; paths > MAX(pool->launch.lane_size, pool->size.min_paths);
+    for (uint32_t paths = pool->wanted_paths; paths > MAX(pool->launch.partition_size, pool->size.min_paths);
          paths = paths / SHRINK_DIVISOR / group_size * group_size) {
         Buffer *state = device_try_allocate(pool->device, state_bytes(pool, paths));
         if (state)
@@ -47,13 +47,13 @@ void pool_open(Pool *pool, Device *device, const DeviceInfo *info, const Rendere
                    .progress = device_pin(device, MAX_BATCHES_AHEAD * sizeof(Progress))};
     for (size_t i = 0; i < STAGE_COUNT; i++)
         pool->stages[i].name = options->megakernel && i == STAGE_SHADE ? "megakernel" : STAGE_NAMES[i];
-    size_t control_size = sizeof(Progress) + size.lanes * sizeof(Lane);
+    size_t control_size = sizeof(Progress) + size.partitions * sizeof(Partition);
     pool->buffers[BUFFER_CONTROL] = device_allocate(device, control_size);
     device_zero(device, pool->buffers[BUFFER_CONTROL], 0, control_size);
     pool_take_memory(pool);
     if (!pool->buffers[BUFFER_STATE])
         set_state(pool, device_allocate(device, state_bytes(pool, size.min_paths)), size.min_paths);
-    pool->peak_paths = (uint64_t)size.lanes * pool->size.limit;
+    pool->peak_paths = (uint64_t)size.partitions * pool->size.limit;
 }
 
 void pool_close(Pool *pool) {
@@ -63,12 +63,12 @@ void pool_close(Pool *pool) {
 }
 
 static size_t groups_of(const Pool *pool, KernelId id) {
-    return id == KERNEL_BEGIN_ROUND ? pool->size.lanes
+    return id == KERNEL_BEGIN_ROUND ? pool->size.partitions
                                     : pool_size_groups(&pool->size, device_shape(pool->device));
 }
 
 static size_t buffer_count(bool many_pages) {
-    return BUFFER_FIRST_PAGE + (many_pages ? PAGES_MOST : PAGES_USUAL);
+    return BUFFER_FIRST_PAGE + (many_pages ? MAX_PAGES : PAGES_USUAL);
 }
 
 /* Some drivers compile again at a kernel's first launch, which must not be taken for a hang in mid-chunk. */
@@ -126,8 +126,8 @@ void pool_send_batch(Pool *pool) {
     size_t place = pool->batches_sent++ % MAX_BATCHES_AHEAD;
     Batch *batch = &pool->batches[place];
     *batch = (Batch){.limit = pool->size.limit, .sent = clock_seconds()};
-    pool->launch.lane_limit = batch->limit;
-    pool->peak_paths = MAX(pool->peak_paths, (uint64_t)pool->size.lanes * batch->limit);
+    pool->launch.partition_limit = batch->limit;
+    pool->peak_paths = MAX(pool->peak_paths, (uint64_t)pool->size.partitions * batch->limit);
     for (int round = 0; round < BATCH_ROUNDS; round++)
         launch_round(pool);
     batch->end =
@@ -155,7 +155,7 @@ const Progress *pool_await_batch(Pool *pool) {
     double end = clock_seconds();
     if (!device_check(pool->device, &(Error){0}))
         return NULL;
-    uint64_t room = (uint64_t)BATCH_ROUNDS * pool->size.lanes * batch->limit;
+    uint64_t room = (uint64_t)BATCH_ROUNDS * pool->size.partitions * batch->limit;
     bool full = count_work(pool, &pool->progress[place]) >= room / 2;
     pool_size_adapt(&pool->size, &(BatchTiming){batch->limit, full, end - start, end - batch->sent});
     return &pool->progress[place];
@@ -175,7 +175,7 @@ void pool_reset_progress(Pool *pool, uint32_t film) {
 
 void pool_discard_paths(Pool *pool) {
     device_zero(pool->device, pool->buffers[BUFFER_CONTROL], sizeof(Progress),
-                pool->size.lanes * sizeof(Lane));
+                pool->size.partitions * sizeof(Partition));
     for (uint32_t film = 0; film < FILM_COUNT; film++)
         pool_reset_progress(pool, film);
 }

@@ -23,7 +23,7 @@ enum {
     BUFFER_FIRST_FILM,
     BUFFER_MEANS = BUFFER_FIRST_FILM + FILM_COUNT,
     BUFFER_FIRST_PAGE,
-    BUFFER_COUNT = BUFFER_FIRST_PAGE + PAGES_MOST
+    BUFFER_COUNT = BUFFER_FIRST_PAGE + MAX_PAGES
 };
 
 typedef struct Batch {
@@ -37,7 +37,7 @@ typedef struct Pool {
     bool megakernel;
     PoolSize size;         /* its `max_paths` are those that the state buffer holds */
     uint32_t wanted_paths; /* that it would hold if no other program took the memory */
-    uint64_t peak_paths;   /* the highest limit so far, over all lanes */
+    uint64_t peak_paths;   /* the highest limit so far, over all partitions */
     StageProfile stages[RENDER_STAGE_COUNT];
     ARRAY(Kernel *) warm; /* those that have been launched */
 

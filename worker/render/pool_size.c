@@ -17,7 +17,8 @@ enum { GPU_MIN_PATHS = 1 << 16, GPU_MAX_PATHS = 132 << 16, GPU_MAX_GROUPS = 132 
 /* The pool's share of the device's memory, or of the host's where a GPU has none of its own. */
 enum { OWN_MEMORY_DIVISOR = 8, HOST_MEMORY_DIVISOR = 32 };
 
-/* A CPU needs few enough paths to keep a lane in its cache, in enough lanes that its cores finish together.
+/* A CPU needs few enough paths to keep a partition in its cache, in enough partitions that its cores finish
+ * together.
  */
 enum { CPU_MIN_PATHS = 16, CPU_MAX_PATHS = 256, CPU_LANES_PER_CORE = 32 };
 
@@ -53,5 +54,5 @@ void pool_size_adapt(PoolSize *size, const BatchTiming *batch) {
 }
 
 uint32_t pool_size_groups(const PoolSize *size, DeviceShape shape) {
-    return shape.serial ? size->lanes : MIN(howmany(size->limit, shape.group_size), GPU_MAX_GROUPS);
+    return shape.serial ? size->partitions : MIN(howmany(size->limit, shape.group_size), GPU_MAX_GROUPS);
 }

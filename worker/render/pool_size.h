@@ -5,9 +5,9 @@
 
 #include "worker/device/device.h"
 
-/* Counts of paths are for one lane. */
+/* Counts of paths are for one partition. */
 typedef struct PoolSize {
-    uint32_t lanes;
+    uint32_t partitions;
     uint32_t min_paths, max_paths;
     uint32_t limit; /* on those in flight now */
 } PoolSize;

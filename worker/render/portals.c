@@ -191,7 +191,7 @@ static void
 add_portals(Search *search, const Plane *plane,
             Rectangle rectangle) { /* NOLINT(misc-no-recursion): each cut takes a share of the escapes */
     size_t escapes = wrap_escapes(search, &rectangle);
-    if (escapes < FEWEST_ESCAPES || search->portal_count == PORTALS_MOST)
+    if (escapes < FEWEST_ESCAPES || search->portal_count == MAX_PORTALS)
         return;
     for (int axis = 0; axis < 2; axis++) {
         double middle = 0, gap = widest_gap(search, &rectangle, axis, &middle);
@@ -242,7 +242,7 @@ static double reach_of(const Probe *probe) {
     return vector_length(bounds_size(&bounds));
 }
 
-uint32_t portals_find(const Probe *probe, double peak, Portal portals[PORTALS_MOST]) {
+uint32_t portals_find(const Probe *probe, double peak, Portal portals[MAX_PORTALS]) {
     const GlanceList *glances = &probe->glances[LOOK_AROUND];
     Search search = {.reach = reach_of(probe), .peak = peak, .portals = portals};
     double escapes = 0;
@@ -256,7 +256,7 @@ uint32_t portals_find(const Probe *probe, double peak, Portal portals[PORTALS_MO
     search.crossings = NEW_ARRAY(Crossing, search.rays.count);
     Plane planes[MOST_PLANES];
     size_t plane_count = commonest_planes(probe, search.reach, planes);
-    for (bool found = true; found && search.portal_count < PORTALS_MOST;)
+    for (bool found = true; found && search.portal_count < MAX_PORTALS;)
         found = take_best_opening(&search, planes, plane_count, fmax(FEWEST_ESCAPES, 0.02 * escapes));
     free(search.crossings);
     free(search.rays.items);

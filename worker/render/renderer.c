@@ -111,7 +111,7 @@ void renderer_free(Renderer *renderer) {
 
 bool renderer_prepare(Renderer *renderer, const RenderFrame *frame, Error *error) {
     Kernels kernels;
-    Buffer *buffers[PAGES_MOST];
+    Buffer *buffers[MAX_PAGES];
     double start = clock_seconds();
     bool ready = residency_check(&renderer->residency, frame, error) &&
                  pool_find_kernels(&renderer->pool, frame, &kernels, error);

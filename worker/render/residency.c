@@ -7,7 +7,7 @@ bool residency_check(const Residency *residency, const RenderFrame *frame, Error
                          "the scene needs %.0f MB of device memory, and %s has %.0f MB",
                          (double)(render_frame_size(frame) + info->memory - residency->room) / 1e6,
                          info->name, (double)info->memory / 1e6);
-    for (size_t i = 0; i < PAGES_MOST; i++)
+    for (size_t i = 0; i < MAX_PAGES; i++)
         if (frame->pages[i] && page_bytes(frame->pages[i]).size > info->largest_buffer)
             return error_set(error, ERROR_TOO_LARGE,
                              "the scene needs %.0f MB in one buffer, and the largest on %s is %.0f MB",
@@ -24,7 +24,7 @@ static Resident *find(const Residency *residency, const Page *page) {
 }
 
 static bool uses(const RenderFrame *frame, const Page *page) {
-    for (size_t i = 0; i < PAGES_MOST; i++)
+    for (size_t i = 0; i < MAX_PAGES; i++)
         if (frame->pages[i] == page)
             return true;
     return false;
@@ -55,16 +55,16 @@ static bool make_room(Residency *residency, const RenderFrame *frame) {
 }
 
 static bool is_resident(const Residency *residency, const RenderFrame *frame) {
-    for (size_t i = 0; i < PAGES_MOST; i++)
+    for (size_t i = 0; i < MAX_PAGES; i++)
         if (frame->pages[i] && !find(residency, frame->pages[i]))
             return false;
     return true;
 }
 
-bool residency_pin(Residency *residency, const RenderFrame *frame, Buffer *buffers[PAGES_MOST]) {
+bool residency_pin(Residency *residency, const RenderFrame *frame, Buffer *buffers[MAX_PAGES]) {
     if (!is_resident(residency, frame) && !make_room(residency, frame))
         return false;
-    for (size_t i = 0; i < PAGES_MOST; i++) {
+    for (size_t i = 0; i < MAX_PAGES; i++) {
         buffers[i] = NULL;
         if (!frame->pages[i])
             continue;
@@ -83,7 +83,7 @@ bool residency_pin(Residency *residency, const RenderFrame *frame, Buffer *buffe
 }
 
 void residency_unpin(Residency *residency, const RenderFrame *frame) {
-    for (size_t i = 0; i < PAGES_MOST; i++)
+    for (size_t i = 0; i < MAX_PAGES; i++)
         if (frame->pages[i])
             find(residency, frame->pages[i])->pins--;
 }

@@ -24,7 +24,7 @@ bool residency_check(const Residency *residency, const RenderFrame *frame, Error
 
 /* Puts the frame's pages on the device and keeps them there until they are unpinned. Returns false, having
  * done nothing, where other pinned pages leave no room. */
-bool residency_pin(Residency *residency, const RenderFrame *frame, Buffer *buffers[PAGES_MOST]);
+bool residency_pin(Residency *residency, const RenderFrame *frame, Buffer *buffers[MAX_PAGES]);
 void residency_unpin(Residency *residency, const RenderFrame *frame);
 
 void residency_release(Residency *residency);
