@@ -88,7 +88,7 @@ $(FUZZERS): %: %.c.o $(filter $(BUILD)/common/%,$(LIBRARY_OBJECTS))
 # ---- Commands that install what they need and then build, in a new make that sees what was installed ----
 
 .PHONY: demo test test-asan test-tsan asan-programs tsan-programs unit lint bench bench-farm chaos test-slurm \
-        test-kubernetes fuzz install uninstall dist deb clean
+        test-drivers test-kubernetes fuzz install uninstall dist deb clean
 
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 # $(call prepare,groups of deploy/setup.sh,targets)
@@ -143,6 +143,14 @@ bench-farm:
 chaos:
 	+$(call prepare,test,test-programs)
 	CHAOS_FAULTS=1000 $(PYTEST) tests/farm/test_chaos.py $(ARGS)
+
+INTEL = $(abspath $(BUILD))/intel
+
+test-drivers:
+	+$(call prepare,test drivers,test-programs)
+	.ci/install-intel $(INTEL)
+	OCL_ICD_VENDORS=$(INTEL)/etc/OpenCL/vendors OCLOC_ROOT=$(INTEL)/ocloc $(PYTEST) --numprocesses 2 --dist loadfile \
+	    tests/farm/offline_compilers.py tests/farm/intel_runtime.py tests/farm/test_render_physics.py $(ARGS)
 
 test-slurm:
 	+$(call prepare,test slurm,all)

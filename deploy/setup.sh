@@ -15,6 +15,7 @@ declare -A groups=(
         openssh-client patchelf xz-utils"
     # Large programs and servers. Without them the tests that need them are skipped.
     [test-extra]="blender chromium chromium-driver python3-selenium openssh-server systemd $for_bpy"
+    [drivers]="clang-15 rocm-device-libs libigc1 libigdfcl1"
     [dist]="patchelf xz-utils"
     [deb]="debhelper"
     [lint]="git clang-format-14 clang-tidy-14 flake8 mypy shellcheck"

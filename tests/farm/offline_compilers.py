@@ -2,6 +2,7 @@
 be handed. `make test-drivers` runs this."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -20,8 +21,11 @@ def for_amd(source, options):
 
 
 def for_intel(source, options):
-    """An Arc A770."""
-    return ["ocloc", "compile", "-q", "-device", "dg2-g10", "-file", source, "-options", options,
+    """An Arc A770. OCLOC_ROOT names a folder that ocloc's package was unpacked in."""
+    root = Path(os.environ.get("OCLOC_ROOT", "/"))
+    [library] = root.glob("usr/lib/*/libocloc.so")
+    return ["env", f"LD_LIBRARY_PATH={library.parent}", root / "usr/bin/ocloc", "compile", "-q",
+            "-device", "dg2-g10", "-file", source, "-options", options,
             "-output", source.stem, "-output_no_suffix"], source.with_suffix("")
 
 
