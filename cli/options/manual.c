@@ -105,7 +105,7 @@ void manual_print(const CommandSection *sections) {
     }
     puts(".SH ENVIRONMENT\n"
          ".TP\n.B SHEAF_FARM\nThe key file, where no option names one.\n"
-         ".TP\n.B SHEAF_BLENDER\nThe Blender that reads .blend files, where it is not on the path.\n"
+         ".TP\n.B SHEAF_BLENDER\nThe Blender that reads .blend files, or a Python that has bpy.\n"
          ".TP\n.B SHEAF_DENOISER\nOpen Image Denoise's library, where the dynamic linker does not find it.\n"
          ".TP\n.B NO_COLOR\nTurns colour off.\n"
          ".TP\n.B XDG_STATE_HOME\nHolds the coordinator's folder, and renders that were interrupted.\n"
