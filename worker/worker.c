@@ -195,11 +195,12 @@ static void join(Worker *self) {
         tags[index].text = options->tags[index];
     size_t lease_count;
     HeldLease *leases = leases_list(self->leases, &lease_count);
+    const Word kinds[] = {{lease_kind_name(LEASE_RENDER)}, {lease_kind_name(LEASE_DENOISE)}};
     JoinMessage body = {
         .run = self->run,
         .name = options->name,
         .renderer = renderer_version(),
-        .can_denoise = denoiser_available(&(Error){0}),
+        .kinds = {kinds, denoiser_available(&(Error){0}) ? 2 : 1},
         .tags = {tags, options->tag_count},
         .devices = {offers, self->devices.count},
         .leases = {leases, lease_count},

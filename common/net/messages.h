@@ -7,9 +7,10 @@
 #pragma once
 
 #include "common/base/hash.h"
+#include "common/net/lease_kinds.h"
 
 enum {
-    PROTOCOL_VERSION = 1,
+    PROTOCOL_VERSION = 2,
     PIECE_SIZE = 128 << 10, /* the most bulk data in one message */
     MESSAGE_MAX_SIZE = 33 << 20,
     INLINE_DESCRIPTION_MAX_SIZE = 8 << 20, /* a job's larger description travels in pieces, as an asset */
@@ -25,8 +26,6 @@ enum {
 typedef enum Role { ROLE_COORDINATOR = 1, ROLE_WORKER = 2, ROLE_ADMIN = 4 } Role;
 
 typedef enum JobState { JOB_QUEUED, JOB_RUNNING, JOB_PAUSED, JOB_DONE, JOB_FAILED, JOB_CANCELLED } JobState;
-
-typedef enum LeaseKind { LEASE_RENDER, LEASE_DENOISE } LeaseKind;
 
 /* A device that holds leases while IDLE or RENDERING must keep its `steps` moving. */
 typedef enum Activity {
@@ -93,7 +92,8 @@ typedef enum FrameForm {
 /* A worker's first message in every session. After it, send again each result that is not acknowledged. */
 #define JOIN_FIELDS(F, L) \
     F(U64, run) /* random, not 0, and secret: names this run of the process */ \
-    F(TEXT, name) F(TEXT, renderer) F(BOOL, can_denoise) L(Word, tags) L(DeviceOffer, devices) \
+    F(TEXT, name) F(TEXT, renderer) L(Word, tags) L(DeviceOffer, devices) \
+    L(Word, kinds) /* the names of the kinds of lease that it can do */ \
     L(HeldLease, leases) /* all that it holds, oldest first; any that is not adopted is revoked */ \
     F(TEXT, unavailable) /* as in a report */ \
     F(U64, previous_run) /* after a restart in place, with the job and frame that it crashed on, if any */ \

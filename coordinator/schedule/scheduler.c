@@ -50,7 +50,9 @@ static void set_unavailable(Scheduler *scheduler, FarmWorker *worker, const char
 FarmWorker *scheduler_join(Scheduler *scheduler, const JoinMessage *offer, void *context) {
     FarmWorker *worker = NEW(FarmWorker);
     *worker = (FarmWorker){offer->run, name_of(offer->name), name_of(offer->renderer),
-                           .can_denoise = offer->can_denoise, .context = context};
+                           .context = context};
+    for (size_t i = 0; i < offer->kinds.count; i++)
+        worker->can_denoise |= strcmp(offer->kinds.items[i].text, lease_kind_name(LEASE_DENOISE)) == 0;
     worker->drained = find_drained(scheduler, worker->name.text);
     for (size_t i = 0; i < offer->tags.count; i++)
         ARRAY_PUSH(&worker->tags, name_of(offer->tags.items[i].text));

@@ -179,9 +179,9 @@ def test_without_its_secrets_a_farm_makes_new_keys_and_keeps_its_jobs(farm, roll
 
 def test_the_coordinator_names_another_protocol_version(farm):
     peer = Peer(farm, farm.worker_key, hello=False)
-    peer.send("hello", protocol=2)
-    assert peer.expect("goodbye")["protocol"] == 1
-    farm.coordinator.wait_for_log("speaks protocol version 2")
+    peer.send("hello", protocol=3)
+    assert peer.expect("goodbye")["protocol"] == 2
+    farm.coordinator.wait_for_log("speaks protocol version 3")
 
 
 @pytest.mark.parametrize("command, role", [("status", "admin"), ("worker", "worker")])
@@ -196,11 +196,11 @@ def test_a_client_names_another_protocol_version(farm, command, role):
 
         def refuse():
             if later.poll(10):
-                later.send_multipart([later.recv_multipart()[0], msgpack.packb({"protocol": 2})])
+                later.send_multipart([later.recv_multipart()[0], msgpack.packb({"protocol": 3})])
             return client.poll() is not None
 
         wait_until(refuse)
-    assert client.returncode == 3 and "speaks protocol version 2, and this Sheaf version 1" in client.log
+    assert client.returncode == 3 and "speaks protocol version 3, and this Sheaf version 2" in client.log
 
 
 def test_a_malformed_message_costs_its_sender_the_session_and_others_nothing(farm, rolling_ball):

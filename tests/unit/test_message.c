@@ -10,7 +10,7 @@
 #include "common/net/message.h"
 
 #define LITERAL(text) ((Bytes){(const uint8_t *)(text), sizeof(text) - 1})
-#define ENVELOPE "\xA8protocol\x01\xA4type"
+#define ENVELOPE "\xA8protocol\x02\xA4type"
 
 static unsigned seed = 1;
 
@@ -204,7 +204,7 @@ static void each_refusal_names_its_cause(void **state) {
     } cases[] = {
         {LITERAL("\xDD\x7F\xFF\xFF\xFF"), "not msgpack"},
         {LITERAL("\x90"), "no protocol version"},
-        {LITERAL("\x81\xA8protocol\x02"), "protocol version 2"},
+        {LITERAL("\x81\xA8protocol\x03"), "protocol version 3"},
         {LITERAL("\x83" ENVELOPE "\xA6status\xA3job\xFF"), "its job is of the wrong type"},
         {LITERAL("\x83" ENVELOPE "\xA6submit\xA5token\xC4\x01x"), "its token is of the wrong type or size"},
         {LITERAL("\x83" ENVELOPE "\xA6result\xA7seconds\xCA\x7F\xC0\x00\x00"), "its seconds"},

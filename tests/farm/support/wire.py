@@ -24,7 +24,7 @@ DENOISED_VALUE = 0.25
 
 
 def encode(kind, **fields):
-    return msgpack.packb({"protocol": 1, "type": kind, **fields})
+    return msgpack.packb({"protocol": 2, "type": kind, **fields})
 
 
 class Peer:
@@ -129,7 +129,7 @@ class FakeWorker:
         self.farm, self.channels, self.denoised_pixels = farm, channels, denoised_pixels
         self.run = random.getrandbits(63) + 1
         self.offer = dict(run=self.run, name=name, renderer="fake", tags=[{"text": tag} for tag in tags],
-                          can_denoise=bool(denoised_pixels),
+                          kinds=[{"text": "render"}] + [{"text": "denoise"}] * bool(denoised_pixels),
                           devices=[{"name": "none", "compute_units": 1, "memory": memory}]) | offer
         self.leases, self.sent, self.acknowledged, self.revoked = {}, set(), set(), set()
         self.answered = []
