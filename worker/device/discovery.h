@@ -13,6 +13,7 @@ typedef struct DeviceInfo {
     uint32_t compute_units;
     uint64_t memory, largest_buffer; /* bytes */
     bool shares_host_memory;
+    uint32_t nvidia_generation; /* the major number of its compute capability; 0 under any other driver */
 } DeviceInfo;
 
 /* The devices live as long as the process; free `items` alone. */

@@ -38,15 +38,15 @@ void pool_take_memory(Pool *pool) {
     }
 }
 
-void pool_open(Pool *pool, Device *device, const DeviceInfo *info, const RendererOptions *options) {
+void pool_open(Pool *pool, Device *device, const DeviceInfo *info, bool megakernel) {
     PoolSize size = pool_size_initial(info, device_shape(device));
     *pool = (Pool){.device = device,
-                   .megakernel = options->megakernel,
+                   .megakernel = megakernel,
                    .size = size,
                    .wanted_paths = size.max_paths,
                    .progress = device_pin(device, MAX_BATCHES_AHEAD * sizeof(Progress))};
     for (size_t i = 0; i < STAGE_COUNT; i++)
-        pool->stages[i].name = options->megakernel && i == STAGE_SHADE ? "megakernel" : STAGE_NAMES[i];
+        pool->stages[i].name = megakernel && i == STAGE_SHADE ? "megakernel" : STAGE_NAMES[i];
     size_t control_size = sizeof(Progress) + size.partitions * sizeof(Partition);
     pool->buffers[BUFFER_CONTROL] = device_allocate(device, control_size);
     device_zero(device, pool->buffers[BUFFER_CONTROL], 0, control_size);

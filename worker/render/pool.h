@@ -6,7 +6,7 @@
 #include "worker/render/frame_data.h"
 #include "worker/render/kernel_list.h"
 #include "worker/render/pool_size.h"
-#include "worker/render/renderer.h"
+#include "worker/render/stage_profile.h"
 
 enum { BATCH_ROUNDS = 2, MAX_BATCHES_AHEAD = 8 };
 
@@ -55,7 +55,7 @@ typedef struct Pool {
 } Pool;
 
 /* Its size comes from the device, never from a chunk. It is smaller where memory is short. */
-void pool_open(Pool *pool, Device *device, const DeviceInfo *info, const RendererOptions *options);
+void pool_open(Pool *pool, Device *device, const DeviceInfo *info, bool megakernel);
 void pool_close(Pool *pool);
 
 /* A pool that memory was short for takes what has been freed since. It must hold no paths. */

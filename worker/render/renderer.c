@@ -25,7 +25,7 @@ _Static_assert((int)FILM_BLOCK_SIDE == (int)BLOCK_SIDE, "the kernels and the pro
 
 typedef enum ChunkState { CHUNK_WAITING, CHUNK_FILLING, CHUNK_READING, CHUNK_TAKEN } ChunkState;
 
-typedef struct Chunk {
+typedef struct PushedChunk {
     ChunkResult result;
     RenderFrame *frame;
     ChunkRange range;
@@ -37,7 +37,7 @@ typedef struct Chunk {
     uint32_t finished;    /* paths of this work, at the last look */
     uint64_t end_batch;   /* one past the last that its bounces can take; 0 until all its paths have begun */
     Event *read;
-} Chunk;
+} PushedChunk;
 
 typedef struct Film {
     bool held;
@@ -50,7 +50,7 @@ struct Renderer {
     Device *device;
     Pool pool;
     Residency residency;
-    ARRAY(Chunk) chunks;
+    ARRAY(PushedChunk) chunks;
     Film films[FILM_COUNT];
     double last_time; /* up to which the device's time has been given to chunks */
     RendererCounters counters;
@@ -69,7 +69,7 @@ Renderer *renderer_new(const DeviceInfo *info, const RendererOptions *options, E
      * start. */
     for (size_t film = 0; film < FILM_COUNT && !info->shares_host_memory; film++)
         renderer->films[film].download = download_new(device, CHUNK_MAX_BLOCKS * block_size(4));
-    pool_open(&renderer->pool, device, info, options);
+    pool_open(&renderer->pool, device, info, options->megakernel);
     /* A tenth is left to the films, the driver and the display. */
     uint64_t room = info->memory - info->memory / 10 - pool_max_bytes(&renderer->pool);
     renderer->residency = (Residency){.device = device, .info = info, .room = room};
@@ -80,7 +80,7 @@ Renderer *renderer_new(const DeviceInfo *info, const RendererOptions *options, E
 }
 
 static void remove_chunk(Renderer *renderer, size_t index) {
-    Chunk *chunk = &renderer->chunks.items[index];
+    PushedChunk *chunk = &renderer->chunks.items[index];
     if (chunk->state != CHUNK_WAITING) {
         device_wait(renderer->device, chunk->read);
         renderer->films[chunk->film].held = false;
@@ -138,17 +138,17 @@ static uint64_t pixels_in(const FilmLayout *layout, ChunkRange range) {
 
 void renderer_push(Renderer *renderer, uint64_t id, RenderFrame *frame, ChunkRange range) {
     ARRAY_PUSH(&renderer->chunks,
-               (Chunk){.result = {.id = id}, .frame = render_frame_retain(frame), .range = range});
+               (PushedChunk){.result = {.id = id}, .frame = render_frame_retain(frame), .range = range});
 }
 
 /* Where only dropped chunks have paths in the pool, those need not run to their ends, which may be slow. */
 static void discard_dropped_paths(Renderer *renderer) {
-    Chunk *chunks = renderer->chunks.items, *end = chunks + MIN(renderer->chunks.count, FILM_COUNT);
-    for (const Chunk *chunk = chunks; chunk < end; chunk++)
+    PushedChunk *chunks = renderer->chunks.items, *end = chunks + MIN(renderer->chunks.count, FILM_COUNT);
+    for (const PushedChunk *chunk = chunks; chunk < end; chunk++)
         if (chunk->state == CHUNK_FILLING && !chunk->dropped)
             return;
     pool_discard_paths(&renderer->pool);
-    for (Chunk *chunk = chunks; chunk < end; chunk++) {
+    for (PushedChunk *chunk = chunks; chunk < end; chunk++) {
         chunk->first_batch = renderer->pool.batches_sent;
         chunk->finished = 0;
     }
@@ -156,7 +156,7 @@ static void discard_dropped_paths(Renderer *renderer) {
 
 void renderer_drop(Renderer *renderer, uint64_t id) {
     for (size_t i = renderer->chunks.count; i--;) {
-        Chunk *chunk = &renderer->chunks.items[i];
+        PushedChunk *chunk = &renderer->chunks.items[i];
         if (chunk->result.id != id || chunk->dropped)
             continue;
         if (chunk->state != CHUNK_FILLING) {
@@ -170,7 +170,7 @@ void renderer_drop(Renderer *renderer, uint64_t id) {
     }
 }
 
-static Chunk *first_filling(const Renderer *renderer) {
+static PushedChunk *first_filling(const Renderer *renderer) {
     for (size_t i = 0; i < renderer->chunks.count && i < FILM_COUNT; i++)
         if (renderer->chunks.items[i].state == CHUNK_FILLING)
             return &renderer->chunks.items[i];
@@ -178,7 +178,7 @@ static Chunk *first_filling(const Renderer *renderer) {
 }
 
 /* Gives the film its chunk's next samples: all that are left, unless its noise is to be looked at. */
-static void begin_work(Renderer *renderer, Chunk *chunk) {
+static void begin_work(Renderer *renderer, PushedChunk *chunk) {
     const RenderFrame *frame = chunk->frame;
     ChunkRange range = chunk->range;
     uint32_t before = chunk->work.samples_before + chunk->work.sample_count,
@@ -218,7 +218,7 @@ static FilmData film_data(const RenderFrame *frame) {
     return film;
 }
 
-static size_t means_size(const Chunk *chunk) {
+static size_t means_size(const PushedChunk *chunk) {
     return chunk->range.block_count * block_size(chunk->frame->layout.channels);
 }
 
@@ -227,7 +227,7 @@ static size_t generous(size_t size) {
     return (size_t)1 << (64 - __builtin_clzll(MAX(size, 1 << 22) - 1));
 }
 
-static void clear_film(Renderer *renderer, const Chunk *chunk) {
+static void clear_film(Renderer *renderer, const PushedChunk *chunk) {
     Film *film = &renderer->films[chunk->film];
     Buffer **sums = &renderer->pool.buffers[BUFFER_FIRST_FILM + chunk->film];
     size_t size =
@@ -246,9 +246,9 @@ static void clear_film(Renderer *renderer, const Chunk *chunk) {
 }
 
 /* Begins a waiting chunk, if it can run beside what is in the pool. */
-static bool admit(Renderer *renderer, Chunk *chunk, Error *error) {
+static bool admit(Renderer *renderer, PushedChunk *chunk, Error *error) {
     Pool *pool = &renderer->pool;
-    const Chunk *filling = first_filling(renderer);
+    const PushedChunk *filling = first_filling(renderer);
     if ((filling && filling->frame != chunk->frame) ||
         !residency_pin(&renderer->residency, chunk->frame, pool->buffers + BUFFER_FIRST_PAGE))
         return true;
@@ -273,7 +273,7 @@ static bool admit(Renderer *renderer, Chunk *chunk, Error *error) {
 static uint64_t batches_wanted(const Renderer *renderer) {
     uint64_t end = renderer->pool.batches_seen + MAX_BATCHES_AHEAD;
     for (size_t i = 0; i < renderer->chunks.count && i < FILM_COUNT; i++) {
-        const Chunk *chunk = &renderer->chunks.items[i];
+        const PushedChunk *chunk = &renderer->chunks.items[i];
         if (chunk->state == CHUNK_FILLING && !chunk->end_batch)
             return BATCHES_AHEAD;
         end = chunk->state == CHUNK_FILLING ? MIN(end, chunk->end_batch) : end;
@@ -282,14 +282,14 @@ static uint64_t batches_wanted(const Renderer *renderer) {
 }
 
 static void send_batches(Renderer *renderer) {
-    const Chunk *oldest = first_filling(renderer);
+    const PushedChunk *oldest = first_filling(renderer);
     while (oldest && renderer->pool.batches_sent - renderer->pool.batches_seen < batches_wanted(renderer)) {
         renderer->pool.launch.first_film = oldest->film;
         pool_send_batch(&renderer->pool);
     }
 }
 
-static void begin_reading(Renderer *renderer, Chunk *chunk) {
+static void begin_reading(Renderer *renderer, PushedChunk *chunk) {
     Pool *pool = &renderer->pool;
     Download *download = renderer->films[chunk->film].download;
     pool->buffers[BUFFER_MEANS] = download_buffer(download);
@@ -302,7 +302,7 @@ static void begin_reading(Renderer *renderer, Chunk *chunk) {
 }
 
 /* Moves a filling chunk on if its film's work is done. Returns false once a dropped one has left the pool. */
-static bool advance(Renderer *renderer, Chunk *chunk, const FilmProgress *progress) {
+static bool advance(Renderer *renderer, PushedChunk *chunk, const FilmProgress *progress) {
     const FilmWork *work = &chunk->work;
     uint32_t blocks = work->samples_before ? progress->queued_blocks.value : work->block_count;
     uint32_t total = blocks * work->sample_count * BLOCK_PIXELS;
@@ -330,7 +330,7 @@ static void account(Renderer *renderer, const Progress *progress, uint64_t batch
     size_t count = MIN(renderer->chunks.count, FILM_COUNT);
     double weights[FILM_COUNT] = {0}, now = clock_seconds();
     for (size_t i = 0; i < count; i++) {
-        Chunk *chunk = &renderer->chunks.items[i];
+        PushedChunk *chunk = &renderer->chunks.items[i];
         if (chunk->state == CHUNK_FILLING && batch >= chunk->first_batch) {
             weights[i] = 1.0 + progress->films[chunk->film].finished.value - chunk->finished;
             chunk->finished = progress->films[chunk->film].finished.value;
@@ -355,7 +355,7 @@ static void await_batch(Renderer *renderer) {
         return;
     account(renderer, progress, number);
     for (size_t i = MIN(renderer->chunks.count, FILM_COUNT); i--;) {
-        Chunk *chunk = &renderer->chunks.items[i];
+        PushedChunk *chunk = &renderer->chunks.items[i];
         if (chunk->state == CHUNK_FILLING && number >= chunk->first_batch &&
             !advance(renderer, chunk, &progress->films[chunk->film]))
             remove_chunk(renderer, i);
@@ -367,7 +367,7 @@ RenderStep renderer_step(Renderer *renderer, ChunkResult *result, Error *error) 
         remove_chunk(renderer, 0);
     if (!renderer->chunks.count)
         return RENDER_IDLE;
-    Chunk *chunks = renderer->chunks.items;
+    PushedChunk *chunks = renderer->chunks.items;
     for (size_t i = 0; i < MIN(renderer->chunks.count, FILM_COUNT); i++)
         if (chunks[i].state == CHUNK_WAITING && !admit(renderer, &chunks[i], error))
             return RENDER_FAILED;

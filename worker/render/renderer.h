@@ -6,6 +6,7 @@
 #include "common/job/film_layout.h"
 #include "worker/device/discovery.h"
 #include "worker/render/frame.h"
+#include "worker/render/stage_profile.h"
 
 typedef struct Renderer Renderer;
 
@@ -30,14 +31,6 @@ typedef enum RenderStep {
     RENDER_FINISHED, /* the oldest chunk is in `result` */
     RENDER_FAILED,   /* free the renderer; its chunks are lost */
 } RenderStep;
-
-enum { RENDER_STAGE_COUNT = 6 };
-
-typedef struct StageProfile {
-    const char *name;
-    double seconds;
-    uint64_t launches, items; /* occupancy of its queue is items / (launches * pool_size) */
-} StageProfile;
 
 /* Totals since the renderer was made. */
 typedef struct RendererCounters {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "worker/device/device.h"
-#include "worker/device/opencl/opencl.h"
+#include "worker/device/opencl/status.h"
 #include "worker/device/opencl/target.h"
 
 typedef struct TimedLaunch {

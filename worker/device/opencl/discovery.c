@@ -75,6 +75,9 @@ static void add_device(cl_platform_id platform, cl_device_id id) {
     clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
     info->type = type & CL_DEVICE_TYPE_GPU ? DEVICE_GPU : DEVICE_CPU;
     info->shares_host_memory = unified;
+    if (opencl_is_nvidia(info))
+        clGetDeviceInfo(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof info->nvidia_generation,
+                        &info->nvidia_generation, NULL);
     cl_uint vendor = 0;
     clGetDeviceInfo(id, CL_DEVICE_VENDOR_ID, sizeof vendor, &vendor, NULL);
     if (info->type == DEVICE_GPU)
@@ -116,15 +119,6 @@ cl_device_id opencl_device_id(const DeviceInfo *info) {
 
 bool opencl_is_nvidia(const DeviceInfo *info) {
     return strcmp(info->platform, "NVIDIA CUDA") == 0;
-}
-
-/* From Volta on, every card has the instructions that the kernels name. */
-bool opencl_takes_ptx(const DeviceInfo *info) {
-    cl_uint generation = 0;
-    if (opencl_is_nvidia(info))
-        clGetDeviceInfo(opencl_device_id(info), CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof generation,
-                        &generation, NULL);
-    return generation >= 7;
 }
 
 static void add_once(DeviceList *devices, const DeviceInfo *info) {

@@ -10,7 +10,7 @@
 #include "common/base/file.h"
 #include "common/base/hash.h"
 #include "common/base/log.h"
-#include "worker/device/opencl/opencl.h"
+#include "worker/device/opencl/status.h"
 #include "worker/device/opencl/target.h"
 
 /* A context, where `path` is empty, or a program. Its own lock is held while it is made, so that a second

@@ -3,10 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "worker/device/opencl/opencl.h"
-
 /* Two of AMD's wavefronts, or four warps. */
 enum { GPU_GROUP_SIZE = 128 };
+
+/* From this generation on, every card has the instructions that the kernels name. */
+enum { VOLTA = 7 };
 
 #define FAST_MATHS "-cl-mad-enable -cl-no-signed-zeros -cl-denorms-are-zero"
 #define PRECISE_MATHS "-DPRECISE_MATHS"
@@ -23,7 +24,7 @@ Target target_of(const DeviceInfo *info) {
         return TARGET_PORTABLE;
     if (info->type == DEVICE_CPU && takes_cpu_form(info))
         return TARGET_CPU;
-    return opencl_takes_ptx(info) ? TARGET_NVIDIA : TARGET_PORTABLE;
+    return info->nvidia_generation >= VOLTA ? TARGET_NVIDIA : TARGET_PORTABLE;
 }
 
 DeviceShape target_shape(Target target) {

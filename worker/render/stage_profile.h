@@ -1,0 +1,12 @@
+/* The time and the work of each stage of a round. */
+#pragma once
+
+#include <stdint.h>
+
+enum { RENDER_STAGE_COUNT = 6 };
+
+typedef struct StageProfile {
+    const char *name;
+    double seconds;
+    uint64_t launches, items; /* occupancy of its queue is items / (launches * pool_size) */
+} StageProfile;
