@@ -6,24 +6,6 @@
 
 #include "cli/options/suggestion.h"
 
-static bool text_parse(const Field *field, const char *text, void *value, Error *error) {
-    if (!*text)
-        return error_set(error, ERROR_INPUT, "expected %s", field->argument);
-    *(const char **)value = text;
-    return true;
-}
-
-static bool texts_parse(const Field *field, const char *text, void *value, Error *error) {
-    const char *item = NULL;
-    if (!text_parse(field, text, &item, error))
-        return false;
-    ARRAY_PUSH((Strings *)value, item);
-    return true;
-}
-
-const ValueType VALUE_TEXT = {.parse = text_parse};
-const ValueType VALUE_TEXTS = {.parse = texts_parse};
-
 const Command *command_find(const CommandSection *sections, const char *name, Error *error) {
     Suggestion suggestion = {.typed = name};
     for (; sections->title; sections++)

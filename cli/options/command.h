@@ -16,8 +16,6 @@ typedef struct Example {
     const char *what, *command;
 } Example;
 
-typedef ARRAY(const char *) Strings;
-
 typedef struct GivenOption {
     const char *name, *value; /* a flag may have no value */
 } GivenOption;
@@ -48,10 +46,6 @@ typedef struct CommandSection {
     const char *title;
     const Command *const *commands; /* ends with NULL */
 } CommandSection;
-
-/* For options alone: these point into the command line, and have no text of their own. */
-extern const ValueType VALUE_TEXT;  /* const char *, not empty */
-extern const ValueType VALUE_TEXTS; /* Strings: the option may be repeated */
 
 /* Errors are ERROR_INPUT, and suggest what may have been meant. */
 const Command *command_find(const CommandSection *sections, const char *name, Error *error);

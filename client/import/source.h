@@ -3,7 +3,7 @@
  * Errors name the file and the place in it. They are of kind ERROR_INPUT where the file is at fault. */
 #pragma once
 
-#include "cli/options/command.h"
+#include "common/job/settings.h"
 #include "common/scene/bundle.h"
 
 typedef struct SourceOptions {

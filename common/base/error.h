@@ -18,7 +18,8 @@ typedef enum ErrorKind {
     ERROR_NO_ROOM,        /* it would fit, but others hold the memory or the disk; it may fit later */
 } ErrorKind;
 
-typedef struct Error {
+/* The library's users know it by this tag, through client/sheaf.h. */
+typedef struct SheafError {
     ErrorKind kind;
     char message[512]; /* printable, whatever input it quotes */
 } Error;

@@ -159,6 +159,23 @@ static ValueText name_format(const Field *field, const void *value) {
     return *(const ValueText *)value;
 }
 
+static bool text_parse(const Field *field, const char *text, void *value, Error *error) {
+    if (!*text)
+        return error_set(error, ERROR_INPUT, "expected %s", field->argument);
+    *(const char **)value = text;
+    return true;
+}
+
+static bool texts_parse(const Field *field, const char *text, void *value, Error *error) {
+    const char *item = NULL;
+    if (!text_parse(field, text, &item, error))
+        return false;
+    ARRAY_PUSH((Strings *)value, item);
+    return true;
+}
+
+const ValueType VALUE_TEXT = {.parse = text_parse};
+const ValueType VALUE_TEXTS = {.parse = texts_parse};
 const ValueType VALUE_FLAG = {flag_parse, flag_format};
 const ValueType VALUE_COUNT = {count_parse, count_format};
 const ValueType VALUE_NUMBER = {vector_parse, vector_format};

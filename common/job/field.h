@@ -38,6 +38,12 @@ extern const ValueType VALUE_CHOICE; /* an enum whose values are in the order of
 extern const ValueType VALUE_SET;    /* uint32_t with a bit for each word: "a,b" */
 extern const ValueType VALUE_NAME;   /* char[256], printable */
 
+typedef ARRAY(const char *) Strings;
+
+/* For options alone: these keep a pointer to the text that was parsed, and cannot be formatted. */
+extern const ValueType VALUE_TEXT;  /* const char *, not empty */
+extern const ValueType VALUE_TEXTS; /* Strings: the option may be repeated */
+
 /* `record` is the struct that the table describes. Errors are ERROR_INPUT, and name the option. */
 bool field_parse(const Field *field, const char *text, void *record, Error *error);
 ValueText field_format(const Field *field, const void *record);
