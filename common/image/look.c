@@ -59,10 +59,6 @@ static inline Float4 srgb_from_linear(Float4 linear) {
     return float4_choose(linear <= toe, 12.92f * linear, float4_interpolate(srgb_knots, at, along));
 }
 
-double srgb_to_linear(double shown) {
-    return shown <= 0.04045 ? shown / 12.92 : pow((shown + 0.055) / 1.055, 2.4);
-}
-
 double look_gain(const Look *look) {
     const float *green = look->grade ? look->grade->matrix[1] : NULL;
     return exp2(look->exposure) * (green ? green[0] + green[1] + green[2] : 1);

@@ -5,6 +5,7 @@
 
 #include "common/image/grade.h"
 #include "common/image/image.h"
+#include "common/image/srgb.h"
 #include "common/image/view_table.h"
 
 typedef enum ToneMap {
@@ -25,8 +26,6 @@ typedef struct Look {
     const Grade *grade;
     const ViewTable *view_table;
 } Look;
-
-double srgb_to_linear(double shown);
 
 /* By how much grey is multiplied before the tone map: by the look's exposure and by its grade's. */
 double look_gain(const Look *look);

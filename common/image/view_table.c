@@ -5,7 +5,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "common/image/look.h"
+#include "common/image/srgb.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the packed form is read as it lies");
 

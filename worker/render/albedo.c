@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "common/image/look.h"
+#include "common/image/srgb.h"
 #include "worker/render/vector.h"
 
 /* A Fibonacci lattice: point i is ((i + 0.5) / POINTS, i * STRIDE / POINTS). */

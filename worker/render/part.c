@@ -13,31 +13,31 @@
 enum { PART_MOST_TRIANGLES = 1 << 24, BYTES_WITH_SPLITS = 2 * sizeof(Triangle), MOST_ATTRIBUTE_BYTES = 256 };
 
 /* Some of a piece's triangles, few enough that their attributes fit a page. */
-typedef struct Run {
+typedef struct Slice {
     const Piece *piece;
     uint32_t first, count; /* among the primitive's triangles */
     uint32_t first_id;     /* among the part's */
     bool mirrored;
     Ref attributes;
-} Run;
+} Slice;
 
-typedef struct RunList {
-    Run *items;
+typedef struct SliceList {
+    Slice *items;
     size_t count, capacity;
     uint32_t triangle_count;
-} RunList;
+} SliceList;
 
-static const Run *run_of(const RunList *runs, uint32_t id) {
+static const Slice *slice_of(const SliceList *slices, uint32_t id) {
     size_t low = 0;
-    for (size_t size = runs->count; size > 1; size -= size / 2)
-        low += runs->items[low + size / 2].first_id <= id ? size / 2 : 0;
-    return &runs->items[low];
+    for (size_t size = slices->count; size > 1; size -= size / 2)
+        low += slices->items[low + size / 2].first_id <= id ? size / 2 : 0;
+    return &slices->items[low];
 }
 
 /* A mirror would turn a triangle inside out, so two corners change places. */
-static uint32_t run_vertex(const Run *run, uint32_t index, int corner) {
-    return run->piece->primitive
-        ->triangles[run->first + index][run->mirrored && corner ? 3 - corner : corner];
+static uint32_t slice_vertex(const Slice *slice, uint32_t index, int corner) {
+    return slice->piece->primitive
+        ->triangles[slice->first + index][slice->mirrored && corner ? 3 - corner : corner];
 }
 
 static uint32_t attribute_rows(uint32_t surface) {
@@ -45,24 +45,24 @@ static uint32_t attribute_rows(uint32_t surface) {
            (surface & SURFACE_TANGENTS ? 1 : 0) + (surface & SURFACE_COLOURS ? 3 : 0);
 }
 
-static Triangle run_triangle(const Run *run, uint32_t index) {
-    const Piece *piece = run->piece;
-    Triangle triangle = {.id = run->first_id + index,
+static Triangle slice_triangle(const Slice *slice, uint32_t index) {
+    const Piece *piece = slice->piece;
+    Triangle triangle = {.id = slice->first_id + index,
                          .surface = piece->surface,
-                         .attributes = run->attributes + index * attribute_rows(piece->surface)};
-    if (piece->cuts_away && primitive_is_cutaway(piece->primitive, run->first + index))
+                         .attributes = slice->attributes + index * attribute_rows(piece->surface)};
+    if (piece->cuts_away && primitive_is_cutaway(piece->primitive, slice->first + index))
         triangle.surface = (triangle.surface & ~SURFACE_SIDES_MASK) | SURFACE_CUTAWAY;
     float *corners[3] = {triangle.a, triangle.b, triangle.c};
     for (int corner = 0; corner < 3; corner++) {
-        const float *position = piece->primitive->positions[run_vertex(run, index, corner)];
+        const float *position = piece->primitive->positions[slice_vertex(slice, index, corner)];
         vector_to_floats(transform_point(&piece->transform, VECTOR_FROM(position)), corners[corner]);
     }
     return triangle;
 }
 
-static Triangle triangle_with_id(const RunList *runs, uint32_t id) {
-    const Run *run = run_of(runs, id);
-    return run_triangle(run, id - run->first_id);
+static Triangle triangle_with_id(const SliceList *slices, uint32_t id) {
+    const Slice *slice = slice_of(slices, id);
+    return slice_triangle(slice, id - slice->first_id);
 }
 
 static bool has_area(const Triangle *triangle) {
@@ -79,14 +79,14 @@ static float triangle_box(const Triangle *triangle, Bounds *box) {
     return 4 * (float)vector_length(bounds_size(box));
 }
 
-static bool bound_triangle(const void *runs, uint32_t id, Bounds *box) {
-    Triangle triangle = triangle_with_id(runs, id);
+static bool bound_triangle(const void *slices, uint32_t id, Bounds *box) {
+    Triangle triangle = triangle_with_id(slices, id);
     bounds_pad(box, triangle_box(&triangle, box));
     return has_area(&triangle);
 }
 
-static void split_triangle(const void *runs, uint32_t id, int axis, float position, Bounds sides[2]) {
-    Triangle triangle = triangle_with_id(runs, id);
+static void split_triangle(const void *slices, uint32_t id, int axis, float position, Bounds sides[2]) {
+    Triangle triangle = triangle_with_id(slices, id);
     const float *corners[4] = {triangle.a, triangle.b, triangle.c, triangle.a};
     float extent = triangle_box(&triangle, &sides[0]);
     sides[0] = sides[1] = BOUNDS_EMPTY;
@@ -108,8 +108,8 @@ static void split_triangle(const void *runs, uint32_t id, int axis, float positi
             bounds_pad(&sides[side], extent);
 }
 
-static double triangle_least_area(const void *runs, uint32_t id) {
-    Triangle triangle = triangle_with_id(runs, id);
+static double triangle_least_area(const void *slices, uint32_t id) {
+    Triangle triangle = triangle_with_id(slices, id);
     Vector span = triangle_span(triangle.a, triangle.b, triangle.c);
     return fabs(span.x) + fabs(span.y) + fabs(span.z);
 }
@@ -139,10 +139,10 @@ typedef union Row {
     float numbers[4];
 } Row;
 
-static void write_attributes(const Run *run, uint32_t index, const Transform *for_normals, Row *row) {
-    const Primitive *primitive = run->piece->primitive;
-    uint32_t surface = run->piece->surface, a = run_vertex(run, index, 0), b = run_vertex(run, index, 1),
-             c = run_vertex(run, index, 2);
+static void write_attributes(const Slice *slice, uint32_t index, const Transform *for_normals, Row *row) {
+    const Primitive *primitive = slice->piece->primitive;
+    uint32_t surface = slice->piece->surface, a = slice_vertex(slice, index, 0),
+             b = slice_vertex(slice, index, 1), c = slice_vertex(slice, index, 2);
     if (primitive->normals)
         pack_directions(
             (const float *[]){primitive->normals[a], primitive->normals[b], primitive->normals[c]},
@@ -157,22 +157,22 @@ static void write_attributes(const Run *run, uint32_t index, const Transform *fo
     }
     if (surface & SURFACE_TANGENTS) {
         float(*tangents)[4] = primitive->tangents;
-        if (pack_directions((const float *[]){tangents[a], tangents[b], tangents[c]}, &run->piece->transform,
-                            row->words))
-            row->numbers[3] = (tangents[a][3] < 0) != run->mirrored ? -1 : 1;
+        if (pack_directions((const float *[]){tangents[a], tangents[b], tangents[c]},
+                            &slice->piece->transform, row->words))
+            row->numbers[3] = (tangents[a][3] < 0) != slice->mirrored ? -1 : 1;
         row++;
     }
     for (int corner = 0; corner < 3 && surface & SURFACE_COLOURS; corner++)
-        memcpy(row++, primitive->colours[run_vertex(run, index, corner)], sizeof(Row));
+        memcpy(row++, primitive->colours[slice_vertex(slice, index, corner)], sizeof(Row));
 }
 
 /* Returns its index among the part's emitters, or NO_INDEX. */
-static uint32_t add_glow(Part *part, const Run *run, uint32_t index, const Materials *materials) {
-    Glow glow = {.radiance = (float)materials_emission(materials, run->piece->surface, run->piece->primitive,
-                                                       run->first + index)};
+static uint32_t add_glow(Part *part, const Slice *slice, uint32_t index, const Materials *materials) {
+    Glow glow = {.radiance = (float)materials_emission(materials, slice->piece->surface,
+                                                       slice->piece->primitive, slice->first + index)};
     if (!(glow.radiance > 0))
         return NO_INDEX;
-    Triangle triangle = run_triangle(run, index);
+    Triangle triangle = slice_triangle(slice, index);
     if (!has_area(&triangle))
         return NO_INDEX;
     glow.emitter = (Emitter){.surface = triangle.surface, .attributes = triangle.attributes};
@@ -183,20 +183,22 @@ static uint32_t add_glow(Part *part, const Run *run, uint32_t index, const Mater
     return (uint32_t)part->glows.count - 1;
 }
 
-static bool write_run(Part *part, Run *run, const Materials *materials, Section *section, Error *error) {
-    uint32_t row_count = attribute_rows(run->piece->surface);
-    Row *rows = section_add(section, (uint64_t)run->count * row_count * sizeof(Row), &run->attributes, error);
-    Transform for_normals = transform_for_normals(&run->piece->transform);
-    for (uint32_t index = 0; rows && index < run->count; index++) {
+static bool write_slice(Part *part, Slice *slice, const Materials *materials, Section *section,
+                        Error *error) {
+    uint32_t row_count = attribute_rows(slice->piece->surface);
+    Row *rows =
+        section_add(section, (uint64_t)slice->count * row_count * sizeof(Row), &slice->attributes, error);
+    Transform for_normals = transform_for_normals(&slice->piece->transform);
+    for (uint32_t index = 0; rows && index < slice->count; index++) {
         Row *row = rows + (size_t)index * row_count;
-        write_attributes(run, index, &for_normals, row);
-        row->words[3] = add_glow(part, run, index, materials);
+        write_attributes(slice, index, &for_normals, row);
+        row->words[3] = add_glow(part, slice, index, materials);
     }
     return rows != NULL;
 }
 
 typedef struct Gathering {
-    const RunList *runs;
+    const SliceList *slices;
     const Bvh *bvh;
     Triangle *triangles;
 } Gathering;
@@ -211,41 +213,41 @@ static void gather_triangles(void *context, size_t task) {
     size_t end = MIN((task + 1) * GATHERING_TASK, self->bvh->items.count);
     for (size_t first = task * GATHERING_TASK; first < end; first += GATHERING_STEP) {
         size_t count = MIN(GATHERING_STEP, end - first);
-        const Run *runs[GATHERING_STEP];
+        const Slice *slices[GATHERING_STEP];
         uint32_t indices[GATHERING_STEP];
         for (size_t i = 0; i < count; i++) {
-            runs[i] = run_of(self->runs, ids[first + i]);
-            indices[i] = ids[first + i] - runs[i]->first_id;
-            __builtin_prefetch(runs[i]->piece->primitive->triangles[runs[i]->first + indices[i]]);
+            slices[i] = slice_of(self->slices, ids[first + i]);
+            indices[i] = ids[first + i] - slices[i]->first_id;
+            __builtin_prefetch(slices[i]->piece->primitive->triangles[slices[i]->first + indices[i]]);
         }
         for (size_t i = 0; i < 3 * count; i++)
             __builtin_prefetch(
-                runs[i / 3]
-                    ->piece->primitive->positions[run_vertex(runs[i / 3], indices[i / 3], (int)(i % 3))]);
+                slices[i / 3]
+                    ->piece->primitive->positions[slice_vertex(slices[i / 3], indices[i / 3], (int)(i % 3))]);
         for (size_t i = 0; i < count; i++)
-            self->triangles[first + i] = run_triangle(runs[i], indices[i]);
+            self->triangles[first + i] = slice_triangle(slices[i], indices[i]);
     }
 }
 
 /* The tree comes first, so that its scaffolding is gone before the rest takes memory. */
-static bool add_part(RunList *runs, const Materials *materials, Section *section, PartList *parts,
+static bool add_part(SliceList *slices, const Materials *materials, Section *section, PartList *parts,
                      Error *error) {
-    BvhInput input = {runs->triangle_count, TRIANGLE_COST,  runs,
-                      bound_triangle,       split_triangle, triangle_least_area};
+    BvhInput input = {slices->triangle_count, TRIANGLE_COST,  slices,
+                      bound_triangle,         split_triangle, triangle_least_area};
     Bvh bvh;
     if (!bvh_build(&input, section, &bvh, error))
         return false;
     Part part = {.nodes = bvh.nodes, .depth = bvh.depth, .bounds = bvh.bounds};
     bool written = section_add(section, bvh.items.count * sizeof(Triangle), &part.triangles, error);
-    for (size_t i = 0; written && i < runs->count; i++)
-        written = write_run(&part, &runs->items[i], materials, section, error);
+    for (size_t i = 0; written && i < slices->count; i++)
+        written = write_slice(&part, &slices->items[i], materials, section, error);
     if (written)
         parallel_for(bvh.items.count / GATHERING_TASK + 1, gather_triangles,
-                     &(Gathering){runs, &bvh, pages_at(section->pages, part.triangles)});
+                     &(Gathering){slices, &bvh, pages_at(section->pages, part.triangles)});
     if (bvh.items.count)
         ARRAY_PUSH(parts, part);
     free(bvh.items.items);
-    runs->count = runs->triangle_count = 0;
+    slices->count = slices->triangle_count = 0;
     return written;
 }
 
@@ -268,23 +270,23 @@ bool parts_build(const PieceList *pieces, const Materials *materials, Section *s
                  Error *error) {
     uint64_t part_limit =
         (uint64_t)fmin(PART_MOST_TRIANGLES, (double)section->page_limit / BYTES_WITH_SPLITS);
-    uint64_t run_limit = section->page_limit / MOST_ATTRIBUTE_BYTES;
-    RunList runs = {0};
+    uint64_t slice_limit = section->page_limit / MOST_ATTRIBUTE_BYTES;
+    SliceList slices = {0};
     bool built = check_room(pieces, materials, section, error);
     for (size_t i = 0; built && i < pieces->count; i++) {
         const Piece *piece = &pieces->items[i];
         bool mirrored = transform_determinant(&piece->transform) < 0;
         for (uint32_t first = 0, count; built && first < piece->primitive->triangle_count; first += count) {
             count = (uint32_t)fmin(piece->primitive->triangle_count - first,
-                                   fmin((double)run_limit, (double)(part_limit - runs.triangle_count)));
-            ARRAY_PUSH(&runs, (Run){piece, first, count, runs.triangle_count, mirrored, 0});
-            runs.triangle_count += count;
-            if (runs.triangle_count == part_limit)
-                built = add_part(&runs, materials, section, parts, error);
+                                   fmin((double)slice_limit, (double)(part_limit - slices.triangle_count)));
+            ARRAY_PUSH(&slices, (Slice){piece, first, count, slices.triangle_count, mirrored, 0});
+            slices.triangle_count += count;
+            if (slices.triangle_count == part_limit)
+                built = add_part(&slices, materials, section, parts, error);
         }
     }
-    built = built && (!runs.count || add_part(&runs, materials, section, parts, error));
-    free(runs.items);
+    built = built && (!slices.count || add_part(&slices, materials, section, parts, error));
+    free(slices.items);
     return built;
 }
 

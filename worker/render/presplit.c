@@ -1,5 +1,7 @@
 #include "worker/render/presplit.h"
 
+#include "common/base/memory.h"
+
 #include <sys/param.h>
 
 #include "common/base/cancel_point.h"

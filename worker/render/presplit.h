@@ -3,7 +3,7 @@
  * Embree's own spatial splits take ten times as long, and abort on some flat meshes. */
 #pragma once
 
-#include "worker/render/bvh.h"
+#include "worker/render/bvh_input.h"
 
 typedef void FragmentSink(void *context, uint32_t item, const Bounds *box);
 
