@@ -1,17 +1,19 @@
 /* The one way from a stage to the scene, the paths and the films. */
 #pragma once
 
-#include "kernels/opencl/compat.h"
+#include "kernels/compat.h"
 
 #include "kernels/launch.h"
 #include "kernels/maths.h"
 
+/* A constant, so the code for a feature that the program was built without folds away. */
 #define HAS(feature) ((FEATURES & FEATURE_##feature) != 0)
 
 enum { PAGE_COUNT = HAS(MANY_PAGES) ? MAX_PAGES : PAGES_USUAL };
 
 #define FIELD_POINTER(type, name) GLOBAL type *name;
 
+/* One of the two copies of the paths that launch.h describes. */
 typedef struct Bank {
     PATH_FIELDS(FIELD_POINTER)
 } Bank;
@@ -27,9 +29,10 @@ typedef struct KernelGlobals {
     GLOBAL BlockState *films[FILM_COUNT];
 } KernelGlobals;
 
-/* The usual pages are chosen by value, since indexing the array puts all of KernelGlobals in a GPU's slow
+/* What a Ref to a material, a texture or geometry points at. A GPU picks among the usual three pages by
+ * comparisons, since an index that is not a constant would move all of KernelGlobals from registers into
  * memory. */
-INLINE GLOBAL const void *scene_at(const KernelGlobals *kg, Ref ref) {
+INLINE AnyPointer scene_at(const KernelGlobals *kg, Ref ref) {
 #if defined(TARGET_CPU) || HAS(MANY_PAGES)
     return kg->pages[ref >> REF_PAGE_SHIFT] + (ref & REF_OFFSET_MASK);
 #else
@@ -42,7 +45,7 @@ INLINE GLOBAL const void *scene_at(const KernelGlobals *kg, Ref ref) {
 }
 
 /* For a Ref whose page is known. */
-#define PAGE_AT(kg, page, ref) ((GLOBAL const void *)((kg)->pages[page] + ((ref)&REF_OFFSET_MASK)))
+#define PAGE_AT(kg, page, ref) ((AnyPointer)((kg)->pages[page] + ((ref)&REF_OFFSET_MASK)))
 
 INLINE GLOBAL const Material *material_of(const KernelGlobals *kg, uint32_t surface) {
     return (GLOBAL const Material *)scene_at(kg, kg->scene->materials) + (surface & SURFACE_MATERIAL_MASK);

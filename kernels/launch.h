@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/scene_data.h"
+#include "kernels/stages.h"
 
 /* What a program is specialised to, in the FEATURES macro. Leaving one in changes only the speed. */
 #define FEATURE_OBJECTS (1 << 0)
@@ -14,28 +15,41 @@
 #define FEATURE_PORTALS (1 << 6)
 #define FEATURE_ALL ((1 << 7) - 1)
 
+/* ---- Queues ----
+ * On a GPU, the sort stage puts each traced path into one queue of its shading stage. QUEUE_SHADE is the
+ * first of STAGE_SHADE's, and so on. */
+
+#define QUEUE_IDS(id, name, queues, features) QUEUE_##id, LAST_QUEUE_##id = QUEUE_##id - 1 + (queues),
+enum { STAGE_TABLE(SKIP_STAGE, QUEUE_IDS) QUEUE_COUNT };
+
+/* Any one queue may get every path, so a path takes a word in each. */
+typedef struct QueueRoom {
+    uint32_t words[QUEUE_COUNT];
+} QueueRoom;
+
 /* ---- The state buffer ----
  * An array of `pool_size` entries for each field, in this order. Paths have two banks: shading reads one, and
  * packs those that go on into the bottom of the other and those that have ended into its top. */
 
-#define PATH_FIELDS(FIELD)                             \
-    FIELD(float4, origin)     /* w: where it starts */ \
-    FIELD(float4, direction)  /* w: its pdf */         \
-    FIELD(float4, throughput) /* w: flags */           \
-    FIELD(float4, radiance)   /* w: film address */    \
+#define PATH_FIELDS(FIELD)                          \
+    FIELD(float4, origin)     /* w: Path.start */   \
+    FIELD(float4, direction)  /* w: pdf */          \
+    FIELD(float4, throughput) /* w: flags */        \
+    FIELD(float4, radiance)   /* w: film address */ \
     FIELD(uint4, history)     /* pixel's seed, sample, last normal, medium */
 
-#define ROUND_FIELDS(FIELD)                                                                  \
-    FIELD(float4, hit)              /* t, u, v, triangle */                                  \
-    FIELD(float4, shadow_origin)    /* w: length */                                          \
-    FIELD(float4, shadow_direction) /* w: seed */                                            \
-    FIELD(float4, shadow_light)     /* w: the path's slot */                                 \
-    FIELD(uint4, shade_queues)      /* a word for each class, each in an array of its own */ \
-    FIELD(uint32_t, hit_owner)      /* object and class */
+#define ROUND_FIELDS(FIELD)                                                                \
+    FIELD(float4, hit)              /* t, u, v, triangle */                                \
+    FIELD(float4, shadow_origin)    /* w: length */                                        \
+    FIELD(float4, shadow_direction) /* w: seed */                                          \
+    FIELD(float4, shadow_light)     /* w: the path's slot */                               \
+    FIELD(QueueRoom, queues)        /* the slots of each queue, one queue after another */ \
+    FIELD(uint32_t, hit_owner)      /* object, class and shading stage */
 
 #define FIELD_BYTES_float4 16
 #define FIELD_BYTES_uint4 16
 #define FIELD_BYTES_uint32_t 4
+#define FIELD_BYTES_QueueRoom (4 * QUEUE_COUNT)
 #define PLUS_FIELD_BYTES(type, name) +FIELD_BYTES_##type /* NOLINT(bugprone-macro-parentheses) */
 
 enum {
@@ -77,7 +91,7 @@ typedef struct FilmWork {
 /* Alone in its cache line, since atomics on one line take turns. */
 typedef struct Counter {
     uint32_t value;
-    uint32_t padding[31];
+    uint32_t padding[31]; /* to 128 bytes, the longest line of any device */
 } Counter;
 
 /* The host zeroes these before each FilmWork. */
@@ -91,18 +105,9 @@ typedef struct FilmProgress {
 typedef struct Progress {
     FilmProgress films[FILM_COUNT];
     Counter generated, traced, shadowed;
+    Counter
+        shaded[SHADING_STAGE_COUNT]; /* STAGE_SHADE saves itself the count: it takes all the others leave */
 } Progress;
-
-/* A round's stages, in order. */
-enum {
-    STAGE_GENERATE,
-    STAGE_INTERSECT,
-    STAGE_SORT,
-    STAGE_SHADE,
-    STAGE_SHADOW,
-    STAGE_ACCUMULATE,
-    STAGE_COUNT
-};
 
 /* Nothing bounds the time that a scene's rays take, and drivers reset a device whose launch runs long. So a
  * stage that traces rays pauses once it has done much more than the usual work. The stages after it then do
@@ -117,14 +122,14 @@ typedef struct Pause {
  * share. A CPU has many, each worked by one thread at a time, so that its cores never contend for a counter.
  */
 typedef struct Partition {
-    Counter survivors, ended, shadows, classes[CLASS_COUNT];
-    Counter next_ray, next_shadow;
-    Counter slow_work;                                     /* of this round's long rays */
-    uint32_t active;                                       /* paths in this round, the new ones last */
-    uint32_t first_new[FILM_COUNT], new_count[FILM_COUNT]; /* which of each film's paths they are */
-    uint32_t first_stage;                                  /* of this round */
+    Counter survivors, ended, shadows, queued[QUEUE_COUNT]; /* the length of each queue */
+    Counter next_ray, next_shadow;                          /* the first that no thread has taken yet */
+    Counter slow_work;                                      /* of this round's long rays */
+    uint32_t active;                                        /* paths in this round, the new ones last */
+    uint32_t first_new[FILM_COUNT], new_count[FILM_COUNT];  /* which of each film's paths they are */
+    uint32_t first_stage;                                   /* of this round */
     Pause pause;
-    uint32_t padding[23];
+    uint32_t padding[23]; /* to a whole Counter */
 } Partition;
 
 /* The control buffer is a Progress, then the partitions. */
@@ -133,7 +138,7 @@ typedef struct Launch {
     SceneData scene;
     FilmData film;
     FilmWork work[FILM_COUNT];
-    uint32_t first_film; /* the one to draw from first; for a film's own kernels, that film */
+    uint32_t first_film; /* the film that new paths come from first; for a film's own kernels, that film */
     uint32_t pool_size, partition_size;
     uint32_t partition_limit; /* a partition takes no new path while it holds this many */
     uint32_t bank;            /* that holds this round's paths */

@@ -1,11 +1,12 @@
-/* Vectors and small functions. */
+/* Vectors and small functions. A suffix such as the 3 of dot3() keeps a name apart from OpenCL's built-in
+ * one, whose speed and rounding differ from driver to driver. */
 #pragma once
 
-#include "kernels/opencl/compat.h"
+#include "kernels/compat.h"
 
 #define PI 3.14159265f
-#define ALMOST_ONE 0x1.fffffep-1f
-#define FAR 3e38f
+#define ALMOST_ONE 0x1.fffffep-1f /* the last float below 1 */
+#define FAR 3e38f                 /* beyond any hit, yet finite, since fast maths may mishandle infinity */
 
 /* Reads a float[3] from any address space. */
 #define VECTOR(array) FLOAT3((array)[0], (array)[1], (array)[2])
@@ -50,6 +51,7 @@ INLINE float max_component(float3 v) {
 INLINE float average(float3 v) {
     return (v.x + v.y + v.z) * (1.0f / 3.0f);
 }
+/* Of linear Rec. 709. */
 INLINE float luminance(float3 colour) {
     return dot3(colour, FLOAT3(0.2126f, 0.7152f, 0.0722f));
 }
@@ -63,13 +65,15 @@ INLINE float3 reflect(float3 outward, float3 normal) {
     return 2.0f * dot3(outward, normal) * normal - outward;
 }
 
-/* For a vector of any length, such as a product of edges, whose square may not fit a float. */
+/* Normalises a vector of any length, such as a product of edges, whose square may not fit a float. One that
+ * is too short for its reciprocal to be finite gives `otherwise`. */
 INLINE float3 normalize_or(float3 v, float3 otherwise) {
     float size = max_component(fabs(v));
     return size > 1e-37f ? normalize3(v * reciprocal(size)) : otherwise;
 }
 
-/* The point at `turns` whole turns round the unit circle, for turns in [0, 1]. */
+/* The cosine and sine of 2 pi `turns`, for turns in [0, 1]. Polynomials give those of the half angle, which
+ * lies within pi / 2 of 0, and the double-angle formulas give the rest. */
 INLINE float2 circle_point(float turns) {
     float half_angle = (turns - 0.5f) * PI, x = half_angle * half_angle;
     float sine = half_angle *

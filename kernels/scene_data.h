@@ -21,14 +21,16 @@ enum {
     PAGE_LIGHTS,
     PAGE_GUIDE,
     PAGE_FIRST_SHARED,
-    PAGES_USUAL = PAGE_FIRST_SHARED + 3,
-    MAX_PAGES = 16,
+    PAGES_USUAL = PAGE_FIRST_SHARED + 3, /* a scene in more needs FEATURE_MANY_PAGES */
+    MAX_PAGES = 16,                      /* all that a Ref can name */
 };
 
 #define NO_INDEX 0xffffffffu
 
 /* ---- Geometry ---- */
 
+/* A node's word of hits has 24 bits for items, so 8 leaves hold 3 each. The host keeps its trees shallow
+ * enough for the stack. */
 enum { BVH_WIDTH = 8, BVH_LEAF_ITEMS = 3, BVH_STACK_SIZE = 48 };
 
 /* Ylitie, Karras and Laine 2017, "Efficient incoherent ray traversal on GPUs through compressed wide BVHs".
@@ -119,7 +121,7 @@ typedef struct MaterialTables {
     float glass[2][GLASS_IORS][GLASS_SIDE][GLASS_SIDE];
 } MaterialTables;
 
-#define GLASS_MAX_CONTRAST 0.6f
+#define GLASS_MAX_CONTRAST 0.6f /* that of an index of 4, above any clear material's */
 
 /* ---- Lights ---- */
 
@@ -177,11 +179,12 @@ typedef struct Emitter {
     uint32_t rank;                                /* its place among the light tree's leaves */
 } Emitter;
 
-/* Half of a node of the light tree: a sphere round some emitters, and a cone round their normals. */
+/* One child of a node of the light tree: a sphere that bounds its emitters, and a cone that bounds their
+ * normals. */
 typedef struct LightBranch {
     float centre[3], radius;
     float axis[3], cos_spread;
-    float intensity; /* the most that they can send one way, in candela */
+    float intensity; /* an upper bound, over all directions, in candela */
     float unused;
     uint32_t child; /* a node; an emitter where count is 1 */
     uint32_t count;

@@ -5,6 +5,7 @@
 #include "kernels/globals.h"
 #include "kernels/sample/sequence.h"
 
+/* The point that samples the lights. */
 typedef struct Receiver {
     float3 position;
     float3 normal; /* 0 where light from both sides counts */
@@ -36,7 +37,8 @@ INLINE float branch_importance(GLOBAL const LightBranch *branch, Receiver receiv
     return intensity * facing * incidence * inverse * inverse;
 }
 
-/* The probability of a node's first branch; negative where neither gives any light. */
+/* The probability of a node's first branch; negative where neither gives any light. A branch that gives some
+ * keeps a chance that rounding cannot take away. */
 INLINE float first_branch_share(GLOBAL const LightNode *node, Receiver receiver) {
     float first = branch_importance(node->branches, receiver),
           second = branch_importance(node->branches + 1, receiver);
@@ -45,7 +47,7 @@ INLINE float first_branch_share(GLOBAL const LightNode *node, Receiver receiver)
     return first > 0.0f ? 1.0f : second > 0.0f ? 0.0f : -1.0f;
 }
 
-/* NO_INDEX where none shines on the receiver. Stretches `u` back over [0, 1). */
+/* NO_INDEX where none shines on the receiver. Rescales `u` for reuse. */
 INLINE uint32_t light_tree_choose(const KernelGlobals *kg, Receiver receiver, float *u, float *probability) {
     GLOBAL const LightNode *nodes = PAGE_AT(kg, PAGE_LIGHTS, kg->scene->lights.nodes);
     uint32_t index = 0;

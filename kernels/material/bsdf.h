@@ -13,7 +13,7 @@ typedef struct Bsdf {
     uint32_t shade_class;
     float3 normal; /* as the normal map gives it; the basis may be tilted from it */
     Basis basis;
-    float3 wo;                 /* in `basis` */
+    float3 wo;                 /* toward the viewer, in `basis`; `wi` is toward the light */
     float chances[LOBE_COUNT]; /* of sampling each; the diffuse lobe stands for the sheen too */
     float3 diffuse;
     float2 alpha; /* 0 for a smooth surface */
@@ -26,7 +26,7 @@ typedef struct Bsdf {
     float coat, coat_alpha;
 } Bsdf;
 
-#define COAT_F0 0.04f
+#define COAT_F0 0.04f /* glTF gives a clearcoat an index of 1.5 */
 
 INLINE bool has_lobe(const Bsdf *bsdf, uint32_t lobe) {
     uint32_t first_class = lobe == LOBE_DIFFUSE ? CLASS_MATTE
@@ -35,7 +35,7 @@ INLINE bool has_lobe(const Bsdf *bsdf, uint32_t lobe) {
     return bsdf->shade_class >= first_class && bsdf->chances[lobe] > 0.0f;
 }
 
-/* Whether it scatters into more than single directions, so that lights are worth sampling. */
+/* Whether it has a lobe that is not a delta, so that lights are worth sampling. */
 INLINE bool bsdf_is_rough(const Bsdf *bsdf) {
     return has_lobe(bsdf, LOBE_DIFFUSE) || has_lobe(bsdf, LOBE_TRANSLUCENT) ||
            (bsdf->shade_class >= CLASS_GLOSSY && bsdf->alpha.x > 0.0f) ||
@@ -87,12 +87,12 @@ INLINE float4 bsdf_evaluate(const Bsdf *bsdf, float3 toward) {
 typedef struct BsdfSample {
     float3 direction;
     float3 weight; /* the BSDF times the cosine, over the pdf; 0 where the path is absorbed */
-    float pdf;     /* 0 for a single direction */
+    float pdf;     /* 0 for a delta lobe */
     uint32_t lobe;
     bool transmits;
 } BsdfSample;
 
-/* Stretches `u` back over [0, 1). */
+/* Rescales `u` for reuse. */
 INLINE uint32_t bsdf_choose_lobe(const Bsdf *bsdf, float *u, float *chance) {
     uint32_t chosen = LOBE_DIFFUSE;
     float below = 0.0f, start = 0.0f;

@@ -54,7 +54,8 @@ INLINE GgxReflection ggx_reflection(float2 alpha, float3 wo, float3 wi) {
     return lobe;
 }
 
-/* An entry of MaterialTables.albedo, interpolated. */
+/* An entry of MaterialTables.albedo, interpolated. The scale stops just short of the last row and column, so
+ * that each entry has a next one. */
 INLINE float3 lobe_albedo(const KernelGlobals *kg, float roughness, float cosine) {
     float2 place = FLOAT2(fast_sqrt(saturate(cosine)), saturate(roughness)) * (ALBEDO_SIDE - 1.0001f);
     int column = (int)place.x, row = (int)place.y;
@@ -68,7 +69,7 @@ INLINE float3 lobe_albedo(const KernelGlobals *kg, float roughness, float cosine
 /* The first two of those for facets that are stretched one way, which have too many parameters for a table:
  * a sum over a Fibonacci lattice. */
 INLINE float2 stretched_albedo(float2 alpha, float3 wo) {
-    enum { POINTS = 55, STRIDE = 34 };
+    enum { POINTS = 55, STRIDE = 34 }; /* consecutive Fibonacci numbers */
     float2 sum = FLOAT2(0.0f);
     for (uint32_t i = 0; i < POINTS; i++) {
         float3 facet = ggx_sample_facet(

@@ -1,4 +1,4 @@
-/* Names for what is particular to OpenCL, or to one vendor. The rest of kernels/ uses only these, and
+/* The names of kernels/compat.h in OpenCL C, some in a form for one vendor. The stages use only these, and
  * arithmetic. The host defines at most one of TARGET_CPU and TARGET_NVIDIA; with neither, the code is plain
  * OpenCL C 1.2 for any GPU. */
 #pragma once
@@ -18,6 +18,8 @@ typedef long int64_t;
 #else
 #define OUTLINE INLINE
 #endif
+
+typedef GLOBAL const void *AnyPointer;
 
 #define FLOAT2 (float2)
 #define FLOAT3 (float3)

@@ -61,7 +61,7 @@ INLINE uint queue_place(Ticket ticket) {
          index += get_global_size(0))
 
 #ifdef TARGET_NVIDIA
-/* A team is the threads that run in step: a warp here, and a lone thread elsewhere. */
+/* A bit for each thread that says yes. `warp` is the mask of the threads that vote. */
 INLINE uint warp_ballot(uint warp, bool yes) {
     uint votes;
     __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
@@ -76,8 +76,8 @@ INLINE uint warp_active_mask(void) {
     return warp;
 }
 
-/* One atomic for all the threads of a warp. Joining is apart from learning the place, so that several can be
- * on their way at once. */
+/* The threads of a warp join a queue with one atomic between them. queue_join() starts it and queue_place()
+ * waits for it, so that the atomics of several queues can be in flight at once. */
 typedef struct Ticket {
     uint warp, takers, first;
 } Ticket;
@@ -162,8 +162,18 @@ INLINE bool stage_is_due(const KernelGlobals *kg, uint stage) {
     return round_includes(kg, stage) && !kg->partition->pause.stage;
 }
 
-INLINE GLOBAL uint *class_queue(const KernelGlobals *kg, uint shade_class) {
-    return (GLOBAL uint *)kg->shade_queues + shade_class * kg->launch->partition_size;
+#define QUEUE_IF_CHOSEN(id, name, queues, features) \
+    if (stage == STAGE_##id)                        \
+        return QUEUE_##id + ((queues) > 1 ? shade_class : 0);
+
+/* The queue in which a shading stage takes hits of that class. */
+INLINE uint stage_queue(Stage stage, uint shade_class) {
+    STAGE_TABLE(SKIP_STAGE, QUEUE_IF_CHOSEN)
+    return QUEUE_COUNT;
+}
+
+INLINE GLOBAL uint *queue_slots(const KernelGlobals *kg, uint queue) {
+    return (GLOBAL uint *)kg->queues + queue * kg->launch->partition_size;
 }
 
 /* Ended paths fill the next bank from its top. */

@@ -52,8 +52,8 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void begin_round(PARAMET
     partition->active = survivors + fresh;
     partition->survivors.value = partition->ended.value = partition->shadows.value = 0;
     partition->next_ray.value = partition->next_shadow.value = 0;
-    for (uint shade_class = 0; shade_class < CLASS_COUNT; shade_class++)
-        partition->classes[shade_class].value = 0;
+    for (uint queue = 0; queue < QUEUE_COUNT; queue++)
+        partition->queued[queue].value = 0;
     if (fresh)
         atomic_add_32(&progress->generated.value, fresh);
 }
@@ -65,39 +65,43 @@ KERNEL generate(PARAMETERS) {
     uint first_slot = kg->partition->active - new_path_count(kg);
     FOR_EACH(i, new_path_count(kg)) {
         uint2 which = new_path(kg, i);
-        Path path = stage_generate(kg, which.x, which.y);
+        Path path;
+        stage_generate(kg, which.x, which.y, &path);
         path_store(kg->paths, first_slot + i, &path);
     }
 }
 
-/* Queues each path for the shading of its hit's class. A group counts its own first, and then takes its
- * place in each queue with one atomic. */
+/* Puts each path into its shading stage's queue. A group counts a tile of paths in local memory, and then
+ * takes their places in each queue with one global atomic. Each thread has EACH of the tile's paths, to make
+ * those atomics rare. An entry of `places` holds a path's rank within the tile times QUEUE_COUNT, plus its
+ * queue. */
 KERNEL sort(PARAMETERS) {
     OPEN_GLOBALS;
     enum { EACH = 8, TILE = EACH * GROUP_SIZE };
-    __local uint counts[CLASS_COUNT], starts[CLASS_COUNT];
+    __local uint counts[QUEUE_COUNT], starts[QUEUE_COUNT];
     uint active = stage_is_due(kg, STAGE_SORT) ? kg->partition->active : 0, thread = get_local_id(0);
     for (uint tile = get_group_id(0) * TILE; tile < active; tile += get_num_groups(0) * TILE) {
-        if (thread < CLASS_COUNT)
+        if (thread < QUEUE_COUNT)
             counts[thread] = 0;
         barrier(CLK_LOCAL_MEM_FENCE);
         uint places[EACH];
         UNROLL for (uint i = 0; i < EACH; i++) {
             uint slot = tile + i * GROUP_SIZE + thread;
-            places[i] = slot < active ? hit_load(kg, slot).shade_class : CLASS_COUNT;
+            places[i] = slot < active ? stage_queue(hit_stage(kg, slot), hit_load(kg, slot).shade_class)
+                                      : QUEUE_COUNT;
         }
         UNROLL for (uint i = 0; i < EACH; i++) {
-            if (places[i] < CLASS_COUNT)
-                places[i] += CLASS_COUNT * atomic_inc(counts + places[i]);
+            if (places[i] < QUEUE_COUNT)
+                places[i] += QUEUE_COUNT * atomic_inc(counts + places[i]);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (thread < CLASS_COUNT)
-            starts[thread] = atomic_add(&kg->partition->classes[thread].value, counts[thread]);
+        if (thread < QUEUE_COUNT)
+            starts[thread] = atomic_add(&kg->partition->queued[thread].value, counts[thread]);
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLL for (uint i = 0; i < EACH; i++) {
-            uint slot = tile + i * GROUP_SIZE + thread, shade_class = places[i] % CLASS_COUNT;
+            uint slot = tile + i * GROUP_SIZE + thread, queue = places[i] % QUEUE_COUNT;
             if (slot < active)
-                class_queue(kg, shade_class)[starts[shade_class] + places[i] / CLASS_COUNT] = slot;
+                queue_slots(kg, queue)[starts[queue] + places[i] / QUEUE_COUNT] = slot;
         }
     }
 }

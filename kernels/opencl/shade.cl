@@ -1,43 +1,61 @@
-/* The shading kernel. On a GPU the host defines SHADE_CLASS, and it takes that class's queue. On a CPU it
- * takes every path, unsorted. */
+/* The entry point of every shading stage. The host defines SHADING_STAGE and the name SHADING_KERNEL from the
+ * stage's row. On a GPU the kernel takes one of the stage's queues: that of SHADE_CLASS, where the stage has
+ * one for each class. On a CPU nothing is sorted, and it looks at every path. */
 #include "kernels/opencl/entry.h"
-#include "kernels/split/shade.h"
+#include "kernels/split/dispatch.h"
 
-INLINE void shade_slot(const KernelGlobals *kg, uint slot, Hit hit, uint shade_class) {
+/* Runs the stage on one path, and carries out its transition. */
+INLINE void shade_slot(const KernelGlobals *kg, uint slot, Hit hit) {
+    GLOBAL Partition *partition = kg->partition;
     Path path = path_load(kg->paths, slot);
     ShadowRay shadow;
-    Transition next = stage_shade(kg, &path, hit, shade_class, &shadow);
-    if (shade_class == CLASS_MISS) {
-        path_store_result(kg->next_paths,
-                          ended_slot(kg, queue_place(queue_join(&kg->partition->ended, true))), &path);
+    Transition next = dispatch_shading(kg, SHADING_STAGE, &path, hit, &shadow);
+    /* A miss always terminates with no shadow ray, which spares it two of the three queues. */
+    if (SHADING_STAGE == STAGE_SHADE && hit.shade_class == CLASS_MISS) {
+        path_store_result(kg->next_paths, ended_slot(kg, queue_place(queue_join(&partition->ended, true))),
+                          &path);
         return;
     }
-    Ticket for_life = queue_join(&kg->partition->survivors, next.goes_on),
-           for_end = queue_join(&kg->partition->ended, !next.goes_on);
-    Ticket for_shadow = queue_join(&kg->partition->shadows, next.has_shadow);
+    bool goes_on = !transition_terminates(next);
+    Ticket for_life = queue_join(&partition->survivors, goes_on),
+           for_end = queue_join(&partition->ended, !goes_on);
+    Ticket for_shadow = queue_join(&partition->shadows, shadow.is_cast);
     uint survivor = queue_place(for_life), ended = ended_slot(kg, queue_place(for_end)),
          shadow_slot = queue_place(for_shadow);
-    if (next.goes_on)
+    if (goes_on)
         path_store(kg->next_paths, survivor, &path);
     else
         path_store_result(kg->next_paths, ended, &path);
-    if (next.has_shadow)
-        shadow_store(kg, shadow_slot, &shadow, next.goes_on ? survivor : ended);
+    if (shadow.is_cast)
+        shadow_store(kg, shadow_slot, &shadow, goes_on ? survivor : ended);
 }
 
-KERNEL shade(PARAMETERS) {
-    OPEN_GLOBALS;
-    if (!stage_is_due(kg, STAGE_SHADE))
-        return;
 #ifdef SHADE_CLASS
-    FOR_EACH(i, kg->partition->classes[SHADE_CLASS].value) {
-        uint slot = class_queue(kg, SHADE_CLASS)[i];
-        shade_slot(kg, slot, hit_load(kg, slot), SHADE_CLASS);
-    }
+#define SHADING_QUEUE stage_queue(SHADING_STAGE, SHADE_CLASS)
 #else
-    FOR_EACH(slot, kg->partition->active) {
-        Hit hit = hit_load(kg, slot);
-        shade_slot(kg, slot, hit, hit.shade_class);
-    }
+#define SHADING_QUEUE stage_queue(SHADING_STAGE, 0)
 #endif
+
+KERNEL SHADING_KERNEL(PARAMETERS) {
+    OPEN_GLOBALS;
+    if (!stage_is_due(kg, SHADING_STAGE))
+        return;
+    uint taken = 0;
+#ifdef TARGET_CPU
+    FOR_EACH(slot, kg->partition->active) {
+        if (hit_stage(kg, slot) != SHADING_STAGE)
+            continue;
+#else
+    FOR_EACH(i, kg->partition->queued[SHADING_QUEUE].value) {
+        uint slot = queue_slots(kg, SHADING_QUEUE)[i];
+#endif
+        Hit hit = hit_load(kg, slot);
+#ifdef SHADE_CLASS
+        hit.shade_class = SHADE_CLASS; /* as a constant, which drops the code of the other classes */
+#endif
+        shade_slot(kg, slot, hit);
+        taken++;
+    }
+    if (SHADING_STAGE != STAGE_SHADE)
+        counter_add(&progress->shaded[SHADING_STAGE - FIRST_SHADING_STAGE], taken);
 }

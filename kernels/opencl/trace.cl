@@ -15,7 +15,10 @@ INLINE Ray ray_fetch(const KernelGlobals *kg, uint slot, bool is_shadow) {
 
 INLINE void ray_retire(const KernelGlobals *kg, uint slot, const Traversal *walk, bool is_shadow) {
     if (!is_shadow) {
-        hit_store(kg, slot, intersect_end(kg, walk));
+        Path path = path_load(kg->paths, slot);
+        Hit hit;
+        Transition next = intersect_end(kg, &path, walk, &hit);
+        hit_store(kg, slot, hit, next.stage);
     } else if (shadow_counts(kg, walk)) {
         uint path_slot;
         ShadowRay shadow = shadow_load(kg, slot, &path_slot);
@@ -36,6 +39,9 @@ INLINE void pause_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *nex
 
 #ifdef TARGET_NVIDIA
 
+/* How many of a warp's 32 threads must be idle before it fetches rays, and how many must hold triangles or
+ * objects before it tests them. Fewer would run those steps with most threads masked; more would keep them
+ * waiting. */
 enum { REFILL_AT = 8, ITEMS_AT = 6 };
 
 /* A warp stays until the queue is empty, so its steps, of about a microsecond each, measure the launch's

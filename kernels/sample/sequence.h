@@ -15,12 +15,14 @@ typedef struct Sequence {
 enum { PAIR_PIXEL, PAIR_LENS, PAIR_FIRST_VERTEX };
 enum { PAIR_LIGHT, PAIR_SCATTER, PAIR_CHOICES, PAIRS_PER_VERTEX };
 
+/* Two rounds of xorshift and multiply, with constants from Wellons' hash prospector. */
 INLINE uint32_t hash_word(uint32_t x) {
     x = (x ^ x >> 16) * 0x21f0aaadu;
     x = (x ^ x >> 15) * 0x735a2d97u;
     return x ^ x >> 15;
 }
 
+/* The multiplier is 2^32 over the golden ratio, which spreads consecutive values of `b` far apart. */
 INLINE uint32_t hash_pair(uint32_t a, uint32_t b) {
     return hash_word(a + b * 0x9e3779b9u);
 }
@@ -58,7 +60,8 @@ INLINE uint32_t sequence_hash(Sequence sequence, uint32_t dimension) {
     return hash_pair(hash_pair(~sequence.seed, sequence.sample), dimension);
 }
 
-/* Takes the branch of probability `share` if `u` falls in it, and stretches `u` back over [0, 1). */
+/* Returns true with probability `share`, and rescales `u` to be uniform on [0, 1) again, so that it can be
+ * reused. */
 INLINE bool choose(float *u, float share) {
     bool taken = *u < share;
     *u = minf((taken ? *u : *u - share) * reciprocal(taken ? share : 1.0f - share), ALMOST_ONE);

@@ -45,7 +45,7 @@ INLINE float bin_probability(GLOBAL const Bin *bins, uint32_t index) {
     return range.y - range.x;
 }
 
-/* Picks one of `count` bins, and stretches `u` back over [0, 1). */
+/* Picks one of `count` bins, and rescales `u` for reuse. */
 INLINE uint32_t bin_choose(GLOBAL const Bin *bins, uint32_t count, float *u, float *probability) {
     uint32_t index = bins[(uint32_t)(*u * (float)count)].guide;
     float2 range = *(GLOBAL const float2 *)(bins + index);

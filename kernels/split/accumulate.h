@@ -3,7 +3,9 @@
 
 #include "kernels/split/film.h"
 
-/* The fourth sum counts what is clear rather than what is covered, which spares most paths an add. */
+/* The fourth sum is of transparency, 1 - alpha, so that an opaque path has nothing to add to it. A path that
+ * shows the backdrop has only the ground's shadow to be noisy in, which counts a tenth as much as light does.
+ */
 INLINE void stage_accumulate(const KernelGlobals *kg, const Path *path) {
     GLOBAL int64_t *sums = film_sums_at(kg, path->address);
     const FilmData *data = &kg->launch->film;

@@ -1,9 +1,10 @@
-/* Generate: starts a path at the camera. It always goes on to intersect.
+/* Generate: starts a path at the camera.
  *
  * A film's paths are numbered block by block, then sample by sample, then pixel by pixel. */
 #pragma once
 
 #include "kernels/split/film.h"
+#include "kernels/split/flow.h"
 
 /* A place in the pixel's filter, where the pixel itself spans the unit square. A width means what it does in
  * Blender: half the span of a Blackman-Harris window, or four standard deviations of a Gaussian. */
@@ -35,7 +36,7 @@ INLINE void camera_aim(const KernelGlobals *kg, uint2 position, Path *path) {
     path->start = lens->near_clip * length;
 }
 
-INLINE Path stage_generate(const KernelGlobals *kg, uint32_t film, uint32_t index) {
+INLINE Transition stage_generate(const KernelGlobals *kg, uint32_t film, uint32_t index, Path *path) {
     FilmWork work = film_work(kg, film);
     uint32_t run = index / FILM_BLOCK_PIXELS, block = run / work.sample_count;
     uint32_t sample = work.first_sample + run % work.sample_count;
@@ -43,15 +44,17 @@ INLINE Path stage_generate(const KernelGlobals *kg, uint32_t film, uint32_t inde
         block = film_blocks(kg, film)[block].queued;
     uint32_t pixel = block * FILM_BLOCK_PIXELS + index % FILM_BLOCK_PIXELS;
     uint2 position = film_position(kg, film, pixel);
-    /* Runs of eight alternate, so that each half is stratified in itself. */
-    Path path = {.pdf = PDF_CAMERA,
-                 .throughput = FLOAT3(1.0f),
-                 .radiance = FLOAT3(0.0f),
-                 .flags = 0,
-                 .address = pixel | film << ADDRESS_FILM_SHIFT | (sample & 8 ? ADDRESS_ODD : 0),
-                 .sequence = {hash_word(hash_word(position.x | position.y << 16) ^ kg->scene->seed), sample},
-                 .last_normal = 0,
-                 .medium = NO_INDEX};
-    camera_aim(kg, position, &path);
-    return path;
+    /* Runs of eight samples alternate between the two halves that measure noise, so that each is stratified.
+     */
+    Path fresh = {.pdf = PDF_CAMERA,
+                  .throughput = FLOAT3(1.0f),
+                  .radiance = FLOAT3(0.0f),
+                  .flags = 0,
+                  .address = pixel | film << ADDRESS_FILM_SHIFT | (sample & 8 ? ADDRESS_ODD : 0),
+                  .sequence = {hash_word(hash_word(position.x | position.y << 16) ^ kg->scene->seed), sample},
+                  .last_normal = 0,
+                  .medium = NO_INDEX};
+    *path = fresh;
+    camera_aim(kg, position, path);
+    return path_next(path, STAGE_INTERSECT);
 }

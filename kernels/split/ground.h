@@ -5,7 +5,7 @@
 #include "kernels/light/lights.h"
 #include "kernels/split/path.h"
 
-#define GROUND_ALBEDO 0.75f
+#define GROUND_ALBEDO 0.75f /* about that of a white studio floor */
 #define UPWARD FLOAT3(0.0f, 1.0f, 0.0f)
 
 /* FAR where the ray does not come down on it. */

@@ -1,7 +1,8 @@
-/* Intersect: finds what a path's ray hits first. The path goes on to the shading of that hit's class.
+/* Intersect: finds what a path's ray hits first, and sends the path to the stage that shades it.
  * The entry point walks the ray from intersect_begin to intersect_end. */
 #pragma once
 
+#include "kernels/split/flow.h"
 #include "kernels/split/ground.h"
 
 INLINE Ray intersect_begin(const KernelGlobals *kg, const Path *path) {
@@ -14,11 +15,12 @@ INLINE Ray intersect_begin(const KernelGlobals *kg, const Path *path) {
     return ray;
 }
 
-INLINE Hit intersect_end(const KernelGlobals *kg, const Traversal *walk) {
-    Hit hit = walk->hit;
-    if (has_ground(kg) && hit.triangle == HIT_NOTHING && hit.t < FAR) {
-        hit.triangle = HIT_GROUND;
-        hit.shade_class = CLASS_MATTE;
+INLINE Transition intersect_end(const KernelGlobals *kg, const Path *path, const Traversal *walk, Hit *hit) {
+    *hit = walk->hit;
+    /* The ray ended at the ground's plane, so one that met nothing before it has hit the ground. */
+    if (has_ground(kg) && hit->triangle == HIT_NOTHING && hit->t < FAR) {
+        hit->triangle = HIT_GROUND;
+        hit->shade_class = CLASS_MATTE;
     }
-    return hit;
+    return path_shade_hit(path, STAGE_SHADE);
 }

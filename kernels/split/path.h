@@ -15,21 +15,25 @@ enum {
     PATH_GLOSSY_SHIFT = 24,  /* and one for its other reflections; the other bounces were transmissions */
 };
 
-/* Path.address: a pixel of a film, and how the path counts there. */
+/* Path.address: a pixel of a film, how the path counts there, and the stage that it goes to next. */
 enum {
-    ADDRESS_PIXEL_MASK = (1 << 20) - 1,
+    ADDRESS_PIXEL_MASK = (1 << 20) - 1, /* the largest chunk has 2^20 pixels */
     ADDRESS_FILM_SHIFT = 20,
-    ADDRESS_ODD = 1 << 21,   /* of the two halves whose difference measures the noise */
-    ADDRESS_CLEAR = 1 << 22, /* it has no colour, and its red is its alpha */
+    ADDRESS_ODD = 1 << 21,    /* of the two halves whose difference measures the noise */
+    ADDRESS_CLEAR = 1 << 22,  /* it shows a transparent backdrop, and its red holds its alpha */
+    ADDRESS_STAGE_SHIFT = 26, /* only kernels/split/flow.h reads and writes the stage */
+    ADDRESS_STAGE_MASK = 0x1f << ADDRESS_STAGE_SHIFT,
 };
 
-/* Path.pdf, where the ray was not drawn from one. */
+/* Path.pdf of a ray off a mirror or smooth glass, and of one from the camera. Light sampling finds neither.
+ */
 #define PDF_DELTA 0.0f
 #define PDF_CAMERA (-1.0f)
 
 typedef struct Path {
     float3 origin, direction;
-    float start, pdf;
+    float start; /* the distance along the ray at which hits begin to count */
+    float pdf;   /* of its direction, over solid angle */
     float3 throughput, radiance;
     uint32_t flags, address;
     Sequence sequence;
@@ -43,6 +47,7 @@ typedef struct ShadowRay {
     uint32_t seed;
     float3 light;  /* for the path, if nothing is in the way */
     bool inverted; /* or only if something is */
+    bool is_cast;  /* until a stage sets this, the rest means nothing */
 } ShadowRay;
 
 #define SHADOW_INVERTED 0x80000000u
@@ -99,14 +104,20 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
     return path;
 }
 
-INLINE void hit_store(const KernelGlobals *kg, uint32_t slot, Hit hit) {
+/* `stage` is the shading stage that takes it. */
+INLINE void hit_store(const KernelGlobals *kg, uint32_t slot, Hit hit, Stage stage) {
     kg->hit[slot] = FLOAT4(hit.t, hit.barycentric, uint_as_float(hit.triangle));
-    kg->hit_owner[slot] = hit.object * CLASS_COUNT + hit.shade_class;
+    kg->hit_owner[slot] =
+        (hit.object * CLASS_COUNT + hit.shade_class) * SHADING_STAGE_COUNT + (stage - FIRST_SHADING_STAGE);
+}
+
+INLINE Stage hit_stage(const KernelGlobals *kg, uint32_t slot) {
+    return (Stage)(FIRST_SHADING_STAGE + kg->hit_owner[slot] % SHADING_STAGE_COUNT);
 }
 
 INLINE Hit hit_load(const KernelGlobals *kg, uint32_t slot) {
     float4 place = kg->hit[slot];
-    uint32_t owner = kg->hit_owner[slot];
+    uint32_t owner = kg->hit_owner[slot] / SHADING_STAGE_COUNT;
     Hit hit = {place.x, place.yz, float_as_uint(place.w), owner / CLASS_COUNT, owner % CLASS_COUNT};
     return hit;
 }
@@ -125,7 +136,8 @@ INLINE ShadowRay shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *p
            light = kg->shadow_light[slot];
     ShadowRay shadow = {origin.xyz, direction.xyz,
                         origin.w,   float_as_uint(direction.w),
-                        light.xyz,  float_as_uint(light.w) >= SHADOW_INVERTED};
+                        light.xyz,  float_as_uint(light.w) >= SHADOW_INVERTED,
+                        true};
     *path_slot = float_as_uint(light.w) & ~SHADOW_INVERTED;
     return shadow;
 }

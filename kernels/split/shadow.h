@@ -1,4 +1,4 @@
-/* Shadow: finds how much of a sampled light reaches its path, and ends there.
+/* Shadow: finds how much of a sampled light reaches its path. A shadow ray has no next stage.
  * The entry point walks the ray from shadow_begin to shadow_end. */
 #pragma once
 

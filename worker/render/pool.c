@@ -7,9 +7,6 @@
 /* Each smaller pool that is tried is this far below the last, which leaves room for a scene beside it. */
 enum { SHRINK_DIVISOR = 4 };
 
-static const char *const STAGE_NAMES[STAGE_COUNT] = {"generate", "intersect", "sort",
-                                                     "shade",    "shadow",    "accumulate"};
-
 _Static_assert((int)STAGE_COUNT == (int)RENDER_STAGE_COUNT, "the profile has a row for each stage");
 
 static size_t state_bytes(const Pool *pool, uint32_t partition_size) {
@@ -45,8 +42,8 @@ void pool_open(Pool *pool, Device *device, const DeviceInfo *info, bool megakern
                    .size = size,
                    .wanted_paths = size.max_paths,
                    .progress = device_pin(device, MAX_BATCHES_AHEAD * sizeof(Progress))};
-    for (size_t i = 0; i < STAGE_COUNT; i++)
-        pool->stages[i].name = megakernel && i == STAGE_SHADE ? "megakernel" : STAGE_NAMES[i];
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+        pool->stages[stage].name = megakernel && stage == STAGE_SHADE ? "megakernel" : stage_name(stage);
     size_t control_size = sizeof(Progress) + size.partitions * sizeof(Partition);
     pool->buffers[BUFFER_CONTROL] = device_allocate(device, control_size);
     device_zero(device, pool->buffers[BUFFER_CONTROL], 0, control_size);
@@ -134,15 +131,19 @@ void pool_send_batch(Pool *pool) {
         device_peek(pool->device, pool->buffers[BUFFER_CONTROL], &pool->progress[place], sizeof(Progress));
 }
 
-/* Returns the paths that the batch took a vertex further. */
+/* Adds a batch's items to the profile. Returns the paths that it took a vertex further. */
 static uint32_t count_work(Pool *pool, const Progress *progress) {
-    uint32_t generated = progress->generated.value - pool->seen.generated.value;
-    uint32_t traced = progress->traced.value - pool->seen.traced.value;
-    uint32_t shadowed = progress->shadowed.value - pool->seen.shadowed.value;
-    uint32_t items[STAGE_COUNT] = {generated, traced, traced, traced, shadowed, generated};
-    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+#define ADDED(counter) (progress->counter.value - pool->seen.counter.value)
+#define FIXED_ITEMS(id, name, program, counter) ADDED(counter),
+#define SHADING_ITEMS(id, name, queues, features) ADDED(shaded[STAGE_##id - FIRST_SHADING_STAGE]),
+    uint32_t items[STAGE_COUNT] = {STAGE_TABLE(FIXED_ITEMS, SHADING_ITEMS)};
+    uint32_t traced = ADDED(traced), shaded_elsewhere = 0;
+    for (size_t index = 0; index < SHADING_STAGE_COUNT; index++)
+        shaded_elsewhere += ADDED(shaded[index]);
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         pool->stages[stage].items += pool->stages[stage].launches ? items[stage] : 0;
-    pool->batch_rays = (uint64_t)traced + shadowed;
+    pool->stages[STAGE_SHADE].items += (uint64_t)traced - shaded_elsewhere;
+    pool->batch_rays = (uint64_t)traced + ADDED(shadowed);
     pool->seen = *progress;
     return traced;
 }

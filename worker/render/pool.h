@@ -8,12 +8,14 @@
 #include "worker/render/pool_size.h"
 #include "worker/render/stage_profile.h"
 
+/* Two rounds swap the banks twice, so a pause ends within a batch. Eight batches take a path through the
+ * usual number of bounces with no word from the host. */
 enum { BATCH_ROUNDS = 2, MAX_BATCHES_AHEAD = 8 };
 
 /* The kernels for one frame. Those that it does not need are NULL. */
 typedef struct Kernels {
     Kernel *kernels[KERNEL_COUNT];
-    uint32_t stages[KERNEL_COUNT];
+    Stage stages[KERNEL_COUNT];
 } Kernels;
 
 /* In the order of PARAMETERS in kernels/opencl/entry.h. */

@@ -1,0 +1,44 @@
+/* From a row of the table of stages to its function, and a whole path through those functions. */
+#pragma once
+
+#include "kernels/split/accumulate.h"
+#include "kernels/split/generate.h"
+#include "kernels/split/intersect.h"
+#include "kernels/split/shade.h"
+#include "kernels/split/shadow.h"
+
+#define CALL_IF_CHOSEN(id, name, queues, features)                    \
+    if (stage == STAGE_##id && (FEATURES & (features)) == (features)) \
+        return stage_##name(kg, path, hit, shadow);
+
+/* Runs a shading stage. Where `stage` is a constant, the kernel holds that stage alone. */
+INLINE Transition dispatch_shading(const KernelGlobals *kg, Stage stage, Path *path, Hit hit,
+                                   ShadowRay *shadow) {
+    shadow->is_cast = false;
+    STAGE_TABLE(SKIP_STAGE, CALL_IF_CHOSEN)
+    return path_terminate();
+}
+
+typedef struct RayCounts {
+    uint32_t traced, shadowed;
+} RayCounts;
+
+/* Takes one of a film's paths through all its stages, with no queues, and adds its rays to `counts`. */
+INLINE void trace_whole_path(const KernelGlobals *kg, uint32_t film, uint32_t index, RayCounts *counts) {
+    Path path;
+    Transition next = stage_generate(kg, film, index, &path);
+    for (; !transition_terminates(next); counts->traced++) {
+        Traversal walk;
+        Hit hit;
+        ShadowRay shadow;
+        traverse(kg, &walk, intersect_begin(kg, &path), false);
+        next = intersect_end(kg, &path, &walk, &hit);
+        next = dispatch_shading(kg, next.stage, &path, hit, &shadow);
+        if (shadow.is_cast) {
+            traverse(kg, &walk, shadow_begin(&shadow), true);
+            path.radiance += shadow_end(&shadow, &walk);
+            counts->shadowed++;
+        }
+    }
+    stage_accumulate(kg, &path);
+}

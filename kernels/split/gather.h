@@ -1,0 +1,57 @@
+/* The light that a path finds by hitting it: the sky, the suns and surfaces that emit. Each is weighed
+ * against the chance that the path's last vertex found the same light with a shadow ray (direct_light.h). */
+#pragma once
+
+#include "kernels/light/lights.h"
+#include "kernels/split/path.h"
+
+/* Sheaf's own clamp limits the largest channel, of light that had bounced before it reached the first
+ * rough surface. Cycles' two limit the mean of the channels, and count any second bounce as indirect. */
+INLINE float3 clamp_light(const KernelGlobals *kg, float3 light, bool past_rough, bool past_first_bounce) {
+    const SceneData *scene = kg->scene;
+    float peak = max_component(light), mean = average(light),
+          limit = past_first_bounce ? scene->indirect_clamp : scene->direct_clamp;
+    if (past_rough && peak > scene->clamp)
+        return light * minf(scene->clamp * reciprocal(peak), limit * reciprocal(mean));
+    return mean > limit ? light * (limit * reciprocal(mean)) : light;
+}
+
+INLINE void gather(const KernelGlobals *kg, Path *path, float3 light) {
+    path->radiance +=
+        clamp_light(kg, path->throughput * light, path->flags & PATH_INDIRECT, path_bounces(path) > 1);
+}
+
+/* The point that sampled the lights last. */
+INLINE Receiver last_receiver(const Path *path) {
+    Receiver receiver = {path->origin,
+                         path->last_normal ? direction_unpack(path->last_normal) : FLOAT3(0.0f)};
+    return receiver;
+}
+
+INLINE void gather_sky(const KernelGlobals *kg, Path *path) {
+    if (kg->scene->transparent && path_is_unscattered(path)) {
+        path->address |= ADDRESS_CLEAR;
+        return;
+    }
+    bool weighed = path->pdf > 0.0f && samples_sky(kg);
+    float2 uv = weighed || kg->scene->sky.width ? sky_uv(&kg->scene->sky, path->direction) : FLOAT2(0.0f);
+    float weight = weighed
+                       ? mis_weight(path->pdf, light_pdf_of_sky(kg, last_receiver(path), path->direction, uv))
+                       : 1.0f;
+    gather(kg, path, sky_radiance(kg, uv) * weight);
+    if (path->pdf == PDF_DELTA)
+        gather(kg, path, suns_radiance(kg, path->direction));
+}
+
+INLINE void gather_emission(const KernelGlobals *kg, Path *path, const Vertex *vertex,
+                            GLOBAL const Material *material, float3 colour) {
+    if (material->flags & MATERIAL_UNLIT) {
+        gather(kg, path, colour);
+    } else if (max_component(VECTOR(material->emission)) > 0.0f &&
+               (vertex->front || material->flags & MATERIAL_DOUBLE_SIDED)) {
+        float weight = 1.0f;
+        if (path->pdf > 0.0f)
+            weight = mis_weight(path->pdf, light_pdf_of_emitter(kg, last_receiver(path), vertex));
+        gather(kg, path, emission_at(kg, vertex->point, material) * weight);
+    }
+}
