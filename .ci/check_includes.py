@@ -35,11 +35,10 @@ LIBRARY_USERS = {
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 # Folders in which no module may be part of a circle. More can be named on the command line.
-WITHOUT_CIRCLES = ("common/base/", "common/job/", "common/net/", "coordinator/dashboard/", "coordinator/pixels/",
-                   "coordinator/port/", "kernels/")
+WITHOUT_CIRCLES = ("common/base/", "common/job/", "common/net/", "coordinator/", "kernels/")
 
 COMMENT_OR_LITERAL = re.compile(r'''/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''', re.DOTALL)
-# A function or a variable with external linkage. The formatter begins each definition, and little else, in column 0.
+# Of a function or a variable with external linkage. The formatter begins each one in the first column.
 DEFINITION = re.compile(r"^(?!(?:\w+\(\d+\) )?(?:static|typedef|namespace|template)\b)"
                         r"\w[\w *]*?[ *\n](\w+)(?:\([^;{]*\)\s*\{|(?:\[\w*\])* =)", re.MULTILINE)
 DIRECTIVE_OR_LINKAGE = re.compile(r"^#(?:.*\\\n)*.*|^extern +\{", re.MULTILINE)

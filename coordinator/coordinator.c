@@ -2,7 +2,7 @@
 #include "coordinator/coordinator.h"
 
 #include <dirent.h>
-#include <sodium.h>
+#include <pthread.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -10,16 +10,24 @@
 #include "coordinator/disk.h"
 #include "coordinator/serve/server.h"
 #include "coordinator/store/inspection.h"
+#include "coordinator/store/job_rows.h"
 
-#define ADOPTION_SECONDS 1.0 /* after a restart, for workers to come back with what they hold */
-#define HOUSEKEEPING_SECONDS 1.0
-#define ASSET_SWEEP_SECONDS (24 * 3600.0)
-#define BURST_SECONDS 0.005 /* of reading messages, before anything else gets a turn */
-#define DISPATCH_SHARE 0.2  /* the most of the loop's time that goes on ticks out of turn */
+/* Messages are read for so long before anything else gets a turn: a small part of the scheduler's tick. */
+#define BURST_SECONDS 0.005
 
-static void read_clock(Coordinator *self) {
-    self->scheduler.now = self->sessions.now = clock_seconds();
-}
+struct Coordinator {
+    char *folder, *dashboard;
+    int lock;
+    FarmKeys keys;
+    Sessions sessions;
+    Server *server;
+
+    /* Other threads use these. */
+    int stop; /* an eventfd */
+    Mailbox *asks, *answers;
+    pthread_mutex_t ask_lock;
+    bool asks_closed;
+};
 
 /* Whatever the database does not name was never committed, or is no longer needed. */
 static void sweep_spools(const char *folder, Database *database) {
@@ -35,8 +43,7 @@ static void sweep_spools(const char *folder, Database *database) {
 }
 
 /* A closed farm's folder is made for it, and may have been left half deleted, so it is not inspected. */
-static Database *open_folder(Coordinator *self, Error *error) {
-    bool trusted = self->scheduler.closed;
+static Database *open_folder(Coordinator *self, bool trusted, Error *error) {
     self->lock = trusted || inspect_folder(self->folder, error) ? disk_claim(self->folder, error) : -1;
     Database *database = self->lock >= 0 ? database_open(self->folder, error) : NULL;
     if (database && (trusted || inspect_store(self->folder, database, error)) &&
@@ -46,28 +53,16 @@ static Database *open_folder(Coordinator *self, Error *error) {
     return NULL;
 }
 
-static bool read_back(Coordinator *self, Database *database, Error *error) {
+static bool start_server(Coordinator *self, const CoordinatorOptions *options, Error *error) {
+    bool closed = !options->listen;
+    Database *database = open_folder(self, closed, error);
+    if (!database)
+        return false;
     sweep_spools(self->folder, database);
-    self->last_spool = rows_last_spool(database);
-    self->scheduler.drained = rows_drained(database);
-    JobIds ids = rows_current_jobs(database, ENDED_JOBS_SHOWN);
-    StoredJob *jobs = NEW_ARRAY(StoredJob, ids.count);
-    for (size_t i = 0; i < ids.count; i++)
-        if (!rows_load_job(database, ids.items[i], &jobs[i], error) && !database_has_failed(database))
-            log_warning("%s", error->message);
-    bool read = database_end(database, error);
-    self->lanes = lanes_new(self->folder, database, self->returns);
-    for (size_t i = 0; i < ids.count; i++) {
-        FarmJob *job = read && jobs[i].job ? jobs_enter(self, &jobs[i])->job : NULL;
-        if (job)
-            scheduler_settle(&self->scheduler, job);
-        if (job && job->record.state == JOB_RUNNING && !self->scheduler.closed)
-            self->scheduler.held_until = self->scheduler.now + ADOPTION_SECONDS;
-        stored_job_free(&jobs[i]);
-    }
-    free(jobs);
-    free(ids.items);
-    return read;
+    uint64_t asset_limit = options->asset_limit ? options->asset_limit : COORDINATOR_DEFAULT_ASSET_LIMIT;
+    self->server = server_new(
+        &(ServerOptions){self->folder, &self->sessions, &self->keys, asset_limit, closed}, database, error);
+    return self->server;
 }
 
 static bool open_port(Coordinator *self, const CoordinatorOptions *options, Error *error) {
@@ -80,33 +75,15 @@ static bool open_port(Coordinator *self, const CoordinatorOptions *options, Erro
     return true;
 }
 
-/* Far from any that an earlier coordinator reached. */
-static uint64_t random_start(void) {
-    uint64_t start;
-    randombytes_buf(&start, sizeof start);
-    return (start >> 2) + 1;
-}
-
 Coordinator *coordinator_new(const CoordinatorOptions *options, Error *error) {
     Coordinator *self = NEW(Coordinator);
     self->folder = string_copy(options->folder);
-    self->asset_limit = options->asset_limit ? options->asset_limit : COORDINATOR_DEFAULT_ASSET_LIMIT;
     self->keys = keys_generate();
-    self->last_revision = random_start();
-    self->returns = mailbox_new();
     self->asks = mailbox_new();
     self->answers = mailbox_new();
     self->stop = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     pthread_mutex_init(&self->ask_lock, NULL);
-    SchedulerHooks hooks = {self,           workers_grant,   workers_revoke, records_changed,
-                            spools_discard, records_failure, records_note};
-    scheduler_init(&self->scheduler, &hooks, random_start());
-    self->scheduler.closed = !options->listen;
-    read_clock(self);
-    self->started = self->scheduler.last_tick = self->scheduler.now;
-
-    Database *database = open_folder(self, error);
-    if (database && read_back(self, database, error) && open_port(self, options, error))
+    if (start_server(self, options, error) && open_port(self, options, error))
         return self;
     coordinator_free(self);
     return NULL;
@@ -115,69 +92,28 @@ Coordinator *coordinator_new(const CoordinatorOptions *options, Error *error) {
 static void take_asks(Coordinator *self) {
     for (Message *ask; (ask = mailbox_take(self->asks, 0));) {
         Session *session = session_of_asker(self->answers);
-        requests_take(self, session, ask);
+        server_take(self->server, session, ask);
         session_release(session);
     }
 }
 
 static void take_messages(Coordinator *self) {
-    double until = self->scheduler.now + BURST_SECONDS;
+    double now = server_read_clock(self->server), until = now + BURST_SECONDS;
     Session *session;
     Message *message;
-    while (self->scheduler.now < until && sessions_receive(&self->sessions, &session, &message)) {
-        if (message)
-            requests_take(self, session, message);
-        workers_reap(self);
-        read_clock(self);
+    while (now < until && sessions_receive(&self->sessions, &session, &message)) {
+        server_take(self->server, session, message);
+        now = server_read_clock(self->server);
     }
 }
 
-static void keep_house(Coordinator *self) {
-    double now = self->scheduler.now;
-    sessions_beat(&self->sessions);
-    workers_reap(self);
-    tasks_tend(self);
-    spools_tend(self);
-    followers_tend(self);
-    if (now >= self->next_housekeeping) {
-        self->next_housekeeping = now + HOUSEKEEPING_SECONDS;
-        jobs_evict_idle(self);
-    }
-    if (now >= self->next_asset_sweep) {
-        self->next_asset_sweep = now + ASSET_SWEEP_SECONDS;
-        assets_sweep_later(self);
-    }
-}
-
-/* Gives the time at which the scheduler is next due. */
-static double tend_scheduler(Coordinator *self) {
-    Scheduler *scheduler = &self->scheduler;
-    double due =
-        scheduler->last_tick + fmax(self->tick_cost / DISPATCH_SHARE, scheduler->dirty ? 0 : TICK_SECONDS);
-    if (scheduler->now < due)
-        return due;
-    scheduler_tick(scheduler);
-    self->tick_cost = clock_seconds() - scheduler->now;
-    return scheduler->now;
-}
-
-/* Says goodbye, and sees what has been received onto the disk. */
 static void wind_down(Coordinator *self) {
-    self->stopping = true;
+    server_stop(self->server);
     pthread_mutex_lock(&self->ask_lock);
     self->asks_closed = true;
     pthread_mutex_unlock(&self->ask_lock);
     take_asks(self);
-    sessions_end_all(&self->sessions, ANY_CLIENT);
-    workers_reap(self);
-    if (self->lanes)
-        lanes_give_up(self->lanes);
-    while (self->lanes && (self->tasks_out || self->holding || self->followers)) {
-        followers_tend(self);
-        spools_tend(self);
-        tasks_tend(self);
-        tasks_take_back(self, self->tasks_out ? TICK_SECONDS : 0);
-    }
+    server_finish(self->server);
 }
 
 void coordinator_run(Coordinator *coordinator) {
@@ -187,32 +123,29 @@ void coordinator_run(Coordinator *coordinator) {
         [STOP] = {NULL, coordinator->stop, ZMQ_POLLIN, 0},
         [GUARD] = {listener->guard, -1, ZMQ_POLLIN, 0},
         [ROUTER] = {listener->router, -1, ZMQ_POLLIN, 0},
-        [RETURNS] = {NULL, mailbox_descriptor(coordinator->returns), ZMQ_POLLIN, 0},
+        [RETURNS] = {NULL, server_descriptor(coordinator->server), ZMQ_POLLIN, 0},
         [ASKS] = {NULL, mailbox_descriptor(coordinator->asks), ZMQ_POLLIN, 0},
     };
     double due = 0;
     while (!items[STOP].revents) {
-        zmq_poll(items, COUNT, (long)ceil(fmin(fmax(due - clock_seconds(), 0), TICK_SECONDS) * 1000));
-        read_clock(coordinator);
+        zmq_poll(items, COUNT, (long)ceil(fmax(due - clock_seconds(), 0) * 1000));
+        server_read_clock(coordinator->server);
         if (items[GUARD].revents)
             listener_guard(listener);
-        tasks_take_back(coordinator, 0);
+        server_take_back_tasks(coordinator->server);
         take_asks(coordinator);
         take_messages(coordinator);
-        keep_house(coordinator);
-        due = tend_scheduler(coordinator);
+        due = server_tend(coordinator->server);
     }
     wind_down(coordinator);
 }
 
 void coordinator_free(Coordinator *coordinator) {
-    wind_down(coordinator);
-    jobs_free_all(coordinator);
-    if (coordinator->lanes)
-        lanes_free(coordinator->lanes);
+    if (coordinator->server) {
+        wind_down(coordinator);
+        server_free(coordinator->server);
+    }
     listener_close(&coordinator->sessions.listener);
-    scheduler_destroy(&coordinator->scheduler);
-    mailbox_free(coordinator->returns);
     mailbox_free(coordinator->asks);
     mailbox_free(coordinator->answers);
     pthread_mutex_destroy(&coordinator->ask_lock);
@@ -235,6 +168,7 @@ FarmKey coordinator_key(const Coordinator *coordinator, Role role) {
 void coordinator_set_dashboard(Coordinator *coordinator, const char *address) {
     free(coordinator->dashboard);
     coordinator->dashboard = string_copy(address);
+    server_set_dashboard(coordinator->server, coordinator->dashboard);
 }
 
 Message *coordinator_ask(Coordinator *coordinator, const Message *request, MessageType expected,

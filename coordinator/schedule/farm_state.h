@@ -1,4 +1,4 @@
-/* What the scheduler knows. Others may read these; only the functions of scheduler.h change them.
+/* What the scheduler knows. Others may read these; only the modules of this folder change them.
  * Rates are in the work pool's units a second, and times are whatever clock the scheduler is handed. */
 #pragma once
 
@@ -6,26 +6,35 @@
 #include "common/net/message.h"
 #include "coordinator/schedule/work_pool.h"
 
+/* The longest time between two ticks: a small part of a chunk, so that nothing waits long to be noticed. */
+#define TICK_SECONDS 0.05
+
 typedef struct FarmJob FarmJob;
 typedef struct FarmWorker FarmWorker;
 typedef struct FarmDevice FarmDevice;
+typedef struct LeaseRules LeaseRules;
 
-enum { PACES_KEPT = 4, SCENES_KEPT = 4, FAULTS_KEPT = 64 };
+enum {
+    PACES_KEPT = 4,   /* a device seldom alternates between more jobs; one more is only measured again */
+    SCENES_KEPT = 4,  /* a guess at how many scenes a worker still has in memory */
+    FAULTS_KEPT = 64, /* many times the witnesses that it takes to blame a job */
+};
 
 typedef struct Lease {
     uint64_t id;
     LeaseKind kind;
+    const LeaseRules *rules; /* of its kind */
     FarmJob *job;
     FarmWorker *worker;
-    FarmDevice *device;      /* NULL for denoising */
-    Chunk chunk;             /* for denoising, only its frame */
+    FarmDevice *device;      /* only for a kind that runs on a device */
+    Chunk chunk;             /* likewise its range */
     uint64_t size, received; /* bytes of its result */
     double since;            /* when it was granted, or its result began to arrive */
     double charge;           /* what its job has paid for it */
     bool queued;             /* at its device: none of its result has come */
     bool contested;          /* another lease may cover some of its blocks */
     bool duplicated;         /* a later one covers all that is missing of them */
-    uint8_t *denoised;       /* gathers a denoised frame; freed with the lease */
+    uint8_t *gathered;       /* the result so far, where its kind stores it whole; freed with the lease */
     struct Lease *device_prev, *device_next, *job_prev, *job_next;
     UT_hash_handle hh; /* among its worker's */
 } Lease;
@@ -82,17 +91,23 @@ struct FarmDevice {
     Refusal *refusals;
 };
 
+/* How a worker stands with one kind of lease. */
+typedef struct WorkerKind {
+    bool offered;
+    uint32_t leases;   /* that it holds */
+    double not_before; /* after a failure; devices have `aside_until` instead */
+} WorkerKind;
+
 struct FarmWorker {
     uint64_t run;
     Name name, renderer;
     ARRAY(Name) tags;
-    bool can_denoise, drained;
+    WorkerKind kinds[LEASE_KIND_COUNT];
+    bool drained;
     char *unavailable; /* NULL while it takes work */
     FarmDevice *devices;
     uint32_t device_count;
-    Lease *leases; /* by id */
-    uint32_t denoising;
-    double denoise_after;
+    Lease *leases;            /* by id */
     Hash scenes[SCENES_KEPT]; /* that it has had leases for, the latest first */
     void *context;            /* the scheduler's owner's */
     FarmWorker *prev, *next;
@@ -149,7 +164,9 @@ struct FarmJob {
 
     Submitter *submitter; /* NULL unless the job is queued or running, and so in the scheduler's list */
     FarmJob *prev, *next, *own_prev, *own_next; /* there, and in its submitter's */
+    LeaseKind device_kind;                      /* of the leases that devices get */
     Lease *leases;
+    uint32_t host_leases;          /* those among them that run on no device */
     double usage;                  /* the farm's time that it has had, fading */
     double capacity, cpu_capacity; /* the summed rates of the devices that could take it */
     double capacity_until;
@@ -157,7 +174,7 @@ struct FarmJob {
     double straggler_found;
 
     ARRAY(Fault) faults;
-    uint32_t denoise_faults;
+    uint32_t host_faults;   /* of leases that run on no device, since the last good result of one */
     uint32_t trial_results; /* that it must give, one worker at a time, after a crash */
     uint64_t trial_run;     /* the worker that it is being tried on */
     bool trial_for_hang;
@@ -187,7 +204,8 @@ typedef struct SchedulerHooks {
 
 typedef struct Scheduler {
     SchedulerHooks hooks;
-    bool closed; /* no other worker can come */
+    const LeaseRules *const *rules; /* by kind */
+    bool closed;                    /* no other worker can come */
     double now, last_tick;
     bool dirty;         /* a tick would hand out work */
     bool outranking;    /* a job may outrank leases that devices have not begun */
@@ -208,3 +226,30 @@ typedef struct Scheduler {
     double throttled;                     /* when the budget for those last held a lease back */
     uint64_t paths, chunks, adopted, duplicated;
 } Scheduler;
+
+/* Why something waits or has failed, in words for a user. It has room for an Error and a worker's name. */
+typedef struct Reason {
+    char text[768];
+} Reason;
+
+Reason reason_format(const char *format, ...) PRINTF_LIKE(1);
+
+/* The text, which may be NULL, cut to fit and made printable. */
+Name name_of(const char *text);
+
+/* Replaces a string that may be NULL with a copy of one that may be NULL. */
+void replace_text(char **place, const char *text);
+
+/* The scheduler's owner makes and frees jobs. This takes the description. */
+FarmJob *farm_job_new(const JobRecord *record, Job *description);
+void farm_job_free(FarmJob *job);
+
+Run farm_job_frames(const FarmJob *job);
+void farm_job_forget_failures(FarmJob *job);
+
+/* Adds a line to the job's log, through the `note` hook. `worker` may be NULL. */
+void farm_job_log(Scheduler *scheduler, FarmJob *job, LogLevel level, const FarmWorker *worker,
+                  const char *format, ...) PRINTF_LIKE(5);
+
+/* NULL unless the worker holds a lease with this id. */
+Lease *farm_worker_lease(const FarmWorker *worker, uint64_t id);

@@ -1,15 +1,33 @@
-/* Tells a bad job from a bad worker, and deals with each. */
-#include "coordinator/schedule/internal.h"
+#include "coordinator/schedule/faults.h"
 
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+#include <utlist.h>
+
+#include "coordinator/schedule/jobs.h"
+#include "coordinator/schedule/lease_rules.h"
+#include "coordinator/schedule/leases.h"
+#include "coordinator/schedule/placement.h"
+#include "coordinator/schedule/reasons.h"
+#include "coordinator/schedule/refusals.h"
+
+/* The time for which a device is set aside doubles with each fault in a row. One fault costs little, and a
+ * broken device is still tried every ten minutes, in case it has been mended. */
 #define FIRST_ASIDE_SECONDS 5.0
-#define LONGEST_ASIDE_SECONDS 600.0
-#define DENOISE_SECONDS 1800.0
+#define MAX_ASIDE_SECONDS 600.0
+
+/* A lease on a host reports no progress, so it is given far longer than the largest frame takes. */
+#define HOST_LEASE_SECONDS 1800.0
 
 enum {
-    WITNESSES = 3,     /* workers that must fail at one chunk before the job is blamed */
-    MOST_CRASHES = 3,  /* or hangs, with no result between them */
-    MOST_STALLS = 3,   /* likewise, on the only worker */
+    WITNESSES = 3,     /* workers that must fail at one chunk before the job is blamed: two may be chance */
+    MAX_CRASHES = 3,   /* or hangs, with no result between them */
+    MAX_STALLS = 3,    /* likewise, on the only worker */
     TRIAL_RESULTS = 8, /* after which a job that crashed a worker has the whole farm again */
+
+    /* `sheaf render` has a user waiting, who is told after half a minute that there is no room. */
+    TRIES_IN_CLOSED_FARM = 5,
 };
 
 static void put_aside(Scheduler *scheduler, FarmDevice *device, double seconds, const char *text) {
@@ -77,16 +95,16 @@ static void pardon_witnesses(Scheduler *scheduler, const FarmJob *job, Chunk chu
 
 static void blame(Scheduler *scheduler, FarmJob *job, FarmDevice *device, Chunk chunk, bool stalled,
                   const char *text) {
-    double seconds = fmin(ldexp(FIRST_ASIDE_SECONDS, MIN(device->strikes, 16)), LONGEST_ASIDE_SECONDS);
+    double seconds = fmin(ldexp(FIRST_ASIDE_SECONDS, MIN(device->strikes, 16)), MAX_ASIDE_SECONDS);
     /* One worker's word is enough where it has rendered something else since the same fault. A device that
      * comes back from each stall is only slow, and so is not at fault either. */
     bool device_is_sound = faults_met_at(device, job, chunk.frame) &&
-                           (!device->strikes || (stalled && device->strikes + 1 >= MOST_STALLS));
+                           (!device->strikes || (stalled && device->strikes + 1 >= MAX_STALLS));
     device->strikes++;
     device->faulted_job = job->record.id;
     device->faulted_scene = job_series(job->description, chunk.frame)->first_frame;
-    job_log(scheduler, job, LOG_LEVEL_WARNING, device->worker, "%s is set aside for %.0f s: %s",
-            device->name.text, seconds, text);
+    farm_job_log(scheduler, job, LOG_LEVEL_WARNING, device->worker, "%s is set aside for %.0f s: %s",
+                 device->name.text, seconds, text);
     put_aside(scheduler, device, seconds, text);
     if (is_fault_of_job(scheduler, job, (Fault){chunk, device->worker->run}, device_is_sound)) {
         pardon_witnesses(scheduler, job, chunk);
@@ -98,37 +116,72 @@ void faults_set_aside(Scheduler *scheduler, FarmDevice *device, const char *text
     blame(scheduler, device->queue->job, device, device->queue->chunk, true, text);
 }
 
-static void denoising_failed(Scheduler *scheduler, FarmJob *job, FarmWorker *worker, uint32_t frame,
-                             const char *text) {
-    job_log(scheduler, job, LOG_LEVEL_WARNING, worker, "denoising failed: %s", text);
-    worker->denoise_after = scheduler->now + FIRST_ASIDE_SECONDS;
-    if (++job->denoise_faults >= WITNESSES) {
-        job->denoise_faults = 0;
-        job_fail_scene(scheduler, job, frame, ERROR_FAILED, text);
+static void host_lease_failed(Scheduler *scheduler, const Lease *lease, const char *text) {
+    FarmJob *job = lease->job;
+    farm_job_log(scheduler, job, LOG_LEVEL_WARNING, lease->worker, "%s failed: %s", lease->rules->activity,
+                 text);
+    lease->worker->kinds[lease->kind].not_before = scheduler->now + FIRST_ASIDE_SECONDS;
+    if (++job->host_faults >= WITNESSES) {
+        job->host_faults = 0;
+        job_fail_scene(scheduler, job, lease->chunk.frame, ERROR_FAILED, text);
+    }
+}
+
+/* A job of one scene can wait for a larger worker to come. In a batch, that would hold up the other scenes,
+ * and to a closed farm none can come. */
+static bool is_hopeless(const Scheduler *scheduler, const FarmJob *job) {
+    for (const FarmWorker *worker = scheduler->workers; worker; worker = worker->next) {
+        for (const FarmDevice *device = worker->devices; device < worker->devices + worker->device_count;
+             device++) {
+            Obstacle obstacle = placement_obstacle(scheduler, job, device);
+            const Refusal *refusal = refusal_find(job, device);
+            if (obstacle > OBSTACLE_TOO_LARGE &&
+                !(scheduler->closed && refusal && refusal->tries >= TRIES_IN_CLOSED_FARM))
+                return false;
+        }
+    }
+    return scheduler->closed || job->description->series.count > 1;
+}
+
+static void device_lacks_room(Scheduler *scheduler, FarmJob *job, FarmDevice *device, uint32_t frame,
+                              ReleaseCause cause, const char *text) {
+    const Series *series = job_series(job->description, frame);
+    Run frames = {series->first_frame, series->frame_count};
+    refusals_add(scheduler, job, device, frames, cause, text);
+    /* The device's other leases of the scene would each come back as one more try. */
+    for (Lease *lease = device->queue, *next; lease; lease = next) {
+        next = lease->device_next;
+        if (lease->job == job && run_overlap(frames, (Run){lease->chunk.frame, 1}).count)
+            lease_revoke(scheduler, lease);
+    }
+    job->capacity_until = -INFINITY;
+    if (is_hopeless(scheduler, job)) {
+        job_fail_scene(scheduler, job, frame, ERROR_TOO_LARGE, text);
+        refusals_expire(job);
     }
 }
 
 void scheduler_release(Scheduler *scheduler, Lease *lease, ReleaseCause cause, const char *text) {
-    FarmJob *job = lease->job;
-    FarmWorker *worker = lease->worker;
-    FarmDevice *device = lease->device;
-    Chunk chunk = lease->chunk;
+    const Lease ended = *lease;
+    FarmJob *job = ended.job;
+    FarmDevice *device = ended.device;
+    Chunk chunk = ended.chunk;
     lease_cancel(scheduler, lease);
     if (cause == RELEASE_RETURNED || cause == RELEASE_ASSET || cause > RELEASE_NO_ROOM)
         return;
     if (cause == RELEASE_INPUT) {
         job_fail_scene(scheduler, job, chunk.frame, ERROR_INPUT, text);
-    } else if (!device) {
-        denoising_failed(scheduler, job, worker, chunk.frame, text);
+    } else if (!ended.rules->on_device) {
+        host_lease_failed(scheduler, &ended, text);
     } else if (cause == RELEASE_TOO_LARGE || cause == RELEASE_HOST_TOO_SMALL || cause == RELEASE_NO_ROOM) {
-        refusals_add(scheduler, job, device, chunk.frame, cause, text);
+        device_lacks_room(scheduler, job, device, chunk.frame, cause, text);
     } else if (cause == RELEASE_DEVICE) {
         blame(scheduler, job, device, chunk, false, text);
     } else if (scheduler->closed) {
         job_fail(scheduler, job, ERROR_DISK, text);
     } else {
         if (!device->error || strcmp(device->error, text) != 0)
-            job_log(scheduler, job, LOG_LEVEL_WARNING, worker, "%s", text);
+            farm_job_log(scheduler, job, LOG_LEVEL_WARNING, ended.worker, "%s", text);
         put_aside(scheduler, device, FIRST_ASIDE_SECONDS, text);
     }
 }
@@ -139,7 +192,8 @@ void scheduler_crashed(Scheduler *scheduler, FarmJob *job, const FarmWorker *wor
     const char *verb = join->hung ? "hung" : "crashed";
     if (!job->submitter || frame >= job->description->frame_count || run_set_has(&job->pool.failed, frame))
         return;
-    job_log(scheduler, job, LOG_LEVEL_WARNING, worker, "the worker %s on this job: %s", verb, join->crash);
+    farm_job_log(scheduler, job, LOG_LEVEL_WARNING, worker, "the worker %s on this job: %s", verb,
+                 join->crash);
     /* Where others rendered the job while this device stood still, the driver is the likelier cause. */
     if (join->hung && job->meter.work > 0 && scheduler->now - job->meter.last < STALL_SECONDS)
         return;
@@ -148,15 +202,15 @@ void scheduler_crashed(Scheduler *scheduler, FarmJob *job, const FarmWorker *wor
         return;
     job_revoke_leases(scheduler, job, (Run){0, job->description->frame_count});
     job->trial_run = 0;
-    if (++job->record.crashes < MOST_CRASHES) {
+    if (++job->record.crashes < MAX_CRASHES) {
         job->trial_results = TRIAL_RESULTS;
         job->trial_for_hang = join->hung;
         scheduler->hooks.changed(scheduler->hooks.context, job);
         return;
     }
     job->record.crashes = job->trial_results = 0;
-    char *reason = string_format("it %s a worker %d times, last %s: %s", verb, MOST_CRASHES,
-                                 worker->name.text, join->crash);
+    char *reason = string_format("it %s a worker %d times, last %s: %s", verb, MAX_CRASHES, worker->name.text,
+                                 join->crash);
     job_fail_scene(scheduler, job, frame, ERROR_FAILED, reason);
     free(reason);
 }
@@ -177,15 +231,15 @@ static void settle_in_closed_farm(Scheduler *scheduler, FarmJob *job) {
         return;
     if (obstacle == OBSTACLE_RENDERER)
         job_unbind(scheduler, job);
-    else if (obstacle == OBSTACLE_TAGS || placement_lacks_denoiser(scheduler, job))
+    else if (obstacle == OBSTACLE_TAGS || obstacle == OBSTACLE_KIND || placement_missing_kind(scheduler, job))
         job_fail(scheduler, job, ERROR_INPUT, scheduler_job_reason(scheduler, job).text);
     else if (obstacle == OBSTACLE_SET_ASIDE && !has_fit_device(scheduler))
         job_fail(scheduler, job, ERROR_DEVICE, nearest->error);
 }
 
-static Lease *find_stuck_denoising(const Scheduler *scheduler, const FarmJob *job) {
-    for (Lease *lease = job->pool.noisy.total ? job->leases : NULL; lease; lease = lease->job_next)
-        if (!lease->device && scheduler->now - lease->since > DENOISE_SECONDS)
+static Lease *find_expired_lease(const Scheduler *scheduler, const FarmJob *job) {
+    for (Lease *lease = job->host_leases ? job->leases : NULL; lease; lease = lease->job_next)
+        if (!lease->rules->on_device && scheduler->now - lease->since > HOST_LEASE_SECONDS)
             return lease;
     return NULL;
 }
@@ -197,7 +251,7 @@ void faults_look_for_trouble(Scheduler *scheduler) {
         if (!job->leases && !job->record.totals.result_bytes)
             job->record.renderer.text[0] = '\0';
         refusals_expire(job);
-        Lease *stuck = find_stuck_denoising(scheduler, job);
+        Lease *stuck = find_expired_lease(scheduler, job);
         if (stuck) {
             scheduler->hooks.revoke(scheduler->hooks.context, stuck);
             scheduler_release(scheduler, stuck, RELEASE_DEVICE, "it gave no result in half an hour");

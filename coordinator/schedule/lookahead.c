@@ -1,5 +1,9 @@
-/* What a worker is told to prepare beyond the leases that it holds. */
-#include "coordinator/schedule/internal.h"
+#include "coordinator/schedule/lookahead.h"
+
+#include <math.h>
+
+#include "coordinator/schedule/lease_rules.h"
+#include "coordinator/schedule/pace.h"
 
 /* The first frame of the next scene, if the farm will soon be there and this device will have a part in it.
  */
@@ -17,7 +21,8 @@ static bool find_next_scene(const Job *job, uint32_t current, double frames_soon
 bool scheduler_next_frame(const Scheduler *scheduler, const Lease *lease, uint32_t *frame) {
     const FarmJob *job = lease->job;
     const WorkPool *pool = &job->pool;
-    if (!lease->device || !pool->waiting.total || job->trial_results || !pace_find(lease->device, job))
+    if (!lease->rules->on_device || !pool->waiting.total || job->trial_results ||
+        !pace_find(lease->device, job))
         return false;
     double rate = pace_rate(lease->device, job), farm_rate = fmax(scheduler->total_rate, rate);
     double frames_soon = LOOKAHEAD_SECONDS * farm_rate / ((double)pool->waiting_work / pool->waiting.total);

@@ -1,14 +1,23 @@
-/* How fast devices and jobs go, and what that says of the future. */
-#include "coordinator/schedule/internal.h"
+#include "coordinator/schedule/pace.h"
 
-#define PACE_MEMORY 0.9 /* what is left of earlier chunks' weight after each new one */
+#include <math.h>
+#include <string.h>
+
+/* What is left of earlier chunks' weight after each new one, so that a rate is that of the last ten or so. */
+#define PACE_MEMORY 0.9
+
+/* The time constant of a device's busy share: several chunks, so that one late result does not swing it. */
 #define BUSY_MEMORY_SECONDS 5.0
-#define METER_SETTLING_SECONDS 2.0
-#define SHORTEST_CHUNK_SECONDS 1e-5
-#define LONGEST_CLAIM_SECONDS 1e6
 
-static double believable(double seconds) {
-    return fmin(fmax(seconds, 0), LONGEST_CLAIM_SECONDS);
+/* After the farm changes, a job's earlier rate stands in until every device has had time for two chunks. */
+#define METER_SETTLING_SECONDS 2.0
+
+/* Bounds on the times that a worker reports, which keep rates and sums finite whatever it says. */
+#define MIN_REPORTED_SECONDS 1e-5
+#define MAX_REPORTED_SECONDS 1e6
+
+static double clamp_reported(double seconds) {
+    return fmin(fmax(seconds, 0), MAX_REPORTED_SECONDS);
 }
 
 const Pace *pace_find(const FarmDevice *device, const FarmJob *job) {
@@ -76,8 +85,9 @@ void pace_measure(Scheduler *scheduler, const Lease *lease, const ResultMessage 
     FarmDevice *device = lease->device;
     JobTotals *totals = &lease->job->record.totals;
     double work = (double)chunk_work(lease->chunk),
-           seconds = fmax(believable(result->seconds), SHORTEST_CHUNK_SECONDS);
-    double loading = believable(result->load_seconds), compiling = believable(result->compile_seconds);
+           seconds = fmax(clamp_reported(result->seconds), MIN_REPORTED_SECONDS);
+    double loading = clamp_reported(result->load_seconds),
+           compiling = clamp_reported(result->compile_seconds);
 
     Pace *pace = bring_to_front(device, lease->job);
     pace->work = pace->work * PACE_MEMORY + work;
@@ -88,7 +98,7 @@ void pace_measure(Scheduler *scheduler, const Lease *lease, const ResultMessage 
     device->rate = pace->work / pace->seconds;
     device->power = fmax(device->power, device->rate);
     measure_busy_share(device, scheduler->now, seconds, loading + compiling);
-    measure_job(scheduler, lease->job, work, scheduler->now - believable(result->age));
+    measure_job(scheduler, lease->job, work, scheduler->now - clamp_reported(result->age));
 
     device->chunks++;
     scheduler->chunks++;

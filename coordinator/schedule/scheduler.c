@@ -1,144 +1,25 @@
-/* The roster of workers, and the tick. */
-#include <stdio.h>
+#include "coordinator/schedule/scheduler.h"
 
-#include "common/base/text.h"
-#include "coordinator/schedule/internal.h"
+#include <math.h>
 
-/* Paths a second, until a device is measured. Low, since a chunk that is too short costs next to nothing. */
-#define GUESSED_GPU_RATE 100e6
-#define GUESSED_CORE_RATE 0.1e6
-#define MOST_GUESSED_CORES 16
-
+/* Fair shares look back about this far, so that nobody waits long for what they had earlier. */
 #define USAGE_HALF_LIFE_SECONDS 30.0
+
+/* Jobs' rates are measured afresh once this share of the devices has come or gone. Fewer would hardly change
+ * the time left. */
 #define EPOCH_DEVICE_SHARE 0.1
 
-void scheduler_init(Scheduler *scheduler, const SchedulerHooks *hooks, uint64_t first_lease) {
-    *scheduler = (Scheduler){.hooks = *hooks, .next_lease = first_lease, .epoch = 1, .throttled = -INFINITY};
+void scheduler_init(Scheduler *scheduler, const SchedulerHooks *hooks, const LeaseRules *const *rules,
+                    uint64_t first_lease) {
+    *scheduler = (Scheduler){
+        .hooks = *hooks, .rules = rules, .next_lease = first_lease, .epoch = 1, .throttled = -INFINITY};
 }
 
 void scheduler_destroy(Scheduler *scheduler) {
     free(scheduler->drained.items);
 }
 
-Name name_of(const char *text) {
-    Name name;
-    snprintf(name.text, sizeof name.text, "%s", text ? text : "");
-    text_make_printable(name.text);
-    return name;
-}
-
-static Name *find_drained(const Scheduler *scheduler, const char *name) {
-    for (size_t i = 0; i < scheduler->drained.count; i++)
-        if (strcmp(scheduler->drained.items[i].text, name) == 0)
-            return &scheduler->drained.items[i];
-    return NULL;
-}
-
-static void roster_changed(Scheduler *scheduler) {
-    for (FarmJob *job = scheduler->jobs; job; job = job->next)
-        job->capacity_until = -INFINITY;
-    scheduler->dirty = true;
-}
-
-static void set_unavailable(Scheduler *scheduler, FarmWorker *worker, const char *text) {
-    bool unavailable = text && *text;
-    if (unavailable != !!worker->unavailable)
-        roster_changed(scheduler);
-    replace_text(&worker->unavailable, unavailable ? text : NULL);
-}
-
-FarmWorker *scheduler_join(Scheduler *scheduler, const JoinMessage *offer, void *context) {
-    FarmWorker *worker = NEW(FarmWorker);
-    *worker = (FarmWorker){offer->run, name_of(offer->name), name_of(offer->renderer),
-                           .context = context};
-    for (size_t i = 0; i < offer->kinds.count; i++)
-        worker->can_denoise |= strcmp(offer->kinds.items[i].text, lease_kind_name(LEASE_DENOISE)) == 0;
-    worker->drained = find_drained(scheduler, worker->name.text);
-    for (size_t i = 0; i < offer->tags.count; i++)
-        ARRAY_PUSH(&worker->tags, name_of(offer->tags.items[i].text));
-    worker->device_count = offer->devices.count;
-    worker->devices = NEW_ARRAY(FarmDevice, worker->device_count);
-    for (uint32_t i = 0; i < worker->device_count; i++) {
-        const DeviceOffer *device = &offer->devices.items[i];
-        double rate = device->gpu
-                          ? GUESSED_GPU_RATE
-                          : GUESSED_CORE_RATE * MIN(MAX(device->compute_units, 1), MOST_GUESSED_CORES);
-        worker->devices[i] = (FarmDevice){worker,
-                                          i,
-                                          name_of(device->name),
-                                          device->gpu,
-                                          device->memory,
-                                          .rate = rate / BLOCK_PIXELS,
-                                          .last_result = scheduler->now};
-    }
-    set_unavailable(scheduler, worker, offer->unavailable);
-    DL_APPEND(scheduler->workers, worker);
-    scheduler->device_count += worker->device_count;
-    roster_changed(scheduler);
-    return worker;
-}
-
-void scheduler_leave(Scheduler *scheduler, FarmWorker *worker) {
-    Lease *lease, *next;
-    HASH_ITER(hh, worker->leases, lease, next)
-        lease_cancel(scheduler, lease);
-    DL_DELETE(scheduler->workers, worker);
-    scheduler->device_count -= worker->device_count;
-    roster_changed(scheduler);
-    for (uint32_t i = 0; i < worker->device_count; i++) {
-        refusals_forget_device(&worker->devices[i]);
-        free(worker->devices[i].error);
-    }
-    free(worker->devices);
-    free(worker->tags.items);
-    free(worker->unavailable);
-    free(worker);
-}
-
-void scheduler_report(Scheduler *scheduler, FarmWorker *worker, const ReportMessage *report) {
-    set_unavailable(scheduler, worker, report->unavailable);
-    for (size_t i = 0; i < MIN(report->devices.count, worker->device_count); i++) {
-        FarmDevice *device = &worker->devices[i];
-        const DeviceReport *said = &report->devices.items[i];
-        device->activity = MIN(said->activity, ACTIVITY_RENDERING);
-        bool preparing = device->activity != ACTIVITY_IDLE && device->activity != ACTIVITY_RENDERING;
-        if (preparing || said->steps != device->steps)
-            device->progressed = scheduler->now;
-        device->steps = said->steps;
-        if (said->unfit && *said->unfit)
-            faults_set_aside_for_good(scheduler, device, said->unfit);
-        if (device->queue && (device->activity == ACTIVITY_FETCHING || device->activity == ACTIVITY_LOADING))
-            device->loading_lease = device->queue->id;
-        /* On a slow link, the next such report may come behind a whole queue of results. */
-        if (device->queue && device->activity == ACTIVITY_IDLE)
-            device->dry_until = device->chunks + DEVICE_MAX_LEASES + 1;
-        if (device->queue && scheduler->now - device->progressed > STALL_SECONDS)
-            faults_set_aside(scheduler, device, "it has stopped making progress");
-    }
-}
-
-bool scheduler_drain(Scheduler *scheduler, const char *name, bool drained) {
-    Name *listed = find_drained(scheduler, name);
-    bool known = listed;
-    for (FarmWorker *worker = scheduler->workers; worker; worker = worker->next) {
-        if (strcmp(worker->name.text, name) != 0)
-            continue;
-        known = true;
-        worker->drained = drained;
-        for (uint32_t i = 0; i < worker->device_count && !drained; i++) {
-            worker->devices[i].aside_until = worker->devices[i].strikes = 0;
-            refusals_forget_device(&worker->devices[i]);
-        }
-    }
-    if (known && drained && !listed)
-        ARRAY_PUSH(&scheduler->drained, name_of(name));
-    if (listed && !drained)
-        *listed = scheduler->drained.items[--scheduler->drained.count];
-    roster_changed(scheduler);
-    return known;
-}
-
-static void take_stock(Scheduler *scheduler) {
+static void sum_rates(Scheduler *scheduler) {
     uint32_t active = 0;
     scheduler->total_rate = scheduler->total_power = 0;
     for (const FarmWorker *worker = scheduler->workers; worker; worker = worker->next) {
@@ -163,7 +44,7 @@ static void fade_usage(Scheduler *scheduler) {
 }
 
 void scheduler_tick(Scheduler *scheduler) {
-    take_stock(scheduler);
+    sum_rates(scheduler);
     fade_usage(scheduler);
     faults_look_for_trouble(scheduler);
     dispatch_all(scheduler);

@@ -1,9 +1,18 @@
-/* Frames on their way out. Opening one checks the whole file; reading it is by the checksum that opening
- * gave, so no state is kept in between, and a transfer goes on across a restart. */
+#include "coordinator/serve/frames.h"
+
 #include <errno.h>
+#include <inttypes.h>
 
 #include "coordinator/disk.h"
-#include "coordinator/serve/server.h"
+
+struct Frames {
+    const char *folder;
+    Tasks *tasks;
+    Records *records;
+    Spools *spools;
+    JobLoader *loader;
+    Grants *grants;
+};
 
 typedef struct FrameTask {
     Task task;
@@ -56,17 +65,17 @@ static uint32_t min_samples_of(const JobEntry *entry, FrameName name) {
     return is_earlier ? 0 : stored_frames_samples(&pool->stored, name.frame);
 }
 
-static void open_file(Task *task, const Workplace *place) {
+static void open_file(Task *task, const Storage *storage) {
     FrameTask *opening = (FrameTask *)task;
     bool partial = opening->name.kind == FRAME_KIND_PARTIAL;
     Damage damage = {0};
     if (partial)
-        assemble_frame(place->folder, &opening->parts, FRAME_KIND_PARTIAL, &damage, &task->error);
+        assemble_frame(storage->folder, &opening->parts, FRAME_KIND_PARTIAL, &damage, &task->error);
     free(damage.extents.items);
     if (task->error.kind)
         return;
     FrameReader reader;
-    bool read = frame_open(place->folder, opening->name, &reader) &&
+    bool read = frame_open(storage->folder, opening->name, &reader) &&
                 frame_has_shape(&reader, &opening->parts.layout) && (partial || frame_verify(&reader));
     if (!read && !disk_is_loss(errno))
         error_from_errno(&task->error, ERROR_DISK, "cannot read a frame's file");
@@ -77,7 +86,8 @@ static void open_file(Task *task, const Workplace *place) {
 
 static Handler open_frame;
 
-static void file_opened(Coordinator *self, Task *task) {
+static void file_opened(Task *task) {
+    Frames *self = task->owner;
     FrameTask *opening = (FrameTask *)task;
     JobEntry *entry = task->job;
     const OpenFrameMessage *which = &task->request->message->open_frame;
@@ -92,61 +102,64 @@ static void file_opened(Coordinator *self, Task *task) {
         error_set(&task->error, ERROR_INPUT, "job %" PRIu64 " has been removed", entry->id);
     } else if (partial && is_rendered) {
         /* It was finished meanwhile, so its spool may have gone half-way. */
-        remove_file_later(self, frame_path(self->folder, opening->name));
+        tasks_remove_file(self->tasks, frame_path(self->folder, opening->name));
         open_frame(self, task->request);
     } else if (opening->damaged) {
         if (is_rendered && min_samples_of(entry, name) == opening->min_samples)
-            records_lose_frame(self, entry, which->frame);
-        answer(self, task->request, &(Message){.type = MESSAGE_FRAME});
+            records_lose_frame(self->records, entry, which->frame);
+        request_answer(task->request, &(Message){.type = MESSAGE_FRAME});
     } else {
         partial = which->form == FRAME_PARTIAL && !run_set_has(&entry->job->pool.done, which->frame);
-        answer(self, task->request,
-               &(Message){MESSAGE_FRAME, .frame = {header->width, header->height, header->channels,
-                                                   header->samples, partial, header->checksum}});
+        request_answer(task->request,
+                       &(Message){MESSAGE_FRAME, .frame = {header->width, header->height, header->channels,
+                                                           header->samples, partial, header->checksum}});
     }
 }
 
-static void open_frame(Coordinator *self, Request *request) {
+static void open_frame(void *service, Request *request) {
     static const TaskType TYPE = {open_file, file_opened, TRY_ONCE};
+    Frames *self = service;
     const OpenFrameMessage *which = &request->message->open_frame;
     if (which->frame >= request->job->job->description->frame_count || which->form > FRAME_PARTIAL) {
-        answer_failure(self, request, ERROR_INPUT, "job %" PRIu64 " has no such frame", which->job);
+        request_fail(request, ERROR_INPUT, "job %" PRIu64 " has no such frame", which->job);
         return;
     }
-    FrameTask opening = {.parts = spools_parts(request->job, which->frame, NULL)};
+    FrameTask opening = {.parts = spools_parts(self->spools, request->job, which->frame, NULL)};
     if (!frames_find(request->job, which->frame, which->form, &opening.name)) {
         if (which->form != FRAME_PARTIAL || !(opening.parts.extents.count || opening.parts.base_samples)) {
-            answer(self, request, &(Message){.type = MESSAGE_FRAME});
+            request_answer(request, &(Message){.type = MESSAGE_FRAME});
             return;
         }
         opening.name.kind = FRAME_KIND_PARTIAL;
     }
     opening.min_samples = min_samples_of(request->job, opening.name);
     opening.parts.extents = extents_copy(opening.parts.extents.items, opening.parts.extents.count);
-    task_start(self, memory_copy(&opening, sizeof opening), request_read_lane(request), &TYPE, request, NULL);
+    tasks_start(self->tasks, memory_copy(&opening, sizeof opening),
+                (Task){&TYPE, tasks_read_queue(request), .owner = self, .request = request});
 }
 
-static bool is_refused(Coordinator *self, Request *request, uint64_t run, Bytes ticket, uint64_t job,
+static bool is_refused(Frames *self, Request *request, uint64_t run, Bytes ticket, uint64_t job,
                        uint32_t frame) {
-    if (request->session->roles & ROLE_ADMIN || workers_may_read(self, run, ticket, job, frame))
+    if (request->session->roles & ROLE_ADMIN || grants_may_read(self->grants, run, ticket, job, frame))
         return false;
-    answer_failure(self, request, ERROR_UNREACHABLE,
-                   "the worker key is refused for any frame but one that it has been asked to denoise");
+    request_fail(request, ERROR_UNREACHABLE,
+                 "the worker key is refused for any frame but one that it has been asked to denoise");
     return true;
 }
 
-void serve_open_frame(Coordinator *self, Request *request) {
+static void serve_open_frame(void *service, Request *request) {
+    Frames *self = service;
     const OpenFrameMessage *which = &request->message->open_frame;
     if (!is_refused(self, request, which->run, which->ticket, which->job, which->frame))
-        jobs_with(self, request, which->job, open_frame);
+        job_loader_with(self->loader, request, which->job, open_frame, self);
 }
 
-static void read_piece(Task *task, const Workplace *place) {
+static void read_piece(Task *task, const Storage *storage) {
     const ReadFrameMessage *wanted = &task->request->message->read_frame;
     bool read = false;
     for (FrameKind kind = 0; kind < FRAME_KIND_COUNT && !read; kind++) {
         FrameReader reader;
-        read = frame_open(place->folder, (FrameName){wanted->job, wanted->frame, kind}, &reader) &&
+        read = frame_open(storage->folder, (FrameName){wanted->job, wanted->frame, kind}, &reader) &&
                reader.header.checksum == wanted->checksum &&
                disk_read_piece(reader.descriptor, sizeof(FrameHeader), wanted->offset,
                                &((FrameTask *)task)->piece);
@@ -156,35 +169,61 @@ static void read_piece(Task *task, const Workplace *place) {
         error_set(&task->error, ERROR_DISK, "the frame's file changed while it was being read");
 }
 
-static void send_piece(Coordinator *self, Task *task) {
+static void send_piece(Task *task) {
     const PieceMessage *piece = &((FrameTask *)task)->piece;
     if (!task->error.kind)
-        answer(self, task->request, &(Message){MESSAGE_PIECE, .piece = *piece});
+        request_answer(task->request, &(Message){MESSAGE_PIECE, .piece = *piece});
     free((void *)piece->data.data);
 }
 
-void serve_read_frame(Coordinator *self, Request *request) {
+static void serve_read_frame(void *service, Request *request) {
     static const TaskType TYPE = {read_piece, send_piece, TRY_ONCE};
+    Frames *self = service;
     const ReadFrameMessage *wanted = &request->message->read_frame;
     if (!is_refused(self, request, wanted->run, wanted->ticket, wanted->job, wanted->frame))
-        task_start(self, &NEW(FrameTask)->task, request_read_lane(request), &TYPE, request, NULL);
+        tasks_start(self->tasks, &NEW(FrameTask)->task,
+                    (Task){&TYPE, tasks_read_queue(request), .owner = self, .request = request});
 }
 
-static void read_camera(Task *task, const Workplace *place) {
+static void read_camera(Task *task, const Storage *storage) {
     const ReadCameraMessage *wanted = &task->request->message->read_camera;
-    Bytes camera = rows_camera(place->database, wanted->job, wanted->frame);
+    Bytes camera = rows_camera(storage->database, wanted->job, wanted->frame);
     if (camera.size)
         ((FrameTask *)task)->camera = (Bytes){memory_copy(camera.data, camera.size), camera.size};
 }
 
-static void send_camera(Coordinator *self, Task *task) {
+static void send_camera(Task *task) {
     Bytes camera = ((FrameTask *)task)->camera;
     if (!task->error.kind)
-        answer(self, task->request, &(Message){MESSAGE_CAMERA, .camera = {camera}});
+        request_answer(task->request, &(Message){MESSAGE_CAMERA, .camera = {camera}});
     free((void *)camera.data);
 }
 
-void serve_read_camera(Coordinator *self, Request *request) {
+static void serve_read_camera(void *service, Request *request) {
     static const TaskType TYPE = {read_camera, send_camera, TRY_ONCE};
-    task_start(self, &NEW(FrameTask)->task, LANE_QUERY, &TYPE, request, NULL);
+    Frames *self = service;
+    tasks_start(self->tasks, &NEW(FrameTask)->task,
+                (Task){&TYPE, QUEUE_QUERY, .owner = self, .request = request});
+}
+
+Frames *frames_new(Router *router, const char *folder, Tasks *tasks, Records *records, Spools *spools,
+                   JobLoader *loader, Grants *grants) {
+    static const Route ROUTES[] = {
+        {MESSAGE_OPEN_FRAME, serve_open_frame, TOKEN_IN(open_frame)},
+        {MESSAGE_READ_FRAME, .handler = serve_read_frame},
+        {MESSAGE_READ_CAMERA, serve_read_camera, JOB_IN(read_camera)},
+    };
+    Frames *self = NEW(Frames);
+    *self = (Frames){.folder = folder,
+                     .tasks = tasks,
+                     .records = records,
+                     .spools = spools,
+                     .loader = loader,
+                     .grants = grants};
+    router_add(router, ROUTES, COUNT_OF(ROUTES), self);
+    return self;
+}
+
+void frames_free(Frames *self) {
+    free(self);
 }

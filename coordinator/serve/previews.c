@@ -1,48 +1,74 @@
-/* Requests for previews. A job that is being watched has one canvas, for one of its unfinished frames. */
-#include "common/image/encode.h"
-#include "coordinator/serve/server.h"
+#include "coordinator/serve/previews.h"
 
+#include <inttypes.h>
+#include <sys/param.h>
+#include <utlist.h>
+
+#include "common/image/encode.h"
+#include "coordinator/pixels/preview.h"
+#include "coordinator/serve/frames.h"
+
+/* A watcher asks about once a second, so one that has been silent for this long has gone. */
+#define IDLE_SECONDS 10.0
+
+/* High enough that the noise which a preview shows is the render's own. */
 enum { JPEG_QUALITY = 88 };
 
-struct Easel {
-    unsigned references; /* the job's, and those of tasks */
+typedef struct LivePreview {
+    unsigned references; /* the list's, and those of tasks */
+    uint64_t job, edition;
     uint32_t frame;
-    uint64_t edition;
     size_t extents_sent;
-    Canvas *canvas; /* for the preview lane alone, while a task holds it */
+    double last_used;
+    Canvas *canvas; /* for the preview thread alone, while a task holds it */
+    struct LivePreview *next;
+} LivePreview;
+
+struct Previews {
+    const Scheduler *scheduler;
+    Tasks *tasks;
+    const Spools *spools;
+    LivePreview *live;
 };
 
 typedef struct Previewing {
     Task task;
     FrameName name;
     FrameParts parts;
-    Easel *easel; /* NULL for a finished frame */
+    LivePreview *live; /* NULL for a finished frame */
     uint32_t side;
     const Job *job; /* for a JPEG; else NULL */
     FloatImage picture;
     EncodedImage jpeg;
 } Previewing;
 
-static void easel_release(Easel *easel) {
-    if (!easel || --easel->references)
+static void live_release(LivePreview *live) {
+    if (!live || --live->references)
         return;
-    canvas_free(easel->canvas);
-    free(easel);
+    canvas_free(live->canvas);
+    free(live);
 }
 
-void previews_put_away(JobEntry *entry) {
-    easel_release(entry->easel);
-    entry->easel = NULL;
+static void drop(Previews *self, LivePreview *live) {
+    LL_DELETE(self->live, live);
+    live_release(live);
+}
+
+void previews_tend(Previews *self) {
+    LivePreview *live, *next;
+    LL_FOREACH_SAFE(self->live, live, next)
+    if (self->scheduler->now - live->last_used > IDLE_SECONDS)
+        drop(self, live);
 }
 
 static bool has_pixels(const FrameParts *parts) {
     return parts->extents.count || parts->base_samples;
 }
 
-uint32_t previews_current_frame(const JobEntry *entry) {
+uint32_t previews_current_frame(const Spools *spools, const JobEntry *entry) {
     const WorkPool *pool = &entry->job->pool;
     uint32_t current = work_pool_current_frame(pool);
-    FrameParts parts = spools_parts(entry, current, NULL);
+    FrameParts parts = spools_parts(spools, entry, current, NULL);
     const RunSet *rendered = pool->noisy.total ? &pool->noisy : &pool->done;
     return has_pixels(&parts) || !rendered->total
                ? current
@@ -60,65 +86,87 @@ static void encode_jpeg(Previewing *self) {
     image_encode(&(Picture){.image = self->picture}, &encoding, &self->jpeg, &(Error){0});
 }
 
-static void draw(Task *task, const Workplace *place) {
+static void draw(Task *task, const Storage *storage) {
     Previewing *self = (Previewing *)task;
-    self->picture = self->easel
-                        ? preview_of_parts(place->folder, &self->parts, &self->easel->canvas, self->side)
-                        : preview_of_file(place->folder, self->name, self->side);
+    self->picture = self->live
+                        ? preview_of_parts(storage->folder, &self->parts, &self->live->canvas, self->side)
+                        : preview_of_file(storage->folder, self->name, self->side);
     if (self->job && self->picture.pixels)
         encode_jpeg(self);
 }
 
-static void drawn(Coordinator *self, Task *task) {
+static void drawn(Task *task) {
     Previewing *previewing = (Previewing *)task;
     const FloatImage *image = &previewing->picture;
     Bytes pixels = {(const uint8_t *)image->pixels, sizeof(float) * 4 * image->width * image->height};
     if (previewing->job)
         pixels = (Bytes){previewing->jpeg.data, previewing->jpeg.size};
-    answer(self, task->request,
-           &(Message){MESSAGE_PICTURE,
-                      .picture = {previewing->name.frame, image->width, image->height, pixels}});
+    request_answer(task->request,
+                   &(Message){MESSAGE_PICTURE,
+                              .picture = {previewing->name.frame, image->width, image->height, pixels}});
     free(image->pixels);
     free(previewing->jpeg.data);
     free(previewing->parts.extents.items);
-    easel_release(previewing->easel);
+    live_release(previewing->live);
 }
 
 /* Leaves in `parts` a copy of the extents that the canvas has not had. */
-static Easel *take_easel(JobEntry *entry, FrameParts *parts, uint64_t edition) {
-    if (!entry->easel || entry->easel->frame != parts->frame || entry->easel->edition != edition) {
-        previews_put_away(entry);
-        entry->easel = NEW(Easel);
-        *entry->easel = (Easel){1, parts->frame, .edition = edition};
+static LivePreview *take_live_preview(Previews *self, FrameParts *parts, uint64_t edition) {
+    LivePreview *live;
+    LL_SEARCH_SCALAR(self->live, live, job, parts->job);
+    if (!live || live->frame != parts->frame || live->edition != edition) {
+        if (live)
+            drop(self, live);
+        live = NEW(LivePreview);
+        *live = (LivePreview){1, parts->job, edition, .frame = parts->frame};
+        LL_PREPEND(self->live, live);
     }
-    Easel *easel = entry->easel;
-    size_t fresh = parts->extents.count - easel->extents_sent;
-    parts->extents = fresh ? extents_copy(parts->extents.items + easel->extents_sent, fresh) : (Extents){0};
-    easel->extents_sent += fresh;
-    easel->references++;
-    return easel;
+    size_t fresh = parts->extents.count - live->extents_sent;
+    parts->extents = fresh ? extents_copy(parts->extents.items + live->extents_sent, fresh) : (Extents){0};
+    live->extents_sent += fresh;
+    live->last_used = self->scheduler->now;
+    live->references++;
+    return live;
 }
 
-void serve_preview(Coordinator *self, Request *request) {
+static void serve_preview(void *service, Request *request) {
     static const TaskType TYPE = {draw, drawn, TRY_ONCE};
+    Previews *self = service;
     const PreviewMessage *preview = &request->message->preview;
     JobEntry *entry = request->job;
-    uint32_t frame = preview->frame == FRAME_CURRENT ? previews_current_frame(entry) : preview->frame;
+    uint32_t frame =
+        preview->frame == FRAME_CURRENT ? previews_current_frame(self->spools, entry) : preview->frame;
     if (frame >= entry->job->description->frame_count) {
-        answer_failure(self, request, ERROR_INPUT, "job %" PRIu64 " has no such frame", entry->id);
+        request_fail(request, ERROR_INPUT, "job %" PRIu64 " has no such frame", entry->id);
         return;
     }
     Previewing previewing = {.side = MIN(MAX(preview->side, 1), PREVIEW_MAX_SIDE),
                              .job = preview->jpeg ? entry->job->description : NULL};
     if (!frames_find(entry, frame, FRAME_PARTIAL, &previewing.name)) {
         uint64_t edition;
-        previewing.parts = spools_parts(entry, frame, &edition);
+        previewing.parts = spools_parts(self->spools, entry, frame, &edition);
         if (!has_pixels(&previewing.parts)) {
-            answer(self, request, &(Message){MESSAGE_PICTURE, .picture.frame = frame});
+            request_answer(request, &(Message){MESSAGE_PICTURE, .picture.frame = frame});
             return;
         }
-        previewing.easel = take_easel(entry, &previewing.parts, edition);
+        previewing.live = take_live_preview(self, &previewing.parts, edition);
     }
-    entry->last_previewed = self->scheduler.now;
-    task_start(self, memory_copy(&previewing, sizeof previewing), LANE_PREVIEW, &TYPE, request, NULL);
+    tasks_start(self->tasks, memory_copy(&previewing, sizeof previewing),
+                (Task){&TYPE, QUEUE_PREVIEW, .owner = self, .request = request});
+}
+
+Previews *previews_new(Router *router, const Scheduler *scheduler, Tasks *tasks, const Spools *spools) {
+    static const Route ROUTES[] = {
+        {MESSAGE_PREVIEW, serve_preview, JOB_IN(preview)},
+    };
+    Previews *self = NEW(Previews);
+    *self = (Previews){.scheduler = scheduler, .tasks = tasks, .spools = spools};
+    router_add(router, ROUTES, COUNT_OF(ROUTES), self);
+    return self;
+}
+
+void previews_free(Previews *self) {
+    while (self->live)
+        drop(self, self->live);
+    free(self);
 }

@@ -1,9 +1,18 @@
-/* Results as they arrive: checked, and then placed. */
-#include "common/net/packing.h"
-#include "coordinator/disk.h"
-#include "coordinator/serve/server.h"
+#include "coordinator/serve/results.h"
 
+#include <string.h>
+
+#include "common/net/packing.h"
+
+/* A few vectors of any width, and no more than the smallest block has. */
 enum { FLOATS_AT_ONCE = 64 };
+
+struct Results {
+    Grants *grants;
+    ResultSink sink;
+    uint64_t bytes;
+    uint8_t unpacked[PIECE_SIZE]; /* the piece that is being taken */
+};
 
 static uint32_t count_not_finite(const uint8_t *bytes, size_t count) {
     const uint32_t exponent = 0x7F800000;
@@ -33,132 +42,59 @@ static const char *fault_of(const Lease *lease, const ResultMessage *result, siz
     return are_finite(result->pixels) ? NULL : "it returned pixels that are NaN or infinite";
 }
 
-/* The first result for a block stands. */
-static void place_blocks(Coordinator *self, const Lease *lease, const ResultMessage *result, size_t unit) {
-    Chunk piece = lease->chunk;
-    piece.range.first_block += result->offset / unit;
-    piece.range.block_count = result->pixels.size / unit;
-    for (Chunk fresh; (fresh = work_pool_receive(&lease->job->pool, piece)).range.block_count;)
-        spools_add(self, lease->job->context, fresh,
-                   result->pixels.data + (fresh.range.first_block - piece.range.first_block) * unit,
-                   result->camera);
-}
-
-typedef struct Denoised {
-    Task task;
-    FrameParts parts;
-    float *colours;
-    size_t size;
-    Damage damage;
-    Session *session;
-    uint64_t lease;
-} Denoised;
-
-static bool is_still_wanted(const Denoised *denoised) {
-    const JobEntry *entry = denoised->task.job;
-    const WorkPool *pool = &entry->job->pool;
-    return !entry->removed && run_set_has(&pool->noisy, denoised->parts.frame) &&
-           stored_frames_samples(&pool->stored, denoised->parts.frame) == denoised->parts.samples;
-}
-
-static void end_denoised(Coordinator *self, Denoised *denoised, MessageType verdict) {
-    if (!denoised->task.error.kind)
-        sessions_send(&self->sessions, denoised->session, &(Message){verdict, .ack = {denoised->lease}});
-    session_release(denoised->session);
-}
-
-static void save_denoised(Task *task, const Workplace *place) {
-    const FrameParts *parts = &((Denoised *)task)->parts;
-    rows_save_frame(place->database, parts->job, parts->frame, parts->samples, true);
-}
-
-static void denoised_saved(Coordinator *self, Task *task) {
-    Denoised *denoised = (Denoised *)task;
-    if (!task->error.kind && is_still_wanted(denoised))
-        scheduler_denoised(&self->scheduler, task->job->job, denoised->parts.frame);
-    end_denoised(self, denoised, MESSAGE_ACK);
-}
-
-static void write_denoised(Task *task, const Workplace *place) {
-    Denoised *denoised = (Denoised *)task;
-    if (disk_has_room(place->folder, (RoomNeeded){.now = room_for_file(&denoised->parts)}, &task->error))
-        assemble_denoised(place->folder, &denoised->parts, denoised->colours, &denoised->damage,
-                          &task->error);
-}
-
-static void denoised_written(Coordinator *self, Task *task) {
-    static const TaskType SAVE = {save_denoised, denoised_saved, TRY_FOREVER};
-    Denoised *denoised = (Denoised *)task;
-    free(denoised->colours);
-    self->scheduler.backlog_bytes -= denoised->size;
-    bool wanted = !task->error.kind && is_still_wanted(denoised);
-    if (wanted && !denoised->damage.raw_file) {
-        task_continue(self, task, LANE_WRITE, &SAVE);
-        return;
-    }
-    if (wanted)
-        records_lose_frame(self, task->job, denoised->parts.frame);
-    end_denoised(self, denoised, MESSAGE_REVOKE);
-}
-
-static void store_denoised(Coordinator *self, Lease *lease) {
-    static const TaskType WRITE = {write_denoised, denoised_written, TRY_FOREVER};
-    JobEntry *entry = lease->job->context;
-    Denoised *denoised = NEW(Denoised);
-    *denoised = (Denoised){
-        .task.abandoned = &entry->removed,
-        .parts = spools_parts(entry, lease->chunk.frame, NULL),
-        .colours = (float *)lease->denoised,
-        .size = lease->size,
-        .session = session_retain(lease->worker->context),
-        .lease = lease->id,
-    };
-    lease->denoised = NULL;
-    self->scheduler.backlog_bytes += lease->size;
-    task_start(self, &denoised->task, LANE_PIXELS, &WRITE, NULL, entry);
-}
-
-static void take_piece(Coordinator *self, Session *session, Lease *lease, const ResultMessage *result,
-                       size_t unit) {
-    const char *fault = fault_of(lease, result, unit);
-    if (fault) {
-        workers_revoke(self, lease);
-        scheduler_release(&self->scheduler, lease, RELEASE_DEVICE, fault);
-        return;
-    }
-    if (!result->offset)
-        scheduler_result_begins(&self->scheduler, lease, result);
-    if (!result->offset && !lease->device)
-        lease->denoised = memory_resize(NULL, lease->size, 1);
-    if (lease->device)
-        place_blocks(self, lease, result, unit);
-    else
-        memcpy(lease->denoised + result->offset, result->pixels.data, result->pixels.size);
-    self->totals.result_bytes += result->pixels.size;
-    lease->received += result->pixels.size;
+static void take_piece(Results *self, Lease *lease, const ResultMessage *piece) {
+    Scheduler *scheduler = self->sink.scheduler;
+    if (!piece->offset)
+        scheduler_result_begins(scheduler, lease, piece);
+    lease->rules->take_piece(&self->sink, lease, piece);
+    self->bytes += piece->pixels.size;
+    lease->received += piece->pixels.size;
     if (lease->received < lease->size)
         return;
-    if (lease->device)
-        spools_acknowledge(self, lease->job->context, lease->chunk.frame, session, lease->id);
-    else
-        store_denoised(self, lease);
-    scheduler_result_ends(&self->scheduler, lease);
+    lease->rules->take_whole(&self->sink, lease);
+    scheduler_result_ends(scheduler, lease);
 }
 
-void serve_result(Coordinator *self, Request *request) {
-    ResultMessage result = request->message->result;
-    Lease *lease = farm_worker_lease(request->session->worker, result.lease);
+static void serve_result(void *service, Request *request) {
+    Results *self = service;
+    ResultMessage piece = request->message->result;
+    Lease *lease = farm_worker_lease(request->session->worker, piece.lease);
     if (!lease) {
-        if (!result.offset)
-            sessions_send(&self->sessions, request->session,
-                          &(Message){MESSAGE_REVOKE, .revoke = {result.lease}});
+        if (!piece.offset)
+            sessions_send(request->sessions, request->session,
+                          &(Message){MESSAGE_REVOKE, .revoke = {piece.lease}});
         return;
     }
-    size_t unit = lease->device ? lease->size / lease->chunk.range.block_count : DENOISED_PIXEL_SIZE;
-    if (lease->device && result.packed.size) {
+    size_t unit = lease->rules->piece_unit(lease);
+    if (lease->rules->may_be_packed && piece.packed.size) {
         uint32_t channels = (uint32_t)(unit / block_size(1));
-        result.pixels = (Bytes){
-            self->unpacked, packing_unpack(result.packed, channels, self->unpacked, sizeof self->unpacked)};
+        piece.pixels = (Bytes){self->unpacked,
+                               packing_unpack(piece.packed, channels, self->unpacked, sizeof self->unpacked)};
     }
-    take_piece(self, request->session, lease, &result, unit);
+    const char *fault = fault_of(lease, &piece, unit);
+    if (fault) {
+        grants_revoke(self->grants, lease);
+        scheduler_release(self->sink.scheduler, lease, RELEASE_DEVICE, fault);
+    } else {
+        take_piece(self, lease, &piece);
+    }
+}
+
+uint64_t results_bytes(const Results *self) {
+    return self->bytes;
+}
+
+Results *results_new(Router *router, Grants *grants, ResultSink sink) {
+    static const Route ROUTES[] = {
+        {MESSAGE_RESULT, serve_result, .after_join = true},
+    };
+    Results *self = NEW(Results);
+    self->grants = grants;
+    self->sink = sink;
+    router_add(router, ROUTES, COUNT_OF(ROUTES), self);
+    return self;
+}
+
+void results_free(Results *self) {
+    free(self);
 }

@@ -1,8 +1,10 @@
-/* A spool's appends, its assembly, and its waits for room. */
+#include "coordinator/serve/spool_tasks.h"
+
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "coordinator/disk.h"
-#include "coordinator/serve/spool.h"
+#include "coordinator/serve/room.h"
 
 typedef struct SpoolTask {
     Task task;
@@ -17,7 +19,7 @@ typedef struct SpoolTask {
 } SpoolTask;
 
 /* Ends a task, and lets the spool go on. */
-static void end_task(Coordinator *self, SpoolTask *task, MessageType verdict) {
+static void end_task(SpoolContext *self, SpoolTask *task, MessageType verdict) {
     Spool *spool = task->spool;
     batch_end(self, &task->batch, verdict);
     free(task->parts.extents.items);
@@ -26,11 +28,11 @@ static void end_task(Coordinator *self, SpoolTask *task, MessageType verdict) {
     if (spool->discarded)
         spool_delete(self, spool);
     else if (!task->task.error.kind)
-        spool_advance(self, spool);
+        self->on_idle(self->owner, spool);
 }
 
 /* A task fails only when the coordinator is stopping. */
-static bool ends_early(Coordinator *self, SpoolTask *task) {
+static bool ends_early(SpoolContext *self, SpoolTask *task) {
     bool ends = task->spool->discarded || task->task.error.kind;
     if (ends)
         end_task(self, task, task->spool->discarded ? MESSAGE_REVOKE : MESSAGE_UNKNOWN);
@@ -38,24 +40,25 @@ static bool ends_early(Coordinator *self, SpoolTask *task) {
 }
 
 /* Waiting for room is no write that is tried again: as ERROR_NO_ROOM, it comes back to the loop at once. */
-static bool has_room(SpoolTask *task, const Workplace *place) {
-    if (disk_has_room(place->folder, task->room, &task->task.error))
+static bool has_room(SpoolTask *task, const Storage *storage) {
+    if (disk_has_room(storage->folder, task->room, &task->task.error))
         return true;
     task->task.error.kind = ERROR_NO_ROOM;
     return false;
 }
 
-static void look_for_room(Task *task, const Workplace *place) {
-    disk_has_room(place->folder, ((SpoolTask *)task)->room, &task->error);
+static void look_for_room(Task *task, const Storage *storage) {
+    disk_has_room(storage->folder, ((SpoolTask *)task)->room, &task->error);
 }
 
-static void room_found(Coordinator *self, Task *task) {
+static void room_found(Task *task) {
+    SpoolContext *self = task->owner;
     end_task(self, (SpoolTask *)task, MESSAGE_REVOKE);
 }
 
 /* Its blocks are missing again, and are rendered once more. */
-static void give_back(Coordinator *self, Spool *spool, Batch *batch) {
-    WorkPool *pool = &spool->entry->job->pool;
+static void give_back(SpoolContext *self, Spool *spool, Batch *batch) {
+    WorkPool *pool = &spool->job->entry->job->pool;
     OpenFrame *frame = work_pool_frame(pool, spool->frame);
     for (size_t i = 0; i < batch->extents.count; i++) {
         Chunk chunk = {spool->frame, batch->extents.items[i].range};
@@ -66,22 +69,22 @@ static void give_back(Coordinator *self, Spool *spool, Batch *batch) {
 }
 
 /* Pixels that stayed in memory meanwhile would use up the budget for results, which all jobs share. */
-static bool waits_for_room(Coordinator *self, SpoolTask *task) {
+static bool waits_for_room(SpoolContext *self, SpoolTask *task) {
     static const TaskType WAIT = {look_for_room, room_found, TRY_FOREVER};
     Spool *spool = task->spool;
-    if (task->task.error.kind != ERROR_NO_ROOM || spool->discarded || self->stopping)
+    if (task->task.error.kind != ERROR_NO_ROOM || spool->discarded || tasks_are_stopping(self->tasks))
         return false;
     give_back(self, spool, &task->batch);
     give_back(self, spool, &spool->held);
     spool->size = task->size_before;
-    task_retry_as(self, &task->task, &WAIT);
+    tasks_retry_as(self->tasks, &task->task, &WAIT);
     return true;
 }
 
-static void commit(Coordinator *self, SpoolTask *task, const TaskType *type) {
+static void commit(SpoolContext *self, SpoolTask *task, const TaskType *type) {
     task->record = task->task.job->job->record;
     task->camera = (Bytes){task->spool->camera, task->spool->camera_size};
-    task_continue(self, &task->task, LANE_WRITE, type);
+    tasks_continue(self->tasks, &task->task, QUEUE_WRITE, type);
 }
 
 static void save_job_and_camera(const SpoolTask *task, Database *database) {
@@ -90,24 +93,25 @@ static void save_job_and_camera(const SpoolTask *task, Database *database) {
         rows_save_camera(database, task->parts.job, task->parts.frame, task->camera);
 }
 
-static void count_as_stored(Coordinator *self, SpoolTask *task) {
+static void count_as_stored(SpoolContext *self, SpoolTask *task) {
     FarmJob *job = task->task.job->job;
     OpenFrame *frame = work_pool_frame(&job->pool, task->parts.frame);
     for (size_t i = 0; i < task->batch.extents.count; i++)
-        scheduler_stored(&self->scheduler, job, frame,
+        scheduler_stored(self->scheduler, job, frame,
                          (Chunk){frame->index, task->batch.extents.items[i].range});
     task->spool->camera_size = 0;
-    self->totals.commits++;
+    self->commits++;
 }
 
-static void save_extents(Task *task, const Workplace *place) {
+static void save_extents(Task *task, const Storage *storage) {
     const SpoolTask *append = (SpoolTask *)task;
     const FrameParts *parts = &append->parts;
-    rows_add_extents(place->database, parts->spool, parts->job, parts->frame, &append->batch.extents);
-    save_job_and_camera(append, place->database);
+    rows_add_extents(storage->database, parts->spool, parts->job, parts->frame, &append->batch.extents);
+    save_job_and_camera(append, storage->database);
 }
 
-static void extents_saved(Coordinator *self, Task *task) {
+static void extents_saved(Task *task) {
+    SpoolContext *self = task->owner;
     SpoolTask *append = (SpoolTask *)task;
     if (ends_early(self, append))
         return;
@@ -120,43 +124,45 @@ static void extents_saved(Coordinator *self, Task *task) {
     end_task(self, append, MESSAGE_ACK);
 }
 
-static void write_extents(Task *task, const Workplace *place) {
+static void write_extents(Task *task, const Storage *storage) {
     SpoolTask *append = (SpoolTask *)task;
-    if (has_room(append, place))
-        spool_append(place->folder, append->parts.spool, &append->parts.layout, &append->batch.extents,
+    if (has_room(append, storage))
+        spool_append(storage->folder, append->parts.spool, &append->parts.layout, &append->batch.extents,
                      &task->error);
 }
 
-static void extents_written(Coordinator *self, Task *task) {
+static void extents_written(Task *task) {
     static const TaskType SAVE = {save_extents, extents_saved, TRY_FOREVER};
+    SpoolContext *self = task->owner;
     if (!waits_for_room(self, (SpoolTask *)task) && !ends_early(self, (SpoolTask *)task))
         commit(self, (SpoolTask *)task, &SAVE);
 }
 
-static void save_frame(Task *task, const Workplace *place) {
+static void save_frame(Task *task, const Storage *storage) {
     const SpoolTask *assembly = (SpoolTask *)task;
     const FrameParts *parts = &assembly->parts;
-    rows_save_frame(place->database, parts->job, parts->frame, parts->samples, false);
-    rows_remove_spool(place->database, parts->spool);
-    save_job_and_camera(assembly, place->database);
+    rows_save_frame(storage->database, parts->job, parts->frame, parts->samples, false);
+    rows_remove_spool(storage->database, parts->spool);
+    save_job_and_camera(assembly, storage->database);
 }
 
-static void frame_saved(Coordinator *self, Task *task) {
+static void frame_saved(Task *task) {
+    SpoolContext *self = task->owner;
     SpoolTask *assembly = (SpoolTask *)task;
     if (ends_early(self, assembly))
         return;
     FarmJob *job = task->job->job;
     count_as_stored(self, assembly);
-    self->totals.frames++;
-    task->job->folder_is_synced = true;
+    self->frames++;
+    assembly->spool->job->folder_is_synced = true;
     spool_detach(self, assembly->spool, MESSAGE_ACK);
     end_task(self, assembly, MESSAGE_ACK);
-    scheduler_assembled(&self->scheduler, job, work_pool_frame(&job->pool, assembly->parts.frame));
+    scheduler_assembled(self->scheduler, job, work_pool_frame(&job->pool, assembly->parts.frame));
 }
 
-static void remove_damaged(Task *task, const Workplace *place) {
+static void remove_damaged(Task *task, const Storage *storage) {
     const SpoolTask *assembly = (SpoolTask *)task;
-    rows_remove_extents(place->database, assembly->parts.spool, &assembly->damage.extents);
+    rows_remove_extents(storage->database, assembly->parts.spool, &assembly->damage.extents);
 }
 
 static int compare_offsets(const void *a, const void *b) {
@@ -164,7 +170,8 @@ static int compare_offsets(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static void damaged_removed(Coordinator *self, Task *task) {
+static void damaged_removed(Task *task) {
+    SpoolContext *self = task->owner;
     SpoolTask *assembly = (SpoolTask *)task;
     if (ends_early(self, assembly))
         return;
@@ -182,25 +189,26 @@ static void damaged_removed(Coordinator *self, Task *task) {
             spool->stored.items[kept++] = extent;
     }
     spool->stored.count = kept;
-    spool->edition = ++self->last_revision;
-    records_note(self, job, LOG_LEVEL_WARNING, NULL,
+    spool->edition = job_table_next_revision(self->jobs);
+    records_note(self->records, job, LOG_LEVEL_WARNING, NULL,
                  "some stored pixels are damaged, so they are rendered again");
     end_task(self, assembly, MESSAGE_ACK);
 }
 
-static void write_frame(Task *task, const Workplace *place) {
+static void write_frame(Task *task, const Storage *storage) {
     SpoolTask *assembly = (SpoolTask *)task;
     FrameParts *parts = &assembly->parts;
-    char *partial = frame_path(place->folder, (FrameName){parts->job, parts->frame, FRAME_KIND_PARTIAL});
+    char *partial = frame_path(storage->folder, (FrameName){parts->job, parts->frame, FRAME_KIND_PARTIAL});
     unlink(partial);
     free(partial);
-    if (has_room(assembly, place))
-        assemble_frame(place->folder, parts, FRAME_KIND_RAW, &assembly->damage, &task->error);
+    if (has_room(assembly, storage))
+        assemble_frame(storage->folder, parts, FRAME_KIND_RAW, &assembly->damage, &task->error);
 }
 
-static void frame_written(Coordinator *self, Task *task) {
+static void frame_written(Task *task) {
     static const TaskType SAVE = {save_frame, frame_saved, TRY_FOREVER};
     static const TaskType REPAIR = {remove_damaged, damaged_removed, TRY_FOREVER};
+    SpoolContext *self = task->owner;
     SpoolTask *assembly = (SpoolTask *)task;
     if (waits_for_room(self, assembly))
         return;
@@ -208,33 +216,34 @@ static void frame_written(Coordinator *self, Task *task) {
     uint32_t frame = assembly->parts.frame;
     bool blames_file = !assembly->spool->discarded && !task->error.kind && damage->raw_file;
     if (blames_file && damage->raw_samples)
-        records_restore_frames(self, task->job, (Run){frame, 1}, damage->raw_samples, false);
+        records_restore_frames(self->records, task->job, (Run){frame, 1}, damage->raw_samples, false);
     else if (blames_file)
-        records_lose_frame(self, task->job, frame);
+        records_lose_frame(self->records, task->job, frame);
     if (!ends_early(self, assembly))
         commit(self, assembly, damage->extents.count ? &REPAIR : &SAVE);
 }
 
 /* A frame that is in its spool already may be finished whatever comes after it, since that frees the spool.
  */
-static RoomNeeded room_needed(const Coordinator *self, const Spool *spool, const FrameParts *parts,
+static RoomNeeded room_needed(const SpoolContext *self, const Spool *spool, const FrameParts *parts,
                               bool assembling) {
     uint64_t whole_spool = assembling ? 0 : room_for_spool(parts);
     return (RoomNeeded){room_for_file(parts) + whole_spool - MIN(spool->size, whole_spool),
-                        assembling && spool->stored.count ? 0
-                                                          : room_for_later_files(self, spool->entry, parts)};
+                        assembling && spool->stored.count
+                            ? 0
+                            : room_for_later_files(self->scheduler, spool->job->entry->job, parts)};
 }
 
-void spool_start_task(Coordinator *self, Spool *spool, bool assembling) {
+void spool_start_task(SpoolContext *self, Spool *spool, bool assembling) {
     static const TaskType APPEND = {write_extents, extents_written, TRY_FOREVER};
     static const TaskType ASSEMBLE = {write_frame, frame_written, TRY_FOREVER};
     SpoolTask *task = NEW(SpoolTask);
-    *task = (SpoolTask){.task.abandoned = &spool->discarded,
-                        .spool = spool,
+    *task = (SpoolTask){.spool = spool,
                         .batch = spool->held,
-                        .parts = spools_parts(spool->entry, spool->frame, NULL),
+                        .parts = spool_parts(spool->job->entry, spool->frame, spool),
                         .size_before = spool->size};
     task->parts.extents = (Extents){0};
+    task->parts.folder_is_synced = spool->job->folder_is_synced;
     task->room = room_needed(self, spool, &task->parts, assembling);
     spool->held = (Batch){0};
     spool->busy = true;
@@ -246,5 +255,7 @@ void spool_start_task(Coordinator *self, Spool *spool, bool assembling) {
         extents->items[i].offset = spool->size;
         spool->size += extent_size(&extents->items[i], &task->parts.layout);
     }
-    task_start(self, &task->task, LANE_PIXELS, assembling ? &ASSEMBLE : &APPEND, NULL, spool->entry);
+    tasks_start(self->tasks, &task->task,
+                (Task){assembling ? &ASSEMBLE : &APPEND, QUEUE_PIXELS, .owner = self,
+                       .job = spool->job->entry, .abandoned = &spool->discarded});
 }

@@ -1,25 +1,46 @@
-/* Requests for status, progress and logs. */
-#include "coordinator/serve/server.h"
+#include "coordinator/serve/status.h"
 
-#define LONGEST_FOLLOW_SECONDS 2.0
+#include <inttypes.h>
+#include <utlist.h>
+
+#include "coordinator/serve/frames.h"
+
+/* A follower is answered at least so often, which is well within the time that a client waits. */
+#define MAX_FOLLOW_SECONDS 2.0
+
+/* A request that waits for its job to change. */
+typedef struct Follower {
+    Request *request;
+    double deadline;
+    struct Follower *prev, *next;
+} Follower;
+
+struct Status {
+    Tasks *tasks;
+    JobLoader *loader;
+    StatusSources sources;
+    Follower *followers;
+};
 
 static Bytes bytes_of(const JsonWriter *json) {
     return (Bytes){(const uint8_t *)json->text, json->size};
 }
 
-static void tell_status(Coordinator *self, Request *request) {
+static void tell_status(void *service, Request *request) {
+    Status *self = service;
     JsonWriter json = {0};
     if (request->job)
-        status_of_job(&json, self, request->job, true);
+        status_of_job(&json, &self->sources, request->job, true);
     else
-        status_of_farm(&json, self);
-    answer(self, request, &(Message){MESSAGE_JSON, .json = {bytes_of(&json)}});
+        status_of_farm(&json, &self->sources);
+    request_answer(request, &(Message){MESSAGE_JSON, .json = {bytes_of(&json)}});
     free(json.text);
 }
 
-void serve_status(Coordinator *self, Request *request) {
+static void serve_status(void *service, Request *request) {
+    Status *self = service;
     if (request->message->status.job)
-        jobs_with(self, request, request->message->status.job, tell_status);
+        job_loader_with(self->loader, request, request->message->status.job, tell_status, self);
     else
         tell_status(self, request);
 }
@@ -39,23 +60,25 @@ static void put_event(void *json, const Event *event) {
     close_object(json);
 }
 
-static void read_events(Task *task, const Workplace *place) {
+static void read_events(Task *task, const Storage *storage) {
     JsonWriter *json = &((LogTask *)task)->json;
     open_list(json, NULL);
-    rows_each_event(place->database, task->request->message->logs.job, put_event, json);
+    rows_each_event(storage->database, task->request->message->logs.job, put_event, json);
     close_list(json);
 }
 
-static void tell_events(Coordinator *self, Task *task) {
+static void tell_events(Task *task) {
     JsonWriter *json = &((LogTask *)task)->json;
     if (!task->error.kind)
-        answer(self, task->request, &(Message){MESSAGE_JSON, .json = {bytes_of(json)}});
+        request_answer(task->request, &(Message){MESSAGE_JSON, .json = {bytes_of(json)}});
     free(json->text);
 }
 
-void serve_logs(Coordinator *self, Request *request) {
+static void serve_logs(void *service, Request *request) {
     static const TaskType TYPE = {read_events, tell_events, TRY_ONCE};
-    task_start(self, &NEW(LogTask)->task, LANE_QUERY, &TYPE, request, NULL);
+    Status *self = service;
+    tasks_start(self->tasks, &NEW(LogTask)->task,
+                (Task){&TYPE, QUEUE_QUERY, .owner = self, .request = request});
 }
 
 static FrameRun *runs_of(const RunSet *set) {
@@ -65,15 +88,15 @@ static FrameRun *runs_of(const RunSet *set) {
     return runs;
 }
 
-static void tell_progress(Coordinator *self, Request *request) {
+static void tell_progress(Status *self, Request *request) {
     JobEntry *entry = request->job;
     const FarmJob *job = entry->job;
     if (entry->removed) {
-        answer_failure(self, request, ERROR_CANCELLED, "job %" PRIu64 " has been removed", entry->id);
+        request_fail(request, ERROR_CANCELLED, "job %" PRIu64 " has been removed", entry->id);
         return;
     }
     JsonWriter json = {0};
-    status_of_job(&json, self, entry, true);
+    status_of_job(&json, &self->sources, entry, true);
     RunSet fetchable = frames_fetchable(entry);
     ProgressMessage progress = {
         .revision = entry->revision,
@@ -85,28 +108,54 @@ static void tell_progress(Coordinator *self, Request *request) {
         .wants_assets = job->lost_asset != NULL,
         .status = bytes_of(&json),
     };
-    answer(self, request, &(Message){MESSAGE_PROGRESS, .progress = progress});
+    request_answer(request, &(Message){MESSAGE_PROGRESS, .progress = progress});
     run_set_clear(&fetchable);
     free((void *)progress.done.items);
     free((void *)progress.failed.items);
     free(json.text);
 }
 
-void serve_follow(Coordinator *self, Request *request) {
-    request->deadline = self->scheduler.now + fmin(request->message->follow.seconds, LONGEST_FOLLOW_SECONDS);
-    request_retain(request);
-    DL_APPEND(self->followers, request);
+static void serve_follow(void *service, Request *request) {
+    Status *self = service;
+    Follower *follower = NEW(Follower);
+    follower->request = request_retain(request);
+    follower->deadline =
+        self->sources.scheduler->now + fmin(request->message->follow.seconds, MAX_FOLLOW_SECONDS);
+    DL_APPEND(self->followers, follower);
 }
 
-void followers_tend(Coordinator *self) {
-    Request *request, *next;
-    DL_FOREACH_SAFE(self->followers, request, next) {
+void status_tend(Status *self) {
+    bool stopping = tasks_are_stopping(self->tasks);
+    Follower *follower, *next;
+    DL_FOREACH_SAFE(self->followers, follower, next) {
+        Request *request = follower->request;
         if (request->message->follow.revision == request->job->revision && !request->job->removed &&
-            self->scheduler.now < request->deadline && !self->stopping)
+            self->sources.scheduler->now < follower->deadline && !stopping)
             continue;
-        DL_DELETE(self->followers, request);
-        if (!self->stopping)
+        DL_DELETE(self->followers, follower);
+        free(follower);
+        if (!stopping)
             tell_progress(self, request);
-        request_release(self, request);
+        request_release(request);
     }
+}
+
+void status_set_dashboard(Status *self, const char *address) {
+    self->sources.dashboard = address;
+}
+
+Status *status_new(Router *router, Tasks *tasks, JobLoader *loader, StatusSources sources) {
+    static const Route ROUTES[] = {
+        {MESSAGE_STATUS, serve_status, TOKEN_IN(status)},
+        {MESSAGE_LOGS, serve_logs, JOB_IN(logs)},
+        {MESSAGE_FOLLOW, serve_follow, JOB_IN(follow)},
+    };
+    Status *self = NEW(Status);
+    *self = (Status){.tasks = tasks, .loader = loader, .sources = sources};
+    router_add(router, ROUTES, COUNT_OF(ROUTES), self);
+    return self;
+}
+
+void status_free(Status *self) {
+    free(self);
 }

@@ -1,7 +1,11 @@
-/* The status objects of docs/protocol.md. Keys may be added, but never taken away. */
-#include "common/base/version.h"
-#include "coordinator/serve/server.h"
+#include "coordinator/serve/status_json.h"
 
+#include <sys/param.h>
+
+#include "common/base/version.h"
+#include "coordinator/serve/previews.h"
+
+/* A status is written on the loop, and often, so each of its lists is cut at more than a screen can show. */
 enum { JOBS_SHOWN = 500, FAILURES_SHOWN = 1000, FRAMES_SHOWN = 12, CHUNKS_SHOWN = 512, COUNTERS_SHOWN = 128 };
 
 static void put_names(JsonWriter *json, const char *key, const Name *names, size_t count) {
@@ -50,7 +54,7 @@ static void put_chunks(JsonWriter *json, const FarmJob *job, uint32_t frame) {
     open_list(json, "chunks");
     size_t shown = 0;
     for (const Lease *lease = job->leases; lease && shown < CHUNKS_SHOWN; lease = lease->job_next) {
-        if (!lease->device || lease->chunk.frame != frame)
+        if (!lease->rules->on_device || lease->chunk.frame != frame)
             continue;
         open_object(json, NULL);
         put_text(json, "worker", lease->worker->name.text);
@@ -85,11 +89,11 @@ static void put_totals(JsonWriter *json, const JobTotals *totals) {
     put_count(json, "result_bytes", totals->result_bytes);
 }
 
-void status_of_job(JsonWriter *json, const Coordinator *self, const JobEntry *entry, bool in_detail) {
+void status_of_job(JsonWriter *json, const StatusSources *sources, const JobEntry *entry, bool in_detail) {
     const FarmJob *job = entry->job;
     const Job *description = job->description;
     const JobRecord *record = &job->record;
-    uint32_t frame = previews_current_frame(entry);
+    uint32_t frame = previews_current_frame(sources->spools, entry);
     open_object(json, NULL);
     put_count(json, "id", record->id);
     put_text(json, "name", description->name.text);
@@ -97,7 +101,7 @@ void status_of_job(JsonWriter *json, const Coordinator *self, const JobEntry *en
     put_count(json, "priority", record->priority);
     put_names(json, "tags", description->tags.items, description->tags.count);
     put_text(json, "state", job_state_name(record->state));
-    put_text(json, "reason", scheduler_job_reason(&self->scheduler, job).text);
+    put_text(json, "reason", scheduler_job_reason(sources->scheduler, job).text);
     put_number(json, "progress", work_pool_progress(&job->pool));
     put_count(json, "width", description->settings.width);
     put_count(json, "height", description->settings.height);
@@ -106,8 +110,8 @@ void status_of_job(JsonWriter *json, const Coordinator *self, const JobEntry *en
     put_count(json, "frames_done", job->pool.done.total);
     put_count(json, "frames_failed", job->pool.failed.total);
     put_count(json, "frame", frame);
-    put_number(json, "rate", scheduler_job_rate(&self->scheduler, job));
-    put_number(json, "time_left_s", scheduler_time_left(&self->scheduler, job));
+    put_number(json, "rate", scheduler_job_rate(sources->scheduler, job));
+    put_number(json, "time_left_s", scheduler_time_left(sources->scheduler, job));
     put_count(json, "devices", count_devices(job));
     put_number(json, "submitted", record->submitted);
     put_number(json, "ended", record->end_order ? record->ended : NAN);
@@ -185,7 +189,7 @@ static void put_worker(JsonWriter *json, const Scheduler *scheduler, const FarmW
     put_text(json, "address", ((const Session *)worker->context)->address);
     put_names(json, "tags", worker->tags.items, worker->tags.count);
     put_text(json, "renderer", worker->renderer.text);
-    put_flag(json, "can_denoise", worker->can_denoise);
+    put_flag(json, "can_denoise", worker->kinds[LEASE_DENOISE].offered);
     put_text(json, "state",
              worker->drained       ? worker->leases ? "draining" : "drained"
              : worker->unavailable ? "unavailable"
@@ -213,35 +217,35 @@ static int compare_ranks(const void *a, const void *b) {
 }
 
 /* Gives the number that have not ended. */
-static size_t put_jobs(JsonWriter *json, const Coordinator *self) {
+static size_t put_jobs(JsonWriter *json, const StatusSources *sources) {
     open_list(json, "jobs");
     ARRAY(JobEntry *) unfinished = {0};
-    for (JobEntry *entry = self->jobs; entry; entry = entry->hh.next)
+    for (JobEntry *entry = job_table_first(sources->jobs); entry; entry = entry->hh.next)
         if (!entry->removed && !entry->ended_prev)
             ARRAY_PUSH(&unfinished, entry);
     if (unfinished.count)
         qsort(unfinished.items, unfinished.count, sizeof(JobEntry *), compare_ranks);
     for (size_t i = 0; i < MIN(unfinished.count, JOBS_SHOWN); i++)
-        status_of_job(json, self, unfinished.items[i], false);
+        status_of_job(json, sources, unfinished.items[i], false);
     free(unfinished.items);
-    const JobEntry *entry = self->ended;
-    for (int shown = 0; entry && shown < ENDED_JOBS_SHOWN && (!shown || entry != self->ended); shown++) {
+    const JobEntry *first_ended = job_table_first_ended(sources->jobs), *entry = first_ended;
+    for (int shown = 0; entry && shown < ENDED_JOBS_SHOWN && (!shown || entry != first_ended); shown++) {
         entry = entry->ended_prev;
-        status_of_job(json, self, entry, false);
+        status_of_job(json, sources, entry, false);
     }
     close_list(json);
     return unfinished.count;
 }
 
-static void put_farm(JsonWriter *json, const Coordinator *self, size_t jobs_unfinished) {
-    const Scheduler *scheduler = &self->scheduler;
+static void put_farm(JsonWriter *json, const StatusSources *sources, size_t jobs_unfinished) {
+    const Scheduler *scheduler = sources->scheduler;
     double rate = 0;
     for (const FarmJob *job = scheduler->jobs; job; job = job->next)
         rate += scheduler_job_rate(scheduler, job);
     open_object(json, "farm");
     put_text(json, "version", SHEAF_VERSION);
-    put_number(json, "uptime_s", scheduler->now - self->started);
-    put_text(json, "dashboard", self->dashboard);
+    put_number(json, "uptime_s", scheduler->now - sources->started);
+    put_text(json, "dashboard", sources->dashboard);
     put_text(json, "reason", scheduler_farm_reason(scheduler).text);
     put_number(json, "rate", rate);
     put_count(json, "leases", scheduler->lease_count);
@@ -249,23 +253,23 @@ static void put_farm(JsonWriter *json, const Coordinator *self, size_t jobs_unfi
     put_count(json, "jobs_unfinished", jobs_unfinished);
     put_count(json, "paths", scheduler->paths);
     put_count(json, "chunks", scheduler->chunks);
-    put_count(json, "commits", self->totals.commits);
-    put_count(json, "frames", self->totals.frames);
-    put_count(json, "result_bytes", self->totals.result_bytes);
-    put_count(json, "asset_bytes_received", self->totals.asset_bytes_received);
-    put_count(json, "asset_bytes_sent", self->totals.asset_bytes_sent);
+    put_count(json, "commits", spools_counters(sources->spools).commits);
+    put_count(json, "frames", spools_counters(sources->spools).frames);
+    put_count(json, "result_bytes", results_bytes(sources->results));
+    put_count(json, "asset_bytes_received", assets_counters(sources->assets).bytes_received);
+    put_count(json, "asset_bytes_sent", assets_counters(sources->assets).bytes_sent);
     put_count(json, "leases_adopted", scheduler->adopted);
     put_count(json, "leases_duplicated", scheduler->duplicated);
     close_object(json);
 }
 
-void status_of_farm(JsonWriter *json, const Coordinator *self) {
+void status_of_farm(JsonWriter *json, const StatusSources *sources) {
     open_object(json, NULL);
-    size_t jobs_unfinished = put_jobs(json, self);
+    size_t jobs_unfinished = put_jobs(json, sources);
     open_list(json, "workers");
-    for (const FarmWorker *worker = self->scheduler.workers; worker; worker = worker->next)
-        put_worker(json, &self->scheduler, worker);
+    for (const FarmWorker *worker = sources->scheduler->workers; worker; worker = worker->next)
+        put_worker(json, sources->scheduler, worker);
     close_list(json);
-    put_farm(json, self, jobs_unfinished);
+    put_farm(json, sources, jobs_unfinished);
     close_object(json);
 }

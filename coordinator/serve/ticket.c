@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "coordinator/schedule/lease_rules.h"
+
 _Static_assert(sizeof(Ticket) == 96, "a ticket has no padding");
 
 static void sign(const FarmKeys *keys, uint64_t run, Ticket *ticket) {
@@ -19,7 +21,7 @@ Ticket ticket_of_lease(const FarmKeys *keys, const Lease *lease, const Hash *tok
         .job = lease->job->record.id,
         .token = *token,
         .kind = lease->kind,
-        .device = lease->device ? lease->device->index : 0,
+        .device = lease->rules->on_device ? lease->device->index : 0,
         .job_samples = lease->job->record.samples,
         .chunk = lease->chunk,
     };

@@ -9,17 +9,18 @@
 #include <cmocka.h>
 #include <math.h>
 
+#include "coordinator/kinds/table.h"
 #include "tests/bench/support/simulation.h"
 
 #define GPU 500e6
 #define CORE 0.5e6
 #define ENDLESS 100000 /* frames */
 
-#define assert_between(value, least, most)                                                      \
-    do {                                                                                        \
-        double seen = (value);                                                                  \
-        if (!(seen >= (least) && seen <= (most)))                                               \
-            fail_msg("%s is %g, not from %g to %g", #value, seen, 1.0 * (least), 1.0 * (most)); \
+#define assert_between(value, min, max)                                                      \
+    do {                                                                                     \
+        double seen = (value);                                                               \
+        if (!(seen >= (min) && seen <= (max)))                                               \
+            fail_msg("%s is %g, not from %g to %g", #value, seen, 1.0 * (min), 1.0 * (max)); \
     } while (0)
 
 static Simulation *farm;
@@ -507,6 +508,57 @@ static void no_block_is_ever_lost(void **state) {
     }
 }
 
+static void a_job_waits_for_a_worker_that_offers_its_kind(void **state) {
+    (void)state;
+    FarmWorker *worker = join(1, GPU)->worker;
+    worker->kinds[LEASE_RENDER].offered = false;
+    FarmJob *job = SUBMIT(.samples = 16);
+    simulation_run(farm, 1);
+    assert_int_equal(job->record.state, JOB_QUEUED);
+    assert_reason(job, LEASE_RULES[LEASE_RENDER]->when_not_offered);
+    worker->kinds[LEASE_RENDER].offered = true;
+    assert_between(simulation_finish(farm, job, 5), 0, 5);
+}
+
+static void a_kind_can_forbid_duplicates(void **state) {
+    (void)state;
+    static LeaseRules render;
+    static const LeaseRules *rules[LEASE_KIND_COUNT];
+    memcpy(rules, LEASE_RULES, sizeof rules);
+    render = *LEASE_RULES[LEASE_RENDER];
+    render.may_duplicate = false;
+    rules[LEASE_RENDER] = &render;
+    farm->scheduler.rules = rules;
+    join(2, GPU)->rate = 0;
+    FarmJob *job = SUBMIT(.samples = 256);
+    assert_true(isinf(simulation_finish(farm, job, 10)));
+    assert_int_equal(farm->scheduler.duplicated, 0);
+    render.may_duplicate = true;
+    assert_between(simulation_finish(farm, job, 5), 0, 5);
+}
+
+static void leases_on_a_host_are_limited_and_go_back_when_it_leaves(void **state) {
+    (void)state;
+    join(1, GPU);
+    FarmJob *job = SUBMIT(.width = 64, .height = 64, .samples = 16, .frames = 5);
+    job->description->settings.denoise = true;
+    simulation_run(farm, 1);
+    assert_int_equal(job->record.state, JOB_QUEUED);
+    assert_reason(job, "Open Image Denoise");
+
+    SimulatedWorker *stalled = simulation_join(farm, (WorkerPlan){.renderer = "another"});
+    stalled->worker->kinds[LEASE_DENOISE].offered = true;
+    simulation_run(farm, 2);
+    assert_int_equal(job->pool.noisy.total, 5);
+    assert_int_equal(job->host_leases, LEASE_RULES[LEASE_DENOISE]->max_per_worker);
+    assert_int_equal(stalled->worker->devices->queue_length, 0);
+    assert_reason(job, "worker is denoising");
+
+    simulation_leave(farm, stalled);
+    assert_int_equal(job->pool.to_denoise.total, 5);
+    assert_reason(job, "Open Image Denoise");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -546,6 +598,9 @@ int main(void) {
         TEST(a_slow_link_stays_named_between_reports),
         TEST(a_slow_host_is_not_taken_for_a_slow_link),
         TEST(no_block_is_ever_lost),
+        TEST(a_job_waits_for_a_worker_that_offers_its_kind),
+        TEST(a_kind_can_forbid_duplicates),
+        TEST(leases_on_a_host_are_limited_and_go_back_when_it_leaves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,10 +5,11 @@
 #include <string.h>
 #include <utlist.h>
 
+#include "coordinator/kinds/table.h"
 #include "tests/support/jobs.h"
 
 #define STEP_SECONDS 0.001
-#define LEAST_GPU_RATE 50e6 /* slower devices say that they are processors */
+#define MIN_GPU_RATE 50e6 /* slower devices say that they are processors */
 #define CORE_RATE 0.5e6
 
 struct SimulatedEvent {
@@ -99,7 +100,8 @@ Simulation *simulation_new(void) {
         (Simulation){.latency = 0.001, .link_rate = 10e9 / 8, .commit_seconds = 0.01, .assembly_rate = 10e9};
     scheduler_init(
         &self->scheduler,
-        &(SchedulerHooks){self, grant, revoke, ignore_change, discard, ignore_failure, ignore_note}, 1);
+        &(SchedulerHooks){self, grant, revoke, ignore_change, discard, ignore_failure, ignore_note},
+        LEASE_RULES, 1);
     return self;
 }
 
@@ -127,11 +129,14 @@ void simulation_free(Simulation *simulation) {
 SimulatedWorker *simulation_join(Simulation *simulation, WorkerPlan plan) {
     SimulatedWorker *worker = NEW(SimulatedWorker);
     ARRAY_PUSH(&simulation->workers, worker);
-    DeviceOffer device = {"device", plan.rate >= LEAST_GPU_RATE, (uint32_t)(plan.rate / CORE_RATE),
+    DeviceOffer device = {"device", plan.rate >= MIN_GPU_RATE, (uint32_t)(plan.rate / CORE_RATE),
                           plan.memory};
-    JoinMessage offer = {simulation->workers.count, plan.name ? plan.name : "worker",
-                         plan.renderer ? plan.renderer : "1", .tags = {&(Word){plan.tag}, plan.tag != NULL},
-                         .devices = {&device, 1}};
+    JoinMessage offer = {simulation->workers.count,
+                         plan.name ? plan.name : "worker",
+                         plan.renderer ? plan.renderer : "1",
+                         .tags = {&(Word){plan.tag}, plan.tag != NULL},
+                         .devices = {&device, 1},
+                         .kinds = {&(Word){lease_kind_name(LEASE_RENDER)}, 1}};
     worker->rate = plan.rate;
     worker->worker = scheduler_join(&simulation->scheduler, &offer, worker);
     return worker;

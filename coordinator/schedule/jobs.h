@@ -1,0 +1,44 @@
+/* A job's life: its place in the queue, its states, and what stored results do to them. */
+#pragma once
+
+#include "coordinator/schedule/farm_state.h"
+
+/* The scheduler lists the jobs that are queued or running. Adding any other only prepares it. */
+void scheduler_add_job(Scheduler *scheduler, FarmJob *job);
+void scheduler_withdraw_job(Scheduler *scheduler, FarmJob *job);
+
+/* Ends a job that was read back with all its frames ended, but before that had been recorded. */
+void scheduler_settle(Scheduler *scheduler, FarmJob *job);
+
+/* A chunk, a whole frame, or its denoised form is on disk. */
+void scheduler_stored(Scheduler *scheduler, FarmJob *job, OpenFrame *frame, Chunk chunk);
+void scheduler_assembled(Scheduler *scheduler, FarmJob *job, OpenFrame *frame);
+void scheduler_denoised(Scheduler *scheduler, FarmJob *job, uint32_t frame);
+
+/* A frame's file is damaged, so it is rendered again from its first sample. */
+void scheduler_restart_frame(Scheduler *scheduler, FarmJob *job, uint32_t frame);
+
+/* The frames prove to be stored with so many samples, whatever was known of them. They go on from there. */
+void scheduler_restore_frames(Scheduler *scheduler, FarmJob *job, Run frames, uint32_t samples,
+                              bool denoised);
+
+/* With a reason the job waits for an asset; with NULL it goes on. */
+void scheduler_set_lost_asset(Scheduler *scheduler, FarmJob *job, const char *reason);
+
+/* With a reason the job's results cannot be written, and it waits while others go on; NULL ends that. */
+void scheduler_halt_job(Scheduler *scheduler, FarmJob *job, const char *reason);
+
+/* The rest is for the scheduler's own modules. */
+
+void job_set_state(Scheduler *scheduler, FarmJob *job, JobState state);
+void job_set_priority(Scheduler *scheduler, FarmJob *job, uint32_t priority);
+void job_fail(Scheduler *scheduler, FarmJob *job, ErrorKind kind, const char *text);
+
+/* Fails the frames of that frame's scene, which in a job of one scene is the job. */
+void job_fail_scene(Scheduler *scheduler, FarmJob *job, uint32_t frame, ErrorKind kind, const char *text);
+
+/* Some of its frames may have ended. If all have, so does the job. */
+void job_frames_ended(Scheduler *scheduler, FarmJob *job);
+
+/* Drops the passes that are not yet part of a frame, so that any renderer can take the job. */
+void job_unbind(Scheduler *scheduler, FarmJob *job);

@@ -1,0 +1,181 @@
+#include "coordinator/serve/submissions.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "common/base/file.h"
+#include "coordinator/disk.h"
+#include "coordinator/store/asset_store.h"
+
+struct Submissions {
+    Scheduler *scheduler;
+    JobTable *jobs;
+    Tasks *tasks;
+    Records *records;
+    JobLoader *loader;
+    uint64_t asset_limit;
+};
+
+typedef struct Offer {
+    Task task;
+    WantedAssets wanted;
+} Offer;
+
+static void check_offer(Task *task, const Storage *storage) {
+    Bytes hashes = task->request->message->offer.hashes;
+    ((Offer *)task)->wanted =
+        assets_wanted(storage->folder, (const Hash *)hashes.data, hashes.size / HASH_SIZE);
+}
+
+static void answer_offer(Task *task) {
+    WantedAssets wanted = ((Offer *)task)->wanted;
+    request_answer(task->request,
+                   &(Message){MESSAGE_SUBMITTED, .submitted.wanted = {wanted.items, wanted.count}});
+    free(wanted.items);
+}
+
+static void serve_offer(void *service, Request *request) {
+    static const TaskType TYPE = {check_offer, answer_offer, TRY_ONCE};
+    Submissions *self = service;
+    tasks_start(self->tasks, &NEW(Offer)->task,
+                (Task){&TYPE, tasks_read_queue(request), .owner = self, .request = request});
+}
+
+typedef struct Submission {
+    Task task;
+    Bytes mapped; /* the description, where it came as an asset */
+    Job *description;
+    uint64_t asset_limit;
+    JobRecord record;
+    WantedAssets wanted;
+    bool is_new;
+} Submission;
+
+static Bytes encoded_description(const Submission *submission) {
+    return submission->mapped.size ? submission->mapped
+                                   : submission->task.request->message->submit.description;
+}
+
+/* Whatever came of it. */
+static void end_submission(Submission *submission) {
+    SubmittedMessage body = {submission->record.id, {submission->wanted.items, submission->wanted.count}};
+    if (!submission->task.error.kind)
+        request_answer(submission->task.request, &(Message){MESSAGE_SUBMITTED, .submitted = body});
+    file_unmap(submission->mapped);
+    free(submission->wanted.items);
+    job_free(submission->description);
+}
+
+static void store_submission(Task *task, const Storage *storage) {
+    Submission *submission = (Submission *)task;
+    const SubmitMessage *submit = &task->request->message->submit;
+    const Job *job = submission->description;
+    JobRecord *record = &submission->record;
+    free(submission->wanted.items);
+    submission->wanted = assets_wanted(storage->folder, job->assets.items, job->assets.count);
+    record->id = rows_find_token(storage->database, &submit->token);
+    submission->is_new = !record->id && !submission->wanted.count;
+    if (submission->wanted.count)
+        return;
+    char *assets = string_format("%s/" ASSETS_FOLDER, storage->folder);
+    bool synced = folder_sync(assets, &task->error);
+    free(assets);
+    if (!synced)
+        return;
+    if (submission->is_new) {
+        record->id = rows_add_job(storage->database, &submit->token, job->submitter.text,
+                                  encoded_description(submission));
+        rows_save_job(storage->database, record);
+    }
+    assets_use(storage->database, storage->folder, record->id, job);
+    assets_trim(storage->database, storage->folder, submission->asset_limit);
+}
+
+static void begin_job(Submissions *self, Submission *submission) {
+    StoredJob stored = {farm_job_new(&submission->record, submission->description),
+                        .token = submission->task.request->message->submit.token};
+    submission->description = NULL;
+    JobEntry *entry = job_loader_enter(self->loader, &stored);
+    const Job *job = entry->job->description;
+    char *text = string_format("submitted by %s", job->submitter.text);
+    records_note(self->records, entry->job, LOG_LEVEL_INFO, NULL, text);
+    free(text);
+    for (size_t i = 0; i < MIN(job->left_out.count, EVENTS_KEPT / 2); i++)
+        records_add_event(self->records, entry,
+                          (Event){.level = LOG_LEVEL_ERROR, "", job->left_out.items[i].text});
+}
+
+static void submission_stored(Task *task) {
+    Submissions *self = task->owner;
+    Submission *submission = (Submission *)task;
+    if (!task->error.kind) {
+        JobEntry *known = job_table_find(self->jobs, submission->record.id);
+        if (submission->is_new)
+            begin_job(self, submission);
+        else if (known && !submission->wanted.count)
+            scheduler_set_lost_asset(self->scheduler, known->job, NULL);
+    }
+    end_submission(submission);
+}
+
+/* The database is to hold it, so its file goes at once. If that is not there, it is wanted like any asset. */
+static bool take_description_asset(Submission *submission, const Storage *storage, const Hash *hash) {
+    submission->wanted = assets_wanted(storage->folder, hash, 1);
+    char *path = asset_path(storage->folder, hash);
+    bool taken = !submission->wanted.count && file_map(path, &submission->mapped, &submission->task.error);
+    if (taken)
+        unlink(path);
+    free(path);
+    return taken;
+}
+
+static void decode_submission(Task *task, const Storage *storage) {
+    Submission *submission = (Submission *)task;
+    const SubmitMessage *submit = &task->request->message->submit;
+    if (hash_equal(&submit->description_asset, &(Hash){0}) ||
+        take_description_asset(submission, storage, &submit->description_asset))
+        submission->description = job_decode(encoded_description(submission), &task->error);
+}
+
+static void submission_decoded(Task *task) {
+    static const TaskType STORE = {store_submission, submission_stored, TRY_BRIEFLY};
+    Submissions *self = task->owner;
+    Submission *submission = (Submission *)task;
+    const Job *job = submission->description;
+    if (!job) {
+        end_submission(submission);
+        return;
+    }
+    submission->record =
+        (JobRecord){.priority = job->priority, .samples = job->settings.samples, .submitted = unix_time()};
+    submission->asset_limit = self->asset_limit;
+    tasks_continue(self->tasks, task, QUEUE_WRITE, &STORE);
+}
+
+static void serve_submit(void *service, Request *request) {
+    static const TaskType DECODE = {decode_submission, submission_decoded, TRY_ONCE};
+    Submissions *self = service;
+    tasks_start(self->tasks, &NEW(Submission)->task,
+                (Task){&DECODE, QUEUE_TEXT, .owner = self, .request = request});
+}
+
+Submissions *submissions_new(Router *router, Scheduler *scheduler, JobTable *jobs, Tasks *tasks,
+                             Records *records, JobLoader *loader, uint64_t asset_limit) {
+    static const Route ROUTES[] = {
+        {MESSAGE_OFFER, .handler = serve_offer},
+        {MESSAGE_SUBMIT, .handler = serve_submit},
+    };
+    Submissions *self = NEW(Submissions);
+    *self = (Submissions){.scheduler = scheduler,
+                          .jobs = jobs,
+                          .tasks = tasks,
+                          .records = records,
+                          .loader = loader,
+                          .asset_limit = asset_limit};
+    router_add(router, ROUTES, COUNT_OF(ROUTES), self);
+    return self;
+}
+
+void submissions_free(Submissions *self) {
+    free(self);
+}
