@@ -19,6 +19,7 @@ struct DenoiseTask {
     Mailbox *outcomes;
     Cancellation cancellation;
     pthread_t thread;
+    atomic_bool ended;
 };
 
 static bool fetch_raw_frame(DenoiseTask *self, FloatImage *image, Error *error) {
@@ -55,6 +56,7 @@ static void *run_task(void *argument) {
     outcome->started = started;
     outcome->result.seconds = clock_seconds() - started;
     free(image.pixels);
+    self->ended = true;
     mailbox_post(self->outcomes, outcome);
     return NULL;
 }
@@ -77,6 +79,10 @@ DenoiseTask *denoise_task_start(const FarmKey *key, uint64_t run, const LeaseMes
 
 void denoise_task_cancel(DenoiseTask *task) {
     cancellation_request(&task->cancellation);
+}
+
+bool denoise_task_has_ended(const DenoiseTask *task) {
+    return task->ended;
 }
 
 bool denoise_task_free(DenoiseTask *task, double deadline) {

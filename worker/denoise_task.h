@@ -14,7 +14,10 @@ DenoiseTask *denoise_task_start(const FarmKey *key, uint64_t run, const LeaseMes
 /* An Outcome still follows. */
 void denoise_task_cancel(DenoiseTask *task);
 
-/* Once its Outcome has come, this returns at once. False, with nothing freed, if it runs past `deadline`. */
+/* True from just before its Outcome is posted. */
+bool denoise_task_has_ended(const DenoiseTask *task);
+
+/* Once it has ended, this returns at once. False, with nothing freed, if it runs past `deadline`. */
 bool denoise_task_free(DenoiseTask *task, double deadline);
 
 uint64_t denoise_task_lease(const DenoiseTask *task);

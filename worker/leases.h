@@ -1,34 +1,22 @@
 /* The leases that this run holds, each on its way from the coordinator and back:
  *
- *     waiting for its frame  ->  with a device or the denoiser  ->  finished, until it is acknowledged
+ *     waiting until its runner can start it  ->  working  ->  finished, until it is acknowledged
  *
  * A lease that fails is released, with the cause, and forgotten. Leases outlast sessions: work goes on while
- * the coordinator is away. One whose frame is ready does not wait behind one whose frame is not. A lease
- * may name the frame that comes next, which is then built while this one renders.
+ * the coordinator is away. One that can start does not wait behind one that cannot.
  * It belongs to the network thread, and no call waits. */
 #pragma once
 
 #include "common/net/connection.h"
-#include "worker/device_thread.h"
-#include "worker/loader.h"
+#include "worker/kinds/runner.h"
 #include "worker/restart.h"
 
 typedef struct Leases Leases;
 
-/* All of it is borrowed. */
-typedef struct LeaseContext {
-    Connection *connection;
-    const FarmKey *key;
-    uint64_t run;
-    Loader *loader;
-    DeviceThread *const *devices;
-    size_t device_count;
-    Mailbox *outcomes; /* where the devices post */
-} LeaseContext;
+/* The connection is borrowed. */
+Leases *leases_new(Connection *connection, const RunnerContext *context);
 
-Leases *leases_new(const LeaseContext *context);
-
-/* Forgets every lease without a word. False if the denoiser is still running at `deadline`. */
+/* Forgets every lease without a word. False if a runner is still working at `deadline`. */
 bool leases_free(Leases *leases, double deadline);
 
 /* Takes a message of type MESSAGE_LEASE. */

@@ -13,19 +13,20 @@
 #include "worker/availability.h"
 #include "worker/cache_folder.h"
 #include "worker/cancellation.h"
-#include "worker/denoiser.h"
 #include "worker/device/program_cache.h"
 #include "worker/device_report.h"
+#include "worker/kinds/table.h"
 #include "worker/leases.h"
 #include "worker/outcome.h"
 #include "worker/restart.h"
 #include "worker/watchdog.h"
 
 /* In seconds. */
-static const double TICK = 0.2, REPORT_INTERVAL = 1;
+static const double TICK = 0.2; /* between looks at the devices; messages and results wake it sooner */
+static const double REPORT_INTERVAL = 1;        /* as often as a status screen is drawn */
 static const double COMPILE_NOTICED = 0.15;     /* a preparation that takes longer is shown as a compile */
 static const double SCENES_KEPT_IDLE = 15 * 60; /* after which an idle worker gives its memory back */
-static const double SHUTDOWN_PATIENCE = 2;
+static const double SHUTDOWN_PATIENCE = 2; /* for its threads, which outlasts any launch that has not hung */
 
 /* Each release and each driver leaves programs of its own behind. */
 enum { PROGRAM_BYTES_KEPT = 1 << 30 };
@@ -139,8 +140,9 @@ static void start_parts(Worker *self) {
     }
     self->loader = loader_new(self->cache, self->options.key, &self->devices);
     self->connection = connection_new(self->options.key, NULL);
-    self->leases = leases_new(&(LeaseContext){self->connection, self->options.key, self->run, self->loader,
-                                              self->threads, self->devices.count, self->outcomes});
+    self->leases =
+        leases_new(self->connection, &(RunnerContext){self->options.key, self->run, self->loader,
+                                                      self->threads, self->devices.count, self->outcomes});
     self->wake = epoll_create1(EPOLL_CLOEXEC);
     wake_on(self, self->stop.descriptor);
     wake_on(self, mailbox_descriptor(self->outcomes));
@@ -195,12 +197,12 @@ static void join(Worker *self) {
         tags[index].text = options->tags[index];
     size_t lease_count;
     HeldLease *leases = leases_list(self->leases, &lease_count);
-    const Word kinds[] = {{lease_kind_name(LEASE_RENDER)}, {lease_kind_name(LEASE_DENOISE)}};
+    Word kinds[LEASE_KIND_COUNT];
     JoinMessage body = {
         .run = self->run,
         .name = options->name,
         .renderer = renderer_version(),
-        .kinds = {kinds, denoiser_available(&(Error){0}) ? 2 : 1},
+        .kinds = {kinds, lease_kinds_available(kinds)},
         .tags = {tags, options->tag_count},
         .devices = {offers, self->devices.count},
         .leases = {leases, lease_count},
