@@ -2,11 +2,9 @@
 
 #include <errno.h>
 #include <math.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stddef.h>
-#include <sys/eventfd.h>
 #include <sys/time.h>
 
 #include "common/base/clock.h"
@@ -14,16 +12,16 @@
 /* Tools such as timeout(1) signal a process and then its group: that is one interruption, not two. */
 #define SAME_SIGNAL_SECONDS 0.25
 
-static int descriptor = -1;
+static SheafCancel *flag;
 static atomic_bool interrupted, timed_out;
 static atomic_int caught;
 static _Atomic double caught_at;
 static void (*_Atomic forward)(void *);
 static void *_Atomic forward_target;
 
-void interrupt_now(void) {
+static void interrupt_now(void) {
     interrupted = true;
-    eventfd_write(descriptor, 1);
+    sheaf_cancel_request(flag);
     void (*stop)(void *) = forward;
     if (stop)
         stop(forward_target);
@@ -49,7 +47,7 @@ static void catch_signal(int number) {
 }
 
 void interrupt_catch_signals(void) {
-    descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    flag = sheaf_cancel_new();
     catch_signal(SIGINT);
     catch_signal(SIGTERM);
 }
@@ -68,8 +66,8 @@ void interrupt_after(double seconds) {
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value = span}, NULL);
 }
 
-int interrupt_descriptor(void) {
-    return descriptor;
+const SheafCancel *interrupt_flag(void) {
+    return flag;
 }
 
 bool interrupt_check(Error *error) {
@@ -78,7 +76,7 @@ bool interrupt_check(Error *error) {
 }
 
 bool interrupt_sleep(double seconds, Error *error) {
-    poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, (int)(seconds * 1000));
+    sheaf_cancel_sleep(flag, seconds, error);
     return interrupt_check(error);
 }
 

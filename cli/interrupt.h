@@ -1,7 +1,8 @@
-/* Ctrl-C, SIGTERM and deadlines. They do not end the process: they make a descriptor readable for good, which
- * wakes whatever waits, and the command then unwinds. A second signal does end it. */
+/* Ctrl-C, SIGTERM and deadlines. They do not end the process: they raise a flag for good, which
+ * ends whatever the library is doing, and the command then unwinds. A second signal does end it. */
 #pragma once
 
+#include "client/sheaf.h"
 #include "common/base/error.h"
 
 void interrupt_catch_signals(void);
@@ -11,10 +12,8 @@ void interrupt_forward(void (*stop)(void *target), void *target);
 
 void interrupt_after(double seconds);
 
-/* From any thread, for a failure that the main thread must wake up to. */
-void interrupt_now(void);
-
-int interrupt_descriptor(void);
+/* The flag, for the library's calls. */
+const SheafCancel *interrupt_flag(void);
 
 /* False once interrupted, with ERROR_TIMEOUT for the deadline and else ERROR_CANCELLED. */
 bool interrupt_check(Error *error);

@@ -1,13 +1,17 @@
 #include "cli/commands/commands.h"
-#include "cli/farm/trial.h"
-#include "cli/screen/status_json.h"
+#include "cli/interrupt.h"
+#include "cli/screen/json_output.h"
+#include "cli/screen/profile.h"
+#include "cli/screen/progress.h"
 #include "cli/screen/table.h"
-#include "cli/screen/units.h"
+#include "client/farm/trial.h"
+#include "client/options.h"
 #include "common/base/log.h"
+#include "common/base/units.h"
+#include "common/net/status_json.h"
 #include "worker/device/drivers.h"
 
 typedef struct BenchmarkOptions {
-    DeviceOptions devices;
     double seconds;
     bool json;
 } BenchmarkOptions;
@@ -44,12 +48,18 @@ static void print_table(const json_t *results) {
     table_print_and_free(table, 0);
 }
 
-static bool measure(const BenchmarkOptions *options, const DeviceInfo *device, json_t *results,
-                    Error *error) {
+static bool measure(const Arguments *arguments, const DeviceInfo *device, json_t *results, Error *error) {
+    const BenchmarkOptions *options = arguments->options;
     log_info("Measuring %s", device->name);
-    json_t *job = trial_render(device, &options->devices, &(Trial){640, 360, options->seconds}, error);
+    Progress progress;
+    progress_begin(&progress);
+    progress.shows_result = false;
+    Trial trial = {640, 360, options->seconds, interrupt_flag(), &progress.observer};
+    json_t *job = trial_render(device, &arguments->library->devices, &trial, error);
+    progress_end(&progress);
     if (!job)
         return error_prefix(error, "%s", device->name);
+    profile_print(json_object_get(job, "profile"));
     double seconds = number_at(job, "sampling_s");
     json_array_append_new(results, json_pack("{s:i s:s s:f s:f s:i s:f}", "index", device->index, "name",
                                              device->name, "paths_per_s", number_at(job, "paths") / seconds,
@@ -62,12 +72,12 @@ static bool measure(const BenchmarkOptions *options, const DeviceInfo *device, j
 static bool run(const Arguments *arguments, Error *error) {
     drivers_make_loadable(arguments->process);
     const BenchmarkOptions *options = arguments->options;
+    const char *selection = arguments->library->devices.selection;
     DeviceList devices = {0};
     json_t *results = json_array();
-    bool done =
-        devices_select(options->devices.selection ? options->devices.selection : "all", &devices, error);
+    bool done = devices_select(selection ? selection : "all", &devices, error);
     for (size_t i = 0; i < devices.count && done; i++)
-        done = measure(options, devices.items[i], results, error);
+        done = measure(arguments, devices.items[i], results, error);
     if (json_array_size(results))
         (options->json ? json_print : print_table)(results);
     json_decref(results);
@@ -82,7 +92,7 @@ const Command BENCHMARK_COMMAND = {
         "It renders the scene at 640x360 on one device at a time, CPUs included unless --device says "
         "otherwise, with more samples until that takes long enough. Loading and compiling do not count.",
     .examples = {{"Compare this machine's GPUs", "sheaf benchmark --device gpu"}},
-    .groups = {{"Options", OPTIONS, 0}, DEVICE_GROUP(offsetof(BenchmarkOptions, devices))},
+    .groups = {OWN_GROUP(OPTIONS), DEVICE_GROUP},
     .options_size = sizeof(BenchmarkOptions),
     .run = run,
 };

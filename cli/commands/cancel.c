@@ -1,8 +1,8 @@
 #include "cli/commands/commands.h"
-#include "cli/farm/control.h"
+#include "cli/commands/control.h"
 
 static bool run(const Arguments *arguments, Error *error) {
-    return control_jobs(arguments, arguments->operands.count, ACTION_CANCEL, 0, "is cancelled", error);
+    return control_jobs(arguments, arguments->operands.count, SHEAF_ACTION_CANCEL, 0, "is cancelled", error);
 }
 
 const Command CANCEL_COMMAND = {
@@ -11,6 +11,6 @@ const Command CANCEL_COMMAND = {
     .summary = "End a job now",
     .description = "Its finished frames can still be fetched, and 'sheaf retry' takes it up again.",
     .examples = {{"End your latest job", "sheaf cancel last"}, {"End several", "sheaf cancel 12 13"}},
-    CONTROL_OPTIONS,
+    .groups = {FARM_GROUP},
     .run = run,
 };

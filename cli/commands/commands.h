@@ -1,4 +1,4 @@
-/* The subcommands. Each is described and carried out in the file of its name. */
+/* The subcommands. Each is described and carried out in the file of its name, and listed in cli/main.c. */
 #pragma once
 
 #include "cli/options/command.h"
@@ -10,8 +10,15 @@ extern const Command SUBMIT_COMMAND, STATUS_COMMAND, WAIT_COMMAND, FETCH_COMMAND
     RESUME_COMMAND, CANCEL_COMMAND, RETRY_COMMAND, REMOVE_COMMAND, PRIORITY_COMMAND, REFINE_COMMAND;
 extern const Command HELP_COMMAND, MANUAL_COMMAND, COMPLETION_COMMAND;
 
-/* All of them, as the help lists them. */
-extern const CommandSection COMMAND_SECTIONS[];
+/* The library's groups of options, under their headings in the help. */
+/* clang-format off */
+#define OWN_GROUP(table) {"Options", .own = (table)}
+#define OUTPUT_GROUPS {"Output", .library = SHEAF_OPTIONS_OUTPUT}, {.library = SHEAF_OPTIONS_LOOK}
+#define PLAN_GROUPS {"What to render", .library = SHEAF_OPTIONS_SHOTS}, {.library = SHEAF_OPTIONS_IMPORT}, \
+                    {"Settings", .library = SHEAF_OPTIONS_SETTINGS}
+#define DEVICE_GROUP {"Devices", .library = SHEAF_OPTIONS_DEVICES}
+#define FARM_GROUP {"Which farm", .library = SHEAF_OPTIONS_FARM}
+/* clang-format on */
 
 /* The row for a `bool json` of a command's options. */
 #define JSON_OPTION(Options)                                      \

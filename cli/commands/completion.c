@@ -6,9 +6,9 @@
 static bool run(const Arguments *arguments, Error *error) {
     const char *shell = arguments->operands.items[0];
     if (strcmp(shell, "bash") == 0)
-        completion_print_bash(COMMAND_SECTIONS);
+        completion_print_bash(arguments->sections);
     else if (strcmp(shell, "zsh") == 0)
-        completion_print_zsh(COMMAND_SECTIONS);
+        completion_print_zsh(arguments->sections);
     else
         return error_set(error, ERROR_INPUT, "there is no completion for '%.60s': expected bash or zsh",
                          shell);

@@ -96,7 +96,7 @@ const Command COORDINATOR_COMMAND = {
     .examples = {{"Start a farm", "sheaf coordinator"},
                  {"On a disk of its own, known by another name",
                   "sheaf coordinator --dir /srv/sheaf --advertise farm.example.com"}},
-    .groups = {{"Options", OPTIONS, 0}},
+    .groups = {OWN_GROUP(OPTIONS)},
     .options_size = sizeof(ServeOptions),
     .run = run,
 };

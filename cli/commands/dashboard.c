@@ -1,10 +1,11 @@
 #include "coordinator/dashboard/dashboard.h"
 #include "cli/commands/commands.h"
-#include "cli/screen/status_json.h"
+#include "cli/interrupt.h"
+#include "cli/screen/terminal.h"
 #include "client/farm/farm.h"
+#include "common/net/status_json.h"
 
 typedef struct DashboardOptions {
-    FarmOptions farm;
     bool token;
 } DashboardOptions;
 
@@ -14,8 +15,8 @@ static const Field OPTIONS[] = {
     {0},
 };
 
-static bool print_address(Farm *farm, Error *error) {
-    json_t *status = farm_status(farm, 0, error);
+static bool print_address(SheafFarm *farm, Error *error) {
+    json_t *status = farm_ask_json(farm, &(Message){.type = MESSAGE_STATUS}, error);
     if (!status)
         return false;
     const char *address = text_at(json_object_get(status, "farm"), "dashboard");
@@ -33,13 +34,13 @@ static bool print_address(Farm *farm, Error *error) {
 
 static bool run(const Arguments *arguments, Error *error) {
     const DashboardOptions *options = arguments->options;
-    Farm farm;
-    bool done = farm_open(&options->farm, PATIENCE_NONE, &farm, error);
+    SheafFarm *farm = sheaf_farm_open(arguments->library, SHEAF_PATIENCE_SHORT, interrupt_flag(), error);
+    bool done = farm;
     if (done && options->token)
-        puts(dashboard_token(&farm.key).text);
+        puts(dashboard_token(&farm->key).text);
     else if (done)
-        done = print_address(&farm, error);
-    farm_close(&farm);
+        done = print_address(farm, error);
+    sheaf_farm_close(farm);
     return done;
 }
 
@@ -48,7 +49,7 @@ const Command DASHBOARD_COMMAND = {
     .summary = "Print the address of the farm's web page",
     .description = "The address holds a token that lets whoever has it see and control jobs.",
     .examples = {{"Open it", "xdg-open \"$(sheaf dashboard)\""}},
-    .groups = {{"Options", OPTIONS, 0}, FARM_GROUP(offsetof(DashboardOptions, farm))},
+    .groups = {OWN_GROUP(OPTIONS), FARM_GROUP},
     .options_size = sizeof(DashboardOptions),
     .run = run,
 };

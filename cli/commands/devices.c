@@ -1,8 +1,8 @@
 #include "cli/commands/commands.h"
+#include "cli/screen/json_output.h"
 #include "cli/screen/table.h"
-#include "cli/screen/units.h"
-#include "client/farm/farm.h"
 #include "common/base/log.h"
+#include "common/base/units.h"
 #include "worker/device/discovery.h"
 #include "worker/device/drivers.h"
 
@@ -74,7 +74,7 @@ const Command DEVICES_COMMAND = {
     .description =
         "--device takes their indices and UUIDs. Where a GPU seems to be there but does not show, it says why.",
     .examples = {{"See what can render", "sheaf devices"}},
-    .groups = {{"Options", OPTIONS, 0}},
+    .groups = {OWN_GROUP(OPTIONS)},
     .options_size = sizeof(DevicesOptions),
     .run = run,
 };

@@ -6,20 +6,21 @@
 #include <unistd.h>
 
 #include "cli/commands/commands.h"
-#include "cli/farm/trial.h"
 #include "cli/interrupt.h"
-#include "cli/screen/status_json.h"
-#include "cli/screen/units.h"
+#include "cli/screen/profile.h"
+#include "cli/screen/progress.h"
+#include "cli/screen/terminal.h"
+#include "client/farm/farm.h"
+#include "client/farm/trial.h"
+#include "client/options.h"
 #include "common/base/file.h"
+#include "common/base/units.h"
+#include "common/net/status_json.h"
 #include "worker/denoiser.h"
 #include "worker/device/drivers.h"
 
-#define LEAST_CACHE_ROOM (1ULL << 30)
-
-typedef struct DoctorOptions {
-    DeviceOptions devices;
-    FarmOptions farm;
-} DoctorOptions;
+/* Less than this would not hold one large scene. */
+#define MIN_CACHE_ROOM (1ULL << 30)
 
 typedef enum Verdict { VERDICT_OK, VERDICT_NOTE, VERDICT_FAULT } Verdict;
 
@@ -68,7 +69,7 @@ static bool check_cache(Report *report, const char *folder) {
     if (!usable)
         say(report, VERDICT_FAULT, "cache", "%s; mend that, or name another folder with --cache",
             error.message);
-    else if (room < LEAST_CACHE_ROOM)
+    else if (room < MIN_CACHE_ROOM)
         say(report, VERDICT_FAULT, "cache",
             "%s has only %s free; make room, or name another folder with --cache", folder,
             figure_bytes(room).text);
@@ -81,7 +82,13 @@ static void check_device(Report *report, const DeviceInfo *device, const DeviceO
     Error error;
     DeviceOptions afresh = *options;
     afresh.renderer.recheck = true;
-    json_t *job = trial_render(device, &afresh, &(Trial){64, 36, 0}, &error);
+    Progress progress;
+    progress_begin(&progress);
+    progress.shows_result = false;
+    json_t *job =
+        trial_render(device, &afresh, &(Trial){64, 36, 0, interrupt_flag(), &progress.observer}, &error);
+    progress_end(&progress);
+    profile_print(json_object_get(job, "profile"));
     if (job)
         say(report, VERDICT_OK, "device", "%u: %s, with %s, rendered a test picture", device->index,
             device->name, figure_bytes(device->memory).text);
@@ -114,7 +121,7 @@ static void check_denoiser(Report *report) {
 static void check_coordinator(Report *report, const FarmKey *key) {
     Error error;
     Message *message = NULL;
-    Connection *connection = farm_connect(key, PATIENCE_NONE, PATIENCE_NONE);
+    Connection *connection = farm_connect(key, PATIENCE_NONE, PATIENCE_NONE, interrupt_flag());
     ConnectionEvent event = connection_wait(connection, INFINITY, &message, &error);
     if (event == CONNECTION_UP)
         say(report, VERDICT_OK, "coordinator", "%s answers, and accepts the key", key->address);
@@ -157,7 +164,7 @@ static void check_farm(Report *report, const FarmOptions *options) {
 
 static bool run(const Arguments *arguments, Error *error) {
     drivers_make_loadable(arguments->process);
-    const DoctorOptions *options = arguments->options;
+    const SheafOptions *options = arguments->library;
     Report report = {terminal_of(stdout), .faults = 0};
     WorkerOptions worker = worker_options_of(&options->devices);
     check_drivers(&report);
@@ -176,7 +183,6 @@ const Command DOCTOR_COMMAND = {
         "It checks the drivers and their ICD files, the cache's room, each device's answer to a known scene and a test render on it, the "
         "denoiser, the key, and the way to the coordinator. The exit status is 1 if there is a fault.",
     .examples = {{"Before starting a worker", "sheaf doctor --farm worker.key"}},
-    .groups = {DEVICE_GROUP(offsetof(DoctorOptions, devices)), FARM_GROUP(offsetof(DoctorOptions, farm))},
-    .options_size = sizeof(DoctorOptions),
+    .groups = {DEVICE_GROUP, FARM_GROUP},
     .run = run,
 };

@@ -1,5 +1,5 @@
 #include "cli/commands/commands.h"
-#include "cli/farm/control.h"
+#include "cli/commands/control.h"
 
 static bool run(const Arguments *arguments, Error *error) {
     return control_workers(arguments, true, "finishes what it holds and takes no more", error);
@@ -11,6 +11,6 @@ const Command DRAIN_COMMAND = {
     .summary = "Give a worker no more work",
     .description = "It finishes the chunks that it holds, and then shows as drained until 'sheaf enable'.",
     .examples = {{"Before updating a machine's driver", "sheaf drain gpu-03"}},
-    CONTROL_OPTIONS,
+    .groups = {FARM_GROUP},
     .run = run,
 };

@@ -1,5 +1,5 @@
 #include "cli/commands/commands.h"
-#include "cli/farm/control.h"
+#include "cli/commands/control.h"
 
 static bool run(const Arguments *arguments, Error *error) {
     return control_workers(arguments, false, "takes work", error);
@@ -10,6 +10,6 @@ const Command ENABLE_COMMAND = {
     .operands = "WORKER...",
     .summary = "Give a drained or set-aside worker work again",
     .examples = {{"Once the machine is ready", "sheaf enable gpu-03"}},
-    CONTROL_OPTIONS,
+    .groups = {FARM_GROUP},
     .run = run,
 };

@@ -3,10 +3,10 @@
 
 static bool run(const Arguments *arguments, Error *error) {
     if (!arguments->operands.count) {
-        help_print_overview(COMMAND_SECTIONS);
+        help_print_overview(arguments->sections);
         return true;
     }
-    const Command *command = command_find(COMMAND_SECTIONS, arguments->operands.items[0], error);
+    const Command *command = command_find(arguments->sections, arguments->operands.items[0], error);
     if (command)
         help_print_command(command);
     return command;

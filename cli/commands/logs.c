@@ -1,11 +1,12 @@
 #include <time.h>
 
 #include "cli/commands/commands.h"
-#include "cli/screen/status_json.h"
-#include "client/farm/farm.h"
+#include "cli/interrupt.h"
+#include "cli/screen/json_output.h"
+#include "cli/screen/terminal.h"
+#include "common/net/status_json.h"
 
 typedef struct LogsOptions {
-    FarmOptions farm;
     bool json;
 } LogsOptions;
 
@@ -29,16 +30,15 @@ static void print_event(const Terminal *terminal, const json_t *event) {
 
 static bool run(const Arguments *arguments, Error *error) {
     const LogsOptions *options = arguments->options;
-    Farm farm;
-    JobRef job;
-    json_t *events = NULL;
-    if (farm_open(&options->farm, PATIENCE_NONE, &farm, error) &&
-        farm_find_job(&farm, arguments->operands.items[0], &job, error))
-        events =
-            client_ask_json(farm.connection, &(Message){MESSAGE_LOGS, .logs = {job.id, job.token}}, error);
-    farm_close(&farm);
-    if (!events)
+    SheafFarm *farm = sheaf_farm_open(arguments->library, SHEAF_PATIENCE_SHORT, interrupt_flag(), error);
+    SheafJob *job = farm ? sheaf_farm_find_job(farm, arguments->operands.items[0], error) : NULL;
+    char *text = job ? sheaf_job_events(job, error) : NULL;
+    sheaf_job_free(job);
+    sheaf_farm_close(farm);
+    if (!text)
         return false;
+    json_t *events = status_parse(text);
+    sheaf_free(text);
     Terminal terminal = terminal_of(stdout);
     if (options->json)
         json_print(events);
@@ -53,7 +53,7 @@ const Command LOGS_COMMAND = {
     .operands = "JOB",
     .summary = "Show a job's events and its workers' warnings",
     .examples = {{"What has happened to your latest job", "sheaf logs last"}},
-    .groups = {{"Options", OPTIONS, 0}, FARM_GROUP(offsetof(LogsOptions, farm))},
+    .groups = {OWN_GROUP(OPTIONS), FARM_GROUP},
     .options_size = sizeof(LogsOptions),
     .run = run,
 };

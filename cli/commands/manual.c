@@ -2,8 +2,8 @@
 #include "cli/options/help.h"
 
 static bool run(const Arguments *arguments, Error *error) {
-    (void)arguments, (void)error;
-    manual_print(COMMAND_SECTIONS);
+    (void)error;
+    manual_print(arguments->sections);
     return true;
 }
 

@@ -1,5 +1,8 @@
+#include <stdio.h>
+
 #include "cli/commands/commands.h"
-#include "cli/farm/control.h"
+#include "cli/commands/control.h"
+#include "common/job/job.h"
 
 static bool run(const Arguments *arguments, Error *error) {
     const char *text = arguments->operands.items[1];
@@ -8,7 +11,7 @@ static bool run(const Arguments *arguments, Error *error) {
         return error_prefix(error, "the priority '%.60s'", text);
     char result[32];
     snprintf(result, sizeof result, "has priority %u", priority);
-    return control_jobs(arguments, 1, ACTION_PRIORITY, priority, result, error);
+    return control_jobs(arguments, 1, SHEAF_ACTION_PRIORITY, priority, result, error);
 }
 
 const Command PRIORITY_COMMAND = {
@@ -19,6 +22,6 @@ const Command PRIORITY_COMMAND = {
         "N is from 0 to 100, and higher goes first. Jobs of one priority share the farm fairly between "
         "their submitters.",
     .examples = {{"Put your latest job ahead of ordinary ones", "sheaf priority last 80"}},
-    CONTROL_OPTIONS,
+    .groups = {FARM_GROUP},
     .run = run,
 };

@@ -1,8 +1,10 @@
+#include <stdio.h>
+
 #include "cli/commands/commands.h"
-#include "cli/farm/control.h"
+#include "cli/commands/control.h"
+#include "common/job/settings.h"
 
 typedef struct RefineOptions {
-    FarmOptions farm;
     uint32_t samples;
 } RefineOptions;
 
@@ -18,7 +20,7 @@ static bool run(const Arguments *arguments, Error *error) {
         return error_set(error, ERROR_INPUT, "say how many samples it is to have in all, with --samples");
     char result[48];
     snprintf(result, sizeof result, "goes on to %u samples", options->samples);
-    return control_jobs(arguments, 1, ACTION_REFINE, options->samples, result, error);
+    return control_jobs(arguments, 1, SHEAF_ACTION_REFINE, options->samples, result, error);
 }
 
 const Command REFINE_COMMAND = {
@@ -30,7 +32,7 @@ const Command REFINE_COMMAND = {
         "fails, the earlier frames can still be fetched, and the job can be refined to another total.",
     .examples = {{"Turn a draft into the final picture", "sheaf refine last --samples 4096"},
                  {"Then fetch it again", "sheaf fetch last -o room.png"}},
-    .groups = {{"Options", OPTIONS, 0}, FARM_GROUP(offsetof(RefineOptions, farm))},
+    .groups = {OWN_GROUP(OPTIONS), FARM_GROUP},
     .options_size = sizeof(RefineOptions),
     .run = run,
 };

@@ -1,7 +1,8 @@
 #include <string.h>
 
 #include "cli/commands/commands.h"
-#include "cli/farm/control.h"
+#include "cli/interrupt.h"
+#include "client/farm/farm.h"
 #include "common/base/log.h"
 
 static bool run(const Arguments *arguments, Error *error) {
@@ -9,12 +10,10 @@ static bool run(const Arguments *arguments, Error *error) {
     Role role = strcmp(which, "admin") == 0 ? ROLE_ADMIN : ROLE_WORKER;
     if (role == ROLE_WORKER && strcmp(which, "worker") != 0)
         return error_set(error, ERROR_INPUT, "'%.60s' is not a key: expected worker or admin", which);
-    Farm farm;
-    Message *answer = NULL;
-    if (farm_open(arguments->options, PATIENCE_NONE, &farm, error))
-        answer = client_ask(farm.connection, &(Message){MESSAGE_REPLACE_KEY, .replace_key = {role}},
-                            MESSAGE_DONE, error);
-    farm_close(&farm);
+    SheafFarm *farm = sheaf_farm_open(arguments->library, SHEAF_PATIENCE_SHORT, interrupt_flag(), error);
+    Message request = {MESSAGE_REPLACE_KEY, .replace_key = {role}};
+    Message *answer = farm ? farm_ask(farm, &request, MESSAGE_DONE, error) : NULL;
+    sheaf_farm_close(farm);
     if (!answer)
         return false;
     log_info("The old key is refused from now on. The new one is %s, on the coordinator's machine.",
@@ -31,6 +30,6 @@ const Command REKEY_COMMAND = {
         "The coordinator writes a new key file into its folder and drops whoever holds the old one. Jobs "
         "are kept. The new key never travels: copy it from there.",
     .examples = {{"Then give the workers the new worker.key", "sheaf rekey worker"}},
-    CONTROL_OPTIONS,
+    .groups = {FARM_GROUP},
     .run = run,
 };

@@ -1,8 +1,8 @@
 #include "cli/commands/commands.h"
-#include "cli/farm/control.h"
+#include "cli/commands/control.h"
 
 static bool run(const Arguments *arguments, Error *error) {
-    return control_jobs(arguments, arguments->operands.count, ACTION_REMOVE, 0, "is removed", error);
+    return control_jobs(arguments, arguments->operands.count, SHEAF_ACTION_REMOVE, 0, "is removed", error);
 }
 
 const Command REMOVE_COMMAND = {
@@ -11,6 +11,6 @@ const Command REMOVE_COMMAND = {
     .summary = "Delete a job and its frames from the farm",
     .description = "Scenes and textures that no other job uses are deleted with it.",
     .examples = {{"Free the room of a job that you have fetched", "sheaf remove 12"}},
-    CONTROL_OPTIONS,
+    .groups = {FARM_GROUP},
     .run = run,
 };

@@ -1,8 +1,8 @@
 #include "cli/commands/commands.h"
-#include "cli/farm/control.h"
+#include "cli/commands/control.h"
 
 static bool run(const Arguments *arguments, Error *error) {
-    return control_jobs(arguments, arguments->operands.count, ACTION_RESUME, 0, "goes on", error);
+    return control_jobs(arguments, arguments->operands.count, SHEAF_ACTION_RESUME, 0, "goes on", error);
 }
 
 const Command RESUME_COMMAND = {
@@ -10,6 +10,6 @@ const Command RESUME_COMMAND = {
     .operands = "JOB...",
     .summary = "Go on with a paused job",
     .examples = {{"Go on with your latest job", "sheaf resume last"}},
-    CONTROL_OPTIONS,
+    .groups = {FARM_GROUP},
     .run = run,
 };

@@ -3,15 +3,15 @@
 
 #include "cli/commands/commands.h"
 #include "cli/interrupt.h"
+#include "cli/screen/json_output.h"
 #include "cli/screen/live.h"
-#include "client/farm/follow.h"
-#include "client/farm/monitor.h"
+#include "cli/screen/status_screen.h"
 #include "common/base/clock.h"
 
+/* The seconds between printouts where there is no live screen: slow enough to read as they scroll by. */
 #define PLAIN_INTERVAL 2.0
 
 typedef struct StatusOptions {
-    FarmOptions farm;
     bool watch, json;
 } StatusOptions;
 
@@ -22,76 +22,81 @@ static const Field OPTIONS[] = {
     {0},
 };
 
-static Drawing *drawing_of(const Monitor *monitor) {
-    return monitor->job.id ? job_screen_draw : farm_screen_draw;
+typedef struct StatusView {
+    const StatusOptions *options;
+    SheafMonitor *monitor;
+    bool of_job; /* else of the whole farm */
+} StatusView;
+
+static Drawing *drawing_of(const StatusView *view) {
+    return view->of_job ? job_screen_draw : farm_screen_draw;
 }
 
-static bool refresh(Monitor *monitor, const StatusOptions *options, Error *error) {
+static bool refresh(const StatusView *view, Error *error) {
+    SheafMonitor *monitor = view->monitor;
     Terminal terminal = terminal_of(stdout);
-    if (!monitor->job.id)
-        return monitor_refresh_farm(monitor, error);
-    return monitor_follow_job(monitor, 0, error) &&
-           (options->json ||
-            (monitor_refresh_farm(monitor, error) && monitor_refresh_picture(monitor, &terminal, error)));
+    if (!view->of_job)
+        return sheaf_monitor_refresh_farm(monitor, error);
+    return sheaf_monitor_refresh_job(monitor, 0, error) &&
+           (view->options->json ||
+            (sheaf_monitor_refresh_farm(monitor, error) && preview_refresh(monitor, &terminal, error)));
 }
 
-static void print(const Monitor *monitor, const StatusOptions *options) {
-    const json_t *object = monitor->job.id ? monitor->screen.job : monitor->screen.farm;
-    if (options->json && options->watch) {
-        json_dumpf(object, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
-        putchar('\n');
-    } else if (options->json) {
-        json_print(object);
-    } else {
-        /* The tables may scroll, but a picture should be seen whole. */
-        screen_print(stdout, monitor->screen.picture.pixels ? terminal_of(stdout).rows - 1 : INT_MAX,
-                     drawing_of(monitor), &monitor->screen);
-    }
-    fflush(stdout);
+static void print(const StatusView *view) {
+    StatusScreen screen = status_screen_of(view->monitor);
+    if (view->options->json)
+        (view->options->watch ? json_print_line : json_print)(view->of_job ? screen.job : screen.farm);
+    else /* The tables may scroll, but a picture should be seen whole. */
+        screen_print(stdout, screen.preview ? terminal_of(stdout).rows - 1 : INT_MAX, drawing_of(view),
+                     &screen);
+    status_screen_release(&screen);
+}
+
+static void draw(const StatusView *view) {
+    StatusScreen screen = status_screen_of(view->monitor);
+    live_draw(drawing_of(view), &screen);
+    status_screen_release(&screen);
 }
 
 /* It begins with a monitor that has been refreshed. Being interrupted is the ordinary way to stop. */
-static bool watch(Monitor *monitor, const StatusOptions *options, Error *error) {
-    bool live = !options->json && live_begin(LIVE_WHOLE_SCREEN), going = true;
-    monitor->patience = INFINITY;
-    for (double printed = -INFINITY; going && !monitor_job_has_ended(monitor) && !live_quit_was_pressed();) {
+static bool watch(const StatusView *view, Error *error) {
+    SheafMonitor *monitor = view->monitor;
+    bool json = view->options->json, live = !json && live_begin(LIVE_WHOLE_SCREEN), going = true;
+    sheaf_monitor_set_patience(monitor, INFINITY);
+    for (double printed = -INFINITY;
+         going && !sheaf_monitor_job_has_ended(monitor) && !live_quit_was_pressed();) {
         if (live) {
-            live_draw(drawing_of(monitor), &monitor->screen);
-        } else if (clock_seconds() - printed >= PLAIN_INTERVAL &&
-                   !(options->json && monitor->screen.trouble)) {
-            print(monitor, options);
-            fputs(options->json ? "" : "\n", stdout);
+            draw(view);
+        } else if (clock_seconds() - printed >= PLAIN_INTERVAL && !(json && sheaf_monitor_trouble(monitor))) {
+            print(view);
+            fputs(json ? "" : "\n", stdout);
             printed = clock_seconds();
         }
-        going = interrupt_sleep(live ? LIVE_INTERVAL : PLAIN_INTERVAL / 4, error) &&
-                refresh(monitor, options, error);
+        going = interrupt_sleep(live ? LIVE_INTERVAL : PLAIN_INTERVAL / 4, error) && refresh(view, error);
     }
     live_end();
     return going || interrupt_signal();
 }
 
-static bool show(Farm *farm, JobRef job, const StatusOptions *options, Error *error) {
-    Monitor monitor;
-    monitor_open(&monitor, farm, job, 0);
-    bool done = refresh(&monitor, options, error) && (!options->watch || watch(&monitor, options, error));
-    if (done && (!options->watch || monitor_job_has_ended(&monitor))) {
-        print(&monitor, options);
+static bool show(const SheafFarm *farm, const SheafJob *job, const StatusOptions *options, Error *error) {
+    StatusView view = {options, sheaf_monitor_new(farm, job), job != NULL};
+    bool done = refresh(&view, error) && (!options->watch || watch(&view, error));
+    if (done && (!options->watch || sheaf_monitor_job_has_ended(view.monitor))) {
+        print(&view);
         if (!options->json)
-            job_log_failures(monitor.screen.job);
+            sheaf_monitor_log_failures(view.monitor);
     }
-    monitor_close(&monitor);
+    sheaf_monitor_free(view.monitor);
     return done;
 }
 
 static bool run(const Arguments *arguments, Error *error) {
-    const StatusOptions *options = arguments->options;
-    Farm farm;
-    JobRef job = {0};
-    bool done =
-        farm_open(&options->farm, PATIENCE_NONE, &farm, error) &&
-        (!arguments->operands.count || farm_find_job(&farm, arguments->operands.items[0], &job, error)) &&
-        show(&farm, job, options, error);
-    farm_close(&farm);
+    const Strings *operands = &arguments->operands;
+    SheafFarm *farm = sheaf_farm_open(arguments->library, SHEAF_PATIENCE_SHORT, interrupt_flag(), error);
+    SheafJob *job = farm && operands->count ? sheaf_farm_find_job(farm, operands->items[0], error) : NULL;
+    bool done = farm && (job || !operands->count) && show(farm, job, arguments->options, error);
+    sheaf_job_free(job);
+    sheaf_farm_close(farm);
     return done;
 }
 
@@ -105,7 +110,7 @@ const Command STATUS_COMMAND = {
     .examples = {{"Keep an eye on the farm", "sheaf status --watch"},
                  {"Watch the picture form", "sheaf status last --watch"},
                  {"For a script", "sheaf status 12 --json"}},
-    .groups = {{"Options", OPTIONS, 0}, FARM_GROUP(offsetof(StatusOptions, farm))},
+    .groups = {OWN_GROUP(OPTIONS), FARM_GROUP},
     .options_size = sizeof(StatusOptions),
     .run = run,
 };

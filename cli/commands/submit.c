@@ -1,130 +1,99 @@
 #include <inttypes.h>
-#include <sodium.h>
 
 #include "cli/commands/commands.h"
-#include "client/farm/follow.h"
-#include "client/farm/submission.h"
+#include "cli/interrupt.h"
+#include "cli/screen/json_output.h"
+#include "cli/screen/progress.h"
 #include "common/base/log.h"
 
 typedef struct SubmitOptions {
-    JobOptions job;
-    FarmOptions farm;
-    Name name;
-    uint32_t priority;
-    Strings tags;
     bool wait, json;
 } SubmitOptions;
 
-#define AT(member) offsetof(SubmitOptions, member)
-
 static const Field OPTIONS[] = {
-    {"name", "NAME", &VALUE_NAME, AT(name),
-     .help = "What the job is called. Left out, it is the scene's name"},
-    {"priority", "N", &VALUE_COUNT, AT(priority), "50", .help = "From 0 to 100; higher goes first", 0,
-     PRIORITY_MAX},
-    {"tag", "TAG", &VALUE_TEXTS, AT(tags), .help = "Only workers with this tag may take it. May be repeated"},
-    {"wait", NULL, &VALUE_FLAG, AT(wait), .help = "Follow the job to its end, as -o does"},
+    {"wait", NULL, &VALUE_FLAG, offsetof(SubmitOptions, wait),
+     .help = "Follow the job to its end, as -o does"},
     JSON_OPTION(SubmitOptions),
     {0},
 };
 
-static bool label_job(Job *job, const SubmitOptions *options, Error *error) {
-    if (options->name.text[0])
-        job->name = options->name;
-    job->submitter = submitter_name();
-    job->priority = options->priority;
-    job->look = options->job.output.encoding.look;
-    for (size_t i = 0; i < options->tags.count; i++) {
-        ARRAY_PUSH(&job->tags, (Name){0});
-        if (!name_set(&job->tags.items[i], options->tags.items[i], "--tag", error))
-            return false;
-    }
-    return job_seal(job, error);
+static bool writes_frames(const Arguments *arguments) {
+    return arguments_given(arguments, "output");
 }
 
-/* Only a warning, as a worker that can may yet join. */
-static bool check_denoising(Farm *farm, Error *error) {
-    json_t *status = farm_status(farm, 0, error), *worker;
-    if (!status)
-        return false;
-    bool possible = false;
-    size_t i;
-    json_array_foreach(json_object_get(status, "workers"), i, worker) {
-        possible |= json_is_true(json_object_get(worker, "can_denoise"));
-    }
-    if (!possible)
-        log_warning(
-            "no worker can denoise, so the job will wait for one that has Open Image Denoise 2. "
-            "On a worker, install it (conda-forge has openimagedenoise) and set SHEAF_DENOISER to its lib/libOpenImageDenoise.so.2");
-    json_decref(status);
-    return true;
-}
-
-static void say_how_to_get_back(const Arguments *arguments, uint64_t job, bool writes) {
-    char *output = arguments_quote(arguments, OUTPUT_OPTIONS),
-         *farm = arguments_quote(arguments, FARM_OPTIONS);
+static void say_how_to_get_back(const Arguments *arguments, uint64_t job) {
+    bool writes = writes_frames(arguments);
+    char *output = arguments_quote(arguments, SHEAF_OPTIONS_OUTPUT),
+         *farm = arguments_quote(arguments, SHEAF_OPTIONS_FARM);
     log_info("Job %" PRIu64 " stays on the farm. To get back to it:", job);
     log_info("  sheaf %s %" PRIu64 "%s%s", writes ? "fetch" : "wait", job, writes ? output : "", farm);
     free(output);
     free(farm);
 }
 
-static bool wait_for(Farm *farm, const Arguments *arguments, Following *following, Error *error) {
+static bool follow(const Arguments *arguments, SheafJob *job, Error *error) {
     const SubmitOptions *options = arguments->options;
-    const OutputOptions *output = &options->job.output;
-    DeliveryOrder order = {&farm->key, following->job, following->plan->job, following->token,
-                           .output = output};
-    following->order = output->pattern ? &order : NULL;
-    bool done = job_follow(farm, following, error);
-    following->order = NULL;
-    if (!following->ended)
-        say_how_to_get_back(arguments, following->job, output->pattern);
+    Progress progress;
+    progress_begin(&progress);
+    bool done = writes_frames(arguments) ? sheaf_job_deliver(job, NULL, &progress.observer, error)
+                                         : sheaf_job_wait(job, &progress.observer, error);
+    progress_end(&progress);
+    if (!sheaf_job_has_ended(job))
+        say_how_to_get_back(arguments, sheaf_job_id(job));
+    if (options->json && sheaf_job_last_status(job))
+        json_print_text(sheaf_job_last_status(job));
     return done;
 }
 
-static bool submit(Farm *farm, const Arguments *arguments, Plan *plan, Error *error) {
+static bool leave_running(const SubmitOptions *options, const SheafPlan *plan, SheafJob *job, Error *error) {
+    if (options->json) {
+        char *status = sheaf_job_status(job, error);
+        if (!status)
+            return false;
+        json_print_text(status);
+        sheaf_free(status);
+    }
+    return !sheaf_plan_left_out_count(plan) ||
+           error_set(error, ERROR_FAILED, "job %" PRIu64 " goes on without %zu of its %zu scenes",
+                     sheaf_job_id(job), sheaf_plan_left_out_count(plan), sheaf_plan_scene_count(plan));
+}
+
+static bool submit(const Arguments *arguments, SheafFarm *farm, SheafPlan *plan, Error *error) {
     const SubmitOptions *options = arguments->options;
-    Following following = {.plan = plan};
-    randombytes_buf(&following.token, sizeof following.token);
-    following.job = job_submit(farm, plan, &following.token, error);
-    if (!following.job)
+    Progress progress;
+    progress_begin(&progress);
+    SheafJob *job = sheaf_farm_submit(farm, plan, &progress.observer, error);
+    progress_end(&progress);
+    if (!job)
         return false;
     if (!options->json) {
-        printf("%" PRIu64 "\n", following.job);
+        printf("%" PRIu64 "\n", sheaf_job_id(job));
         fflush(stdout);
     }
-    bool done = true;
-    if (options->wait || options->job.output.pattern)
-        done = wait_for(farm, arguments, &following, error);
-    else if (options->json && !(following.status = farm_status(farm, following.job, error)))
-        done = false;
-    else if (plan->job->left_out.count)
-        done = error_set(error, ERROR_FAILED, "job %" PRIu64 " goes on without %zu of its %zu scenes",
-                         following.job, plan->job->left_out.count, plan->scene_count);
-    if (options->json && following.status)
-        json_print(following.status);
-    json_decref(following.status);
+    bool done = options->wait || writes_frames(arguments) ? follow(arguments, job, error)
+                                                          : leave_running(options, plan, job, error);
+    sheaf_job_free(job);
     return done;
 }
 
 static void warn_of_unused_options(const Arguments *arguments) {
-    for (const Field *field = OUTPUT_OPTIONS; field->name; field++)
-        if (arguments_given(arguments, field->name))
-            log_warning("--%s does nothing without -o: give it to 'sheaf fetch'", field->name);
+    SheafOptionInfo option;
+    for (size_t i = 0; sheaf_option_info(SHEAF_OPTIONS_OUTPUT, i, &option); i++)
+        if (arguments_given(arguments, option.name))
+            log_warning("--%s does nothing without -o: give it to 'sheaf fetch'", option.name);
 }
 
 static bool run(const Arguments *arguments, Error *error) {
-    SubmitOptions *options = arguments->options;
-    if (!options->job.output.pattern)
+    SheafOptions *options = arguments->library;
+    if (!writes_frames(arguments))
         warn_of_unused_options(arguments);
-    Plan *plan = job_prepare(arguments, &options->job, options->job.output.pattern, error);
-    Farm farm = {0};
-    bool done = plan && label_job(plan->job, options, error) &&
-                farm_open(&options->farm, PATIENCE_AT_FIRST, &farm, error) &&
-                (!plan->job->settings.denoise || check_denoising(&farm, error)) &&
-                submit(&farm, arguments, plan, error);
-    farm_close(&farm);
-    plan_free(plan);
+    for (size_t i = 0; i < arguments->operands.count; i++)
+        sheaf_options_add_scene(options, arguments->operands.items[i]);
+    SheafPlan *plan = sheaf_plan_new(options, interrupt_flag(), error);
+    SheafFarm *farm = plan ? sheaf_farm_open(options, SHEAF_PATIENCE_LONG, interrupt_flag(), error) : NULL;
+    bool done = farm && submit(arguments, farm, plan, error);
+    sheaf_farm_close(farm);
+    sheaf_plan_free(plan);
     return done;
 }
 
@@ -143,10 +112,8 @@ const Command SUBMIT_COMMAND = {
             {"Views of many models, with their cameras",
              "sheaf submit @models.txt --views views.json --metadata -o '{scene}/{camera}.png'"},
         },
-    .groups = {{"Options", OPTIONS, 0},
-               OUTPUT_GROUPS(AT(job.output)),
-               PLAN_GROUPS(AT(job.plan)),
-               FARM_GROUP(AT(farm))},
+    .groups =
+        {{"Options", .library = SHEAF_OPTIONS_JOB}, {.own = OPTIONS}, OUTPUT_GROUPS, PLAN_GROUPS, FARM_GROUP},
     .options_size = sizeof(SubmitOptions),
     .run = run,
 };

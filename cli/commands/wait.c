@@ -3,16 +3,15 @@
 
 #include "cli/commands/commands.h"
 #include "cli/interrupt.h"
-#include "cli/screen/status_json.h"
-#include "client/farm/follow.h"
+#include "cli/screen/progress.h"
 #include "common/base/clock.h"
 #include "common/base/log.h"
+#include "common/net/status_json.h"
 
 /* However short the timeout, the coordinator has this long to say whether the jobs have ended. */
 #define ANSWER_SECONDS 5.0
 
 typedef struct WaitOptions {
-    FarmOptions farm;
     double timeout;
 } WaitOptions;
 
@@ -22,20 +21,26 @@ static const Field OPTIONS[] = {
     {0},
 };
 
+static bool wait_for(SheafJob *job, Error *error) {
+    Progress progress;
+    progress_begin(&progress);
+    bool done = sheaf_job_wait(job, &progress.observer, error);
+    progress_end(&progress);
+    return done;
+}
+
 /* A job that fails is no reason not to wait for the next. A failure counts for more than a cancellation. */
-static bool wait_for_all(Farm *farm, const JobRef *jobs, size_t count, Error *error) {
+static bool wait_for_all(SheafJob *const *jobs, size_t count, Error *error) {
     Error worst = {0};
     for (size_t i = 0; i < count; i++) {
         if (count > 1)
-            log_info("Waiting for job %" PRIu64 ".", jobs[i].id);
-        Following following = {.job = jobs[i].id, .token = jobs[i].token};
-        bool done = job_follow(farm, &following, error);
-        json_decref(following.status);
-        if (done)
+            log_info("Waiting for job %" PRIu64 ".", sheaf_job_id(jobs[i]));
+        if (wait_for(jobs[i], error))
             continue;
-        if (!following.ended)
-            return interrupt_check(error) ? false
-                                          : error_prefix(error, "waiting for job %" PRIu64, jobs[i].id);
+        if (!sheaf_job_has_ended(jobs[i]))
+            return interrupt_check(error)
+                       ? false
+                       : error_prefix(error, "waiting for job %" PRIu64, sheaf_job_id(jobs[i]));
         Error lesser = worst.kind == ERROR_FAILED ? *error : worst;
         worst = worst.kind == ERROR_FAILED ? worst : *error;
         if (lesser.kind)
@@ -45,33 +50,41 @@ static bool wait_for_all(Farm *farm, const JobRef *jobs, size_t count, Error *er
     return !worst.kind;
 }
 
-static bool find_job(Farm *farm, const char *text, JobRef *job, bool *all_ended, Error *error) {
-    json_t *status = farm_find_job(farm, text, job, error) ? farm_status(farm, job->id, error) : NULL;
-    bool found = status;
-    *all_ended &= has_number(status, "ended");
-    json_decref(status);
-    return found;
+static bool find_job(SheafFarm *farm, const char *text, SheafJob **job, bool *all_ended, Error *error) {
+    *job = sheaf_farm_find_job(farm, text, error);
+    char *status = *job ? sheaf_job_status(*job, error) : NULL;
+    if (!status)
+        return false;
+    json_t *parsed = status_parse(status);
+    *all_ended &= has_number(parsed, "ended");
+    json_decref(parsed);
+    sheaf_free(status);
+    return true;
 }
 
 static bool run(const Arguments *arguments, Error *error) {
     const WaitOptions *options = arguments->options;
-    bool limited = arguments_given(arguments, "timeout"), all_ended = true;
+    bool limited = arguments_given(arguments, "timeout"), all_ended = true, found = true;
     double deadline = clock_seconds() + options->timeout;
     if (limited)
         interrupt_after(fmax(options->timeout, ANSWER_SECONDS));
+    SheafFarm *farm = sheaf_farm_open(arguments->library, SHEAF_PATIENCE_LONG, interrupt_flag(), error);
+    if (!farm)
+        return false;
     size_t count = arguments->operands.count;
-    JobRef *jobs = NEW_ARRAY(JobRef, count);
-    Farm farm;
-    bool found = farm_open(&options->farm, PATIENCE_AT_FIRST, &farm, error);
+    SheafJob **jobs = NEW_ARRAY(SheafJob *, count);
     for (size_t i = 0; i < count && found; i++)
-        found = find_job(&farm, arguments->operands.items[i], &jobs[i], &all_ended, error);
+        found = find_job(farm, arguments->operands.items[i], &jobs[i], &all_ended, error);
     if (!found && !interrupt_check(&(Error){0}))
-        error_set(error, ERROR_UNREACHABLE, "the coordinator at %s did not answer in time", farm.key.address);
+        error_set(error, ERROR_UNREACHABLE, "the coordinator at %s did not answer in time",
+                  sheaf_farm_address(farm));
     if (limited)
         interrupt_after(fmax(deadline - clock_seconds(), all_ended ? ANSWER_SECONDS : 0));
-    bool done = found && wait_for_all(&farm, jobs, count, error);
-    farm_close(&farm);
+    bool done = found && wait_for_all(jobs, count, error);
+    for (size_t i = 0; i < count; i++)
+        sheaf_job_free(jobs[i]);
     free(jobs);
+    sheaf_farm_close(farm);
     return done;
 }
 
@@ -84,7 +97,7 @@ const Command WAIT_COMMAND = {
         "coordinator.",
     .examples = {{"In a script", "sheaf wait \"$(sheaf submit room.glb)\""},
                  {"For an hour at most", "sheaf wait 12 13 --timeout 3600"}},
-    .groups = {{"Options", OPTIONS, 0}, FARM_GROUP(offsetof(WaitOptions, farm))},
+    .groups = {OWN_GROUP(OPTIONS), FARM_GROUP},
     .options_size = sizeof(WaitOptions),
     .run = run,
 };

@@ -5,12 +5,11 @@
 #include "cli/interrupt.h"
 #include "cli/screen/live.h"
 #include "cli/screen/profile.h"
-#include "client/farm/local_farm.h"
+#include "client/farm/profile.h"
+#include "client/options.h"
 #include "worker/device/drivers.h"
 
 typedef struct WorkOptions {
-    DeviceOptions devices;
-    FarmOptions farm;
     Name name;
     Strings tags;
     const char *hours;
@@ -41,8 +40,11 @@ static bool work(const WorkerOptions *options, Error *error) {
     interrupt_forward(stop, worker);
     bool done = worker_run(worker, error);
     interrupt_forward(NULL, NULL);
-    if (options->renderer.profile)
-        json_decref(profile_report(worker));
+    if (options->renderer.profile) {
+        json_t *profile = profile_of(worker);
+        profile_print(profile);
+        json_decref(profile);
+    }
     worker_free(worker);
     return done;
 }
@@ -54,11 +56,11 @@ static bool run(const Arguments *arguments, Error *error) {
         if (!name_set(&(Name){0}, options->tags.items[i], "--tag", error))
             return false;
     FarmKey key;
-    if (!farm_find_key(&options->farm, ROLE_WORKER, &key, error))
+    if (!farm_find_key(&arguments->library->farm, ROLE_WORKER, &key, error))
         return false;
     struct utsname system;
     uname(&system);
-    WorkerOptions worker = worker_options_of(&options->devices);
+    WorkerOptions worker = worker_options_of(&arguments->library->devices);
     worker.key = &key;
     worker.name = options->name.text[0] ? options->name.text : system.nodename;
     worker.tags = options->tags.items;
@@ -83,7 +85,7 @@ const Command WORKER_COMMAND = {
                  {"Lend a workstation out of hours",
                   "sheaf worker --farm worker.key --hours 'mon-fri 19:00-08:00, sat-sun'"},
                  {"On a rented machine", "sheaf worker --farm worker.key --tag cloud --idle-exit 300"}},
-    .groups = {{"Options", OPTIONS, 0}, DEVICE_GROUP(AT(devices)), FARM_GROUP(AT(farm))},
+    .groups = {OWN_GROUP(OPTIONS), DEVICE_GROUP, FARM_GROUP},
     .options_size = sizeof(WorkOptions),
     .run = run,
 };

@@ -6,6 +6,24 @@
 
 #include "cli/options/suggestion.h"
 
+/* Rows for the help and the parser, made at the first need. The library parses the values. */
+static const Field *library_fields(SheafOptionGroup group) {
+    static ARRAY(Field) tables[SHEAF_OPTIONS_END];
+    if (tables[group].items)
+        return tables[group].items;
+    SheafOptionInfo info;
+    for (size_t i = 0; sheaf_option_info(group, i, &info); i++)
+        ARRAY_PUSH(&tables[group],
+                   (Field){info.name, info.argument, info.repeatable ? &VALUE_TEXTS : &VALUE_TEXT,
+                           .fallback = info.default_value, .help = info.help, .letter = info.letter});
+    ARRAY_PUSH(&tables[group], (Field){0});
+    return tables[group].items;
+}
+
+const Field *group_fields(const OptionGroup *group) {
+    return group->library ? library_fields(group->library) : group->own;
+}
+
 const Command *command_find(const CommandSection *sections, const char *name, Error *error) {
     Suggestion suggestion = {.typed = name};
     for (; sections->title; sections++)
@@ -23,7 +41,7 @@ const Command *command_find(const CommandSection *sections, const char *name, Er
 
 typedef struct Option {
     const Field *field;
-    size_t offset;     /* of its group's part */
+    const OptionGroup *group;
     const char *value; /* where the same word holds it: --seed=7, -oOUT, -o=OUT */
 } Option;
 
@@ -33,12 +51,12 @@ static bool find_option(const Command *command, const char *word, Option *option
     size_t length = strcspn(start, "=");
     char *name = string_format("%.*s", (int)length, start);
     Suggestion suggestion = {.typed = name};
-    for (const OptionGroup *group = command->groups; group->table; group++)
-        for (const Field *field = group->table; field->name && !option->field; field++) {
+    for (const OptionGroup *group = command->groups; group_fields(group); group++)
+        for (const Field *field = group_fields(group); field->name && !option->field; field++) {
             if (is_long && strcmp(field->name, name) == 0)
-                *option = (Option){field, group->offset, start[length] ? start + length + 1 : NULL};
+                *option = (Option){field, group, start[length] ? start + length + 1 : NULL};
             else if (!is_long && field->letter == *start && strcmp(field->name, name) != 0)
-                *option = (Option){field, group->offset, start[1] ? start + 1 + (start[1] == '=') : NULL};
+                *option = (Option){field, group, start[1] ? start + 1 + (start[1] == '=') : NULL};
             suggestion_consider(&suggestion, field->name);
         }
     if (!option->field && suggestion.best)
@@ -68,30 +86,33 @@ static bool take_option(const Command *command, char *const **words, Arguments *
         option.value = *++*words;
     }
     ARRAY_PUSH(&arguments->given, (GivenOption){field->name, option.value});
-    return field_parse(field, option.value ? option.value : "true",
-                       (char *)arguments->options + option.offset, error);
+    const char *value = option.value ? option.value : "true";
+    return option.group->library ? sheaf_options_set(arguments->library, field->name, value, error)
+                                 : field_parse(field, value, arguments->options, error);
 }
 
 static bool check_operand_count(const Command *command, const Strings *operands, Error *error) {
-    size_t least = 0, most = 0;
+    size_t min = 0, max = 0;
     for (const char *word = command->operands; word && *word; word += strspn(word, " ")) {
-        least += *word != '[';
-        most++;
+        min += *word != '[';
+        max++;
         word += strcspn(word, " ");
     }
-    if (operands->count < least)
+    if (operands->count < min)
         return error_set(error, ERROR_INPUT, "expected 'sheaf %s %s'; see 'sheaf %s --help'", command->name,
                          command->operands, command->name);
-    if (operands->count > most && !(most && strstr(command->operands, "...")))
+    if (operands->count > max && !(max && strstr(command->operands, "...")))
         return error_set(error, ERROR_INPUT, "unexpected '%.60s'; see 'sheaf %s --help'",
-                         operands->items[most], command->name);
+                         operands->items[max], command->name);
     return true;
 }
 
 bool arguments_parse(const Command *command, char *const *words, Arguments *arguments, Error *error) {
     arguments->options = memory_new(1, command->options_size + 1);
-    for (const OptionGroup *group = command->groups; group->table; group++)
-        fields_set_defaults(group->table, (char *)arguments->options + group->offset);
+    arguments->library = sheaf_options_new();
+    for (const OptionGroup *group = command->groups; group_fields(group); group++)
+        if (group->own)
+            fields_set_defaults(group->own, arguments->options);
 
     for (bool options_ended = false; *words; words++) {
         const char *word = *words;
@@ -106,11 +127,12 @@ bool arguments_parse(const Command *command, char *const *words, Arguments *argu
 }
 
 void arguments_free(const Command *command, Arguments *arguments) {
-    for (const OptionGroup *group = command->groups; group->table; group++)
-        for (const Field *field = group->table; field->name; field++)
+    for (const OptionGroup *group = command->groups; group_fields(group); group++)
+        for (const Field *field = group->own; field && field->name; field++)
             if (field->type == &VALUE_TEXTS)
-                free(((Strings *)((char *)arguments->options + group->offset + field->offset))->items);
+                free(((Strings *)((char *)arguments->options + field->offset))->items);
     free(arguments->options);
+    sheaf_options_free(arguments->library);
     free(arguments->operands.items);
     free(arguments->given.items);
 }
@@ -132,13 +154,13 @@ static void print_quoted(FILE *line, const char *word) {
     fputs(quote, line);
 }
 
-char *arguments_quote(const Arguments *arguments, const Field *table) {
+char *arguments_quote(const Arguments *arguments, SheafOptionGroup group) {
     char *text;
     size_t size;
     FILE *line = open_memstream(&text, &size);
     for (size_t i = 0; i < arguments->given.count; i++) {
         GivenOption option = arguments->given.items[i];
-        const Field *field = fields_find(table, option.name);
+        const Field *field = fields_find(library_fields(group), option.name);
         if (!field)
             continue;
         fprintf(line, " --%s%s", option.name, field->argument ? " " : option.value ? "=" : "");

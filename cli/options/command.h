@@ -1,16 +1,20 @@
 /* A subcommand, described once. Its tables give the parsing, the help, the man page and the completions.
  *
- * Each command keeps its options in one struct. A group is a table of fields for a part of that struct, so
- * commands share groups by embedding the same part. */
+ * Options come in groups. One of the library's goes into the SheafOptions that the command hands to the
+ * library. One of the command's own is a table of fields for the command's struct. */
 #pragma once
 
+#include "client/sheaf.h"
 #include "common/job/field.h"
 
 typedef struct OptionGroup {
-    const char *title;
-    const Field *table; /* a row without help is not shown, and takes the place of a later one of its name */
-    size_t offset;      /* of the part that the table describes */
+    const char *title; /* NULL goes on under the last one */
+    const Field *own;  /* one of these two is set */
+    SheafOptionGroup library;
 } OptionGroup;
+
+/* The group's rows; NULL for the row of zeros that ends a list of groups. */
+const Field *group_fields(const OptionGroup *group);
 
 typedef struct Example {
     const char *what, *command;
@@ -20,14 +24,18 @@ typedef struct GivenOption {
     const char *name, *value; /* a flag may have no value */
 } GivenOption;
 
+typedef struct CommandSection CommandSection;
+
 typedef struct Arguments {
     void *options; /* the command's struct */
+    SheafOptions *library;
     Strings operands;
     ARRAY(GivenOption) given;
-    char *const *process; /* the whole command line */
+    char *const *process;           /* the whole command line */
+    const CommandSection *sections; /* every command, for those that describe the others */
 } Arguments;
 
-enum { COMMAND_MAX_GROUPS = 8, COMMAND_MAX_EXAMPLES = 6 };
+enum { COMMAND_MAX_GROUPS = 10, COMMAND_MAX_EXAMPLES = 6 };
 
 typedef struct Command {
     const char *name;
@@ -42,10 +50,10 @@ typedef struct Command {
 } Command;
 
 /* Commands under one heading of the help. A list of sections ends with one that has no title. */
-typedef struct CommandSection {
+struct CommandSection {
     const char *title;
     const Command *const *commands; /* ends with NULL */
-} CommandSection;
+};
 
 /* Errors are ERROR_INPUT, and suggest what may have been meant. */
 const Command *command_find(const CommandSection *sections, const char *name, Error *error);
@@ -56,5 +64,5 @@ void arguments_free(const Command *command, Arguments *arguments);
 
 bool arguments_given(const Arguments *arguments, const char *name);
 
-/* Those of the table's options that were given, as a shell would need them, each after a space. Free it. */
-char *arguments_quote(const Arguments *arguments, const Field *table);
+/* Those of the group's options that were given, as a shell would need them, each after a space. Free it. */
+char *arguments_quote(const Arguments *arguments, SheafOptionGroup group);

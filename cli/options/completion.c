@@ -26,9 +26,9 @@ static void print_bash_offer(const char *argument) {
 }
 
 static void print_bash_command(const Command *command) {
-    for (const OptionGroup *group = command->groups; group->table; group++)
-        for (const Field *field = group->table; field->name; field++) {
-            if (!field->help || !field->argument)
+    for (const OptionGroup *group = command->groups; group_fields(group); group++)
+        for (const Field *field = group_fields(group); field->name; field++) {
+            if (!field->argument)
                 continue;
             printf("    %s,--%s,*", command->name, field->name);
             if (field->letter)
@@ -37,10 +37,9 @@ static void print_bash_command(const Command *command) {
             print_bash_offer(field->argument);
         }
     printf("    %s,*,-) words='--help", command->name);
-    for (const OptionGroup *group = command->groups; group->table; group++)
-        for (const Field *field = group->table; field->name; field++)
-            if (field->help)
-                printf(" --%s", field->name);
+    for (const OptionGroup *group = command->groups; group_fields(group); group++)
+        for (const Field *field = group_fields(group); field->name; field++)
+            printf(" --%s", field->name);
     printf("' ;;\n    %s,*) ", command->name);
     print_bash_offer(command->operands);
 }
@@ -98,10 +97,8 @@ static void print_zsh_option(const Field *field, const char *spelling) {
 
 static void print_zsh_command(const Command *command) {
     printf("    %s) _arguments '--help[Describe this command]'", command->name);
-    for (const OptionGroup *group = command->groups; group->table; group++)
-        for (const Field *field = group->table; field->name; field++) {
-            if (!field->help)
-                continue;
+    for (const OptionGroup *group = command->groups; group_fields(group); group++)
+        for (const Field *field = group_fields(group); field->name; field++) {
             char *spelling = string_format("--%s", field->name);
             print_zsh_option(field, spelling);
             if (field->letter)

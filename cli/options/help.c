@@ -63,18 +63,17 @@ void help_print_command(const Command *command) {
     Terminal terminal = terminal_of(stdout);
     terminal_print(&terminal, STYLE_BOLD, "Usage:");
     printf(" sheaf %s%s%s%s\n\n%s.\n", command->name, command->operands ? " " : "",
-           command->operands ? command->operands : "", command->groups[0].table ? " [OPTION]..." : "",
+           command->operands ? command->operands : "", group_fields(command->groups) ? " [OPTION]..." : "",
            command->summary);
     if (command->description) {
         putchar('\n');
         print_wrapped(&terminal, command->description, 0, 0);
     }
-    for (const OptionGroup *group = command->groups; group->table; group++) {
+    for (const OptionGroup *group = command->groups; group_fields(group); group++) {
         if (group->title)
             print_heading(&terminal, group->title);
-        for (const Field *field = group->table; field->name; field++)
-            if (field->help)
-                print_option(&terminal, field);
+        for (const Field *field = group_fields(group); field->name; field++)
+            print_option(&terminal, field);
     }
     print_heading(&terminal, "Examples");
     for (const Example *example = command->examples; example->what; example++) {

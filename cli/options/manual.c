@@ -33,9 +33,7 @@ static void print_line(const char *before, const char *text, const char *after) 
 }
 
 static void print_group(const OptionGroup *group) {
-    for (const Field *field = group->table; field->name; field++) {
-        if (!field->help)
-            continue;
+    for (const Field *field = group_fields(group); field->name; field++) {
         fputs(".TP\n\\fB", stdout);
         if (field->letter)
             printf("\\-%c, ", field->letter);
@@ -52,8 +50,8 @@ static void print_group(const OptionGroup *group) {
 static const Command *first_with(const CommandSection *sections, const Field *table) {
     for (; sections->title; sections++)
         for (const Command *const *command = sections->commands; *command; command++)
-            for (const OptionGroup *group = (*command)->groups; group->table; group++)
-                if (group->table == table)
+            for (const OptionGroup *group = (*command)->groups; group_fields(group); group++)
+                if (group_fields(group) == table)
                     return *command;
     abort();
 }
@@ -61,13 +59,12 @@ static const Command *first_with(const CommandSection *sections, const Field *ta
 static void print_reference(const OptionGroup *group, const Command *owner) {
     puts(".PP");
     const char *separator = "";
-    for (const Field *field = group->table; field->name; field++)
-        if (field->help) {
-            printf("%s\\%%\\fB\\-\\-", separator);
-            print_escaped(field->name);
-            fputs("\\fR", stdout);
-            separator = ",\n";
-        }
+    for (const Field *field = group_fields(group); field->name; field++) {
+        printf("%s\\%%\\fB\\-\\-", separator);
+        print_escaped(field->name);
+        fputs("\\fR", stdout);
+        separator = ",\n";
+    }
     printf(":\nas for \\fBsheaf %s\\fR.\n", owner->name);
 }
 
@@ -77,8 +74,8 @@ static void print_command(const CommandSection *sections, const Command *command
     print_line("", command->summary, ".");
     if (command->description)
         print_line("", command->description, "");
-    for (const OptionGroup *group = command->groups; group->table; group++) {
-        const Command *owner = first_with(sections, group->table);
+    for (const OptionGroup *group = command->groups; group_fields(group); group++) {
+        const Command *owner = first_with(sections, group_fields(group));
         if (owner == command)
             print_group(group);
         else

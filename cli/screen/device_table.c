@@ -1,8 +1,8 @@
-#include "cli/screen/status_json.h"
 #include "cli/screen/status_screen.h"
 #include "cli/screen/table.h"
-#include "cli/screen/units.h"
 #include "common/base/memory.h"
+#include "common/base/units.h"
+#include "common/net/status_json.h"
 
 typedef struct StateLook {
     const char *state, *mark;

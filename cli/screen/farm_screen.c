@@ -1,9 +1,9 @@
 #include <sys/param.h>
 
-#include "cli/screen/status_json.h"
 #include "cli/screen/status_screen.h"
 #include "cli/screen/table.h"
-#include "cli/screen/units.h"
+#include "common/base/units.h"
+#include "common/net/status_json.h"
 
 static void add_time(Table *table, const json_t *job) {
     if (has_number(job, "time_left_s") && !has_number(job, "ended"))

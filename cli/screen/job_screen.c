@@ -1,18 +1,18 @@
 #include <sys/param.h>
 
 #include "cli/screen/picture.h"
-#include "cli/screen/status_json.h"
 #include "cli/screen/status_screen.h"
 #include "cli/screen/table.h"
-#include "cli/screen/units.h"
 #include "common/base/memory.h"
+#include "common/base/units.h"
+#include "common/net/status_json.h"
 
 enum {
     HEADING_ROWS = 4,
     MARGIN_COLUMNS = 20,
-    PICTURE_LEAST_ROWS = 4,
-    PICTURE_MOST_ROWS = 60,
-    BAR_WIDEST = 48
+    PICTURE_MIN_ROWS = 4,
+    PICTURE_MAX_ROWS = 60,
+    BAR_MAX_COLUMNS = 48
 };
 
 static void draw_title(const Terminal *terminal, const StatusScreen *screen) {
@@ -35,7 +35,7 @@ static void draw_progress(const Terminal *terminal, const json_t *job) {
     double progress = number_at(job, "progress"), seconds = number_at(job, "sampling_s");
     bool ended = has_number(job, "ended");
     if (terminal->interactive) {
-        bar_print(terminal, state_style(job), progress, MIN(terminal->columns / 3, BAR_WIDEST));
+        bar_print(terminal, state_style(job), progress, MIN(terminal->columns / 3, BAR_MAX_COLUMNS));
         fputs("  ", terminal->stream);
     }
     terminal_print(terminal, STYLE_BOLD, "%s", figure_percent(progress).text);
@@ -96,8 +96,7 @@ static void draw_margin(const Terminal *terminal, const json_t *job, const ByteI
 
 static void draw_picture(const Terminal *terminal, const StatusScreen *screen, int rows) {
     int columns = MAX(terminal->columns - MARGIN_COLUMNS, terminal->columns * 3 / 4);
-    ByteImage picture =
-        picture_fit(&screen->picture, &screen->look, screen->opaque, columns, MIN(rows, PICTURE_MOST_ROWS));
+    ByteImage picture = picture_fit(screen->preview, columns, MIN(rows, PICTURE_MAX_ROWS));
     for (uint32_t row = 0; row < picture.height / 2; row++) {
         picture_print_row(terminal, &picture, row);
         draw_margin(terminal, screen->job, &picture, row);
@@ -115,7 +114,7 @@ void job_screen_draw(const Terminal *terminal, const void *screen) {
     /* The room for devices follows the farm's count, which is steadier than the job's. */
     int rows = terminal->rows - HEADING_ROWS;
     int device_rows = MIN(devices_count(self->farm, 0) + 1, MAX(3, rows / 4));
-    if (self->picture.pixels && terminal->coloured && rows - device_rows >= PICTURE_LEAST_ROWS)
+    if (self->preview && terminal->coloured && rows - device_rows >= PICTURE_MIN_ROWS)
         draw_picture(terminal, self, rows - device_rows);
     else
         device_rows = rows;

@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "common/base/log.h"
+#include "client/sheaf.h"
 #include "common/base/memory.h"
 
 #define ERASE_LINE_END "\033[K"
@@ -94,18 +94,18 @@ static void show(const Terminal *terminal, char *text) {
     live.rows = terminal->rows;
 }
 
-static void print_message(LogLevel level, const char *line) {
+static void print_message(SheafLogLevel level, const char *line) {
     Terminal terminal = terminal_of(stderr);
     char now[32] = "";
     if (live.with_time)
         strftime(now, sizeof now, "%F %T ", localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
-    const char *label = level == LOG_LEVEL_ERROR ? "sheaf: " : level == LOG_LEVEL_WARNING ? "warning: " : "";
+    const char *label = level == SHEAF_LOG_ERROR ? "sheaf: " : level == SHEAF_LOG_WARNING ? "warning: " : "";
     const char *style =
-        *label ? terminal_style(&terminal, level == LOG_LEVEL_ERROR ? STYLE_BAD : STYLE_WARNING) : "";
+        *label ? terminal_style(&terminal, level == SHEAF_LOG_ERROR ? STYLE_BAD : STYLE_WARNING) : "";
     fprintf(stderr, "%s%s%s%s%s\n", now, style, label, *style ? STYLE_RESET : "", line);
 }
 
-static void take_message(void *context, LogLevel level, const char *line) {
+static void take_message(void *context, SheafLogLevel level, const char *line) {
     (void)context;
     pthread_mutex_lock(&live.lock);
     if (!live.stream) {
@@ -122,7 +122,7 @@ static void take_message(void *context, LogLevel level, const char *line) {
 
 void live_take_log(bool with_time) {
     live.with_time = with_time;
-    log_set_sink(take_message, NULL);
+    sheaf_log_set_callback(take_message, NULL);
 }
 
 /* Ctrl-Z is off meanwhile, as it would leave the shell on the alternate screen. */

@@ -15,16 +15,15 @@ enum { CHEQUER_SIDE = 4 };
 /* Half of a character: premultiplied RGBA as the screen shows it. */
 typedef double Cell[4];
 
-/* Averaged after the look, so that one firefly does not light up a whole character. */
-static void develop_cell(const FloatImage *image, const Look *look, const ByteImage *picture, uint32_t x,
-                         uint32_t y, Cell cell) {
+/* The look has been applied before this mean, so one firefly does not light up a whole character. */
+static void average_cell(const SheafImage *image, const ByteImage *picture, uint32_t x, uint32_t y,
+                         Cell cell) {
     uint32_t left = x * image->width / picture->width, top = y * image->height / picture->height;
     uint32_t right = MAX(left + 1, (x + 1) * image->width / picture->width);
     uint32_t bottom = MAX(top + 1, (y + 1) * image->height / picture->height);
     for (uint32_t row = top; row < bottom; row++)
         for (uint32_t column = left; column < right; column++) {
-            float shown[4];
-            look_apply(look, image->pixels + ((size_t)row * image->width + column) * image->channels, shown);
+            const float *shown = image->pixels + ((size_t)row * image->width + column) * image->channels;
             double weight = (double)shown[3] / ((right - left) * (bottom - top));
             for (int channel = 0; channel < 4; channel++)
                 cell[channel] += weight * (channel < 3 ? shown[channel] : 1);
@@ -49,7 +48,8 @@ static void paint(const Cell cell, const Cell guess, bool dark_square, uint8_t *
     }
 }
 
-ByteImage picture_fit(const FloatImage *image, const Look *look, bool opaque, int columns, int rows) {
+ByteImage picture_fit(const SheafPreview *preview, int columns, int rows) {
+    const SheafImage *image = &preview->image;
     double scale = fmin((double)columns / image->width, 2.0 * rows / image->height);
     uint32_t width = MAX(1, lround(image->width * scale)),
              height = 2 * MAX(1, lround(image->height * scale / 2));
@@ -58,7 +58,7 @@ ByteImage picture_fit(const FloatImage *image, const Look *look, bool opaque, in
     Cell *cells = NEW_ARRAY(Cell, count);
     for (uint32_t y = 0; y < height; y++)
         for (uint32_t x = 0; x < width; x++)
-            develop_cell(image, look, &picture, x, y, cells[(size_t)y * width + x]);
+            average_cell(image, &picture, x, y, cells[(size_t)y * width + x]);
 
     Cell *guesses = memory_copy(cells, count * sizeof(Cell));
     for (size_t y = 0; y < height; y++)
@@ -67,8 +67,8 @@ ByteImage picture_fit(const FloatImage *image, const Look *look, bool opaque, in
         smear(guesses + x, height, width);
     for (size_t y = 0, i = 0; y < height; y++)
         for (size_t x = 0; x < width; x++, i++)
-            paint(cells[i], opaque ? guesses[i] : (Cell){0}, (x / CHEQUER_SIDE + y / CHEQUER_SIDE) % 2,
-                  picture.pixels + 4 * i);
+            paint(cells[i], preview->opaque ? guesses[i] : (Cell){0},
+                  (x / CHEQUER_SIDE + y / CHEQUER_SIDE) % 2, picture.pixels + 4 * i);
     free(guesses);
     free(cells);
     return picture;

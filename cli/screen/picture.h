@@ -2,12 +2,13 @@
 #pragma once
 
 #include "cli/screen/terminal.h"
-#include "common/image/look.h"
+#include "client/sheaf.h"
+#include "common/image/image.h"
 
-/* The image through the look, shrunk or enlarged to fit so many characters, on a chequered ground where it is
+/* The preview, shrunk or enlarged to fit so many characters, on a chequered ground where it is
  * not opaque. Its height is even. Free its pixels.
- * In a frame that will be `opaque`, what has no samples yet shows as a dim blur of its surroundings. */
-ByteImage picture_fit(const FloatImage *image, const Look *look, bool opaque, int columns, int rows);
+ * In a frame that will be opaque, what has no samples yet shows as a dim blur of its surroundings. */
+ByteImage picture_fit(const SheafPreview *preview, int columns, int rows);
 
 /* One row of characters, without its newline. */
 void picture_print_row(const Terminal *terminal, const ByteImage *picture, uint32_t row);

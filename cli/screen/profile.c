@@ -1,28 +1,8 @@
 #include "cli/screen/profile.h"
 
-#include "cli/screen/status_json.h"
 #include "cli/screen/table.h"
-#include "cli/screen/units.h"
-
-static json_t *profile_of(const Worker *worker) {
-    json_t *profile = json_array();
-    for (size_t i = 0; i < worker_device_count(worker); i++) {
-        RendererCounters counters = worker_device_counters(worker, i);
-        json_t *stages = json_array();
-        for (const StageProfile *stage = counters.stages; stage < counters.stages + RENDER_STAGE_COUNT;
-             stage++)
-            if (stage->launches)
-                json_array_append_new(
-                    stages,
-                    json_pack("{s:s s:f s:I s:I s:f}", "name", stage->name, "seconds", stage->seconds,
-                              "launches", (json_int_t)stage->launches, "items", (json_int_t)stage->items,
-                              "occupancy", (double)stage->items / (stage->launches * counters.pool_size)));
-        json_array_append_new(profile,
-                              json_pack("{s:s s:I s:o}", "device", worker_device(worker, i)->name,
-                                        "pool_size", (json_int_t)counters.pool_size, "stages", stages));
-    }
-    return profile;
-}
+#include "common/base/units.h"
+#include "common/net/status_json.h"
 
 static void print_stages(const Terminal *terminal, const json_t *stages) {
     static const Column COLUMNS[] = {
@@ -48,8 +28,7 @@ static void print_stages(const Terminal *terminal, const json_t *stages) {
     table_print_and_free(table, 0);
 }
 
-json_t *profile_report(const Worker *worker) {
-    json_t *profile = profile_of(worker);
+void profile_print(const json_t *profile) {
     Terminal terminal = terminal_of(stderr);
     size_t i;
     json_t *device;
@@ -59,5 +38,4 @@ json_t *profile_report(const Worker *worker) {
                       figure_count(count_at(device, "pool_size")).text);
         print_stages(&terminal, json_object_get(device, "stages"));
     }
-    return profile;
 }

@@ -1,10 +1,7 @@
-/* What --profile shows of a worker that has stopped: each device's time and queue occupancy, by stage. */
+/* What --profile shows: each device's time and queue occupancy, by stage. */
 #pragma once
 
 #include <jansson.h>
 
-#include "worker/worker.h"
-
-/* Prints it on standard error, and gives the same as JSON:
- * [{"device", "pool_size", "stages": [{"name", "seconds", "launches", "items", "occupancy"}]}]. */
-json_t *profile_report(const Worker *worker);
+/* On standard error. It takes the "profile" of a job's status, and prints nothing for NULL. */
+void profile_print(const json_t *profile);

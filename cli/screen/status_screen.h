@@ -4,17 +4,22 @@
 #include <jansson.h>
 
 #include "cli/screen/terminal.h"
-#include "common/image/look.h"
+#include "client/sheaf.h"
 
 typedef struct StatusScreen {
-    json_t *farm;       /* may be NULL on a job's screen, which then shows no devices */
-    json_t *job;        /* for a job's screen */
-    FloatImage picture; /* of that job; without pixels where there is none */
-    Look look;
-    bool opaque;         /* none of the job's frames has a transparent world */
-    const char *address; /* of the farm; NULL for one within this process */
-    const char *trouble; /* such as a lost coordinator; or NULL */
+    json_t *farm;                /* may be NULL on a job's screen, which then shows no devices */
+    json_t *job;                 /* for a job's screen */
+    const SheafPreview *preview; /* of that job; or NULL */
+    const char *address;         /* of the farm; NULL for one within this process */
+    const char *trouble;         /* such as a lost coordinator; or NULL */
 } StatusScreen;
+
+/* What a monitor has now. It lasts until the monitor is refreshed. Release it. */
+StatusScreen status_screen_of(const SheafMonitor *monitor);
+void status_screen_release(StatusScreen *screen);
+
+/* Asks for a preview that suits the terminal, unless that would show none. */
+bool preview_refresh(SheafMonitor *monitor, const Terminal *terminal, Error *error);
 
 /* These take a StatusScreen. The last is the job's name and progress on one line. */
 void farm_screen_draw(const Terminal *terminal, const void *screen);

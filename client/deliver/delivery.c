@@ -5,20 +5,23 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "cli/interrupt.h"
-#include "cli/screen/units.h"
+#include "client/cancel.h"
 #include "client/deliver/pattern.h"
 #include "client/deliver/tag.h"
 #include "client/farm/farm.h"
 #include "common/base/clock.h"
 #include "common/base/log.h"
 #include "common/base/mailbox.h"
+#include "common/base/units.h"
 #include "common/job/film_layout.h"
 
-enum { MOST_THREADS = 16 };
+/* Each has a connection, and the coordinator reads frames for all of them with a few threads of its own. */
+enum { MAX_THREADS = 16 };
 
 /* For the frames that the threads hold at one time. */
 #define MEMORY_BUDGET (1ULL << 30)
+
+/* Before asking again for a frame that the farm turned out not to have, so that the two do not spin. */
 #define ABSENT_PAUSE_SECONDS 0.1
 
 typedef enum FrameState {
@@ -29,17 +32,18 @@ typedef enum FrameState {
 } FrameState;
 
 /* It goes to a thread, and comes back with its outcome. */
-typedef struct Errand {
+typedef struct FrameTask {
     uint32_t index;
     bool partial;
     FrameOutcome outcome;
     Error *error; /* for FRAME_NOT_WRITTEN */
-} Errand;
+} FrameTask;
 
 struct Delivery {
     FrameWriter writer;
-    Mailbox *errands, *outcomes;
-    pthread_t threads[MOST_THREADS];
+    SheafObserver observer;
+    Mailbox *tasks, *outcomes;
+    pthread_t threads[MAX_THREADS];
     size_t thread_count;
     uint8_t *states; /* a FrameState for each frame */
     uint32_t under_way, written, kept;
@@ -56,25 +60,27 @@ static bool tell_delivered(const DeliveryOrder *order, Connection *connection, c
     return told;
 }
 
-static FrameOutcome deliver(FrameWriter *writer, Connection *connection, const Errand *errand, Error *error) {
-    FrameOutcome outcome = frame_files_write(writer, connection, errand->index, errand->partial, error);
+static FrameOutcome deliver(FrameWriter *writer, Connection *connection, const FrameTask *task,
+                            Error *error) {
+    FrameOutcome outcome = frame_files_write(writer, connection, task->index, task->partial, error);
     if (outcome == FRAME_WRITTEN && writer->order.local_renderer &&
-        !tell_delivered(&writer->order, connection, &(FrameRun){errand->index, 1}, 1, error))
+        !tell_delivered(&writer->order, connection, &(FrameRun){task->index, 1}, 1, error))
         return FRAME_NOT_WRITTEN;
     return outcome;
 }
 
 /* A thread ends when it is sent the delivery itself. */
-static void *run_errands(void *context) {
+static void *run_tasks(void *context) {
     Delivery *delivery = context;
     FrameWriter *writer = &delivery->writer;
-    Connection *connection = farm_connect(writer->order.key, PATIENCE_LATER, PATIENCE_LATER);
-    for (Errand *errand; (errand = mailbox_take(delivery->errands, MAILBOX_FOREVER)) != context;) {
+    Connection *connection =
+        farm_connect(writer->order.key, PATIENCE_LATER, PATIENCE_LATER, writer->order.cancel);
+    for (FrameTask *task; (task = mailbox_take(delivery->tasks, MAILBOX_FOREVER)) != context;) {
         Error error;
-        errand->outcome = writer->stopping ? FRAME_ABSENT : deliver(writer, connection, errand, &error);
-        if (errand->outcome == FRAME_NOT_WRITTEN)
-            errand->error = memory_copy(&error, sizeof error);
-        mailbox_post(delivery->outcomes, errand);
+        task->outcome = writer->stopping ? FRAME_ABSENT : deliver(writer, connection, task, &error);
+        if (task->outcome == FRAME_NOT_WRITTEN)
+            task->error = memory_copy(&error, sizeof error);
+        mailbox_post(delivery->outcomes, task);
     }
     connection_free(connection);
     return NULL;
@@ -86,25 +92,27 @@ static size_t count_threads(const Job *job) {
     sched_getaffinity(0, sizeof processors, &processors);
     FilmLayout layout = film_layout(&job->settings);
     uint64_t frame_size = sizeof(float) * layout.channels * layout.region.width * layout.region.height;
-    uint64_t count = MIN(CPU_COUNT(&processors) + 1, MOST_THREADS);
+    uint64_t count = MIN(CPU_COUNT(&processors) + 1, MAX_THREADS);
     return MIN(MIN(count, job->frame_count), MAX(1, MEMORY_BUDGET / frame_size));
 }
 
-Delivery *delivery_new(const DeliveryOrder *order, Error *error) {
+Delivery *delivery_new(const DeliveryOrder *order, const SheafObserver *observer, Error *error) {
     Movies *movies = NULL;
-    if (order->output->movie && !(movies = movies_open(order->output->pattern, order->job, error)))
+    if (order->output->movie &&
+        !(movies = movies_open(order->output->pattern, order->job, order->cancel, error)))
         return NULL;
     Delivery *delivery = NEW(Delivery);
+    delivery->observer = *observer;
     delivery->keeps_movie_frames = true;
     delivery->writer.movies = movies;
     delivery->writer.order = *order;
     delivery->writer.shelf = scene_shelf_new();
-    delivery->errands = mailbox_new();
+    delivery->tasks = mailbox_new();
     delivery->outcomes = mailbox_new();
     delivery->states = NEW_ARRAY(uint8_t, order->job->frame_count);
     delivery->thread_count = count_threads(order->job);
     for (size_t i = 0; i < delivery->thread_count; i++)
-        if (pthread_create(&delivery->threads[i], NULL, run_errands, delivery) != 0)
+        if (pthread_create(&delivery->threads[i], NULL, run_tasks, delivery) != 0)
             abort();
     return delivery;
 }
@@ -114,12 +122,12 @@ void delivery_free(Delivery *delivery) {
         return;
     delivery->writer.stopping = true;
     for (size_t i = 0; i < delivery->thread_count; i++)
-        mailbox_post(delivery->errands, delivery);
+        mailbox_post(delivery->tasks, delivery);
     for (size_t i = 0; i < delivery->thread_count; i++)
         pthread_join(delivery->threads[i], NULL);
-    for (Errand *errand; (errand = mailbox_take(delivery->outcomes, 0)); free(errand))
-        free(errand->error);
-    mailbox_free(delivery->errands);
+    for (FrameTask *task; (task = mailbox_take(delivery->outcomes, 0)); free(task))
+        free(task->error);
+    mailbox_free(delivery->tasks);
     mailbox_free(delivery->outcomes);
     movies_close(delivery->writer.movies, delivery->keeps_movie_frames);
     scene_shelf_free(delivery->writer.shelf);
@@ -140,14 +148,14 @@ static void find_movies(Delivery *delivery) {
     }
 }
 
-bool delivery_take_stock(Delivery *delivery, Connection *connection, Error *error) {
+bool delivery_skip_existing(Delivery *delivery, Connection *connection, Error *error) {
     const DeliveryOrder *order = &delivery->writer.order;
     if (!order->local_renderer || order->overwrite)
         return true;
     if (order->output->movie)
         find_movies(delivery);
     ARRAY(FrameRun) runs = {0};
-    for (uint32_t index = 0; index < order->job->frame_count && interrupt_check(error); index++) {
+    for (uint32_t index = 0; index < order->job->frame_count && cancel_check(order->cancel, error); index++) {
         if (delivery->states[index] != STATE_IN_MOVIE && !frame_files_exist(&delivery->writer, index))
             continue;
         FrameRun *last = runs.count ? &runs.items[runs.count - 1] : NULL;
@@ -170,34 +178,46 @@ void delivery_offer(Delivery *delivery, const FrameRun *runs, size_t count, bool
         while ((state = memchr(state, STATE_WANTED, end - state))) {
             *state = STATE_OFFERED;
             delivery->under_way++;
-            Errand errand = {(uint32_t)(state - delivery->states), .partial = partial};
-            mailbox_post(delivery->errands, memory_copy(&errand, sizeof errand));
+            FrameTask task = {(uint32_t)(state - delivery->states), .partial = partial};
+            mailbox_post(delivery->tasks, memory_copy(&task, sizeof task));
         }
     }
 }
 
-static bool take_outcome(Delivery *delivery, Errand *errand, Error *error) {
-    FrameOutcome outcome = errand->outcome;
+static void announce(const Delivery *delivery, uint32_t index) {
+    const DeliveryOrder *order = &delivery->writer.order;
+    if (!delivery->observer.delivered)
+        return;
+    char *path = pattern_path(order->output->pattern, order->job, index);
+    delivery->observer.delivered(delivery->observer.context, index, path);
+    free(path);
+}
+
+static bool take_outcome(Delivery *delivery, FrameTask *task, Error *error) {
+    FrameOutcome outcome = task->outcome;
     delivery->under_way--;
     delivery->written += outcome == FRAME_WRITTEN;
     delivery->kept += outcome == FRAME_KEPT;
-    delivery->found_absent |= outcome == FRAME_ABSENT && !errand->partial;
-    delivery->states[errand->index] = outcome == FRAME_ABSENT ? STATE_WANTED : STATE_DELIVERED;
-    if (errand->error)
-        *error = *errand->error;
-    free(errand->error);
-    free(errand);
+    delivery->found_absent |= outcome == FRAME_ABSENT && !task->partial;
+    delivery->states[task->index] = outcome == FRAME_ABSENT ? STATE_WANTED : STATE_DELIVERED;
+    if ((outcome == FRAME_WRITTEN || outcome == FRAME_KEPT) && !delivery->writer.movies)
+        announce(delivery, task->index);
+    if (task->error)
+        *error = *task->error;
+    free(task->error);
+    free(task);
     return outcome != FRAME_NOT_WRITTEN;
 }
 
 bool delivery_collect(Delivery *delivery, double seconds, Error *error) {
     double deadline = clock_seconds() + seconds;
-    Errand *errand;
+    FrameTask *task;
     while (delivery->under_way &&
-           (errand = mailbox_take(delivery->outcomes, fmax(0, deadline - clock_seconds()))))
-        if (!take_outcome(delivery, errand, error))
+           (task = mailbox_take(delivery->outcomes, fmax(0, deadline - clock_seconds()))))
+        if (!take_outcome(delivery, task, error))
             return false;
-    return interrupt_sleep(delivery->found_absent ? ABSENT_PAUSE_SECONDS : 0, error);
+    return sheaf_cancel_sleep(delivery->writer.order.cancel,
+                              delivery->found_absent ? ABSENT_PAUSE_SECONDS : 0, error);
 }
 
 bool delivery_is_complete(const Delivery *delivery) {
@@ -214,9 +234,11 @@ static bool make_movie(Delivery *delivery, uint32_t first, uint32_t count, Error
     char *comment = order->local_renderer ? movie_tag(order, first) : string_copy("");
     bool was_there = delivery->states[first] == STATE_IN_MOVIE;
     bool made = was_there || movies_make(delivery->writer.movies, first, comment, error);
-    if (made)
+    if (made) {
         log_info(was_there ? "%s (%s) was there already" : "Wrote %s (%s)", path,
                  figure_of(count, "frame").text);
+        announce(delivery, first);
+    }
     free(comment);
     free(path);
     return made;

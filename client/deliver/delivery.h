@@ -6,10 +6,11 @@
 
 typedef struct Delivery Delivery;
 
-Delivery *delivery_new(const DeliveryOrder *order, Error *error);
+/* The observer hears of each file, from delivery_collect and delivery_finish. */
+Delivery *delivery_new(const DeliveryOrder *order, const SheafObserver *observer, Error *error);
 
 /* Before the first offer. The farm of a `sheaf render` that resumes is told which frames have their files. */
-bool delivery_take_stock(Delivery *delivery, Connection *connection, Error *error);
+bool delivery_skip_existing(Delivery *delivery, Connection *connection, Error *error);
 
 /* Drops the frames that have not been begun. NULL is allowed. */
 void delivery_free(Delivery *delivery);

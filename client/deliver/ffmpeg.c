@@ -10,7 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/interrupt.h"
 #include "common/base/file.h"
 #include "common/image/encode.h"
 #include "common/job/field.h"
@@ -23,6 +22,9 @@
 #define BITS_PER_PIXEL 0.5
 #define MIN_BIT_RATE 2e6
 #define MAX_BIT_RATE 240e6 /* H.264's level 5.2 */
+
+/* Between looks at whether ffmpeg has ended: short beside the time that it takes to start. */
+#define POLL_SECONDS 0.01
 
 struct Encoder {
     const char *name;
@@ -38,10 +40,10 @@ static const Encoder ENCODERS[] = {
 };
 
 /* `complaints` is a file that holds what ffmpeg has written to standard error. */
-static bool wait_for_ffmpeg(pid_t child, int complaints, Error *error) {
+static bool wait_for_ffmpeg(pid_t child, int complaints, const SheafCancel *cancel, Error *error) {
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0)
-        if (!interrupt_sleep(0.01, error)) {
+        if (!sheaf_cancel_sleep(cancel, POLL_SECONDS, error)) {
             kill(child, SIGKILL);
             waitpid(child, &status, 0);
             return false;
@@ -54,7 +56,8 @@ static bool wait_for_ffmpeg(pid_t child, int complaints, Error *error) {
     return error_set(error, ERROR_FAILED, "ffmpeg failed: %.*s", (int)strcspn(first, "\n"), first);
 }
 
-static bool run_ffmpeg(const char *folder, const char *const *arguments, Error *error) {
+static bool run_ffmpeg(const char *folder, const char *const *arguments, const SheafCancel *cancel,
+                       Error *error) {
     int complaints = memfd_create("ffmpeg", MFD_CLOEXEC);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -68,7 +71,7 @@ static bool run_ffmpeg(const char *folder, const char *const *arguments, Error *
                                    "a movie needs ffmpeg, which cannot be run (%s): install it, or "
                                    "write frames with -o frame-####.png",
                                    strerror(failure))
-                       : wait_for_ffmpeg(child, complaints, error);
+                       : wait_for_ffmpeg(child, complaints, cancel, error);
     close(complaints);
     return ran;
 }
@@ -80,7 +83,7 @@ static ValueText number_text(double number) {
 /* The pixel format, the even size and the colour tags are what every player takes. An odd frame repeats its
  * last row or column. The first filter does nothing but to a trial's one pixel. */
 static bool encode(const char *folder, const char *input, const Encoder *encoder, MovieFormat format,
-                   MovieSource source, Error *error) {
+                   MovieSource source, const SheafCancel *cancel, Error *error) {
     char *filters = string_format(
         "scale=%u:%u,pad=ceil(iw/2)*2:ceil(ih/2)*2,fillborders=right=%u:bottom=%u,scale=out_color_matrix=bt709",
         format.width, format.height, format.width % 2, format.height % 2);
@@ -99,15 +102,15 @@ static bool encode(const char *folder, const char *input, const Encoder *encoder
         "-metadata", comment, "-movflags", "+faststart", FFMPEG_MOVIE, NULL,
     };
     /* clang-format on */
-    bool encoded = run_ffmpeg(folder, arguments, error);
+    bool encoded = run_ffmpeg(folder, arguments, cancel, error);
     free(comment);
     free(filters);
     return encoded;
 }
 
 bool ffmpeg_encode(const char *folder, const Encoder *encoder, MovieFormat format, MovieSource source,
-                   Error *error) {
-    return encode(folder, FRAME_PATTERN, encoder, format, source, error);
+                   const SheafCancel *cancel, Error *error) {
+    return encode(folder, FRAME_PATTERN, encoder, format, source, cancel, error);
 }
 
 static bool write_trial_frame(const char *path, Error *error) {
@@ -119,9 +122,10 @@ static bool write_trial_frame(const char *path, Error *error) {
     return written;
 }
 
-static const Encoder *try_encoders(const char *folder, MovieFormat format, Error *error) {
+static const Encoder *try_encoders(const char *folder, MovieFormat format, const SheafCancel *cancel,
+                                   Error *error) {
     for (const Encoder *encoder = ENCODERS; encoder < ENCODERS + COUNT_OF(ENCODERS); encoder++) {
-        if (encode(folder, TRIAL_FRAME, encoder, format, (MovieSource){0, 1, ""}, error))
+        if (encode(folder, TRIAL_FRAME, encoder, format, (MovieSource){0, 1, ""}, cancel, error))
             return encoder;
         if (error->kind != ERROR_FAILED)
             return NULL;
@@ -134,10 +138,12 @@ static const Encoder *try_encoders(const char *folder, MovieFormat format, Error
     return NULL;
 }
 
-const Encoder *ffmpeg_choose_encoder(const char *folder, MovieFormat format, Error *error) {
+const Encoder *ffmpeg_choose_encoder(const char *folder, MovieFormat format, const SheafCancel *cancel,
+                                     Error *error) {
     char *frame = string_format("%s/" TRIAL_FRAME, folder),
          *movie = string_format("%s/" FFMPEG_MOVIE, folder);
-    const Encoder *encoder = write_trial_frame(frame, error) ? try_encoders(folder, format, error) : NULL;
+    const Encoder *encoder =
+        write_trial_frame(frame, error) ? try_encoders(folder, format, cancel, error) : NULL;
     unlink(frame);
     unlink(movie);
     free(frame);

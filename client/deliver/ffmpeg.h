@@ -3,6 +3,7 @@
  * user's is among its arguments, and leaves FFMPEG_MOVIE there. */
 #pragma once
 
+#include "client/sheaf.h"
 #include "common/base/memory.h"
 
 #define FFMPEG_FRAME "%07u.png"
@@ -16,7 +17,8 @@ typedef struct MovieFormat {
 typedef struct Encoder Encoder;
 
 /* The best that makes a movie of this format. Where none does, or there is no ffmpeg, it is ERROR_INPUT. */
-const Encoder *ffmpeg_choose_encoder(const char *folder, MovieFormat format, Error *error);
+const Encoder *ffmpeg_choose_encoder(const char *folder, MovieFormat format, const SheafCancel *cancel,
+                                     Error *error);
 
 typedef struct MovieSource {
     uint32_t first, count; /* the numbers of its frames' files */
@@ -24,4 +26,4 @@ typedef struct MovieSource {
 } MovieSource;
 
 bool ffmpeg_encode(const char *folder, const Encoder *encoder, MovieFormat format, MovieSource source,
-                   Error *error);
+                   const SheafCancel *cancel, Error *error);

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "cli/interrupt.h"
 #include "client/deliver/hint.h"
 #include "client/deliver/overwrite.h"
 #include "client/deliver/pattern.h"
@@ -11,6 +10,7 @@
 #include "common/base/log.h"
 #include "common/job/film_layout.h"
 
+/* Between attempts to write to a full disk: someone has to make room first. */
 #define FULL_DISK_SECONDS 1.0
 
 static bool write_file(FrameWriter *writer, const char *path, OutputRole role, Bytes contents, Error *error) {
@@ -19,7 +19,7 @@ static bool write_file(FrameWriter *writer, const char *path, OutputRole role, B
             return false;
         if (!atomic_exchange(&writer->disk_is_full, true))
             log_warning("%s; waiting for room", error->message);
-        if (!interrupt_sleep(FULL_DISK_SECONDS, error))
+        if (!sheaf_cancel_sleep(writer->order.cancel, FULL_DISK_SECONDS, error))
             return false;
     }
     if (atomic_exchange(&writer->disk_is_full, false))

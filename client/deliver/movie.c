@@ -19,16 +19,17 @@ typedef struct Choice {
 struct Movies {
     const char *pattern;
     const Job *job;
+    const SheafCancel *cancel;
     ClaimedFolder folder;
     ARRAY(Choice) choices; /* a trial takes a moment, and the scenes of a batch mostly share their format */
 };
 
-Movies *movies_open(const char *pattern, const Job *job, Error *error) {
+Movies *movies_open(const char *pattern, const Job *job, const SheafCancel *cancel, Error *error) {
     char *first = pattern_path(pattern, job, 0);
     const char *name = basename(first);
     /* The name is cut to leave room for the rest. Frames are known by their tags, so names may coincide. */
     char *stem = string_format("%.*s.%.200s.frames", (int)(name - first), first, name);
-    Movies movies = {pattern, .job = job};
+    Movies movies = {pattern, job, .cancel = cancel};
     bool claimed = output_make_folder(first, error) && folder_claim(stem, &movies.folder, error);
     free(stem);
     free(first);
@@ -55,7 +56,7 @@ static const Encoder *encoder_for(Movies *movies, MovieFormat format, Error *err
         if (tried->width == format.width && tried->height == format.height && tried->fps == format.fps)
             return movies->choices.items[i].encoder;
     }
-    const Encoder *encoder = ffmpeg_choose_encoder(movies->folder.path, format, error);
+    const Encoder *encoder = ffmpeg_choose_encoder(movies->folder.path, format, movies->cancel, error);
     if (encoder)
         ARRAY_PUSH(&movies->choices, (Choice){format, encoder});
     return encoder;
@@ -90,7 +91,7 @@ bool movies_make(Movies *movies, uint32_t first_index, const char *comment, Erro
     MovieFormat format = format_of(movies->job, first_index);
     MovieSource source = {first_index, job_series(movies->job, first_index)->frames.count, comment};
     const Encoder *encoder = encoder_for(movies, format, error);
-    bool done = ((encoder && ffmpeg_encode(folder, encoder, format, source, error)) ||
+    bool done = ((encoder && ffmpeg_encode(folder, encoder, format, source, movies->cancel, error)) ||
                  error_prefix(error, "%s", movie)) &&
                 put_in_place(made, movie, error);
     unlink(made);

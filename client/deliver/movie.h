@@ -3,12 +3,13 @@
  * whole movies in place, so of two writers of one movie, the later one's stands. */
 #pragma once
 
+#include "client/sheaf.h"
 #include "common/job/job.h"
 
 typedef struct Movies Movies;
 
-/* The pattern and the job must outlast it. */
-Movies *movies_open(const char *pattern, const Job *job, Error *error);
+/* The arguments must outlast it. */
+Movies *movies_open(const char *pattern, const Job *job, const SheafCancel *cancel, Error *error);
 
 /* Without `keep_frames`, those that still wait are deleted. NULL is allowed. */
 void movies_close(Movies *movies, bool keep_frames);

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "client/deliver/output.h"
+#include "client/sheaf.h"
 #include "common/net/farm_key.h"
 
 /* What these point to must outlast the writing. */
 typedef struct DeliveryOrder {
     const FarmKey *key;
+    const SheafCancel *cancel;
     uint64_t id;
     const Job *job;
     Hash token;

@@ -6,53 +6,26 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/interrupt.h"
+#include "client/cancel.h"
 #include "client/folders.h"
 #include "common/base/file.h"
 #include "coordinator/coordinator.h"
 
 #define RENDERS_FOLDER "renders"
 
+/* A render that nobody has gone on with for a week is taken as abandoned. Users are told of this span. */
 enum { KEPT_SECONDS = 7 * 24 * 3600 };
-
-#define AT(member) offsetof(DeviceOptions, member)
-
-const Field DEVICE_OPTIONS[] = {
-    {"device", "gpu|cpu|all|LIST", &VALUE_TEXT, AT(selection),
-     .help =
-         "LIST holds indices or UUIDs, as 'sheaf devices' shows them. Left out, it is every GPU, or the CPU "
-         "where there is none"},
-    {"cache", "DIR", &VALUE_TEXT, AT(cache),
-     .help = "For scenes and compiled kernels; your processes may share it. Left out, it is ~/.cache/sheaf"},
-    {"cache-limit", "GIB", &VALUE_NUMBER, AT(cache_limit),
-     .help = "The most that scenes may take there; 20 if left out", 1e-6, 1e6},
-    {"megakernel", NULL, &VALUE_FLAG, AT(renderer.megakernel),
-     .help = "Run one kernel instead of the split ones, for comparison"},
-    {"profile", NULL, &VALUE_FLAG, AT(renderer.profile),
-     .help = "Time each stage, and print that with its queue's occupancy at the end"},
-    {0},
-};
-
-WorkerOptions worker_options_of(const DeviceOptions *devices) {
-    return (WorkerOptions){
-        .devices = devices->selection,
-        .cache_folder = devices->cache ? string_copy(devices->cache) : cache_folder(),
-        .cache_limit = (uint64_t)(devices->cache_limit * (1 << 30)),
-        .renderer = devices->renderer,
-    };
-}
 
 struct LocalFarm {
     ClaimedFolder folder;
     char *command_file; /* the name of an empty file in it, or NULL */
-    bool running;
+    bool running, keeps_folder;
     Coordinator *coordinator;
-    FarmKey worker_key;
+    FarmKey admin_key, worker_key;
     WorkerOptions worker_options;
     Worker *worker;
-    Error worker_error; /* of kind ERROR_NONE unless it failed */
+    SheafCancel *failure;
     pthread_t coordinator_thread, worker_thread;
-    Farm client;
 };
 
 typedef bool FolderTest(const char *folder, const LocalFarm *local);
@@ -103,10 +76,8 @@ static void *run_coordinator(void *coordinator) {
 static void *run_worker(void *context) {
     LocalFarm *local = context;
     Error error;
-    if (!worker_run(local->worker, &error)) {
-        local->worker_error = error;
-        interrupt_now();
-    }
+    if (!worker_run(local->worker, &error))
+        cancel_with_cause(local->failure, &error);
     return NULL;
 }
 
@@ -114,9 +85,10 @@ static bool start(LocalFarm *local, const DeviceOptions *devices, Error *error) 
     local->coordinator = coordinator_new(&(CoordinatorOptions){.folder = local->folder.path}, error);
     if (!local->coordinator)
         return false;
-    local->client.key = coordinator_key(local->coordinator, ROLE_ADMIN);
+    local->admin_key = coordinator_key(local->coordinator, ROLE_ADMIN);
     local->worker_key = coordinator_key(local->coordinator, ROLE_WORKER);
     local->worker_options = worker_options_of(devices);
+    local->worker_options.devices = devices->selection ? string_copy(devices->selection) : NULL;
     local->worker_options.key = &local->worker_key;
     local->worker_options.name = "this machine";
     local->worker = worker_new(&local->worker_options, error);
@@ -126,20 +98,22 @@ static bool start(LocalFarm *local, const DeviceOptions *devices, Error *error) 
         pthread_create(&local->worker_thread, NULL, run_worker, local) != 0)
         abort();
     local->running = true;
-    local->client.connection = farm_connect(&local->client.key, PATIENCE_LATER, PATIENCE_LATER);
     return true;
 }
 
-LocalFarm *local_farm_start(const Hash *identity, const DeviceOptions *devices, Error *error) {
+LocalFarm *local_farm_start(const Hash *identity, const DeviceOptions *devices, SheafCancel *failure,
+                            Error *error) {
     LocalFarm *local = NEW(LocalFarm);
+    local->failure = failure;
     if (claim_folder(local, identity, error) && start(local, devices, error))
         return local;
-    local_farm_free(local, !local->folder.is_new);
+    local->keeps_folder = !local->folder.is_new;
+    local_farm_free(local);
     return NULL;
 }
 
-Farm *local_farm_client(LocalFarm *local) {
-    return &local->client;
+const FarmKey *local_farm_key(const LocalFarm *local) {
+    return &local->admin_key;
 }
 
 const char *local_farm_folder(const LocalFarm *local) {
@@ -173,28 +147,32 @@ const Worker *local_farm_worker(const LocalFarm *local) {
     return local->worker;
 }
 
-void local_farm_stop(LocalFarm *local, Error *error) {
+void local_farm_keep_folder(LocalFarm *local) {
+    local->keeps_folder = true;
+}
+
+void local_farm_stop(LocalFarm *local) {
     if (local->running) {
-        farm_close(&local->client);
         worker_stop(local->worker);
         pthread_join(local->worker_thread, NULL);
         coordinator_stop(local->coordinator);
         pthread_join(local->coordinator_thread, NULL);
         local->running = false;
     }
-    if (local->worker_error.kind)
-        *error = local->worker_error;
 }
 
-void local_farm_free(LocalFarm *local, bool keep_folder) {
-    local_farm_stop(local, &(Error){0});
+void local_farm_free(LocalFarm *local) {
+    if (!local)
+        return;
+    local_farm_stop(local);
     if (local->worker)
         worker_free(local->worker);
     if (local->coordinator)
         coordinator_free(local->coordinator);
     if (local->folder.path)
-        folder_release(&local->folder, keep_folder);
+        folder_release(&local->folder, local->keeps_folder);
     free((char *)local->worker_options.cache_folder);
+    free((char *)local->worker_options.devices);
     free(local->command_file);
     free(local);
 }

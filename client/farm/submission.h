@@ -1,17 +1,11 @@
-/* What render and submit do alike, from their options to a job on a farm. */
+/* Sends a plan to a farm. */
 #pragma once
 
-#include "client/deliver/output.h"
-#include "client/farm/farm.h"
-#include "client/plan/plan.h"
+#include "client/farm/job.h"
 
-typedef struct JobOptions {
-    PlanOptions plan;
-    OutputOptions output;
-} JobOptions;
+/* sheaf_farm_submit with a token of the caller's. One that the farm knows gives that job again. */
+SheafJob *farm_submit(SheafFarm *farm, SheafPlan *plan, const Hash *token, const SheafObserver *observer,
+                      Error *error);
 
-/* Refuses all that can be refused before anything renders. The output counts only if the command `writes`. */
-Plan *job_prepare(const Arguments *arguments, JobOptions *options, bool writes, Error *error);
-
-/* Sends the plan's assets and its job, showing how far that is. Gives the job's id, or 0. */
-uint64_t job_submit(Farm *farm, Plan *plan, const Hash *token, Error *error);
+/* For a job that has a plan: sends the assets that its farm has lost since. */
+bool farm_resend_assets(SheafJob *job, const SheafObserver *observer, Error *error);

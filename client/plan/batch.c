@@ -6,8 +6,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "cli/interrupt.h"
+#include "client/cancel.h"
 #include "client/plan/metering.h"
+#include "common/base/cancel_point.h"
 #include "common/base/log.h"
 #include "common/base/parallel.h"
 #include "common/base/text.h"
@@ -22,7 +23,7 @@ typedef struct Batch {
     pthread_cond_t turn_ended;
     /* The rest belongs to the thread that has the scene at `turn`. */
     size_t turn;
-    Plan *plan;
+    SheafPlan *plan;
     Metering metering;
     uint64_t frame_count;
     json_t *listed; /* the paths of the outside files that the user has been told of, as keys */
@@ -51,7 +52,7 @@ static Name folder_name(const char *path) {
     return name;
 }
 
-static bool add_assets(Plan *plan, const Source *source, Error *error) {
+static bool add_assets(SheafPlan *plan, const Source *source, Error *error) {
     const Bundle *bundle = source->bundle;
     for (const BundleAsset *asset = bundle->assets; asset < bundle->assets + bundle->asset_count; asset++) {
         const SceneFile *file = scene_files_holding(source->files, asset->bytes.data);
@@ -78,7 +79,7 @@ static void list_outside_files(Batch *batch, const char *path, const SceneFiles 
 }
 
 static bool add_scene(Batch *batch, const char *path, const Source *source, Error *error) {
-    Plan *plan = batch->plan;
+    SheafPlan *plan = batch->plan;
     const Bundle *bundle = source->bundle;
     Series common = {bundle->assets[0].hash, .name = scene_name(path), .folder = folder_name(path)};
     Bytes world =
@@ -103,7 +104,7 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
 
 /* `source` is NULL where it could not be opened, and `problem` then says why. */
 static void take_turn(Batch *batch, const char *path, const Source *source, Error *problem) {
-    if (!interrupt_check(batch->error))
+    if (!cancel_check(batch->request->cancel, batch->error))
         batch->failed = true;
     if (batch->failed || (source && add_scene(batch, path, source, problem)))
         return;
@@ -134,7 +135,7 @@ static void open_next_scene(void *context, size_t unused) {
     source_free(source);
 }
 
-bool batch_add(Plan *plan, const ShotRequest *request, const SceneList *paths, Error *error) {
+bool batch_add(SheafPlan *plan, const ShotRequest *request, const SceneList *paths, Error *error) {
     Batch batch = {request,
                    paths,
                    .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -142,7 +143,10 @@ bool batch_add(Plan *plan, const ShotRequest *request, const SceneList *paths, E
                    .plan = plan,
                    .listed = json_object(),
                    .error = error};
+    const atomic_bool *callers_flag = cancel_flag();
+    cancel_flag_set(cancel_own_flag(request->cancel));
     parallel_for(paths->count, open_next_scene, &batch);
+    cancel_flag_set(callers_flag);
     json_decref(batch.listed);
     if (!batch.failed && plan->job->series.count)
         metering_finish(&batch.metering, request, plan);

@@ -7,7 +7,7 @@
 
 /* Adds the series, assets and inputs of each scene that can be used, and a line in `left_out` for each other.
  * Fails where none can, or where the job would have too many frames. */
-bool batch_add(Plan *plan, const ShotRequest *request, const SceneList *paths, Error *error);
+bool batch_add(SheafPlan *plan, const ShotRequest *request, const SceneList *paths, Error *error);
 
 /* Cut to a Name's size, and printable. */
 Name name_from(const char *text, size_t length);

@@ -14,8 +14,8 @@
 #define PLEASANT_LUX 2.0
 
 static bool is_wanted(const ShotRequest *request) {
-    return !arguments_given(request->arguments, "light-scale") &&
-           !arguments_given(request->arguments, "exposure");
+    return !sheaf_options_is_set(request->given, "light-scale") &&
+           !sheaf_options_is_set(request->given, "exposure");
 }
 
 /* What gives the lamps the brightness that they had in Blender. */
@@ -44,7 +44,7 @@ double metering_add(Metering *metering, const ShotRequest *request, const Source
     return scale * request->options->settings.light_scale;
 }
 
-void metering_finish(const Metering *metering, const ShotRequest *request, Plan *plan) {
+void metering_finish(const Metering *metering, const ShotRequest *request, SheafPlan *plan) {
     if (metering->scaled_scenes && metering->scenes == 1)
         log_info(
             "Using --light-scale %.3g, which undoes Blender's glTF exporter and gives Blender's exposure.",
@@ -57,7 +57,7 @@ void metering_finish(const Metering *metering, const ShotRequest *request, Plan 
         return;
     /* The limits are those of the two options. */
     plan->exposure = fmax(round(log2(PLEASANT_LUX / metering->min_lux)), -100);
-    if (!request->options->environment && !arguments_given(request->arguments, "env-strength"))
+    if (!request->options->environment && !sheaf_options_is_set(request->given, "env-strength"))
         plan->job->settings.environment_strength = fmin(exp2(-plan->exposure), 1e12);
     log_info("The lamps give about %.0f lux, so pictures other than EXR get --exposure %.0f.",
              metering->min_lux, plan->exposure);

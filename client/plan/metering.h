@@ -18,4 +18,4 @@ typedef struct Metering {
 double metering_add(Metering *metering, const ShotRequest *request, const Source *source);
 
 /* Sets the plan's exposure, and the strength of a studio that must still show at it. Says what was done. */
-void metering_finish(const Metering *metering, const ShotRequest *request, Plan *plan);
+void metering_finish(const Metering *metering, const ShotRequest *request, SheafPlan *plan);

@@ -67,17 +67,14 @@ static bool read_list(const char *list_path, SceneList *list, Error *error) {
     return read;
 }
 
-bool scene_list_read(const Strings *operands, SceneList *list, Error *error) {
-    for (size_t i = 0; i < operands->count; i++) {
-        const char *operand = operands->items[i];
-        if (operand[0] != '@') {
-            ARRAY_PUSH(list, string_copy(operand));
-            continue;
-        }
-        if (!read_list(operand + 1, list, error))
+bool scene_list_read(char *const *names, size_t count, SceneList *list, Error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (names[i][0] != '@')
+            ARRAY_PUSH(list, string_copy(names[i]));
+        else if (!read_list(names[i] + 1, list, error))
             return false;
     }
-    return true;
+    return count || error_set(error, ERROR_INPUT, "there is no scene to render");
 }
 
 void scene_list_free(SceneList *list) {

@@ -103,7 +103,7 @@ static void choose_size(const ShotRequest *request, const Source *source, const 
     uint32_t camera;
     series->width = request->options->settings.width;
     series->height = request->options->settings.height;
-    if (arguments_given(request->arguments, "size"))
+    if (sheaf_options_is_set(request->given, "size"))
         return;
     if (source->defaults) {
         series->width = source->defaults->width;
@@ -185,20 +185,20 @@ bool shots_check_count(const ShotRequest *request, size_t scene_count, Error *er
 
 /* An option replaces all that the file says on its subject, so that --clamp 0 leaves no clamp at all. */
 static Sampling choose_sampling(const ShotRequest *request, const SourceDefaults *own) {
-    const Arguments *arguments = request->arguments;
     const Settings *settings = &request->options->settings;
     Sampling sampling = settings->sampling;
     if (!own)
         return sampling;
-    if (!arguments_given(arguments, "bounces"))
+    if (!sheaf_options_is_set(request->given, "bounces"))
         sampling.bounces = own->sampling.bounces;
-    if (!arguments_given(arguments, "bounces") && !arguments_given(arguments, "bounces-by-kind"))
+    if (!sheaf_options_is_set(request->given, "bounces") &&
+        !sheaf_options_is_set(request->given, "bounces-by-kind"))
         memcpy(sampling.bounces_by_kind, own->sampling.bounces_by_kind, sizeof sampling.bounces_by_kind);
-    if (settings->clamp == CLAMP_AUTOMATIC && !arguments_given(arguments, "cycles-clamp"))
+    if (settings->clamp == CLAMP_AUTOMATIC && !sheaf_options_is_set(request->given, "cycles-clamp"))
         memcpy(sampling.cycles_clamp, own->sampling.cycles_clamp, sizeof sampling.cycles_clamp);
-    if (!arguments_given(arguments, "filter"))
+    if (!sheaf_options_is_set(request->given, "filter"))
         sampling.filter = own->sampling.filter;
-    if (!arguments_given(arguments, "filter-width"))
+    if (!sheaf_options_is_set(request->given, "filter-width"))
         sampling.filter_width = own->sampling.filter_width;
     return sampling;
 }
@@ -208,8 +208,8 @@ bool shots_add(Job *job, const ShotRequest *request, const Source *source, Serie
     const PlanOptions *options = request->options;
     const SceneSummary *summary = source->bundle->summary;
     const SourceDefaults *own = source->defaults;
-    common.fps = own && !arguments_given(request->arguments, "fps") ? own->fps : options->settings.fps;
-    common.transparent = own && !arguments_given(request->arguments, "transparent") && own->transparent;
+    common.fps = own && !sheaf_options_is_set(request->given, "fps") ? own->fps : options->settings.fps;
+    common.transparent = own && !sheaf_options_is_set(request->given, "transparent") && own->transparent;
 
     Views views = {0};
     Names variants = {0};

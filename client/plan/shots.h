@@ -3,10 +3,12 @@
 #pragma once
 
 #include "client/plan/plan.h"
+#include "client/plan/plan_options.h"
 
 typedef struct ShotRequest {
-    const Arguments *arguments;
     const PlanOptions *options;
+    const SheafOptions *given; /* all the options, for asking whether one was set */
+    const SheafCancel *cancel;
     Views poses; /* those of --eye and --views, which every scene shares */
 } ShotRequest;
 

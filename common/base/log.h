@@ -1,4 +1,4 @@
-/* Notes from any thread. They go nowhere until cli/ names a sink, which decides how they look. */
+/* Notes from any thread. They go nowhere until the program names a sink, which decides how they look. */
 #pragma once
 
 #include "common/base/error.h"

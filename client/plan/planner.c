@@ -1,14 +1,16 @@
-#include "client/plan/plan.h"
+#include "client/plan/planner.h"
 
 #include <string.h>
 #include <unistd.h>
 
+#include "client/deliver/output_check.h"
+#include "client/options.h"
 #include "client/plan/batch.h"
 #include "client/plan/views.h"
 #include "common/base/log.h"
 #include "common/image/decode.h"
 
-static bool read_environment_map(Plan *plan, const char *path, Error *error) {
+static bool read_environment_map(SheafPlan *plan, const char *path, Error *error) {
     Settings *settings = &plan->job->settings;
     Bytes file;
     if (!input_read(path, &file, error))
@@ -24,7 +26,7 @@ static bool read_environment_map(Plan *plan, const char *path, Error *error) {
     return valid;
 }
 
-static bool read_environment(Plan *plan, const char *text, Error *error) {
+static bool read_environment(SheafPlan *plan, const char *text, Error *error) {
     Settings *settings = &plan->job->settings;
     if (!text || field_parse(fields_find(SETTINGS_TABLE, "env"), text, settings, error))
         return true;
@@ -35,9 +37,8 @@ static bool read_environment(Plan *plan, const char *text, Error *error) {
 }
 
 static bool read_poses(ShotRequest *request, Hashes *inputs, Error *error) {
-    const Arguments *arguments = request->arguments;
     const PlanOptions *options = request->options;
-    if (arguments_given(arguments, "eye")) {
+    if (sheaf_options_is_set(request->given, "eye")) {
         View view = options->pose;
         view.kind = VIEW_POSE;
         if (options->cameras.count)
@@ -45,8 +46,8 @@ static bool read_poses(ShotRequest *request, Hashes *inputs, Error *error) {
         if (!view_check(&view, error))
             return false;
         ARRAY_PUSH(&request->poses, view);
-    } else if (arguments_given(arguments, "target") ||
-               (arguments_given(arguments, "fov") && !options->views)) {
+    } else if (sheaf_options_is_set(request->given, "target") ||
+               (sheaf_options_is_set(request->given, "fov") && !options->views)) {
         return error_set(error, ERROR_INPUT, "--target and --fov go with --eye");
     }
     return !options->views || views_read(options->views, options->pose.fov, &request->poses, inputs, error);
@@ -64,11 +65,11 @@ static void sort_inputs(Hashes *inputs) {
     inputs->count = kept;
 }
 
-static void check_elevation_is_used(const Arguments *arguments, const Job *job) {
+static void check_elevation_is_used(const ShotRequest *request, const Job *job) {
     for (size_t i = 0; i < job->views.count; i++)
         if (job->views.items[i].kind == VIEW_AUTOMATIC)
             return;
-    if (arguments_given(arguments, "elevation"))
+    if (sheaf_options_is_set(request->given, "elevation"))
         log_warning("--elevation does nothing but for an automatic camera: add --camera auto");
 }
 
@@ -81,22 +82,22 @@ static void name_job(Job *job, size_t scene_count) {
     }
 }
 
-Plan *plan_new(const Arguments *arguments, const PlanOptions *options, Error *error) {
-    Plan *plan = NEW(Plan);
-    plan->job = job_new();
-    plan->job->settings = options->settings;
-    ShotRequest request = {arguments, .options = options};
+static bool add_scenes(SheafPlan *plan, const SheafCancel *cancel, Error *error) {
+    const SheafOptions *given = plan->options;
+    const PlanOptions *options = &given->plan;
+    ShotRequest request = {options, given, .cancel = cancel};
     SceneList paths = {0};
     const Strings *roots = &options->source.asset_roots;
+    plan->job->settings = options->settings;
     plan->assets = plan_assets_new(error);
     bool valid = plan->assets && asset_roots_check(roots->items, roots->count, error) &&
                  read_poses(&request, &plan->job->inputs, error) &&
                  read_environment(plan, options->environment, error) &&
-                 scene_list_read(&arguments->operands, &paths, error) &&
+                 scene_list_read(given->scenes.items, given->scenes.count, &paths, error) &&
                  shots_check_count(&request, paths.count, error) &&
                  batch_add(plan, &request, &paths, error) && job_seal(plan->job, error);
     if (valid) {
-        check_elevation_is_used(arguments, plan->job);
+        check_elevation_is_used(&request, plan->job);
         plan_assets_list(plan->assets, &plan->job->assets);
         sort_inputs(&plan->job->inputs);
         name_job(plan->job, paths.count);
@@ -104,16 +105,75 @@ Plan *plan_new(const Arguments *arguments, const PlanOptions *options, Error *er
     }
     scene_list_free(&paths);
     free(request.poses.items);
-    if (valid)
+    return valid;
+}
+
+/* What the output implies for what is rendered. */
+static bool settle_options(SheafOptions *options, Error *error) {
+    OutputOptions *output = &options->output;
+    /* A backdrop shows only where the environment does not. */
+    options->plan.settings.transparent |= output->encoding.look.has_backdrop;
+    if (output->pattern && !output_settle(output, error))
+        return false;
+    if (output->movie && !options->plan.frames)
+        options->plan.frames = "all";
+    return true;
+}
+
+SheafPlan *plan_new(const SheafOptions *options, const SheafCancel *cancel, Error *error) {
+    SheafPlan *plan = NEW(SheafPlan);
+    plan->options = options_copy(options);
+    plan->job = job_new();
+    OutputOptions *output = &plan->options->output;
+    if (!settle_options(plan->options, error) || !add_scenes(plan, cancel, error) ||
+        (output->pattern && !output_check(output, plan->job, NULL, cancel, error))) {
+        sheaf_plan_free(plan);
+        return NULL;
+    }
+    output->encoding.look.exposure += plan->exposure;
+    return plan;
+}
+
+static bool label_job(Job *job, const SheafOptions *options, Error *error) {
+    const JobOptions *labels = &options->job;
+    if (labels->name.text[0])
+        job->name = labels->name;
+    job->submitter = submitter_name();
+    job->priority = labels->priority;
+    job->look = options->output.encoding.look;
+    for (size_t i = 0; i < labels->tags.count; i++) {
+        ARRAY_PUSH(&job->tags, (Name){0});
+        if (!name_set(&job->tags.items[i], labels->tags.items[i], "--tag", error))
+            return false;
+    }
+    return job_seal(job, error);
+}
+
+SheafPlan *sheaf_plan_new(const SheafOptions *options, const SheafCancel *cancel, SheafError *error) {
+    SheafPlan *plan = plan_new(options, cancel, error);
+    if (!plan || label_job(plan->job, plan->options, error))
         return plan;
-    plan_free(plan);
+    sheaf_plan_free(plan);
     return NULL;
 }
 
-void plan_free(Plan *plan) {
-    if (!plan)
+void sheaf_plan_free(SheafPlan *self) {
+    if (!self)
         return;
-    plan_assets_free(plan->assets);
-    job_free(plan->job);
-    free(plan);
+    plan_assets_free(self->assets);
+    job_free(self->job);
+    sheaf_options_free(self->options);
+    free(self);
+}
+
+uint32_t sheaf_plan_frame_count(const SheafPlan *self) {
+    return self->job->frame_count;
+}
+
+size_t sheaf_plan_scene_count(const SheafPlan *self) {
+    return self->scene_count;
+}
+
+size_t sheaf_plan_left_out_count(const SheafPlan *self) {
+    return self->job->left_out.count;
 }

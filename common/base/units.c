@@ -1,4 +1,4 @@
-#include "cli/screen/units.h"
+#include "common/base/units.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <string.h>
 
-#include "cli/screen/terminal.h"
+/* NULL for NULL, and for text that is not JSON. */
+static inline json_t *status_parse(const char *text) {
+    return text ? json_loads(text, 0, NULL) : NULL;
+}
 
 static inline const char *text_at(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));

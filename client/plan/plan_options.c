@@ -1,6 +1,8 @@
+#include "client/plan/plan_options.h"
+
 #include <string.h>
 
-#include "client/plan/plan.h"
+#include "common/job/frame_list.h"
 
 static bool up_parse(const Field *field, const char *text, void *value, Error *error) {
     unsigned axis;

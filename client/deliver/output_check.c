@@ -1,0 +1,88 @@
+#include "client/deliver/output_check.h"
+
+#include <unistd.h>
+
+#include "client/deliver/metadata.h"
+#include "client/deliver/movie.h"
+#include "client/deliver/overwrite.h"
+#include "client/deliver/pattern.h"
+#include "client/deliver/tag.h"
+#include "common/base/log.h"
+#include "common/scene/input.h"
+
+/* chair.png is as likely a name for the texture of chair.gltf as for its picture. */
+static bool check_is_no_input(const Job *job, const char *path, Error *error) {
+    InputFile *file = job->inputs.count ? input_open(path, &(Error){0}) : NULL;
+    if (!file)
+        return true;
+    Hash fingerprint = input_fingerprint_file(file);
+    input_close(file);
+    return !bsearch(&fingerprint, job->inputs.items, job->inputs.count, sizeof(Hash), hash_compare) ||
+           error_set(error, ERROR_INPUT,
+                     "%s is one of this job's inputs, and would be overwritten; give -o another name", path);
+}
+
+/* `token` may be NULL. */
+static bool check_file(const Job *job, const Hash *token, const char *path, OutputRole role, Error *error) {
+    return check_is_no_input(job, path, error) &&
+           (overwrite_check(path, role, error) ||
+            (token && (role == OUTPUT_METADATA ? file_is_metadata(path) : file_is_of_job(path, token))));
+}
+
+static bool check_files(const OutputOptions *output, const Job *job, const Hash *token, Error *error) {
+    bool spared = true;
+    for (uint32_t index = 0; index < job->frame_count && spared;
+         index += output->movie ? job_series(job, index)->frames.count : 1) {
+        char *path = pattern_path(output->pattern, job, index);
+        char *raw = pattern_raw_path(path), *json = output_metadata_path(path);
+        spared = check_file(job, token, path, OUTPUT_NAMED, error) &&
+                 (!output_keeps_raw(output, job) || check_file(job, token, raw, OUTPUT_RAW, error)) &&
+                 (!output->metadata || check_file(job, token, json, OUTPUT_METADATA, error));
+        free(json);
+        free(raw);
+        free(path);
+    }
+    return spared;
+}
+
+static bool check_first_folder(const OutputOptions *output, const Job *job, Error *error) {
+    char *first = pattern_path(output->pattern, job, 0);
+    bool writable = output_make_folder(first, error);
+    if (!writable && access(first, F_OK) != 0)
+        error_prefix(error, "cannot write %s", first);
+    if (!writable)
+        error->kind = ERROR_INPUT;
+    free(first);
+    return writable;
+}
+
+static bool check_movies(const OutputOptions *output, const Job *job, const SheafCancel *cancel,
+                         Error *error) {
+    Movies *movies = movies_open(output->pattern, job, cancel, error);
+    bool possible = movies && movies_check(movies, error);
+    movies_close(movies, true);
+    return possible;
+}
+
+static void warn_of_idle_options(const OutputOptions *output, const Job *job) {
+    if (job->settings.aovs && output->encoding.format != IMAGE_FORMAT_EXR)
+        log_warning("only EXR holds the layers of --aov: %s will lack them", output->pattern);
+    if (output->keep_raw && !job->settings.denoise)
+        log_warning("--keep-raw does nothing without --denoise");
+    if (output->encoding.quality && output->encoding.format != IMAGE_FORMAT_JPEG)
+        log_warning("--quality does nothing but for a JPEG");
+    if (output->encoding.look.exposure != 0 && output->encoding.format == IMAGE_FORMAT_EXR)
+        log_warning("--exposure does nothing to an EXR, which stays as rendered");
+    if (output->movie && job->frame_count == 1)
+        log_warning("%s will have one frame: try --turntable 120, or --frames", output->pattern);
+}
+
+bool output_check(const OutputOptions *output, const Job *job, const Hash *token, const SheafCancel *cancel,
+                  Error *error) {
+    if (!pattern_check(output->pattern, job, output->movie, output_keeps_raw(output, job), error) ||
+        !check_files(output, job, token, error))
+        return false;
+    warn_of_idle_options(output, job);
+    return check_first_folder(output, job, error) &&
+           (!output->movie || check_movies(output, job, cancel, error));
+}

@@ -1,0 +1,93 @@
+/* sheaf_scene_describe: what a scene holds, as JSON. */
+#include <jansson.h>
+
+#include "client/import/source.h"
+#include "client/options.h"
+#include "common/base/text.h"
+
+static json_t *json_strings(char *const *strings, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_string(strings[i]));
+    return list;
+}
+
+static json_t *describe_cameras(const SceneSummary *summary) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < summary->cameras.count; i++) {
+        const CameraSummary *camera = &summary->cameras.items[i];
+        json_array_append_new(list, json_pack("{s:s s:s s:o}", "name", camera->name, "projection",
+                                              camera->orthographic ? "orthographic" : "perspective", "aspect",
+                                              camera->aspect > 0 ? json_real(camera->aspect) : json_null()));
+    }
+    return list;
+}
+
+static json_t *describe_animations(const SceneSummary *summary) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < summary->animations.count; i++) {
+        const AnimationSummary *animation = &summary->animations.items[i];
+        json_array_append_new(list, json_pack("{s:s s:f s:f}", "name", animation->name, "start_s",
+                                              animation->start, "end_s", animation->end));
+    }
+    return list;
+}
+
+/* The path and the kind of each file that the scene takes from outside its folders. */
+static json_t *describe_outside_files(const SceneFiles *files) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < scene_files_count(files); i++) {
+        const SceneFile *file = scene_files_at(files, i);
+        char *path = text_make_printable(string_copy(file->path));
+        if (file->outside)
+            json_array_append_new(list,
+                                  json_pack("{s:s s:s}", "path", path, "kind", file_kind_name(file->kind)));
+        free(path);
+    }
+    return list;
+}
+
+static uint64_t bundle_size(const Bundle *bundle) {
+    uint64_t size = 0;
+    for (size_t i = 0; i < bundle->asset_count; i++)
+        size += bundle->assets[i].bytes.size;
+    return size;
+}
+
+static json_t *describe(const Source *source) {
+    const SceneSummary *summary = source->bundle->summary;
+    const double *lower = summary->lower, *upper = summary->upper;
+    json_t *object = json_pack(
+        "{s:I s:I s:I s:I s:I s:I s:I s:I s:I s:{s:[fff] s:[fff]} s:o s:o s:o s:o}", "triangles",
+        (json_int_t)summary->triangles, "instanced_triangles", (json_int_t)summary->instanced_triangles,
+        "meshes", (json_int_t)summary->meshes, "instances", (json_int_t)summary->instances, "materials",
+        (json_int_t)summary->materials, "images", (json_int_t)summary->images, "texture_pixels",
+        (json_int_t)summary->texture_pixels, "lights", (json_int_t)summary->lights, "bytes",
+        (json_int_t)bundle_size(source->bundle), "bounds", "lower", lower[0], lower[1], lower[2], "upper",
+        upper[0], upper[1], upper[2], "cameras", describe_cameras(summary), "animations",
+        describe_animations(summary), "variants",
+        json_strings(summary->variants.items, summary->variants.count), "warnings",
+        json_strings(summary->warnings.items, summary->warnings.count));
+    json_object_set_new(object, "outside_files", describe_outside_files(source->files));
+    const SourceDefaults *own = source->defaults;
+    if (own)
+        json_object_set_new(object, "settings",
+                            json_pack("{s:i s:i s:f s:i s:i s:i s:b}", "width", own->width, "height",
+                                      own->height, "fps", own->fps, "frame", own->frame, "first_frame",
+                                      own->first_frame, "last_frame", own->last_frame, "transparent",
+                                      own->transparent));
+    return object;
+}
+
+char *sheaf_scene_describe(const char *path, const SheafOptions *options, SheafError *error) {
+    Source *source = source_open(path, &options->plan.source, error);
+    if (!source)
+        return NULL;
+    json_t *description = describe(source);
+    char *text = json_dumps(description, JSON_COMPACT);
+    if (!text)
+        error_set(error, ERROR_INPUT, "%s: has a name or a number that JSON cannot hold", path);
+    json_decref(description);
+    source_free(source);
+    return text;
+}
