@@ -1,6 +1,7 @@
 """What `sheaf render` keeps when it is interrupted or fails, and what it frees on its way."""
 
 import json
+import math
 import os
 import shutil
 import signal
@@ -9,8 +10,10 @@ import pytest
 
 from support.farm import assert_same_pixels, needs_root, needs_tools, read_image, wait_until
 from support.faults import Driver
-from support.workload import PATHS, QUICK, SETTINGS, save_scene
+from support.workload import HEIGHT, PATHS, QUICK, SAMPLES, SETTINGS, WIDTH, save_scene
 
+# A profile counts whole blocks of 8 by 8 pixels, and this frame ends in the middle of some.
+FRAME_PATHS = math.ceil(WIDTH / 8) * math.ceil(HEIGHT / 8) * 64 * SAMPLES
 QUICK_PATHS = 16 * 16 * 4
 MOVIE = pytest.param("mp4", marks=needs_tools("ffmpeg"))
 
@@ -87,7 +90,7 @@ def test_a_render_whose_device_fails_goes_on_from_there(sheaf, rolling_ball, und
     driver.release()
     assert first.wait() == 1 and "the same command goes on" in first.log
 
-    assert 0 < paths_traced(sheaf.run(*command)) <= PATHS
+    assert 0 < paths_traced(sheaf.run(*command)) <= FRAME_PATHS
     assert_same_pixels(read_image(sheaf.folder / "0.exr"), undisturbed)
     assert not renders(sheaf)
 
