@@ -11,8 +11,15 @@ from typing import Iterator
 
 # What the files under a folder may include from this tree. The longest folder that matches decides.
 MAY_INCLUDE = {
-    "cli/": ("cli/", "client/", "coordinator/", "worker/", "common/"),
-    "client/": ("cli/", "client/", "coordinator/", "worker/", "common/"),
+    "cli/": ("cli/", "client/sheaf.h", "common/"),
+    "cli/commands/render.c": ("cli/", "client/sheaf.h", "common/", "worker/device/drivers.h"),
+    # These run or examine the parts of a farm, which is no business of the library's public header.
+    **{f"cli/commands/{command}.c": ("cli/", "client/", "coordinator/", "worker/", "common/")
+       for command in ("benchmark", "coordinator", "dashboard", "devices", "doctor", "rekey", "worker")},
+    "client/": ("client/", "common/"),
+    "client/farm/": ("client/", "coordinator/coordinator.h", "worker/worker.h", "worker/denoiser.h",
+                     "common/"),
+    "client/sheaf.h": (),
     "coordinator/": ("coordinator/", "common/base/", "common/image/", "common/job/", "common/net/"),
     "worker/": ("worker/", "common/"),
     "worker/render/": ("worker/render/", "worker/device/", "kernels/", "common/base/", "common/image/",
@@ -32,10 +39,16 @@ LIBRARY_USERS = {
     "assimp/": ("client/import/",),
 }
 
+# What the library leaves to its caller, except in an importer's child process, which is its own.
+PROCESS_NAME = re.compile(r"(?<![\w.>])(stdin|stdout|stderr|v?printf|puts|putchar|perror|_?exit|_Exit|"
+                          r"quick_exit|signal|sigaction|raise|setlocale|argv)\b")
+LIBRARY, CHILD_PROCESS = "client/", "client/import/conversion.c"
+
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 # Folders in which no module may be part of a circle. More can be named on the command line.
-WITHOUT_CIRCLES = ("common/base/", "common/job/", "common/net/", "coordinator/", "kernels/")
+WITHOUT_CIRCLES = ("cli/", "client/deliver/", "client/farm/", "client/options", "client/plan/",
+                   "common/base/", "common/job/", "common/net/", "coordinator/", "kernels/")
 
 COMMENT_OR_LITERAL = re.compile(r'''/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''', re.DOTALL)
 # Of a function or a variable with external linkage. The formatter begins each one in the first column.
@@ -62,6 +75,12 @@ def faults(path: Path) -> Iterator[str]:
                               if name.startswith(library))
             if not allowed:
                 yield f"{path}:{number}: {folder} may not include {name}"
+
+
+def process_faults(path: Path) -> Iterator[str]:
+    if str(path).startswith(LIBRARY) and str(path) != CHILD_PROCESS:
+        for name in sorted(set(PROCESS_NAME.findall(DIRECTIVE_OR_LINKAGE.sub("", code_of(path))))):
+            yield f"{path}: the library may not use {name}: it never prints, exits or handles a signal"
 
 
 def module_of(path: Path) -> str:
@@ -124,7 +143,7 @@ def circles(graph: Graph, folders: tuple[str, ...]) -> Iterator[str]:
 def main() -> None:
     paths = {path for folder in MAY_INCLUDE for path in Path(folder).rglob("*")
              if path.suffix in (".c", ".cpp", ".h", ".cl")}
-    found = [fault for path in sorted(paths) for fault in faults(path)]
+    found = [fault for path in sorted(paths) for fault in (*faults(path), *process_faults(path))]
     found += circles(dependencies(sorted(paths)), (*WITHOUT_CIRCLES, *sys.argv[1:]))
     sys.exit("\n".join(found) or None)
 
