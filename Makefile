@@ -80,7 +80,8 @@ $(SHIMS): $(BUILD)/%.so: %.c
 	@mkdir -p $(@D) && echo "CC $<"
 	@$(CC) -std=c11 $(COMMON_FLAGS) -O2 -g -shared -fPIC -MMD -MP -o $@ $< -ldl
 
-$(FUZZERS): %: %.c.o $(filter $(BUILD)/common/%,$(LIBRARY_OBJECTS))
+$(FUZZERS): %: %.c.o $(filter $(BUILD)/common/% $(BUILD)/client/import/gltf/% $(BUILD)/client/import/bundle.%, \
+                              $(LIBRARY_OBJECTS))
 	@$(CXX) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
 -include $(shell find $(addprefix $(BUILD)/,cli client common coordinator worker tests) -name '*.d' 2>/dev/null)

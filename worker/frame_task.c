@@ -2,7 +2,7 @@
 
 #include "common/base/cancel_point.h"
 #include "common/base/clock.h"
-#include "common/scene/bundle.h"
+#include "common/scene/load.h"
 #include "common/scene/pose.h"
 #include "worker/restart.h"
 
@@ -11,11 +11,11 @@ static bool read_asset(void *fetcher, const Hash *hash, Bytes *bytes, Error *err
 }
 
 /* All at once, so that the connection is never left idle while something is decoded. */
-static bool fetch_assets(Fetcher *fetcher, Bytes manifest, Error *error) {
+static bool fetch_assets(Fetcher *fetcher, Bytes root, Error *error) {
     Hash *hashes;
     size_t count;
     uint64_t size;
-    if (!manifest_list_assets(manifest, &hashes, &count, &size, error))
+    if (!root_list_assets(root, &hashes, &count, &size, error))
         return false;
     bool fetched = asset_cache_make_room(fetcher->cache, hashes, count, size, error);
     for (size_t index = 0; index < count && fetched; index++)
@@ -28,10 +28,10 @@ static bool fetch_assets(Fetcher *fetcher, Bytes manifest, Error *error) {
 static bool load_scene(FrameTask *task) {
     Fetcher *fetcher = &task->fetcher;
     LoadedScene *loaded = task->scene;
-    Bytes manifest;
-    if (fetcher_get(fetcher, &task->frame.shot.scene, &manifest, &task->error) &&
-        fetch_assets(fetcher, manifest, &task->error))
-        loaded->scene = scene_load(manifest, read_asset, fetcher, &task->error);
+    Bytes root;
+    if (fetcher_get(fetcher, &task->frame.shot.scene, &root, &task->error) &&
+        fetch_assets(fetcher, root, &task->error))
+        loaded->scene = scene_load(root, read_asset, fetcher, &task->error);
     fetcher_release(fetcher);
     if (loaded->scene)
         loaded->builder = frame_builder_new(loaded->scene, task->largest_buffer);

@@ -7,8 +7,8 @@
 #include "client/deliver/pattern.h"
 #include "common/base/file.h"
 #include "common/base/version.h"
-#include "common/scene/bundle.h"
 #include "common/scene/camera_record.h"
+#include "common/scene/load.h"
 
 enum {
     SHELF_SIZE = 4,
@@ -75,11 +75,10 @@ static const Scene *shelved_scene(SceneShelf *shelf, Connection *connection, con
     if (shelf->scenes[place])
         scene_free(shelf->scenes[place]);
     Downloads downloads = {.connection = connection};
-    Bytes manifest;
+    Bytes root;
     shelf->hashes[place] = *hash;
-    shelf->scenes[place] = download(&downloads, hash, &manifest, error)
-                               ? scene_load(manifest, download, &downloads, error)
-                               : NULL;
+    shelf->scenes[place] =
+        download(&downloads, hash, &root, error) ? scene_load(root, download, &downloads, error) : NULL;
     for (size_t i = 0; i < downloads.buffers.count; i++)
         free(downloads.buffers.items[i]);
     free(downloads.buffers.items);

@@ -1,5 +1,4 @@
-#include "client/import/assimp.h"
-
+/* The importer of OBJ, FBX, PLY and STL, and the converter that it runs. */
 #include <assimp/cexport.h>
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
@@ -8,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/import/assimp_steps.h"
+#include "client/import/converted.h"
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/image/look.h"
@@ -102,8 +103,8 @@ static bool read_export(Import *import) {
     json_error_t fault;
     import->gltf = json_loads(text_make_printable(text), 0, &fault);
     free(text);
-    return import->gltf ||
-           error_set(&import->error, ERROR_INPUT, "Assimp made no valid glTF of it: %s", fault.text);
+    return import->gltf || error_set(&import->error, ERROR_INPUT,
+                                     "it holds a value that cannot be converted: %s", fault.text);
 }
 
 static bool write_gltf(Import *import, bool z_up) {
@@ -112,7 +113,7 @@ static bool write_gltf(Import *import, bool z_up) {
         if (!prepare_mesh(import, scene->mMeshes[i]))
             return false;
     if (aiExportScene(scene, "gltf2", CONVERTED_SCENE, 0) != aiReturn_SUCCESS)
-        return error_set(&import->error, ERROR_INPUT, "Assimp could not turn it into glTF");
+        return error_set(&import->error, ERROR_INPUT, "Assimp could not convert it");
     if (!read_export(import) || !import_materials(import))
         return false;
     json_object_del(import->gltf, "extensionsUsed");
@@ -159,4 +160,6 @@ static json_t *convert(const char *path, const SourceOptions *options) {
                  : report_error(&import.error);
 }
 
-const Converter ASSIMP_CONVERTER = {"Assimp", convert};
+bool import_with_assimp(Source *source, const char *path, const SourceOptions *options, Error *error) {
+    return import_converted(source, &(Converter){"Assimp", convert}, path, options, error);
+}

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "client/import/assimp.h"
+#include "client/import/assimp_steps.h"
 #include "common/scene/limits.h"
 
 typedef struct OpenFile {

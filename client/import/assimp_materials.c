@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "client/import/assimp.h"
+#include "client/import/assimp_steps.h"
 
 #define PLAIN_GREY 0.6
 #define PLAIN_ROUGHNESS 0.5

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "client/import/assimp.h"
+#include "client/import/assimp_steps.h"
 #include "common/base/file.h"
 #include "common/image/decode.h"
 #include "common/scene/limits.h"
@@ -173,6 +173,14 @@ static bool write_image(Import *import, const ChannelSource sources[4], const ch
     return file_replace(path, file.data, file.size, 0600, &import->error);
 }
 
+/* For messages: the first file that it is made from. */
+static json_t *image_name(const ChannelSource sources[4]) {
+    int first = 0;
+    while (first < 3 && !sources[first].name)
+        first++;
+    return report_text("%s", sources[first].name ? sources[first].name : "");
+}
+
 json_t *import_texture(Import *import, const ChannelSource sources[4]) {
     char *key = string_copy("");
     for (int i = 0; i < 4; i++) {
@@ -185,7 +193,8 @@ json_t *import_texture(Import *import, const ChannelSource sources[4]) {
     json_int_t index = (json_int_t)json_object_size(import->textures);
     char *path = string_format("texture-%d", (int)index);
     if (!texture && write_image(import, sources, path)) {
-        json_array_append_new(json_object_get(import->gltf, "images"), json_pack("{s:s}", "uri", path));
+        json_array_append_new(json_object_get(import->gltf, "images"),
+                              json_pack("{s:s, s:o}", "uri", path, "name", image_name(sources)));
         json_array_append_new(json_object_get(import->gltf, "textures"), json_pack("{s:I}", "source", index));
         texture = json_pack("{s:I}", "index", index);
         json_object_set_nocheck(import->textures, key, texture);

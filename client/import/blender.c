@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "client/import/conversion.h"
+#include "client/import/converted.h"
 #include "common/base/embedded.h"
 #include "common/base/file.h"
 
@@ -37,4 +37,6 @@ static json_t *convert(const char *path, const SourceOptions *options) {
     return report_error(&error);
 }
 
-const Converter BLENDER_CONVERTER = {"Blender", convert};
+bool import_blend(Source *source, const char *path, const SourceOptions *options, Error *error) {
+    return import_converted(source, &(Converter){"Blender", convert}, path, options, error);
+}

@@ -10,7 +10,7 @@
 
 #include <jansson.h>
 
-#include "client/import/source.h"
+#include "client/import/importer.h"
 
 #define CONVERTED_SCENE "scene.gltf"
 #define CONVERTED_WORLD "world.exr"
@@ -24,8 +24,6 @@ typedef struct Converter {
      * program that writes one. */
     json_t *(*convert)(const char *path, const SourceOptions *options);
 } Converter;
-
-extern const Converter ASSIMP_CONVERTER, BLENDER_CONVERTER;
 
 /* Gives the report, if it is not an error. */
 json_t *conversion_run(const Converter *converter, const char *path, const SourceOptions *options,

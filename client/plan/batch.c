@@ -55,10 +55,8 @@ static Name folder_name(const char *path) {
 static bool add_assets(SheafPlan *plan, const Source *source, Error *error) {
     const Bundle *bundle = source->bundle;
     for (const BundleAsset *asset = bundle->assets; asset < bundle->assets + bundle->asset_count; asset++) {
-        const SceneFile *file = scene_files_holding(source->files, asset->bytes.data);
-        if (file && !file->scratch)
-            plan_assets_add_range(plan->assets, &asset->hash, file->path,
-                                  asset->bytes.data - file->bytes.data, asset->bytes.size);
+        if (asset->path)
+            plan_assets_add_range(plan->assets, &asset->hash, asset->path, asset->offset, asset->bytes.size);
         else if (!plan_assets_add_bytes(plan->assets, &asset->hash, asset->bytes, error))
             return false;
     }
@@ -81,7 +79,11 @@ static void list_outside_files(Batch *batch, const char *path, const SceneFiles 
 static bool add_scene(Batch *batch, const char *path, const Source *source, Error *error) {
     SheafPlan *plan = batch->plan;
     const Bundle *bundle = source->bundle;
-    Series common = {bundle->assets[0].hash, .name = scene_name(path), .folder = folder_name(path)};
+    if (bundle->snapshots.count > 1)
+        return error_set(error, ERROR_INPUT,
+                         "%s: it has a scene for each of %zu frames, and a job takes only one", path,
+                         bundle->snapshots.count);
+    Series common = {bundle->snapshots.items[0].root, .name = scene_name(path), .folder = folder_name(path)};
     Bytes world =
         source->defaults && !batch->request->options->environment ? source->defaults->world : (Bytes){0};
     if (world.size)

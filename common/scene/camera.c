@@ -1,5 +1,4 @@
-/* Cameras that a view places, and what the settings add to any camera. */
-#include "common/scene/graph.h"
+#include "common/scene/camera.h"
 
 #define SENSOR_HALF_HEIGHT 0.012 /* metres: full frame, which gives an f-number its usual look */
 

@@ -1,11 +1,14 @@
-/* The automatic camera. It stands as close as shows every vertex, and keeps still through an animation. */
+#include "common/scene/framing.h"
+
+#include "common/scene/arrangement.h"
 #include "common/scene/graph.h"
 
 #define FOV (30 * DEGREE)
 #define AZIMUTH (30 * DEGREE)
-#define FILL 0.86          /* of the picture's width or height */
-#define FLAT_DEPTH 0.25    /* of its width or height: a model this shallow is seen from the front */
-#define MOST_TRIANGLES 2e7 /* past this many over all moments, each instance counts as its box */
+#define FILL 0.86         /* of the picture's width or height */
+#define FLAT_DEPTH 0.25   /* of its width or height: a model this shallow is seen from the front */
+#define MAX_TRIANGLES 2e7 /* past this many over all moments, each instance counts as its box */
+/* Enough that what an animation or a turn sweeps between two of them seldom leaves the margin of FILL. */
 enum { MOMENTS = 17, TURNTABLE_POINTS = 64 };
 
 /* The view is a pyramid, whose right, left, top and bottom sides are pushed out until they hold the model. */
@@ -60,17 +63,17 @@ static bool hold_model(Pyramid *pyramid, const Scene *scene, uint32_t playing, B
     double start, end;
     summary_time_range(scene->graph->summary, playing, &start, &end);
     int moments = end > start ? MOMENTS : 1;
-    bool exactly = (double)scene->graph->summary->instanced_triangles * moments < MOST_TRIANGLES;
+    bool exactly = (double)scene->graph->summary->instanced_triangles * moments < MAX_TRIANGLES;
     *bounds = BOX_EMPTY;
     for (int moment = 0; moment < moments; moment++) {
-        Box now;
-        Pose *pose = pose_meshes(scene, playing, start + (end - start) * moment / (MOMENTS - 1), &now, error);
-        if (!pose)
+        double time = start + (end - start) * moment / (MOMENTS - 1);
+        Arrangement *arrangement = arrangement_new(scene, playing, time, &TRANSFORM_IDENTITY, error);
+        if (!arrangement)
             return false;
-        for (size_t i = 0; i < pose->instance_count; i++)
-            hold_instance(pyramid, scene, &pose->instances[i], exactly);
-        *bounds = box_union(*bounds, now);
-        pose_free(pose);
+        for (size_t i = 0; i < arrangement->instance_count; i++)
+            hold_instance(pyramid, scene, &arrangement->instances[i], exactly);
+        *bounds = box_union(*bounds, arrangement->bounds);
+        arrangement_free(arrangement);
     }
     return true;
 }

@@ -1,11 +1,13 @@
-/* Where --ground lies: under the model at every frame, so that it keeps still and nothing sinks through. */
+#include "common/scene/ground.h"
+
+#include "common/scene/arrangement.h"
 #include "common/scene/graph.h"
 
 /* The vertices and instances that may be looked at, which take about a second. An animation of more is
  * looked at every few frames, and past that an instance counts as its box. */
 #define BUDGET 2e8
 
-/* What posing a node or an instance costs, in vertices. */
+/* What posing an object or an instance costs, in vertices. */
 #define POSING_COST 50
 
 static double lowest_vertex(const Instance *instance, double *budget) {
@@ -30,10 +32,10 @@ static double lower_to_instance(double height, const Scene *scene, const Instanc
     return *budget > 0 ? fmin(height, lowest_vertex(instance, budget)) : of_box;
 }
 
-static double posing_cost(const Scene *scene, const Pose *pose) {
-    double cost = POSING_COST * ((double)scene->graph->node_count + (double)pose->instance_count);
-    for (const Instance *instance = pose->instances; instance < pose->instances + pose->instance_count;
-         instance++)
+static double posing_cost(const Scene *scene, const Arrangement *arrangement) {
+    double cost = POSING_COST * ((double)scene->graph->object_count + (double)arrangement->instance_count);
+    for (const Instance *instance = arrangement->instances;
+         instance < arrangement->instances + arrangement->instance_count; instance++)
         for (uint32_t i = 0; (instance->moves || instance->deforms) && i < instance->mesh->primitive_count;
              i++)
             cost += instance->mesh->primitives[i].vertex_count;
@@ -46,16 +48,17 @@ static bool find_height(const Scene *scene, Ground *ground, Error *error) {
     double first = floor(start * ground->fps), frames = ceil(end * ground->fps) - first;
     for (uint32_t step = 0, steps = 0; step <= steps; step++) {
         double frame = step ? first + round(frames * step / steps) : first;
-        Pose *pose = pose_meshes(scene, ground->playing, frame / ground->fps, &(Box){0}, error);
-        if (!pose)
+        Arrangement *arrangement =
+            arrangement_new(scene, ground->playing, frame / ground->fps, &TRANSFORM_IDENTITY, error);
+        if (!arrangement)
             return false;
-        for (const Instance *instance = pose->instances; instance < pose->instances + pose->instance_count;
-             instance++)
+        for (const Instance *instance = arrangement->instances;
+             instance < arrangement->instances + arrangement->instance_count; instance++)
             if (!step || instance->moves || instance->deforms)
                 ground->height = lower_to_instance(ground->height, scene, instance, &budget);
         if (!step)
-            steps = (uint32_t)fmin(frames, ceil(BUDGET / (1 + posing_cost(scene, pose))));
-        pose_free(pose);
+            steps = (uint32_t)fmin(frames, ceil(BUDGET / (1 + posing_cost(scene, arrangement))));
+        arrangement_free(arrangement);
     }
     return true;
 }

@@ -1,18 +1,16 @@
-/* Roughly how brightly a scene's punctual lamps light its meshes, with no regard for shadows. It serves to
- * tell lamps that are hundreds of times too bright for a picture, and nothing finer. */
-#include "common/scene/graph.h"
+#include "common/scene/illuminance.h"
 
 /* Of a scene with more, an even spread is taken, which keeps the work to some milliseconds. */
-enum { MAX_NODES = 1000, MAX_LAMPS = 1000 };
+enum { MAX_OBJECTS = 1000, MAX_LAMPS = 1000 };
 
 typedef ARRAY(Light) Lamps;
 
-static Lamps place_lamps(const SceneGraph *graph, const NodeState *states) {
+static Lamps place_lamps(const SceneGraph *graph, const ObjectState *states) {
     Lamps lamps = {0};
     uint64_t stride = graph->summary->lights / MAX_LAMPS + 1, seen = 0;
-    for (uint32_t i = 0; i < graph->node_count; i++)
-        if (graph->nodes[i].light != NONE && seen++ % stride == 0)
-            ARRAY_PUSH(&lamps, light_transform(graph->lights[graph->nodes[i].light], &states[i].to_world));
+    for (uint32_t i = 0; i < graph->object_count; i++)
+        if (graph->objects[i].light != NO_INDEX && seen++ % stride == 0)
+            ARRAY_PUSH(&lamps, light_transform(graph->lights[graph->objects[i].light], &states[i].to_world));
     return lamps;
 }
 
@@ -57,16 +55,16 @@ void graph_measure_illuminance(SceneGraph *graph) {
     SceneSummary *summary = graph->summary;
     if (!summary->lights)
         return;
-    NodeState *states = graph_animate(graph, PLAY_NOTHING, 0);
+    ObjectState *states = graph_animate(graph, PLAY_NOTHING, 0);
     Lamps lamps = place_lamps(graph, states);
-    double typical[MAX_NODES];
+    double typical[MAX_OBJECTS];
     size_t count = 0, meshes = 0;
-    for (uint32_t i = 0; i < graph->node_count; i++)
-        meshes += graph->nodes[i].mesh != NONE;
-    for (size_t i = 0, seen = 0; i < graph->node_count; i++) {
-        if (graph->nodes[i].mesh == NONE || seen++ % (meshes / MAX_NODES + 1))
+    for (uint32_t i = 0; i < graph->object_count; i++)
+        meshes += graph->objects[i].mesh != NO_INDEX;
+    for (size_t i = 0, seen = 0; i < graph->object_count; i++) {
+        if (graph->objects[i].mesh == NO_INDEX || seen++ % (meshes / MAX_OBJECTS + 1))
             continue;
-        Box box = box_transform(graph->shapes[graph->nodes[i].mesh].bounds, &states[i].to_world);
+        Box box = box_transform(graph->shapes[graph->objects[i].mesh].bounds, &states[i].to_world);
         if (box_is_empty(box) || radius(box) == 0)
             continue;
         typical[count] = 0;

@@ -8,7 +8,7 @@
 #define LIMIT_VERTICES 750000000
 #define LIMIT_INSTANCES 16000000
 #define LIMIT_LIST_NODES 100000000 /* objects, meshes and so on, of each kind */
-#define LIMIT_NODE_DEPTH 4096
+#define LIMIT_HIERARCHY_DEPTH 4096
 #define LIMIT_DOCUMENT_BYTES (UINT64_C(1) << 31)
 #define LIMIT_MAGNITUDE 1e18 /* of a coordinate, in a mesh or in the world */
 

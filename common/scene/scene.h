@@ -1,8 +1,8 @@
-/* A loaded scene: decoded, checked and never changed again. Every number is finite and every index in range.
- * Where things stand at a given time is a Pose. */
+/* A scene as load.h makes it: decoded, checked and never changed again. Every number is finite and every
+ * index in range. Where things stand at a given time is a Pose. */
 #pragma once
 
-#include "common/base/memory.h"
+#include "common/base/hash.h"
 #include "common/image/image.h"
 #include "common/scene/material.h"
 
@@ -24,21 +24,19 @@ typedef struct Primitive {
 typedef struct Mesh {
     Primitive *primitives;
     uint32_t primitive_count;
+    Hash hash; /* of its node: meshes of two roots that agree on it have the same vertices and triangles */
 } Mesh;
 
-/* Nodes, cameras, lights, skins, morph targets and animations. */
+/* Objects, cameras, lights, skins, morph targets and animations. */
 typedef struct SceneGraph SceneGraph;
 
 typedef struct Scene {
     Mesh *meshes;
     uint32_t mesh_count;
-    Material *materials; /* with glTF's default one, where a primitive names none */
+    Material *materials; /* the last is for primitives that name none */
     uint32_t material_count;
-    ByteImage *images; /* one that no material uses is empty */
+    ByteImage *images;
     uint32_t image_count;
-    char **variants;
     uint32_t variant_count;
     SceneGraph *graph;
 } Scene;
-
-void scene_free(Scene *scene);

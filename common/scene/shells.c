@@ -23,18 +23,18 @@ typedef struct Extent {
     double flux; /* that it emits, in lumens */
 } Extent;
 
-/* A primitive where its node puts it. Of a node with many copies, the first stands for all. */
+/* A primitive where its object puts it. Of an object with many copies, the first stands for all. */
 typedef struct Body {
     Extent extent;
     Primitive *primitive;
     const Transform *to_world;
-    uint32_t node;
+    uint32_t object;
 } Body;
 
 typedef struct Survey {
     Scene *scene;
-    NodeState *states;
-    ARRAY(Body) bodies; /* node by node */
+    ObjectState *states;
+    ARRAY(Body) bodies; /* object by object */
 } Survey;
 
 static Extent primitive_extent(const Scene *scene, const Primitive *primitive, Vector centre) {
@@ -73,18 +73,18 @@ static Extent extent_transform(Extent extent, const Transform *to_world) {
 static void find_bodies(Survey *survey) {
     const Scene *scene = survey->scene;
     Extent **extents = NEW_ARRAY(Extent *, scene->mesh_count);
-    for (uint32_t index = 0; index < scene->graph->node_count; index++) {
-        const Node *node = &scene->graph->nodes[index];
-        if (node->mesh == NONE || !node->copy_count)
+    for (uint32_t index = 0; index < scene->graph->object_count; index++) {
+        const SceneObject *object = &scene->graph->objects[index];
+        if (object->mesh == NO_INDEX || !object->copy_count)
             continue;
         Transform *to_world = &survey->states[index].to_world;
-        if (node->copies)
-            *to_world = transform_multiply(to_world, &node->copies[0]);
-        if (!extents[node->mesh])
-            extents[node->mesh] = mesh_extents(scene, node->mesh);
-        const Mesh *mesh = &scene->meshes[node->mesh];
+        if (object->copies)
+            *to_world = transform_multiply(to_world, &object->copies[0]);
+        if (!extents[object->mesh])
+            extents[object->mesh] = mesh_extents(scene, object->mesh);
+        const Mesh *mesh = &scene->meshes[object->mesh];
         for (uint32_t i = 0; i < mesh->primitive_count; i++)
-            ARRAY_PUSH(&survey->bodies, (Body){extent_transform(extents[node->mesh][i], to_world),
+            ARRAY_PUSH(&survey->bodies, (Body){extent_transform(extents[object->mesh][i], to_world),
                                                &mesh->primitives[i], to_world, index});
     }
     for (uint32_t i = 0; i < scene->mesh_count; i++)
@@ -113,8 +113,9 @@ static Extent contents(const Survey *survey, const Body *first, const Body *end,
     for (const Body *body = survey->bodies.items; body < survey->bodies.items + survey->bodies.count; body++)
         if ((body < first || body >= end) && box_holds(bounds, body->extent.bounds))
             extent_add(&sum, &body->extent);
-    for (uint32_t i = 0; i < graph->node_count; i++) {
-        const Light *light = graph->nodes[i].light == NONE ? NULL : &graph->lights[graph->nodes[i].light];
+    for (uint32_t i = 0; i < graph->object_count; i++) {
+        const Light *light =
+            graph->objects[i].light == NO_INDEX ? NULL : &graph->lights[graph->objects[i].light];
         if (!light || light->kind == LIGHT_DIRECTIONAL)
             continue;
         Vector place = transform_column(&survey->states[i].to_world, 3);
@@ -174,7 +175,7 @@ static size_t mark_if_shell(const Survey *survey, const Body *first, const Body 
     if (outline || (dark && is_sealed(first, end, own.bounds)))
         for (const Body *body = first; body < end; body++)
             body->primitive->shell = true;
-    return survey->bodies.count + survey->scene->graph->node_count;
+    return survey->bodies.count + survey->scene->graph->object_count;
 }
 
 static bool has_single_sided_material(const Scene *scene) {
@@ -195,7 +196,7 @@ void scene_mark_shells(Scene *scene) {
     for (size_t first = 0, i = 0; i < survey.bodies.count && pairs < MAX_PAIRS; i++) {
         const Body *bodies = survey.bodies.items;
         pairs += (double)mark_if_shell(&survey, &bodies[i], &bodies[i + 1]);
-        if (i + 1 < survey.bodies.count && bodies[i + 1].node == bodies[i].node)
+        if (i + 1 < survey.bodies.count && bodies[i + 1].object == bodies[i].object)
             continue;
         if (i > first)
             pairs += (double)mark_if_shell(&survey, &bodies[first], &bodies[i + 1]);

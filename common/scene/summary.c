@@ -1,14 +1,15 @@
 #include "common/scene/summary.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "common/base/text.h"
-#include "common/scene/graph.h"
 
-enum { MOST_WARNINGS = 100, MOST_NAMES_LISTED = 12 };
+/* A damaged file can give a warning for each of its parts, and a message has room for only so many names. */
+enum { MAX_WARNINGS = 100, MAX_NAMES_LISTED = 12 };
 
 /* Names that stand `stride` bytes apart in an array of structs. */
 typedef struct Names {
@@ -45,7 +46,7 @@ void summary_index_names(SceneSummary *summary) {
     summary->camera_indices = json_object();
     summary->variant_indices = json_object();
     index_names(summary->camera_indices, NAMES_OF(summary->cameras, name));
-    index_names(summary->camera_indices, NAMES_OF(summary->cameras, camera_name));
+    index_names(summary->camera_indices, NAMES_OF(summary->cameras, alias));
     index_names(summary->variant_indices, variant_names(summary));
 }
 
@@ -61,11 +62,11 @@ static bool find_by_index(Names names, const char *kind, const char *name, uint3
         return true;
     }
     char *list = string_copy(names.count ? "" : " none");
-    for (size_t i = 0; i < names.count && i <= MOST_NAMES_LISTED; i++) {
+    for (size_t i = 0; i < names.count && i <= MAX_NAMES_LISTED; i++) {
         const char *known = name_at(names, i);
-        char *longer = i == MOST_NAMES_LISTED ? string_format("%s and %zu more", list, names.count - i)
-                       : *known               ? string_format("%s%s %zu \"%s\"", list, i ? "," : "", i, known)
-                                              : string_format("%s%s %zu", list, i ? "," : "", i);
+        char *longer = i == MAX_NAMES_LISTED ? string_format("%s and %zu more", list, names.count - i)
+                       : *known              ? string_format("%s%s %zu \"%s\"", list, i ? "," : "", i, known)
+                                             : string_format("%s%s %zu", list, i ? "," : "", i);
         free(list);
         list = longer;
     }
@@ -126,7 +127,7 @@ bool summary_frame_range(const SceneSummary *summary, const char *animation, dou
 
 void summary_warn(SceneSummary *summary, const char *format, ...) {
     char line[sizeof(Error)] = "and more warnings besides";
-    if (summary->warnings.count < MOST_WARNINGS) {
+    if (summary->warnings.count < MAX_WARNINGS) {
         va_list arguments;
         va_start(arguments, format);
         vsnprintf(line, sizeof line, format, arguments);
@@ -143,7 +144,7 @@ void summary_free(SceneSummary *summary) {
         return;
     for (size_t i = 0; i < summary->cameras.count; i++) {
         free(summary->cameras.items[i].name);
-        free(summary->cameras.items[i].camera_name);
+        free(summary->cameras.items[i].alias);
     }
     for (size_t i = 0; i < summary->animations.count; i++)
         free(summary->animations.items[i].name);

@@ -5,10 +5,9 @@
 #include "common/base/memory.h"
 #include "common/job/settings.h"
 
-/* One for each node that holds a camera, the default one first. */
+/* The default one comes first. */
 typedef struct CameraSummary {
-    char *name;        /* the node's, else the camera's */
-    char *camera_name; /* the camera's */
+    char *name, *alias;
     bool orthographic;
     double aspect; /* width over height, or 0 where the file leaves it open */
 } CameraSummary;
@@ -36,6 +35,17 @@ typedef struct SceneSummary {
 } SceneSummary;
 
 #define SUMMARY_NONE UINT32_MAX
+
+/* Which animations play: one, by its index, or one of these. */
+#define PLAY_DEFAULT SUMMARY_NONE
+#define PLAY_NOTHING (SUMMARY_NONE - 1)
+
+static inline bool animation_plays(const SceneSummary *summary, uint32_t animation, uint32_t playing) {
+    return playing == PLAY_DEFAULT ? summary->animations.items[animation].by_default : animation == playing;
+}
+
+/* The times of the first and last keys of what plays, or both 0. */
+void summary_time_range(const SceneSummary *summary, uint32_t playing, double *start, double *end);
 
 /* Call it once the cameras and variants are all there, and before any is looked for. */
 void summary_index_names(SceneSummary *summary);

@@ -8,7 +8,8 @@
 #include <string.h>
 
 #include "common/base/log.h"
-#include "common/scene/bundle.h"
+#include "common/scene/format/writer.h"
+#include "common/scene/load.h"
 #include "worker/device/program_cache.h"
 
 #define TOLERANCE 0.01
@@ -24,7 +25,7 @@ static const double ALBEDO[3] = {0.2, 0.5, 0.9};
 /* An octahedron that faces inwards. It is askew, since planes along the axes would hide rounding. */
 static const struct {
     float corners[6][3];
-    uint8_t faces[8][3];
+    uint32_t faces[8][3];
 } ROOM = {
     {{3.1f, 0.4f, -0.3f},
      {-2.3f, -0.2f, 0.6f},
@@ -35,37 +36,25 @@ static const struct {
     {{0, 4, 2}, {2, 4, 1}, {1, 4, 3}, {3, 4, 0}, {0, 2, 5}, {2, 1, 5}, {1, 3, 5}, {3, 0, 5}},
 };
 
-#define DOCUMENT                                                                                              \
-    "{\"asset\": {\"version\": \"2.0\"}, \"scenes\": [{\"nodes\": [0]}], \"nodes\": [{\"mesh\": 0}],"         \
-    "\"meshes\": [{\"primitives\": [{\"attributes\": {\"POSITION\": 0}, \"indices\": 1, \"material\": 0}]}]," \
-    "\"buffers\": [{\"byteLength\": 96}], \"bufferViews\": [{\"buffer\": 0, \"byteLength\": 96}],"            \
-    "\"accessors\": [{\"bufferView\": 0, \"componentType\": 5126, \"count\": 6, \"type\": \"VEC3\"},"         \
-    "{\"bufferView\": 0, \"byteOffset\": 72, \"componentType\": 5121, \"count\": 24, \"type\": \"SCALAR\"}]," \
-    "\"materials\": [{\"emissiveFactor\": [1, 1, 1],"                                                         \
-    "\"extensions\": {\"KHR_materials_specular\": {\"specularFactor\": 0}},"                                  \
-    "\"pbrMetallicRoughness\": {\"baseColorFactor\": [%g, %g, %g, 1], \"metallicFactor\": 0}}]}"
-
-/* scene_load asks for the assets in the manifest's order. */
-static bool read_next_asset(void *context, const Hash *hash, Bytes *bytes, Error *error) {
-    (void)hash, (void)error;
-    const Bytes **next = context;
-    *bytes = *(*next)++;
-    return true;
-}
-
 static Scene *load_room(Error *error) {
-    char *document = string_format(DOCUMENT, ALBEDO[0], ALBEDO[1], ALBEDO[2]);
-    const Bytes assets[] = {{(uint8_t *)document, strlen(document)}, {(const uint8_t *)&ROOM, sizeof ROOM}};
-    const Bytes *next = assets;
-    Hash hashes[] = {hash_of(assets[0].data, assets[0].size), hash_of(assets[1].data, assets[1].size)};
-    char *manifest =
-        string_format("{\"version\": 1, \"name\": \"the known scene\", \"assets\": [\"%s\", \"%s\"],"
-                      "\"document\": 0, \"buffers\": [1], \"images\": []}",
-                      hash_text(&hashes[0]).text, hash_text(&hashes[1]).text);
-    Scene *scene =
-        scene_load((Bytes){(uint8_t *)manifest, strlen(manifest)}, read_next_asset, (void *)&next, error);
-    free(manifest);
-    free(document);
+    MaterialNode material = NODE_DEFAULT(Material);
+    material.metallic = material.specular = 0;
+    for (int channel = 0; channel < 3; channel++) {
+        material.base_colour[channel] = (float)ALBEDO[channel];
+        material.emission[channel] = 1;
+    }
+    NodeWriter *writer = node_writer_new();
+    PartNode part = NODE_DEFAULT(Part);
+    part.material = node_writer_add(writer, NODE_TYPE(Material), &material);
+    part.positions = (NodeArray){ROOM.corners, .count = COUNT_OF(ROOM.corners)};
+    part.triangles = (NodeArray){ROOM.faces, .count = COUNT_OF(ROOM.faces)};
+    ObjectNode object = NODE_DEFAULT(Object);
+    object.mesh = node_writer_add(writer, NODE_TYPE(Mesh), &(MeshNode){.parts = {&part, .count = 1}});
+    node_writer_add(writer, NODE_TYPE(Object), &object);
+
+    WrittenScene written = node_writer_finish(writer, &NODE_DEFAULT(Scene));
+    Scene *scene = scene_load(written.assets.items[0].bytes, written_scene_read, &written, error);
+    written_scene_clear(&written);
     return scene;
 }
 

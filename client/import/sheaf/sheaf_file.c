@@ -1,0 +1,164 @@
+/* The importer of .sheaf files, which docs/scene-format.md describes. They are in Sheaf's format already, and
+ * may be far larger than memory, so their assets stay where they lie. Every root is read, for its list of
+ * assets, but only the first snapshot is checked in full: a worker checks each of the others. */
+#include <string.h>
+
+#include "client/import/importer.h"
+#include "common/scene/load.h"
+
+#define FILE_MAGIC "SheafPak"
+#define END_MAGIC "SheafEnd"
+
+typedef struct FileHeader {
+    char magic[8];
+    uint32_t version;
+} FileHeader;
+
+typedef struct IndexedAsset {
+    Hash hash;
+    uint64_t offset, size;
+} IndexedAsset;
+
+typedef struct IndexedFrame {
+    int32_t number;
+    Hash root;
+} IndexedFrame;
+
+typedef struct FileTrailer {
+    uint32_t asset_count, frame_count;
+    char magic[8];
+} FileTrailer;
+
+typedef struct SheafFile {
+    InputFile *input;
+    Bytes index;
+    const IndexedAsset *assets; /* these two point into the index */
+    const IndexedFrame *frames;
+    size_t asset_count, frame_count;
+    bool *needed;      /* for each asset */
+    ARRAY(Bytes) held; /* the assets that have been read */
+} SheafFile;
+
+static bool damaged(Error *error, const char *cause) {
+    return error_set(error, ERROR_INPUT, "its index is damaged: %s", cause);
+}
+
+/* Assets do not overlap, so together they cannot ask for more memory than the file has bytes. */
+static bool check_index(const SheafFile *file, uint64_t index_offset, Error *error) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < file->asset_count; i++) {
+        const IndexedAsset *asset = &file->assets[i];
+        if (i && hash_compare(asset - 1, asset) >= 0)
+            return damaged(error, "the assets are out of order");
+        if (asset->size > index_offset - total || asset->offset > index_offset - asset->size)
+            return damaged(error, "an asset lies outside the file");
+        total += asset->size;
+    }
+    for (size_t i = 1; i < file->frame_count; i++)
+        if (file->frames[i - 1].number >= file->frames[i].number)
+            return damaged(error, "the frames are out of order");
+    return file->frame_count || damaged(error, "it has no frames");
+}
+
+static bool read_index(SheafFile *file, Error *error) {
+    uint64_t size = file->input->status.st_size;
+    FileHeader header = {0};
+    FileTrailer trailer = {0};
+    input_peek(file->input, 0, &header, sizeof header);
+    if (memcmp(header.magic, FILE_MAGIC, sizeof header.magic) != 0)
+        return error_set(error, ERROR_INPUT, size ? "not a .sheaf file" : "the file is empty");
+    if (size >= sizeof header && header.version != SCENE_FORMAT_VERSION)
+        return error_set(error, ERROR_INPUT,
+                         "it is in version %u of the format, and this Sheaf reads version %d", header.version,
+                         SCENE_FORMAT_VERSION);
+    if (size >= sizeof header + sizeof trailer)
+        input_peek(file->input, size - sizeof trailer, &trailer, sizeof trailer);
+    if (memcmp(trailer.magic, END_MAGIC, sizeof trailer.magic) != 0)
+        return error_set(error, ERROR_INPUT, "the file is cut off");
+
+    file->asset_count = trailer.asset_count;
+    file->frame_count = trailer.frame_count;
+    size_t index_size = file->asset_count * sizeof(IndexedAsset) + file->frame_count * sizeof(IndexedFrame);
+    if (index_size > size - sizeof header - sizeof trailer)
+        return damaged(error, "it is longer than the file");
+    uint64_t index_offset = size - sizeof trailer - index_size;
+    if (!input_read_range(file->input, index_offset, index_size, &file->index, error))
+        return false;
+    file->assets = (const IndexedAsset *)file->index.data;
+    file->frames = (const IndexedFrame *)(file->assets + file->asset_count);
+    file->needed = NEW_ARRAY(bool, file->asset_count);
+    return check_index(file, index_offset, error);
+}
+
+/* Marks it as needed. NULL if the file lacks it. */
+static const IndexedAsset *need_asset(SheafFile *file, const Hash *hash, Error *error) {
+    const IndexedAsset *asset = bsearch(hash, file->assets, file->asset_count, sizeof *asset, hash_compare);
+    if (asset)
+        file->needed[asset - file->assets] = true;
+    else
+        error_set(error, ERROR_INPUT, "the file lacks asset %s", hash_text(hash).text);
+    return asset;
+}
+
+/* An AssetReader, whose bytes last until release_assets. */
+static bool read_asset(void *context, const Hash *hash, Bytes *bytes, Error *error) {
+    SheafFile *file = context;
+    const IndexedAsset *asset = need_asset(file, hash, error);
+    if (!asset || !input_read_range(file->input, asset->offset, asset->size, bytes, error))
+        return false;
+    ARRAY_PUSH(&file->held, *bytes);
+    Hash actual = hash_of(bytes->data, bytes->size);
+    return hash_equal(&actual, hash) ||
+           error_set(error, ERROR_INPUT, "asset %s is damaged", hash_text(hash).text);
+}
+
+static void release_assets(SheafFile *file) {
+    while (file->held.count)
+        input_free(file->held.items[--file->held.count]);
+}
+
+static bool add_snapshot(SheafFile *file, const IndexedFrame *frame, Bundle *bundle, Error *error) {
+    Snapshot snapshot = {frame->number, .root = frame->root};
+    Bytes root;
+    if (!read_asset(file, &frame->root, &root, error) ||
+        !root_list_assets(root, &snapshot.assets.items, &snapshot.assets.count, &(uint64_t){0}, error))
+        return false;
+    snapshot.assets.capacity = snapshot.assets.count;
+    ARRAY_PUSH(&bundle->snapshots, snapshot);
+    for (size_t i = 0; i < snapshot.assets.count; i++)
+        if (!need_asset(file, &snapshot.assets.items[i], error))
+            return false;
+    return frame != file->frames || scene_summarise(root, read_asset, file, bundle->summary, error);
+}
+
+static bool fill_bundle(SheafFile *file, const char *path, Bundle *bundle, Error *error) {
+    for (const IndexedFrame *frame = file->frames; frame < file->frames + file->frame_count; frame++) {
+        bool added = add_snapshot(file, frame, bundle, error);
+        release_assets(file);
+        if (!added) {
+            error->kind = ERROR_INPUT; /* even a later version is the file's fault here */
+            return file->frame_count > 1 && error_prefix(error, "frame %d", frame->number);
+        }
+    }
+    bundle->assets = NEW_ARRAY(BundleAsset, file->asset_count);
+    for (size_t i = 0; i < file->asset_count; i++) {
+        const IndexedAsset *asset = &file->assets[i];
+        if (file->needed[i])
+            bundle->assets[bundle->asset_count++] =
+                (BundleAsset){asset->hash, {NULL, asset->size}, path, asset->offset};
+    }
+    return true;
+}
+
+bool import_sheaf(Source *source, const char *path, const SourceOptions *options, Error *error) {
+    (void)options;
+    SheafFile file = {.input = input_open(path, error)};
+    source->bundle = bundle_new();
+    bool read = file.input && read_index(&file, error) &&
+                fill_bundle(&file, scene_files_at(source->files, 0)->path, source->bundle, error);
+    free(file.held.items);
+    free(file.needed);
+    input_free(file.index);
+    input_close(file.input);
+    return read;
+}

@@ -1,0 +1,28 @@
+/* Where a scene's meshes stand at one moment, and how they are deformed. A pose adds the lights and the
+ * camera, which may in turn depend on arrangements at other moments. */
+#pragma once
+
+#include "common/scene/scene.h"
+#include "common/scene/transform.h"
+
+/* Poses of one scene under one animation list the same instances in the same order, with the same flags. */
+typedef struct Instance {
+    const Mesh *mesh; /* the scene's, or the pose's own where it deforms */
+    Transform to_world;
+    bool moves;   /* to_world may differ between frames */
+    bool deforms; /* the vertices may differ between frames */
+} Instance;
+
+typedef struct Arrangement {
+    Instance *instances;
+    size_t instance_count;
+    Box bounds;                 /* of all but the area lamps; all 0 where there is nothing */
+    struct ObjectState *states; /* one for each of the scene's objects */
+    ARRAY(struct DeformedMesh *) deformed;
+} Arrangement;
+
+/* `playing` is as summary.h has it, `time` is in seconds, and `lamp_turn` is applied to the area lamps. Fails
+ * where something stands past LIMIT_MAGNITUDE. */
+Arrangement *arrangement_new(const Scene *scene, uint32_t playing, double time, const Transform *lamp_turn,
+                             Error *error);
+void arrangement_free(Arrangement *arrangement);

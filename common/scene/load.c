@@ -1,0 +1,99 @@
+#include "common/scene/load.h"
+
+#include "common/base/cancel_point.h"
+#include "common/scene/arrangement.h"
+#include "common/scene/culling.h"
+#include "common/scene/illuminance.h"
+#include "common/scene/loading.h"
+
+static bool measure(Loading *loading) {
+    SceneGraph *graph = loading->graph;
+    Arrangement *arrangement =
+        arrangement_new(loading->scene, PLAY_NOTHING, 0, &TRANSFORM_IDENTITY, loading->error);
+    if (!arrangement)
+        return false;
+    graph->bounds = arrangement->bounds;
+    arrangement_free(arrangement);
+    vector_to_doubles(graph->bounds.lower, loading->summary->lower);
+    vector_to_doubles(graph->bounds.upper, loading->summary->upper);
+    graph_measure_illuminance(graph);
+    summary_index_names(loading->summary);
+    if (!loading->summary->instanced_triangles)
+        summary_warn(loading->summary, "the scene has no triangles to show");
+    return true;
+}
+
+static bool mark_culled_faces(Scene *scene, Error *error) {
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        if (!cancel_point(error))
+            return false;
+        mesh_mark_cutaways(scene, &scene->meshes[i]);
+    }
+    scene_mark_shells(scene);
+    return true;
+}
+
+static Scene *scene_new(const char *name, SceneSummary *summary) {
+    Scene *scene = NEW(Scene);
+    scene->graph = NEW(SceneGraph);
+    scene->graph->name = string_copy(name && *name ? name : "the scene");
+    scene->graph->summary = summary;
+    pthread_mutex_init(&scene->graph->lock, NULL);
+    return scene;
+}
+
+static bool fill_scene(Scene *scene, NodeReader *reader, bool to_render, Error *error) {
+    Loading loading = {reader, &reader->scene, to_render, scene, scene->graph, scene->graph->summary, error};
+    return load_materials(&loading) && load_meshes(&loading) && load_images(&loading) &&
+           load_skins(&loading) && load_objects(&loading) && load_cameras(&loading) && load_lamps(&loading) &&
+           load_animations(&loading) && measure(&loading);
+}
+
+Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error) {
+    NodeReader nodes;
+    bool loaded = node_reader_open(&nodes, root, reader, context, error), named = nodes.scene.name;
+    Scene *scene = scene_new(nodes.scene.name, NEW(SceneSummary));
+    loaded = loaded && fill_scene(scene, &nodes, true, error);
+    node_reader_close(&nodes);
+    if (loaded && mark_culled_faces(scene, error))
+        return scene;
+    if (named)
+        error_prefix(error, "%s", scene->graph->name);
+    scene_free(scene);
+    return NULL;
+}
+
+bool scene_summarise(Bytes root, AssetReader *reader, void *context, SceneSummary *summary, Error *error) {
+    NodeReader nodes;
+    Scene *scene = scene_new(NULL, summary);
+    bool valid =
+        node_reader_open(&nodes, root, reader, context, error) && fill_scene(scene, &nodes, false, error);
+    node_reader_close(&nodes);
+    scene->graph->summary = NULL;
+    scene_free(scene);
+    return valid;
+}
+
+static void free_mesh(Mesh *mesh, MeshShape *shape) {
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        geometry_clear(&shape->geometries[i]);
+        free(mesh->primitives[i].variant_materials);
+        free(mesh->primitives[i].cutaways);
+    }
+    free(shape->geometries);
+    free(mesh->primitives);
+}
+
+void scene_free(Scene *scene) {
+    if (!scene)
+        return;
+    for (uint32_t i = 0; i < scene->mesh_count; i++)
+        free_mesh(&scene->meshes[i], &scene->graph->shapes[i]);
+    for (uint32_t i = 0; i < scene->image_count; i++)
+        free(scene->images[i].pixels);
+    graph_free(scene->graph);
+    free(scene->meshes);
+    free(scene->images);
+    free(scene->materials);
+    free(scene);
+}

@@ -1,0 +1,52 @@
+/* The steps of load.c, each of which turns some of a root's nodes into their part of a Scene. The reader has
+ * checked what format/table.h says of each field, and they check what one field implies for another. */
+#pragma once
+
+#include "common/base/text.h"
+#include "common/scene/format/reader.h"
+#include "common/scene/graph.h"
+
+typedef struct Loading {
+    NodeReader *reader;
+    const SceneNode *nodes;
+    bool to_render; /* else it is only summarised, and needs no pixels, tangents or culled faces */
+    Scene *scene;
+    SceneGraph *graph;
+    SceneSummary *summary;
+    Error *error;
+} Loading;
+
+/* In the order that they run. Each relies on those before it having succeeded, and leaves a scene that can be
+ * freed whether or not it succeeds itself. */
+bool load_materials(Loading *loading);
+bool load_meshes(Loading *loading);
+bool load_images(Loading *loading);
+bool load_skins(Loading *loading);
+bool load_objects(Loading *loading);
+bool load_cameras(Loading *loading);
+bool load_lamps(Loading *loading);
+bool load_animations(Loading *loading);
+
+/* Sets the pointer at `elements` to a copy of the array, which must have `needed` elements, or else leaves it
+ * alone where the array is empty. */
+#define load_array(loading, array, needed, elements) \
+    (!(array)->count || (*(elements) = load_elements(loading, array, needed)) != NULL)
+
+static inline void *load_elements(Loading *loading, const NodeArray *array, size_t count) {
+    if (array->count == count)
+        return node_reader_array(loading->reader, array, loading->error);
+    error_set(loading->error, ERROR_INPUT, "%s: it has %zu elements where %zu are needed", array->field->name,
+              array->count, count);
+    return NULL;
+}
+
+/* For memory that the scene keeps besides its arrays. */
+static inline bool load_spend(Loading *loading, uint64_t bytes) {
+    return scene_input_spend(&loading->reader->input, bytes, 0, loading->error);
+}
+
+/* As a summary has names. Free it. */
+static inline char *load_name(const char *name) {
+    /* The cut may fall within a character. */
+    return text_make_printable(string_format("%.*s", NAME_SIZE - 1, name ? name : ""));
+}
