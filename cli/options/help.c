@@ -6,7 +6,9 @@
 
 #include "cli/screen/terminal.h"
 
-enum { OPTION_COLUMN = 28, WIDEST = 100, NARROWEST = 60 };
+/* In characters. Most options fit before the column of their help. Lines past the maximum are hard to read,
+ * and below the minimum the help would have no room beside its option. */
+enum { OPTION_COLUMN = 28, MAX_WIDTH = 100, MIN_WIDTH = 60 };
 
 const char *const EXIT_STATUS_MEANINGS[] = {
     "done",      "failed", "bad usage or input", "coordinator unreachable or key refused", "cancelled",
@@ -20,7 +22,7 @@ char *help_of_field(const Field *field) {
 
 /* The cursor stands at `column`. Help is ASCII, so bytes are columns. */
 static void print_wrapped(const Terminal *terminal, const char *text, int column, int indent) {
-    int width = terminal->interactive ? MAX(NARROWEST, MIN(terminal->columns - 1, WIDEST)) : WIDEST;
+    int width = terminal->interactive ? MAX(MIN_WIDTH, MIN(terminal->columns - 1, MAX_WIDTH)) : MAX_WIDTH;
     while (*text) {
         int length = (int)strcspn(text, " \n");
         if (column > indent && column + 1 + length > width) {

@@ -7,7 +7,7 @@
 /* Writes whole lines that fit `terminal->rows`. Lines that are too wide are clipped. */
 typedef void Drawing(const Terminal *terminal, const void *context);
 
-/* The seconds from one drawing to the next. */
+/* The seconds from one drawing to the next: it looks alive, and costs the coordinator little. */
 #define LIVE_INTERVAL 0.2
 
 typedef enum LivePlace {

@@ -7,7 +7,12 @@
 
 #include "common/base/memory.h"
 
-enum { MOST_COLUMNS = 12, GAP = 2, LEAST_ROOM_FOR_LAST = 24, NARROWEST_NAME = 12 };
+enum {
+    MAX_COLUMNS = 12,    /* more than any of our tables has */
+    GAP = 2,             /* between columns, since a cell may hold single spaces */
+    MIN_LAST_WIDTH = 24, /* the last column holds a sentence, whose first words must show */
+    MIN_NAME_WIDTH = 12, /* enough to tell most machines apart */
+};
 
 struct Table {
     Terminal terminal;
@@ -54,7 +59,7 @@ void table_name(Table *table, Style style, const char *name) {
     table_cell(table, style, "%s", name);
     char *whole = table->cells.items[--table->cells.count];
     Terminal cell = open_cell(table);
-    cell.columns = MAX(NARROWEST_NAME, cell.columns / 4);
+    cell.columns = MAX(MIN_NAME_WIDTH, cell.columns / 4);
     terminal_print_clipped(&cell, whole);
     fclose(cell.stream);
     free(whole);
@@ -95,7 +100,7 @@ static const char *last_cell(const Table *table, char *const *cells) {
 
 static bool fits(const Table *table, const int *widths) {
     int room_for_last =
-            MIN(MAX(LEAST_ROOM_FOR_LAST, table->terminal.columns / 3), widths[table->column_count - 1]),
+            MIN(MAX(MIN_LAST_WIDTH, table->terminal.columns / 3), widths[table->column_count - 1]),
         widest = 0;
     for (size_t first = 0; first < table->cells.count; first += table->column_count) {
         char *const *cells = table->cells.items + first;
@@ -126,8 +131,8 @@ static void choose_widths(Table *table, int *widths) {
     for (size_t i = 0; i < count; i++)
         widths[i] = widths[i] ? MAX(widths[i], line_width(table->cells.items[i])) : 0;
 
-    int whole[MOST_COLUMNS];
-    size_t dropped[MOST_COLUMNS], dropped_count = 0;
+    int whole[MAX_COLUMNS];
+    size_t dropped[MAX_COLUMNS], dropped_count = 0;
     memcpy(whole, widths, sizeof whole);
     for (size_t victim; !fits(table, widths) && find_victim(table, widths, &victim);) {
         if (victim + 1 == count)
@@ -170,7 +175,7 @@ size_t table_rows_that_fit(size_t count, int lines) {
 }
 
 void table_print_and_free(Table *table, size_t rows_left_out) {
-    int widths[MOST_COLUMNS] = {0};
+    int widths[MAX_COLUMNS] = {0};
     choose_widths(table, widths);
     for (size_t i = 0; i < table->cells.count; i += table->column_count)
         print_row(table, table->cells.items + i, widths);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+/* A hint goes by a grid of pixels, so that it costs the same for a frame of any size. */
 enum { GRID = 64, PROBES = GRID * GRID };
 
 /* Linear values, after the exposure. */

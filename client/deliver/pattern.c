@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Three of the longest names and a number fit the 255 bytes that a file's name may have. */
-enum { LONGEST_NAME = 72, MOST_DIGITS = 20 };
+enum { MAX_NAME_BYTES = 72, MAX_DIGITS = 20 };
 
 static const char *const PLACEHOLDERS[] = {"{scene}", "{camera}", "{variant}", "{folder}"};
 
@@ -19,7 +19,7 @@ const char *shot_variant_label(const Shot *shot) {
 
 static void put_safe_name(FILE *path, const char *name) {
     name = *name ? name : "_";
-    for (size_t i = 0; name[i] && (i < LONGEST_NAME || (name[i] & 0xC0) == 0x80); i++) {
+    for (size_t i = 0; name[i] && (i < MAX_NAME_BYTES || (name[i] & 0xC0) == 0x80); i++) {
         bool is_outer_dot = name[i] == '.' && (i == 0 || !name[i + 1]);
         fputc(name[i] == '/' || name[i] == '\\' || is_outer_dot ? '_' : name[i], path);
     }
@@ -34,7 +34,7 @@ static size_t match_number(const char *text, int *digits) {
     size_t length = strspn(text + 1, "0123456789");
     long width = length ? strtol(text + 1, NULL, 10) : 0;
     *digits = (int)width;
-    if (text[1 + length] != 'd' || width > MOST_DIGITS)
+    if (text[1 + length] != 'd' || width > MAX_DIGITS)
         return 0;
     return (length ? text[1] == '0' : !isalpha((unsigned char)text[2])) ? length + 2 : 0;
 }

@@ -6,8 +6,14 @@
 
 #include "common/net/checksum.h"
 
-/* The pieces that a transfer may have on their way: its credit. */
-enum { WINDOW = 32, FETCH_ATTEMPTS = 3, OFFER_COUNT = PIECE_SIZE / HASH_SIZE };
+enum {
+    /* The pieces that a transfer may have on their way, so that the link does not idle for a round trip. */
+    WINDOW = 32,
+    /* A frame that was replaced during a read is whole at the next. Damage that stays is the disk's. */
+    FETCH_ATTEMPTS = 3,
+    /* The hashes in one offer, which is then no larger than any other message of a transfer. */
+    OFFER_COUNT = PIECE_SIZE / HASH_SIZE,
+};
 
 /* Waits for an answer to `request`, or for a new session, which leaves `*answer` NULL. */
 static bool await(Connection *connection, uint64_t request, MessageType expected, Message **answer,
@@ -64,8 +70,8 @@ typedef struct Upload {
     bool session_lost;
 } Upload;
 
-static bool await_credit(Upload *upload, unsigned most_unanswered, Error *error) {
-    while (upload->unanswered > most_unanswered && !upload->session_lost) {
+static bool await_credit(Upload *upload, unsigned max_unanswered, Error *error) {
+    while (upload->unanswered > max_unanswered && !upload->session_lost) {
         Message *answer;
         if (!await(upload->connection, upload->request, MESSAGE_DONE, &answer, error))
             return false;
