@@ -5,6 +5,7 @@
 #include "worker/device_thread.h"
 #include "worker/loader.h"
 
+/* Those of the process and the device, and then each stage's seconds, launches and items. */
 enum { REPORT_MAX_COUNTERS = 16 + 3 * RENDER_STAGE_COUNT };
 
 typedef struct CounterList {

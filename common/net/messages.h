@@ -11,13 +11,13 @@
 
 enum {
     PROTOCOL_VERSION = 2,
-    PIECE_SIZE = 128 << 10, /* the most bulk data in one message */
-    MESSAGE_MAX_SIZE = 33 << 20,
+    PIECE_SIZE = 128 << 10,                /* the most bulk data in one message */
+    MESSAGE_MAX_SIZE = 33 << 20,           /* above the largest preview, which is 25 MiB of floats */
     INLINE_DESCRIPTION_MAX_SIZE = 8 << 20, /* a job's larger description travels in pieces, as an asset */
-    WORKER_MAX_DEVICES = 64,
-    DEVICE_MAX_LEASES = 32,
-    PREVIEW_MAX_SIDE = 1280,
-    CAMERA_MAX_SIZE = 512, /* bytes of a result's camera: room for its record to grow */
+    WORKER_MAX_DEVICES = 64,               /* more than a machine has, partitioned GPUs included */
+    DEVICE_MAX_LEASES = 32,                /* enough of the shortest chunks to outlast a round trip */
+    PREVIEW_MAX_SIDE = 1280,               /* in pixels */
+    CAMERA_MAX_SIZE = 512,                 /* bytes of a result's camera: room for its record to grow */
 };
 
 /* For `frame` in a preview: the one being rendered, else the latest finished. */
@@ -104,7 +104,7 @@ typedef enum FrameForm {
 #define REPORT_FIELDS(F, L) \
     L(DeviceReport, devices) F(TEXT, unavailable) /* why it takes no work now, such as its hours; or empty */
 
-/* A device renders its leases in the order given. A denoising lease belongs to no device and has no range. */
+/* A device renders its leases in the order given. A lease for the host, such as denoising, has no range. */
 #define LEASE_FIELDS(F, L) \
     F(U64, lease) F(BYTES, ticket) /* opaque proof that this run holds it */ F(U32, kind) F(U32, device) \
     F(U64, job) F(U32, frame) /* its index */ F(BYTES, description) /* for frame_decode */ \

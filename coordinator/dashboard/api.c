@@ -12,6 +12,7 @@
 
 #define JOBS_PATH "/api/v1/jobs/"
 
+/* Of a preview, in pixels: half of a 1080p frame. */
 enum { DEFAULT_SIDE = 960 };
 
 /* What a request asks for, with its numbers checked. */
@@ -126,14 +127,14 @@ static const Route *find_route(const char *path, uint64_t *job) {
 }
 
 /* A parameter that is not given leaves `number` as it is, and that must be in range too. */
-static bool read_number(const char *name, const char *text, uint64_t least, uint64_t most, uint64_t *number,
+static bool read_number(const char *name, const char *text, uint64_t min, uint64_t max, uint64_t *number,
                         Error *error) {
     char *end = "";
     if (text)
         *number = strtoull(text, &end, 10);
-    if (*end || end == text || *number < least || *number > most)
+    if (*end || end == text || *number < min || *number > max)
         return error_set(error, ERROR_INPUT, "%s must be a whole number from %llu to %llu", name,
-                         (unsigned long long)least, (unsigned long long)most);
+                         (unsigned long long)min, (unsigned long long)max);
     return true;
 }
 

@@ -14,6 +14,7 @@
 #include "coordinator/dashboard/page.h"
 #include "coordinator/port/keys.h"
 
+/* A browser opens up to six connections, so this serves dozens. An open page is never idle for so long. */
 enum { MAX_CONNECTIONS = 512, IDLE_SECONDS = 15 };
 
 struct Dashboard {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Within these bounds on a reply's age, remaking it takes at most this share of one core. */
-static const double SHORTEST_LIFE = 0.25, LONGEST_LIFE = 4, CORE_SHARE = 0.01;
+static const double MIN_LIFE = 0.25, MAX_LIFE = 4, CORE_SHARE = 0.01;
 
 const Reply *reply_cache_find(const ReplyCache *cache, const char *key, double now) {
     for (size_t i = 0; i < REPLY_CACHE_SLOTS; i++)
@@ -21,7 +21,7 @@ void reply_cache_keep(ReplyCache *cache, const char *key, const Reply *reply, do
             oldest = &cache->slots[i];
     free(oldest->reply.body);
     oldest->reply = reply_copy(reply);
-    oldest->expiry = now + fmin(fmax(took / CORE_SHARE, SHORTEST_LIFE), LONGEST_LIFE);
+    oldest->expiry = now + fmin(fmax(took / CORE_SHARE, MIN_LIFE), MAX_LIFE);
     snprintf(oldest->key, sizeof oldest->key, "%s", key);
 }
 

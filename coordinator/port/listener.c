@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 enum {
-    MOST_IO_THREADS = 4, /* each encrypts about 450 MiB a second */
-    BACKLOG = 4096,
-    GOODBYE_MILLISECONDS = 200,
+    MAX_IO_THREADS = 4,         /* each encrypts about 450 MiB a second */
+    BACKLOG = 4096,             /* after a restart, every worker of a large farm connects at once */
+    GOODBYE_MILLISECONDS = 200, /* for the last messages to leave; a peer that misses them times out */
 };
 
 /* The frames of an authentication request. */
@@ -73,7 +73,7 @@ static void open_context(Listener *self) {
     cpu_set_t processors;
     sched_getaffinity(0, sizeof processors, &processors);
     self->context = zmq_ctx_new();
-    zmq_ctx_set(self->context, ZMQ_IO_THREADS, MIN(MAX(CPU_COUNT(&processors) / 2, 1), MOST_IO_THREADS));
+    zmq_ctx_set(self->context, ZMQ_IO_THREADS, MIN(MAX(CPU_COUNT(&processors) / 2, 1), MAX_IO_THREADS));
 }
 
 static bool open_port(Listener *self, const char *listen, const char *advertise, FarmKey *key, Error *error) {

@@ -7,8 +7,16 @@
 
 #include "common/base/log.h"
 
-enum { MOST_UNSENT = 96 << 20, WORKER_MESSAGE_MAX_SIZE = 1 << 20, UNSENT_OVERHEAD = 256 };
+enum {
+    /* Nearly three of the largest messages. A peer that leaves more unread is not reading at all. */
+    MAX_UNSENT = 96 << 20,
+    /* Roughly what a queued message costs besides its bytes, so that many small ones count too. */
+    UNSENT_OVERHEAD = 256,
+    /* Several times a piece, which is the most that a worker has cause to send. */
+    WORKER_MESSAGE_MAX_SIZE = 1 << 20,
+};
 
+/* Sessions are looked at several times within a heartbeat, so that none is sent late. */
 #define BEAT_SECONDS (HEARTBEAT_SECONDS / 4)
 
 Session *session_retain(Session *session) {
@@ -68,7 +76,7 @@ void sessions_send(Sessions *sessions, Session *session, const Message *message)
         return;
     if (session->asker)
         mailbox_post(session->asker, message_copy(message));
-    else if (session->unsent > MOST_UNSENT)
+    else if (session->unsent > MAX_UNSENT)
         sessions_end(sessions, session, "it does not read its answers");
     else if (!transmit(sessions, session, message))
         sessions_end(sessions, session, NULL);

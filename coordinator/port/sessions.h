@@ -8,7 +8,10 @@
 #include "common/base/mailbox.h"
 #include "coordinator/port/listener.h"
 
-enum { ROUTING_ID_MAX_SIZE = 255, PEER_ADDRESS_SIZE = 64 };
+enum {
+    ROUTING_ID_MAX_SIZE = 255, /* ZeroMQ's limit */
+    PEER_ADDRESS_SIZE = 64,    /* holds an IPv6 address with its zone */
+};
 
 typedef struct Session {
     atomic_uint references;

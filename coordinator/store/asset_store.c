@@ -12,7 +12,8 @@
 #include "common/base/file.h"
 #include "coordinator/disk.h"
 
-enum { MOST_WANTED = 65536 };
+/* In one answer, which is then a few megabytes. The client asks again for the rest. */
+enum { MAX_WANTED = 65536 };
 
 #define BY_HASH(hash) SQL_VALUES(SQL_BLOB(hash, HASH_SIZE))
 
@@ -98,7 +99,7 @@ bool asset_is_sound(const char *folder, const Hash *hash) {
 
 WantedAssets assets_wanted(const char *folder, const Hash *hashes, size_t count) {
     WantedAssets wanted = {0};
-    for (size_t i = 0; i < count && wanted.count < MOST_WANTED; i++) {
+    for (size_t i = 0; i < count && wanted.count < MAX_WANTED; i++) {
         const Hash *hash = &hashes[i];
         if (size_at(asset_path(folder, hash)) >= 0)
             continue;

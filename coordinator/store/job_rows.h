@@ -5,6 +5,7 @@
 #include "coordinator/schedule/scheduler.h"
 #include "coordinator/store/database.h"
 
+/* For each job, so that one which keeps warning cannot fill the store, and its log fits one message. */
 enum { EVENTS_KEPT = 1000 };
 
 /* These give a job's id, or 0. */

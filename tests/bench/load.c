@@ -19,7 +19,7 @@
 #define WARM_UP_SECONDS 2.0
 #define PROBE_PAUSE_MICROSECONDS 50000
 
-enum { MOST_UNACKNOWLEDGED = 16, RGBA_BLOCK_SIZE = BLOCK_PIXELS * 4 * sizeof(float) };
+enum { MAX_UNACKNOWLEDGED = 16, RGBA_BLOCK_SIZE = BLOCK_PIXELS * 4 * sizeof(float) };
 
 typedef struct Options {
     Name folder;
@@ -132,7 +132,7 @@ static bool take_turns(Load *load, double now, double allowance) {
     for (uint32_t i = 0, first = load->turn; i < load->options.workers; i++) {
         FakeWorker *worker = &load->workers[(first + i) % load->options.workers];
         bool reports = worker->joined && now - worker->last_report >= HEARTBEAT_SECONDS;
-        bool sends = worker->leases.count && worker->unacknowledged < MOST_UNACKNOWLEDGED &&
+        bool sends = worker->leases.count && worker->unacknowledged < MAX_UNACKNOWLEDGED &&
                      (double)(load->sent - before) + 1 <= allowance;
         if (reports) {
             DeviceReport device = {ACTIVITY_RENDERING, .steps = (uint64_t)now};
