@@ -99,7 +99,7 @@ def test_hint_for_a_white_or_black_frame(sheaf, scale, option):
     scene = lit_wall("point")
     scene.json["extensions"]["KHR_lights_punctual"]["lights"][0]["intensity"] *= scale
     said = sheaf.run("render", scene.save(sheaf.folder / "scene.glb"), "--size", "16x16", "--samples", 1,
-                     "-o", "out.png").stderr
+                     "--exposure", 0, "-o", "out.png").stderr
     assert option in said if option else "--light-scale" not in said
 
 

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 HERE = Path(__file__).resolve().parent
 SAMPLE_MODELS = HERE.parents[2] / "shared" / "scenes" / "khronos"
-LONGEST_INPUT = {"frame_list": 256, "key_file": 1024, "message": 4096, "gltf": 40000}
+LONGEST_INPUT = {"frame_list": 256, "key_file": 1024, "message": 4096, "gltf": 40000, "scene": 40000}
 
 
 def seed_gltf(corpus):
@@ -34,15 +34,18 @@ def seed_gltf(corpus):
 def fuzz(build, target, seconds):
     corpus = build / "corpus" / target
     corpus.mkdir(parents=True, exist_ok=True)
-    if target == "gltf":
-        seed_gltf(corpus)
+    gltf_corpus = corpus.with_name("gltf")
+    if target in ("gltf", "scene"):
+        gltf_corpus.mkdir(exist_ok=True)
+        seed_gltf(gltf_corpus)
     log = build / f"{target}.log"
     with log.open("w") as output:
         status = subprocess.call(
             [build / "tests/fuzz" / target, corpus, f"-max_total_time={seconds}", "-timeout=30",
              f"-max_len={LONGEST_INPUT[target]}", "-rss_limit_mb=4096",
              f"-artifact_prefix={build}/{target}-"],
-            stderr=output, env={**os.environ, "FUZZ_CORPUS": str(corpus)})
+            stderr=output,
+            env={**os.environ, "FUZZ_CORPUS": str(corpus), "FUZZ_GLTF": str(gltf_corpus / "seed-*")})
     lines = log.read_text(errors="replace").splitlines()
     last_progress = max((i for i, line in enumerate(lines) if " cov: " in line), default=0)
     ending = lines[last_progress:] if status else [lines[last_progress], lines[-1]]
