@@ -26,10 +26,13 @@ sources = $(filter %.c %.cpp,$(call files,$(1)))
 objects = $(patsubst %,$(BUILD)/%.o,$(1))
 
 PROGRAM_FILES := $(call files,cli client coordinator worker common)
-EMBEDDED := $(sort $(call files,kernels) common/scene/material.h $(wildcard examples/*.glb) \
+EMBEDDED := $(sort $(call files,kernels) common/scene/material.h common/job/film_channels.h \
+                   $(wildcard examples/*.glb) \
                    $(filter-out %.c %.cpp %.h %.s %.md,$(PROGRAM_FILES)))
 LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(filter %.c %.cpp %.s,$(PROGRAM_FILES))))
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+C_UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+CXX_UNIT_TESTS := $(patsubst %.cpp,$(BUILD)/%,$(wildcard tests/unit/test_*.cpp))
+UNIT_TESTS := $(C_UNIT_TESTS) $(CXX_UNIT_TESTS)
 UNIT_SUPPORT := $(call objects,$(call sources,tests/unit/support))
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c tests/kernels/*.c))
 BENCH_SUPPORT := $(call objects,$(call sources,tests/bench/support))
@@ -72,8 +75,12 @@ $(BUILD)/embedded.list: always
 $(BUILD)/tests/support.a: $(UNIT_SUPPORT) $(BENCH_SUPPORT)
 	@mkdir -p $(@D) && rm -f $@ && $(AR) qcsT $@ $^
 
-$(UNIT_TESTS) $(BENCH_PROGRAMS): %: %.c.o $(BUILD)/tests/support.a $(BUILD)/libsheaf.a
+$(C_UNIT_TESTS) $(BENCH_PROGRAMS): %: %.c.o $(BUILD)/tests/support.a $(BUILD)/libsheaf.a
 	@$(CXX) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
+
+# These test the kernels, which are all headers.
+$(CXX_UNIT_TESTS): %: %.cpp.o
+	@$(CXX) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka
 
 # Tests preload these, into sanitized programs too, so they are built without CFLAGS.
 $(SHIMS): $(BUILD)/%.so: %.c

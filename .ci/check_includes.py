@@ -25,7 +25,7 @@ MAY_INCLUDE = {
     "worker/render/": ("worker/render/", "worker/device/", "kernels/", "common/base/", "common/image/",
                        "common/job/", "common/scene/"),
     "worker/device/": ("worker/device/", "common/base/"),
-    "kernels/": ("kernels/", "common/scene/material.h"),
+    "kernels/": ("kernels/", "common/scene/material.h", "common/job/film_channels.h"),
     "common/": ("common/",),
     "common/base/": ("common/base/",),
 }

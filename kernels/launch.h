@@ -2,6 +2,7 @@
  * the layout of the state and film buffers. C and OpenCL C both include this file. */
 #pragma once
 
+#include "common/job/film_channels.h"
 #include "kernels/scene_data.h"
 #include "kernels/stages.h"
 
@@ -72,9 +73,9 @@ typedef struct BlockState {
 typedef struct FilmData {
     uint32_t left, top, right, bottom; /* the region, in pixels */
     uint32_t block_x, block_y, columns;
-    uint32_t channels, albedo, normal, depth; /* as FilmLayout has them */
-    uint32_t noise, shadow;                   /* the sums beyond the channels; 0 where the film has none */
-    uint32_t bright;                          /* the first of three sums for each tier */
+    uint32_t channels, aovs[AOV_COUNT]; /* as FilmLayout has them */
+    uint32_t noise, shadow;             /* the sums beyond the channels; 0 where the film has none */
+    uint32_t bright;                    /* the first of three sums for each tier */
     uint32_t sums;
 } FilmData;
 

@@ -95,8 +95,8 @@ static bool run_filter(const Denoising *self, FloatImage *image, Error *error) {
     if (!check(self->device, error))
         return false;
     set_image(filter, "color", image, 0);
-    set_image(filter, "albedo", self->frame, self->layout.albedo);
-    set_image(filter, "normal", self->frame, self->layout.normal);
+    set_image(filter, "albedo", self->frame, self->layout.aovs[AOV_ALBEDO]);
+    set_image(filter, "normal", self->frame, self->layout.aovs[AOV_NORMAL]);
     set_image(filter, "output", image, 0);
     oidn.SetFilterBool(filter, "hdr", true); /* for alpha too: the other mode darkens a noisy shadow */
     oidn.SetFilterProgressMonitorFunction(filter, go_on, self->cancelled);
@@ -131,7 +131,7 @@ static uint8_t *survey_coverage(const FloatImage *frame, const FilmLayout *layou
     const float *pixel = frame->pixels;
     for (size_t y = 0; y < frame->height; y++) {
         for (size_t x = 0; x < frame->width; x++, pixel += frame->channels) {
-            bool model = !is_zero(pixel) || !is_zero(pixel + layout->normal);
+            bool model = !is_zero(pixel) || !is_zero(pixel + layout->aovs[AOV_NORMAL]);
             int met = (pixel[3] > 0 ? NOT_CLEAR : 0) | (pixel[3] < 1 ? NOT_OPAQUE : 0);
             for (size_t row = y - MIN(y, NOISE_RADIUS); row <= y + NOISE_RADIUS && row < frame->height; row++)
                 for (size_t at = x - MIN(x, NOISE_RADIUS); at <= x + NOISE_RADIUS && at < frame->width; at++)

@@ -11,7 +11,7 @@ static void add(CounterList *list, const char *name, const char *suffix, double 
 }
 
 static void add_stages(CounterList *list, const RendererCounters *renderer) {
-    for (size_t index = 0; index < RENDER_STAGE_COUNT; index++) {
+    for (size_t index = 0; index < STAGE_COUNT; index++) {
         const StageProfile *stage = &renderer->stages[index];
         if (!stage->launches)
             continue;
@@ -42,7 +42,7 @@ DeviceReport device_report(Activity activity, const DeviceStatus *status, const 
         {"film_bytes_copied", (double)renderer->film_bytes_copied},
         {"scene_bytes_uploaded", (double)renderer->scene_bytes_uploaded},
     };
-    _Static_assert(COUNT_OF(values) + (size_t)3 * RENDER_STAGE_COUNT <= REPORT_MAX_COUNTERS,
+    _Static_assert(COUNT_OF(values) + (size_t)3 * STAGE_COUNT <= REPORT_MAX_COUNTERS,
                    "the list is too short");
     counters->count = 0;
     for (size_t index = 0; index < COUNT_OF(values); index++)

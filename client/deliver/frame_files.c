@@ -31,6 +31,19 @@ static Look frame_look(const DeliveryOrder *order, uint32_t index) {
     return job_look(order->job, index, &order->output->encoding.look);
 }
 
+/* The channels of the AOVs that were asked for. The film may have more, to guide the denoiser. */
+static size_t list_aov_channels(const Settings *settings, const FilmLayout *layout,
+                                ExtraChannel channels[FILM_MAX_CHANNELS]) {
+    size_t count = 0;
+    for (Aov aov = 0; aov < AOV_COUNT; aov++) {
+        const AovRow *row = &AOV_ROWS[aov];
+        for (uint32_t i = 0; settings->aovs & AOV_BIT(aov) && i < row->components; i++)
+            channels[count++] = (ExtraChannel){row->exr_names[i], layout->aovs[aov] + i,
+                                               row->precision == PRECISION_ALWAYS_32};
+    }
+    return count;
+}
+
 static bool encode(const DeliveryOrder *order, uint32_t index, FrameForm form, const FetchedFrame *frame,
                    EncodedImage *encoded, Error *error) {
     const FloatImage *image = &frame->image;
@@ -41,11 +54,11 @@ static bool encode(const DeliveryOrder *order, uint32_t index, FrameForm form, c
     json_t *description = frame_description(order->job, index, frame->samples);
     char *tag = frame_tag(order, index, form, frame->samples);
     char *header = json_dumps(description, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    ExtraChannel extras[FILM_MAX_CHANNELS];
     Picture picture = {
         .image = *image,
-        .albedo = settings.aovs & AOV_ALBEDO ? layout.albedo : 0,
-        .normal = settings.aovs & AOV_NORMAL ? layout.normal : 0,
-        .depth = layout.depth,
+        .extras = extras,
+        .extra_count = list_aov_channels(&settings, &layout, extras),
         .x = layout.region.x,
         .y = layout.region.y,
         .full_width = settings.width,

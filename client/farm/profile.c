@@ -5,8 +5,7 @@ json_t *profile_of(const Worker *worker) {
     for (size_t i = 0; i < worker_device_count(worker); i++) {
         RendererCounters counters = worker_device_counters(worker, i);
         json_t *stages = json_array();
-        for (const StageProfile *stage = counters.stages; stage < counters.stages + RENDER_STAGE_COUNT;
-             stage++)
+        for (const StageProfile *stage = counters.stages; stage < counters.stages + STAGE_COUNT; stage++)
             if (stage->launches)
                 json_array_append_new(
                     stages,

@@ -1,7 +1,7 @@
 /* Turns a frame into the bytes of an image file; file_replace puts them on disk. Any thread may call these.
  *
- *   EXR   linear and premultiplied, as R, G, B, A, albedo.R/G/B, normal.X/Y/Z and depth.Z. Of the look, only
- *         the backdrop applies. A crop is the data window inside the full frame. Depth is never half float.
+ *   EXR   linear and premultiplied, as R, G, B, A and the picture's extra channels. Of the look, only
+ *         the backdrop applies. A crop is the data window inside the full frame.
  *   PNG   through the look, not premultiplied; without an alpha channel where every pixel is opaque.
  *   JPEG  through the look; white stands behind it unless the look has a backdrop. */
 #pragma once
@@ -21,11 +21,19 @@ typedef struct Encoding {
 /* Whether `bits` will do in an Encoding of that format. */
 bool image_format_holds(ImageFormat format, uint32_t bits);
 
+/* A channel beyond RGBA, which only an EXR holds. */
+typedef struct ExtraChannel {
+    const char *name;
+    uint32_t source; /* among the image's channels */
+    bool always_32_bits;
+} ExtraChannel;
+
 /* All but `image` may be left 0. */
 typedef struct Picture {
-    FloatImage image;               /* premultiplied RGBA, then any other channels */
-    uint32_t albedo, normal, depth; /* the first channel of each layer to write; 0 for none */
-    uint32_t x, y;                  /* where a crop lies in the full frame */
+    FloatImage image;           /* premultiplied RGBA, then any other channels */
+    const ExtraChannel *extras; /* those of the other channels to write */
+    size_t extra_count;
+    uint32_t x, y; /* where a crop lies in the full frame */
     uint32_t full_width, full_height;
     const char *settings; /* JSON, for the "sheaf:settings" attribute of an EXR */
     const char *tag;      /* up to TAG_MAX_LENGTH bytes of ASCII that image_read_tag gives back */

@@ -72,18 +72,11 @@ struct Channel {
 
 std::vector<Channel> list_channels(const Picture &picture, const Encoding &encoding) {
     Imf::PixelType type = encoding.bits == 16 ? Imf::HALF : Imf::FLOAT;
-    std::vector<Channel> channels;
-    auto add = [&](uint32_t source, std::initializer_list<const char *> names) {
-        for (const char *name : names)
-            channels.push_back({name, source++, type});
-    };
-    add(0, {"R", "G", "B", "A"});
-    if (picture.albedo)
-        add(picture.albedo, {"albedo.R", "albedo.G", "albedo.B"});
-    if (picture.normal)
-        add(picture.normal, {"normal.X", "normal.Y", "normal.Z"});
-    if (picture.depth)
-        channels.push_back({"depth.Z", picture.depth, Imf::FLOAT});
+    std::vector<Channel> channels = {{"R", 0, type}, {"G", 1, type}, {"B", 2, type}, {"A", 3, type}};
+    for (size_t i = 0; i < picture.extra_count; i++) {
+        const ExtraChannel &extra = picture.extras[i];
+        channels.push_back({extra.name, extra.source, extra.always_32_bits ? Imf::FLOAT : type});
+    }
     return channels;
 }
 

@@ -104,6 +104,12 @@ static const ValueType VALUE_ENVIRONMENT = {environment_parse, environment_forma
 static const ValueType VALUE_REGION = {region_parse, region_format};
 static const ValueType VALUE_CLAMP = {clamp_parse, clamp_format};
 
+/* The names with a bar before each. The row leaves out the first bar. */
+#define BAR_AND_NAME(id, name, components, combination, precision, exr_names) "|" #name
+static const char AOV_WORDS[] = AOV_TABLE(BAR_AND_NAME);
+_Static_assert(AOV_COUNT <= 32 && sizeof AOV_WORDS <= sizeof(ValueText),
+               "a set of every AOV fits its word and its text");
+
 #define AT(member) offsetof(Settings, member)
 
 /* Stored jobs hold these names: a row may be added, but never renamed or given another meaning. */
@@ -130,7 +136,7 @@ const Field SETTINGS_TABLE[] = {
      .help = "The pixel filter"},
     {"filter-width", "PIXELS", &VALUE_NUMBER, AT(sampling.filter_width), "1.5",
      .help = "As in Blender. A box is always one pixel wide", 0.01, 10},
-    {"aov", "albedo|normal|depth", &VALUE_SET, AT(aovs), .help = "Extra EXR layers, with commas between"},
+    {"aov", AOV_WORDS + 1, &VALUE_SET, AT(aovs), .help = "Extra EXR layers, with commas between"},
     {"fps", "N", &VALUE_NUMBER, AT(fps), "24", .help = "Frame N is at time N / fps", FPS_MIN, FPS_MAX},
     {"animation", "NAME|INDEX", &VALUE_NAME, AT(animation), .help = "The animation to play"},
     {"turntable", "N", &VALUE_COUNT, AT(turntable), .help = "N frames of one seamless turn of the model", 0,

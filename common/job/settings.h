@@ -8,6 +8,7 @@
 
 #include "common/base/hash.h"
 #include "common/job/field.h"
+#include "common/job/film_channels.h"
 
 enum {
     NAME_SIZE = 256,
@@ -28,8 +29,6 @@ typedef enum EnvironmentKind {
     ENVIRONMENT_COLOUR,
     ENVIRONMENT_MAP,
 } EnvironmentKind;
-
-typedef enum Aov { AOV_ALBEDO = 1, AOV_NORMAL = 2, AOV_DEPTH = 4 } Aov;
 
 /* No clamp, unless the scene brings its own. Any clamp deletes light, and how much cannot be known
  * beforehand. */
@@ -55,7 +54,7 @@ typedef struct Settings {
     Sampling sampling;
     double clamp;           /* 0 for none */
     double noise_threshold; /* 0 takes every sample */
-    uint32_t aovs;          /* a set of Aov */
+    uint32_t aovs;          /* the AOV_BIT of each that is asked for */
     bool denoise;           /* the film then holds albedo and normal too */
 
     double fps;

@@ -6,16 +6,20 @@
 
 #include "coordinator/disk.h"
 
+/* A frame is combined a band at a time, so that its size does not matter. The sums of this many blocks of
+ * RGBA take a megabyte, which stays in a cache. */
 enum { BAND_BLOCKS = 512 };
 
 /* Some whole rows of blocks. */
 typedef struct Band {
     const FilmLayout *layout;
     uint32_t first_block, block_count;
-    uint32_t first_row, row_count; /* of the region */
-    double *sums;                  /* as a result lies */
-    uint32_t *samples;             /* for each block */
-    float *rows;                   /* as a file lies */
+    uint32_t first_row, row_count;     /* of the region */
+    double *sums;                      /* as a result lies */
+    uint32_t *samples;                 /* for each block */
+    float *rows;                       /* as a file lies */
+    bool unblended[FILM_MAX_CHANNELS]; /* the channels that keep their first sample */
+    bool has_unblended;
 } Band;
 
 typedef struct Assembly {
@@ -55,16 +59,17 @@ static Span span_at(const Band *band, uint32_t row, uint32_t column) {
     uint32_t first = MAX(column * BLOCK_SIDE, left),
              end = MIN((column + 1) * BLOCK_SIDE, left + layout->region.width);
     size_t block = y / BLOCK_SIDE * layout->columns + column - band->first_block;
-    size_t within = y % BLOCK_SIDE * BLOCK_SIDE + first % BLOCK_SIDE;
+    size_t pixel = y % BLOCK_SIDE * BLOCK_SIDE + first % BLOCK_SIDE;
     return (Span){band->rows + ((size_t)row * layout->region.width + first - left) * layout->channels,
-                  band->sums + (block * BLOCK_PIXELS + within) * layout->channels, band->samples[block],
+                  band->sums + (block * BLOCK_PIXELS + pixel) * layout->channels, band->samples[block],
                   (end - first) * layout->channels};
 }
 
-/* Depth is the first sample's, and 0 in later passes. Its sum is left whole, so it is never rounded. */
-static void add_pixels(const FilmLayout *layout, double *restrict sums, const float *restrict pixels,
-                       size_t floats, double samples) {
-    if (!layout->depth) {
+/* An unblended channel is 0 in every pass but the first. Its sum is not weighed, so it is never rounded. */
+static void add_pixels(const Band *band, double *restrict sums, const float *restrict pixels, size_t floats,
+                       double samples) {
+    const FilmLayout *layout = band->layout;
+    if (!band->has_unblended) {
 #pragma omp simd
         for (size_t i = 0; i < floats; i++)
             sums[i] += pixels[i] * samples;
@@ -72,7 +77,7 @@ static void add_pixels(const FilmLayout *layout, double *restrict sums, const fl
     }
     for (size_t i = 0; i < floats; i += layout->channels)
         for (uint32_t channel = 0; channel < layout->channels; channel++)
-            sums[i + channel] += pixels[i + channel] * (channel == layout->depth ? 1 : samples);
+            sums[i + channel] += pixels[i + channel] * (band->unblended[channel] ? 1 : samples);
 }
 
 static void resolve_band(const Band *band) {
@@ -84,8 +89,9 @@ static void resolve_band(const Band *band) {
 #pragma omp simd
             for (size_t i = 0; i < span.floats; i++)
                 span.pixels[i] = (float)(span.sums[i] * share);
-            for (uint32_t i = layout->depth; layout->depth && i < span.floats; i += layout->channels)
-                span.pixels[i] = (float)span.sums[i];
+            for (uint32_t channel = 0; channel < layout->channels; channel++)
+                for (uint32_t i = channel; band->unblended[channel] && i < span.floats; i += layout->channels)
+                    span.pixels[i] = (float)span.sums[i];
         }
     }
 }
@@ -125,7 +131,7 @@ static void add_base(Assembly *self, Band *band) {
     for (uint32_t row = 0; row < band->row_count; row++) {
         for (uint32_t column = 0; column < band->layout->columns; column++) {
             Span span = span_at(band, row, column);
-            add_pixels(band->layout, span.sums, span.pixels, span.floats, samples);
+            add_pixels(band, span.sums, span.pixels, span.floats, samples);
         }
     }
     for (uint32_t block = 0; block < band->block_count; block++)
@@ -149,7 +155,7 @@ static void add_extent(Assembly *self, Band *band, const Extent *extent) {
         return;
     }
     size_t floats = block_floats(band->layout);
-    add_pixels(band->layout, band->sums + (first - band->first_block) * floats,
+    add_pixels(band, band->sums + (first - band->first_block) * floats,
                pixels + (first - range->first_block) * floats, (end - first) * floats, range->sample_count);
     for (uint32_t block = first; block < end; block++)
         band->samples[block - band->first_block] += range->sample_count;
@@ -168,6 +174,10 @@ static void combine(Assembly *self, FrameWriter *writer, size_t extent_count) {
     Band band = {layout, .sums = memory_resize(NULL, blocks * block_floats(layout), sizeof(double)),
                  .samples = NEW_ARRAY(uint32_t, blocks),
                  .rows = memory_resize(NULL, blocks * block_floats(layout), sizeof(float))};
+    for (uint32_t channel = 0; channel < layout->channels; channel++) {
+        band.unblended[channel] = film_combination(layout, channel) == COMBINE_FIRST_SAMPLE;
+        band.has_unblended |= band.unblended[channel];
+    }
     for (uint32_t row = 0; row < layout->rows && !self->failure.kind; row += block_rows) {
         begin_band(&band, row, block_rows);
         if (self->base.descriptor >= 0)
@@ -233,8 +243,8 @@ bool assemble_denoised(const char *folder, const FrameParts *parts, const float 
         uint32_t count = MIN(layout->region.height - y, BLOCK_SIDE);
         if (!frame_read_rows(&self.base, y, count, rows))
             blame_raw_file(&self);
-        for (size_t i = 0; i < (size_t)count * layout->region.width; i++, colours += 4)
-            memcpy(rows + i * layout->channels, colours, 4 * sizeof(float));
+        for (size_t i = 0; i < (size_t)count * layout->region.width; i++, colours += RGBA_CHANNELS)
+            memcpy(rows + i * layout->channels, colours, DENOISED_PIXEL_SIZE);
         frame_writer_add_rows(writer, rows, count);
     }
     free(rows);

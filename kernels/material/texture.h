@@ -23,13 +23,9 @@ INLINE TexelPair texel_pair(float u, uint32_t size, uint32_t wrap, bool nearest)
         u -= fast_floor(u);
     float position = saturate(u) * (float)size - 0.5f, below = fast_floor(position);
     int first = (int)below, last = (int)size - 1;
-    TexelPair pair = {first >= 0            ? first
-                      : wrap == WRAP_REPEAT ? last
-                                            : 0,
-                      first < last          ? first + 1
-                      : wrap == WRAP_REPEAT ? 0
-                                            : last,
-                      position - below};
+    int before_first = wrap == WRAP_REPEAT ? last : 0, after_last = wrap == WRAP_REPEAT ? 0 : last;
+    TexelPair pair = {(uint32_t)(first >= 0 ? first : before_first),
+                      (uint32_t)(first < last ? first + 1 : after_last), position - below};
     if (nearest)
         pair.weight = pair.weight < 0.5f ? 0.0f : 1.0f;
     return pair;

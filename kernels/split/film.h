@@ -48,12 +48,6 @@ INLINE void film_add(GLOBAL int64_t *sum, float value) {
         atomic_add_64(sum, round_to_int64(clampf(value, -FILM_MAX, FILM_MAX) * FILM_ONE));
 }
 
-INLINE void film_add3(GLOBAL int64_t *sums, float3 value) {
-    film_add(sums, value.x);
-    film_add(sums + 1, value.y);
-    film_add(sums + 2, value.z);
-}
-
 INLINE void film_add_channel(const FilmData *data, GLOBAL int64_t *sums, uint32_t channel, float light) {
     for (uint32_t tier = 0; tier < FILM_BRIGHT_TIERS && fabs(light) > FILM_MAX; tier++) {
         light *= 1.0f / FILM_TIER_STEP;
@@ -77,18 +71,38 @@ INLINE float film_light(const FilmData *data, GLOBAL const int64_t *sums, uint32
     return clampf(bright + (float)sums[channel] * scale, 0.0f, FLT_MAX);
 }
 
-/* What a camera ray met first. Depth comes from sample 0 alone, and its sum holds a float's bits. */
-INLINE void film_add_features(const KernelGlobals *kg, const Path *path, float3 albedo, float3 normal,
-                              float3 position) {
-    const FilmData *data = &kg->launch->film;
-    GLOBAL int64_t *sums = film_sums_at(kg, path->address);
-    if (data->albedo)
-        film_add3(sums + data->albedo, albedo);
-    if (data->normal)
-        film_add3(sums + data->normal, normal);
-    if (data->depth && path->sequence.sample == 0)
-        sums[data->depth] =
-            float_as_uint(dot3(position - VECTOR(kg->scene->lens.position), VECTOR(kg->scene->lens.forward)));
+INLINE void film_write_components(GLOBAL int64_t *sums, uint32_t components, AovCombination combination,
+                                  float3 value) {
+    UNROLL for (uint32_t i = 0; i < components; i++) {
+        float component = i == 0 ? value.x : i == 1 ? value.y : value.z;
+        if (combination == COMBINE_MEAN)
+            film_add(sums + i, component);
+        else
+            sums[i] = float_as_uint(component);
+    }
+}
+
+#define WRITE_IF_CHOSEN(id, name, components, combination, precision, exr_names)          \
+    if (aov == AOV_##id && ((combination) == COMBINE_MEAN || path->sequence.sample == 0)) \
+        film_write_components(sums, components, combination, value);
+
+/* Gives a path's value to an AOV, if the film has it. The AOV takes as many components as its row says. Where
+ * it keeps only the first sample, its sums hold the bits of floats. `aov` must be a constant, so that the
+ * table folds away. */
+INLINE void film_write(const KernelGlobals *kg, const Path *path, Aov aov, float3 value) {
+    uint32_t first = kg->launch->film.aovs[aov];
+    if (!first)
+        return;
+    GLOBAL int64_t *sums = film_sums_at(kg, path->address) + first;
+    AOV_TABLE(WRITE_IF_CHOSEN)
+}
+
+#define OR_IS_UNBLENDED(id, name, components, combination, precision, exr_names) \
+    || ((combination) == COMBINE_FIRST_SAMPLE && data->aovs[AOV_##id] &&         \
+        channel - data->aovs[AOV_##id] < (components))
+
+INLINE bool film_channel_holds_bits(const FilmData *data, uint32_t channel) {
+    return false AOV_TABLE(OR_IS_UNBLENDED);
 }
 
 /* A sample of the ground's shadow stands for a share of the light there, which is 1 on average. The first
@@ -98,8 +112,9 @@ INLINE void film_add_shadow_share(const KernelGlobals *kg, const Path *path, flo
         film_add(film_sums_at(kg, path->address) + kg->launch->film.shadow + 1, share - 1.0f);
 }
 
-/* The shadow is the blocked shares over all that were drawn. That leaves no noise where it is full, for a
- * bias that falls as one over the samples. */
+/* The ground's shadow is the sum of the blocked shares over the sum of all shares. That ratio has no noise in
+ * a full shadow, at the price of a bias that falls as one over the samples. A transparency within rounding of
+ * 1 is 1. */
 INLINE float film_alpha(const FilmData *data, GLOBAL const int64_t *sums, float scale) {
     float clear = (float)sums[3] * scale;
     if (data->shadow && sums[data->shadow] > 0)
@@ -126,7 +141,7 @@ INLINE void film_resolve(const KernelGlobals *kg, uint32_t film, uint32_t pixel,
             mean = film_light(data, sums, channel, scale);
         else if (channel == 3)
             mean = film_alpha(data, sums, scale);
-        else if (channel == data->depth)
+        else if (film_channel_holds_bits(data, channel))
             mean = uint_as_float((uint32_t)sums[channel]);
         means[pixel * data->channels + channel] = inside ? mean : 0.0f;
     }

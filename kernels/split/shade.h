@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/material/layers.h"
+#include "kernels/split/aovs.h"
 #include "kernels/split/direct_light.h"
 #include "kernels/split/flow.h"
 
@@ -70,8 +71,8 @@ INLINE bool meet_surface(const KernelGlobals *kg, Path *path, Hit hit, Vertex *v
     if (path_is_spent(kg, path) && !(vertex->point.surface & SURFACE_PANE))
         return false;
     bsdf_make(kg, vertex, -path->direction, colour, hit.shade_class, bsdf);
-    if (HAS(EXTRAS) && kg->launch->film.channels > 4 && path_is_unscattered(path))
-        film_add_features(kg, path, colour, bsdf->normal, vertex->position);
+    if (HAS(EXTRAS) && kg->launch->film.channels > RGBA_CHANNELS && path_is_unscattered(path))
+        aovs_write_first_hit(kg, path, vertex, bsdf, colour);
     return true;
 }
 

@@ -48,7 +48,7 @@ static void save(const FloatImage *image, const char *path) {
 
 static json_t *stage_seconds(const RendererCounters *counters) {
     json_t *stages = json_object();
-    for (const StageProfile *stage = counters->stages; stage < counters->stages + RENDER_STAGE_COUNT; stage++)
+    for (const StageProfile *stage = counters->stages; stage < counters->stages + STAGE_COUNT; stage++)
         if (stage->seconds > 0)
             json_object_set_new(stages, stage->name, json_real(stage->seconds));
     return stages;

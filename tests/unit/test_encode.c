@@ -27,7 +27,8 @@ static EncodedImage encode_flat(Encoding encoding, float alpha, const char *tag)
         pixels[i][1] = pixels[i][3] = alpha;
         pixels[i][4] = 9;
     }
-    Picture picture = {{WIDTH, HEIGHT, CHANNELS, pixels[0]}, .depth = 4, .tag = tag};
+    ExtraChannel depth = {"depth.Z", 4, true};
+    Picture picture = {{WIDTH, HEIGHT, CHANNELS, pixels[0]}, &depth, 1, .tag = tag};
     encoding.look.tone_map = TONE_MAP_SRGB;
     EncodedImage encoded;
     Error error;

@@ -29,7 +29,7 @@ static bool close_runner(void *runner, double deadline) {
 static bool accept_lease(void *runner, RunnerLease *lease, const Frame *frame) {
     (void)runner, (void)frame;
     FilmLayout layout = film_layout(&lease->settings);
-    return layout.albedo && layout.normal;
+    return layout.aovs[AOV_ALBEDO] && layout.aovs[AOV_NORMAL];
 }
 
 static StartResult start_lease(void *runner, RunnerLease *lease, Error *error) {

@@ -7,8 +7,6 @@
 /* Each smaller pool that is tried is this far below the last, which leaves room for a scene beside it. */
 enum { SHRINK_DIVISOR = 4 };
 
-_Static_assert((int)STAGE_COUNT == (int)RENDER_STAGE_COUNT, "the profile has a row for each stage");
-
 static size_t state_bytes(const Pool *pool, uint32_t partition_size) {
     return (size_t)pool->size.partitions * partition_size * STATE_BYTES;
 }

@@ -40,7 +40,7 @@ typedef struct Pool {
     PoolSize size;         /* its `max_paths` are those that the state buffer holds */
     uint32_t wanted_paths; /* that it would hold if no other program took the memory */
     uint64_t peak_paths;   /* the highest limit so far, over all partitions */
-    StageProfile stages[RENDER_STAGE_COUNT];
+    StageProfile stages[STAGE_COUNT];
     ARRAY(Kernel *) warm; /* those that have been launched */
 
     Batch batches[MAX_BATCHES_AHEAD];

@@ -206,10 +206,8 @@ static FilmData film_data(const RenderFrame *frame) {
                      layout->block_y,
                      layout->columns,
                      layout->channels,
-                     layout->albedo,
-                     layout->normal,
-                     layout->depth,
                      .sums = layout->channels};
+    memcpy(film.aovs, layout->aovs, sizeof film.aovs);
     film.noise = frame->noise_threshold > 0 ? film.sums++ : 0;
     film.shadow = frame->scene.has_ground && frame->scene.transparent ? film.sums : 0;
     film.sums += film.shadow ? 2 : 0;

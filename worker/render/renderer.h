@@ -35,12 +35,12 @@ typedef enum RenderStep {
 /* Totals since the renderer was made. */
 typedef struct RendererCounters {
     double compile_seconds;
-    uint64_t pool_size;                      /* the most paths that it has let be in flight */
-    uint64_t refilled_chunks;                /* began while the chunk before still had paths in the pool */
-    uint64_t overlapped_reads;               /* films read back while the other film was filling */
-    uint64_t film_bytes_copied;              /* 0 on a device that shares the host's memory */
-    uint64_t scene_bytes_uploaded;           /* likewise */
-    StageProfile stages[RENDER_STAGE_COUNT]; /* with `profile` only */
+    uint64_t pool_size;               /* the most paths that it has let be in flight */
+    uint64_t refilled_chunks;         /* began while the chunk before still had paths in the pool */
+    uint64_t overlapped_reads;        /* films read back while the other film was filling */
+    uint64_t film_bytes_copied;       /* 0 on a device that shares the host's memory */
+    uint64_t scene_bytes_uploaded;    /* likewise */
+    StageProfile stages[STAGE_COUNT]; /* with `profile` only */
 } RendererCounters;
 
 /* Names the pixels that this build renders: only workers that agree on it may share a job. */

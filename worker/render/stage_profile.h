@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { RENDER_STAGE_COUNT = 6 };
+#include "kernels/stages.h"
 
 typedef struct StageProfile {
     const char *name;

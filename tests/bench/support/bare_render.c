@@ -16,7 +16,7 @@ static void add_chunk(FloatImage *image, const FilmLayout *layout, ChunkRange ra
              channel++)
             image->pixels[((size_t)y * image->width + x) * image->channels + channel] +=
                 pixels[(size_t)i * image->channels + channel] *
-                (channel && channel == layout->depth ? 1 : weight);
+                (film_combination(layout, channel) == COMBINE_MEAN ? weight : 1);
     }
 }
 
