@@ -46,9 +46,8 @@ LIBRARY, CHILD_PROCESS = "client/", "client/import/conversion.c"
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
-# Folders in which no module may be part of a circle. More can be named on the command line.
-WITHOUT_CIRCLES = ("cli/", "client/deliver/", "client/farm/", "client/options", "client/plan/",
-                   "common/base/", "common/job/", "common/net/", "coordinator/", "kernels/")
+# Folders that still have circles. Those are reported only if the folder is named on the command line.
+WITH_CIRCLES = ("common/image/", "worker/render/")
 
 COMMENT_OR_LITERAL = re.compile(r'''/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''', re.DOTALL)
 # Of a function or a variable with external linkage. The formatter begins each one in the first column.
@@ -126,7 +125,7 @@ def dependencies(paths: list[Path]) -> Graph:
     return graph
 
 
-def circles(graph: Graph, folders: tuple[str, ...]) -> Iterator[str]:
+def circles(graph: Graph, exempt: tuple[str, ...]) -> Iterator[str]:
     """Breaks each circle once it has named it, and goes on until none is left."""
     while True:
         try:
@@ -135,7 +134,7 @@ def circles(graph: Graph, folders: tuple[str, ...]) -> Iterator[str]:
         except graphlib.CycleError as error:
             circle = error.args[1][::-1]
         steps = [f"{used} (through {graph[user][used]})" for user, used in zip(circle, circle[1:])]
-        if any(module.startswith(folders) for module in circle):
+        if not all(module.startswith(exempt) for module in circle):
             yield f"a circle: {circle[0]} uses " + ", which uses ".join(steps)
         del graph[circle[0]][circle[1]]
 
@@ -144,7 +143,8 @@ def main() -> None:
     paths = {path for folder in MAY_INCLUDE for path in Path(folder).rglob("*")
              if path.suffix in (".c", ".cpp", ".h", ".cl")}
     found = [fault for path in sorted(paths) for fault in (*faults(path), *process_faults(path))]
-    found += circles(dependencies(sorted(paths)), (*WITHOUT_CIRCLES, *sys.argv[1:]))
+    exempt = tuple(folder for folder in WITH_CIRCLES if not folder.startswith(tuple(sys.argv[1:])))
+    found += circles(dependencies(sorted(paths)), exempt)
     sys.exit("\n".join(found) or None)
 
 
