@@ -8,6 +8,7 @@
 
 #include "client/cancel.h"
 #include "client/plan/metering.h"
+#include "client/plan/snapshots.h"
 #include "common/base/cancel_point.h"
 #include "common/base/log.h"
 #include "common/base/parallel.h"
@@ -65,6 +66,19 @@ static bool add_assets(SheafPlan *plan, const Source *source, Error *error) {
     return true;
 }
 
+/* Puts in the job's list what the frames of a scene's first series need, which its other series share. */
+static void list_assets(SheafPlan *plan, const Bundle *bundle, const Series *series) {
+    Hashes *list = &plan->job->assets;
+    if (!hash_equal(&series->world, &(Hash){0}))
+        plan_assets_list(plan->assets, &series->world, list);
+    for (uint32_t i = 0; i < (series->snapshots ? series->frames.count : 1); i++) {
+        const Snapshot *snapshot = snapshots_find(bundle, frame_list_number(&series->frames, i));
+        plan_assets_list(plan->assets, &snapshot->root, list);
+        for (size_t j = 0; j < snapshot->assets.count; j++)
+            plan_assets_list(plan->assets, &snapshot->assets.items[j], list);
+    }
+}
+
 static void list_outside_files(Batch *batch, const char *path, const SceneFiles *files) {
     for (size_t i = 0; i < scene_files_count(files); i++) {
         const SceneFile *file = scene_files_at(files, i);
@@ -79,16 +93,13 @@ static void list_outside_files(Batch *batch, const char *path, const SceneFiles 
 static bool add_scene(Batch *batch, const char *path, const Source *source, Error *error) {
     SheafPlan *plan = batch->plan;
     const Bundle *bundle = source->bundle;
-    if (bundle->snapshots.count > 1)
-        return error_set(error, ERROR_INPUT,
-                         "%s: it has a scene for each of %zu frames, and a job takes only one", path,
-                         bundle->snapshots.count);
-    Series common = {bundle->snapshots.items[0].root, .name = scene_name(path), .folder = folder_name(path)};
+    Series common = {.name = scene_name(path), .folder = folder_name(path)};
     Bytes world =
         source->defaults && !batch->request->options->environment ? source->defaults->world : (Bytes){0};
     if (world.size)
         common.world = hash_of(world.data, world.size);
     double light_scale = metering_add(&batch->metering, batch->request, source);
+    size_t first_series = plan->job->series.count;
     if (!shots_add(plan->job, batch->request, source, common, light_scale, &batch->frame_count, error)) {
         batch->failed = batch->frame_count > JOB_MAX_FRAMES;
         return error_prefix(error, "%s", path);
@@ -98,6 +109,7 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
         batch->failed = true;
         return false;
     }
+    list_assets(plan, bundle, &plan->job->series.items[first_series]);
     list_outside_files(batch, path, source->files);
     for (size_t i = 0; i < bundle->summary->warnings.count; i++)
         log_warning("%s: %s", path, bundle->summary->warnings.items[i]);

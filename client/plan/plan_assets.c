@@ -12,6 +12,7 @@
 typedef struct Location {
     Hash hash;
     uint64_t offset, size;
+    bool listed;
     char path[]; /* empty for the temporary file */
 } Location;
 
@@ -49,8 +50,8 @@ void plan_assets_free(PlanAssets *assets) {
     free(assets);
 }
 
-static const Location *find(const PlanAssets *assets, const Hash *hash) {
-    const Location **found = tfind(hash, &assets->locations, hash_compare);
+static Location *find(const PlanAssets *assets, const Hash *hash) {
+    Location **found = tfind(hash, &assets->locations, hash_compare);
     return found ? *found : NULL;
 }
 
@@ -59,7 +60,7 @@ void plan_assets_add_range(PlanAssets *assets, const Hash *hash, const char *pat
     if (find(assets, hash))
         return;
     Location *location = memory_new(1, sizeof(Location) + strlen(path) + 1);
-    *location = (Location){*hash, offset, size};
+    *location = (Location){*hash, offset, size, .listed = false};
     memcpy(location->path, path, strlen(path) + 1);
     if (!tsearch(location, &assets->locations, hash_compare))
         abort();
@@ -76,13 +77,11 @@ bool plan_assets_add_bytes(PlanAssets *assets, const Hash *hash, Bytes bytes, Er
     return true;
 }
 
-static void list_hash(const void *node, VISIT visit, void *hashes) {
-    if (visit == postorder || visit == leaf) /* which is search.h's name for in order */
-        ARRAY_PUSH((Hashes *)hashes, (*(const Location *const *)node)->hash);
-}
-
-void plan_assets_list(const PlanAssets *assets, Hashes *hashes) {
-    twalk_r(assets->locations, list_hash, hashes);
+void plan_assets_list(PlanAssets *assets, const Hash *hash, Hashes *list) {
+    Location *location = find(assets, hash);
+    if (!location->listed)
+        ARRAY_PUSH(list, *hash);
+    location->listed = true;
 }
 
 static bool read_made(const PlanAssets *assets, const Location *location, Bytes *bytes, Error *error) {

@@ -16,8 +16,8 @@ void plan_assets_add_range(PlanAssets *assets, const Hash *hash, const char *pat
                            size_t size);
 bool plan_assets_add_bytes(PlanAssets *assets, const Hash *hash, Bytes bytes, Error *error);
 
-/* Adds every hash, in order. */
-void plan_assets_list(const PlanAssets *assets, Hashes *hashes);
+/* Appends an asset that has been added to the job's list, unless an earlier call has done so. */
+void plan_assets_list(PlanAssets *assets, const Hash *hash, Hashes *list);
 
 /* The bytes stay valid until the next call. They have that hash: a file that has been saved over is an error
  * of kind ERROR_INPUT, which names it. */

@@ -20,6 +20,7 @@ static bool read_environment_map(SheafPlan *plan, const char *path, Error *error
         settings->environment = ENVIRONMENT_MAP;
         settings->environment_map = hash_of(file.data, file.size);
         plan_assets_add_range(plan->assets, &settings->environment_map, path, 0, file.size);
+        plan_assets_list(plan->assets, &settings->environment_map, &plan->job->assets);
         ARRAY_PUSH(&plan->job->inputs, input_fingerprint(file));
     }
     input_free(file);
@@ -98,7 +99,6 @@ static bool add_scenes(SheafPlan *plan, const SheafCancel *cancel, Error *error)
                  batch_add(plan, &request, &paths, error) && job_seal(plan->job, error);
     if (valid) {
         check_elevation_is_used(&request, plan->job);
-        plan_assets_list(plan->assets, &plan->job->assets);
         sort_inputs(&plan->job->inputs);
         name_job(plan->job, paths.count);
         plan->scene_count = paths.count;

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "client/plan/snapshots.h"
+
 /* One of several cameras or variants is known by its name, unless it has none or an earlier one has the same.
  * Its index then stands in, with as many leading zeros as keep that from being another's name. */
 static View camera_view(const SceneSummary *summary, uint32_t index) {
@@ -87,6 +89,10 @@ static bool choose_frames(const PlanOptions *options, const Source *source, doub
     int32_t first = 0, last = 0;
     if (settings->turntable) {
         last = (int32_t)settings->turntable - 1;
+    } else if (source->bundle->snapshots.count > 1) {
+        if (all)
+            return snapshots_list_frames(source->bundle, frames, error);
+        first = last = source->bundle->snapshots.items[0].frame;
     } else if (own && fps == own->fps && !settings->animation[0]) {
         first = all ? own->first_frame : own->frame;
         last = all ? own->last_frame : own->frame;
@@ -221,8 +227,10 @@ bool shots_add(Job *job, const ShotRequest *request, const Source *source, Serie
         choose_views(request, summary, &views, error) &&
         choose_variants(&options->variants, summary, &variants, error) &&
         choose_frames(options, source, common.fps, &common.frames, error) &&
+        snapshots_check_frames(source->bundle, &common.frames, error) &&
         count_frames(frame_count, (double)views.count * (double)variants.count * common.frames.count, error);
     if (valid) {
+        snapshots_add(job, source->bundle, &common);
         common.first_variant = add_variants(job, &variants);
         common.variant_count = variants.count;
         Sampling sampling = choose_sampling(request, own);

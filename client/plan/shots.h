@@ -12,8 +12,8 @@ typedef struct ShotRequest {
     Views poses; /* those of --eye and --views, which every scene shares */
 } ShotRequest;
 
-/* Adds the scene's series to the job, or leaves the job as it was. `common` holds their scene, name and
- * world. Fails where the scene lacks what the options name, or where it takes `frame_count`, the job's so
+/* Adds the scene's series to the job, or leaves the job as it was. `common` holds their name, folder
+ * and world. Fails where the scene lacks what the options name, or where it takes `frame_count`, the job's so
  * far, past the limit. */
 bool shots_add(Job *job, const ShotRequest *request, const Source *source, Series common, double light_scale,
                uint64_t *frame_count, Error *error);

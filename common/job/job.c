@@ -28,6 +28,7 @@ void job_free(Job *job) {
     free(job->views.items);
     free(job->own_settings.items);
     free(job->variants.items);
+    free(job->snapshots.items);
     free(job->assets.items);
     free(job->inputs.items);
     free(job->left_out.items);
@@ -85,6 +86,8 @@ static bool seal_series(Job *job, Series *series, Error *error) {
         !is_run_of(series->first_variant, series->variant_count, job->variants.count) ||
         !series->frames.count)
         return error_set(error, ERROR_INPUT, "a series lacks its views, variants or frames");
+    if (series->snapshots && !is_run_of(series->snapshots - 1, series->frames.count, job->snapshots.count))
+        return error_set(error, ERROR_INPUT, "a series lacks its snapshots");
     if (!view_transforms_have(&job->view_transforms, series->view_transform))
         return error_set(error, ERROR_INPUT, "a series lacks its view transform");
     if (series->own_settings > job->own_settings.count)
@@ -132,11 +135,13 @@ const Series *job_series(const Job *job, uint32_t index) {
 Frame job_frame(const Job *job, uint32_t index) {
     const Series *series = job_series(job, index);
     uint32_t place = index - series->first_frame, shot = place / series->frames.count;
+    uint32_t moment = place % series->frames.count;
     Frame frame = {
         .settings = series_settings(job, series),
-        .shot = {.scene = series->scene,
+        .shot = {.scene =
+                     series->snapshots ? job->snapshots.items[series->snapshots - 1 + moment] : series->scene,
                  .view = job->views.items[series->first_view + shot % series->view_count]},
-        .number = frame_list_number(&series->frames, place % series->frames.count),
+        .number = frame_list_number(&series->frames, moment),
     };
     memcpy(frame.shot.variant, &job->variants.items[series->first_variant + shot / series->view_count],
            NAME_SIZE);

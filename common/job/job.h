@@ -3,6 +3,7 @@
  * Frames are computed, never listed. A job is a list of series; a series is one scene from each of some
  * views, in each of some variants, at each of some frame numbers. Frame indices count from 0 through the
  * series in order, the number changing fastest and the variant, which costs a worker most to change, slowest.
+ * A scene is one root for all frame numbers, or a snapshot for each (docs/scene-format.md).
  * The frames of a series share a size, a rate, a world, a Sampling and a light scale, which may differ from
  * those of the next; every other setting, the sample count included, holds for the whole job.
  *
@@ -30,7 +31,7 @@ typedef ARRAY(Name) Names;
 typedef ARRAY(View) Views;
 
 typedef struct Series {
-    Hash scene; /* of its manifest */
+    Hash scene; /* its root; of snapshots the first, which stands for them all in scheduling */
     Name name;  /* of the scene, for people and for file names */
     uint32_t width, height;
     double fps;
@@ -41,7 +42,8 @@ typedef struct Series {
     uint32_t first_view, view_count;       /* among the job's views, which series may share */
     uint32_t first_variant, variant_count; /* likewise; both counts are at least 1 */
     FrameList frames;
-    Name folder;                       /* the one that the scene's file lay in, for file names */
+    uint32_t snapshots; /* 0, or one more than the place in the job's list of a root for each of `frames` */
+    Name folder;        /* the one that the scene's file lay in, for file names */
     uint32_t first_frame, frame_count; /* indices in the job; job_seal sets them */
 } Series;
 
@@ -56,7 +58,8 @@ typedef struct Job {
     ARRAY(Series) series;
     Views views;
     Names variants;       /* an empty one is the default materials */
-    Hashes assets;        /* every file that a frame needs: manifests, what they name, the environment map */
+    Hashes snapshots;     /* roots, which series may share */
+    Hashes assets;        /* every file that a frame needs: roots, what they name, the environment map */
     Hashes inputs;        /* sorted fingerprints of the user's files that no output may replace */
     Names left_out;       /* a line for each scene that the client could not read: the job ends as failed */
     uint32_t frame_count; /* job_seal sets it */

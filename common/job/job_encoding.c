@@ -51,6 +51,7 @@ static const Field SERIES_TABLE[] = {
     {"grade", .type = &VALUE_COUNT, offsetof(Series, view_transform.grade), .most = UINT32_MAX},
     {"view-table", .type = &VALUE_COUNT, offsetof(Series, view_transform.table), .most = UINT32_MAX},
     {"own-settings", .type = &VALUE_COUNT, offsetof(Series, own_settings), .most = UINT32_MAX},
+    {"snapshots", .type = &VALUE_COUNT, offsetof(Series, snapshots), .most = UINT32_MAX},
     {"first-view", .type = &VALUE_COUNT, offsetof(Series, first_view), .most = UINT32_MAX},
     {"view-count", .type = &VALUE_COUNT, offsetof(Series, view_count), .most = JOB_MAX_FRAMES},
     {"first-variant", .type = &VALUE_COUNT, offsetof(Series, first_variant), .most = UINT32_MAX},
@@ -120,7 +121,7 @@ static void pack_view_transforms(msgpack_packer *packer, const ViewTransforms *t
 uint8_t *job_encode(const Job *job, size_t *size) {
     msgpack_sbuffer buffer = {0};
     msgpack_packer packer = {&buffer, append};
-    pack_record(&packer, JOB_TABLE, job, 11);
+    pack_record(&packer, JOB_TABLE, job, 12);
     pack_member(&packer, "settings", SETTINGS_TABLE, &job->settings);
     pack_member(&packer, "look", LOOK_TABLE, &job->look);
     pack_view_transforms(&packer, &job->view_transforms);
@@ -136,6 +137,7 @@ uint8_t *job_encode(const Job *job, size_t *size) {
     pack_list_start(&packer, "series", job->series.count);
     for (size_t i = 0; i < job->series.count; i++)
         pack_series(&packer, &job->series.items[i]);
+    pack_hashes(&packer, "snapshots", &job->snapshots);
     pack_hashes(&packer, "assets", &job->assets);
     pack_hashes(&packer, "inputs", &job->inputs);
     *size = buffer.size;
@@ -260,6 +262,7 @@ static bool unpack_job(const msgpack_object *map, Job *job, Error *error) {
             unpack_list(map, "own-settings", unpack_own_settings, job, error)) &&
            unpack_list(map, "views", unpack_view, job, error) &&
            unpack_list(map, "series", unpack_series, job, error) &&
+           unpack_hashes(map, "snapshots", false, &job->snapshots, error) &&
            unpack_hashes(map, "assets", true, &job->assets, error) &&
            unpack_hashes(map, "inputs", false, &job->inputs, error) && job_seal(job, error);
 }

@@ -1,0 +1,67 @@
+"""Animations with a root for each frame: they render as one scene, and only what changed is sent."""
+
+import json
+
+import numpy as np
+
+from support.farm import assert_same_pixels, read_image
+from support.scene_format import nodes, read_index
+
+TINY = ("--size", "16x16", "--samples", "1")
+CORNERS = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, -1, 0), (1, 1, 0), (-1, 1, 0)])
+CARD = nodes.Mesh(parts=[nodes.Part(positions=CORNERS / 2, material=0)])
+
+# It lies behind the camera, and is large enough for its positions to be an asset.
+BALLAST = nodes.Mesh(parts=[nodes.Part(positions=np.random.default_rng(1).random((24000, 3)) + (0, 0, 9))])
+
+
+def sliding_card(x, ballast=False):
+    return nodes.Scene(
+        meshes=[CARD] + [BALLAST] * ballast,
+        materials=[nodes.Material(base_colour=(1, 0, 0, 1), unlit=True)],
+        objects=[nodes.Object(translation=(0, 0, 4))] + [nodes.Object(mesh=1)] * ballast +
+                [nodes.Object(mesh=0, translation=(x, 0, 0), moves=True)],
+        cameras=[nodes.Camera(name="Front", object=0, half_height=0.5)])
+
+
+def save_slide(path, places, **options):
+    with nodes.SceneFile(path) as file:
+        for number, x in places.items():
+            file.add(sliding_card(x, **options), number)
+    return path
+
+
+def stored_assets(farm):
+    return {bytes.fromhex(path.name): path.stat().st_size for path in (farm.directory / "assets").iterdir()}
+
+
+def test_each_frame_is_rendered_from_its_own_root(sheaf, tmp_path):
+    slide = save_slide(tmp_path / "slide.sheaf", {3: -1, 4: 0, 9: 1})
+    sheaf.run("render", slide, *TINY, "--frames", "all", "--metadata", "-o", tmp_path / "{scene}_##.exr")
+
+    frames = sorted(tmp_path.glob("*.exr"))
+    assert [path.name for path in frames] == ["slide_03.exr", "slide_04.exr", "slide_09.exr"]
+    for path, column in zip(frames, (4, 8, 12)):
+        red = read_image(path)[7, :, 1] < 0.01
+        assert red[column - 1:column + 1].all() and red.sum() <= 5
+    assert json.loads((tmp_path / "slide_09.json").read_text())["frame"] == 9
+    assert_same_pixels(sheaf.render(slide, *TINY), read_image(frames[0]))
+
+
+def test_a_frame_that_the_file_lacks_is_refused(sheaf, tmp_path):
+    slide = save_slide(tmp_path / "slide.sheaf", {3: -1, 4: 0, 9: 1})
+    said = sheaf.run("render", slide, "--frames", "3-5", "-o", "#.png", status=2).stderr
+    assert "slide.sheaf: it has no frame 5: its 3 frames lie from 3 to 9" in said
+
+
+def test_a_frame_in_which_one_object_moved_sends_only_its_root(farm, tmp_path):
+    slide = save_slide(tmp_path / "slide.sheaf", {1: -1, 2: 0, 3: 1}, ballast=True)
+    _, roots = read_index(slide)
+    farm.start_coordinator()
+    farm.submit(slide, *TINY, "--frames", "1")
+    first = stored_assets(farm)
+    farm.submit(slide, *TINY, "--frames", "1-2")
+    both = stored_assets(farm)
+
+    assert both.keys() - first.keys() == {roots[2]}
+    assert both[roots[2]] < 1000 < 250_000 < sum(first.values())
