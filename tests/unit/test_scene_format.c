@@ -19,7 +19,7 @@ static void a_changed_root_is_refused_or_sound(void **state) {
     Bytes seed = join_imported("tests/fuzz/seed.gltf");
     assert_true(check_root(seed.data, seed.size));
     unsigned loaded = 0;
-    for (unsigned random = 1, round = 0; round < ROUNDS; round++) {
+    for (unsigned random = 1, round = 0; round < ROUNDS && seed.size; round++) {
         uint8_t *changed = memory_copy(seed.data, seed.size);
         for (unsigned changes = 1 + round % 2; changes--;)
             changed[rand_r(&random) % seed.size] = VALUES[rand_r(&random) % COUNT_OF(VALUES)];

@@ -41,7 +41,7 @@ static bool read_primitive(Reader *reader, const json_t *json, PartNode *part, G
         return false;
     if (part->material != NO_INDEX)
         reader->worn[part->material] = true;
-    for (size_t i = 0; i < part->variant_materials.count; i++)
+    for (size_t i = 0; variants && i < reader->variant_count; i++)
         reader->worn[variants[i]] = true;
     mesh->skinned |= part->influences.count > 0;
     mesh->target_count = MAX(mesh->target_count, part->targets.count);

@@ -46,7 +46,8 @@ typedef struct NodeAsset {
 #define INDICES(Type, name, ...) NodeArray name;
 #define VALUES(Type, name, ...) NodeArray name;
 #define ASSET(Type, name, use) NodeAsset name;
-#define LIST(Type, name, use, Child, max) ARRAY(struct Child##Node) name;
+#define LIST(Type, name, use, Child, max) \
+    ARRAY(struct Child##Node) name; /* NOLINT(bugprone-macro-parentheses) */
 #include "common/scene/format/table.h"
 
 typedef enum NodeFieldKind {
