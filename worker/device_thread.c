@@ -148,13 +148,15 @@ static bool knows_job(const DeviceThread *self, uint64_t job) {
     return false;
 }
 
-/* The renderer gets enough to refill its pool once the oldest chunk is spent. A new job may need a compile,
- * so it waits for the chunks before it rather than hold them up. */
+/* The renderer gets the chunk that follows the oldest, and beyond that enough to refill its pool, so a frame
+ * is learnt a whole chunk before its turn. A new job may need a compile, so it waits for the chunks before it
+ * rather than hold them up. */
 static bool wants_next_chunk(const DeviceThread *self) {
     if (!self->waiting || !self->pushed)
         return self->waiting;
+    const Order *second = self->pushed->next;
     uint64_t spare_paths = 0;
-    for (const Order *order = self->pushed->next; order; order = order->next)
+    for (const Order *order = second ? second->next : NULL; order; order = order->next)
         spare_paths +=
             (uint64_t)order->chunk.range.block_count * BLOCK_PIXELS * order->chunk.range.sample_count;
     return spare_paths <= self->status.counters.pool_size && knows_job(self, self->waiting->chunk.job);
@@ -163,6 +165,15 @@ static bool wants_next_chunk(const DeviceThread *self) {
 static uint32_t programs_made(void) {
     CacheCounters counters = program_cache_counters();
     return counters.compiled + counters.from_disk;
+}
+
+/* Publishes the end of a call that may have compiled, and charges that to a chunk. Finding kernels that are
+ * ready is no compile. */
+static void end_preparing(DeviceThread *self, Order *order, uint32_t programs_before) {
+    publish(self, PHASE_RENDERING);
+    if (programs_made() != programs_before)
+        order->compile_seconds += self->status.counters.compile_seconds - self->compile_seconds_told;
+    self->compile_seconds_told = self->status.counters.compile_seconds;
 }
 
 static void push_next_chunk(DeviceThread *self) {
@@ -176,10 +187,7 @@ static void push_next_chunk(DeviceThread *self) {
         fail_first(self, &self->waiting, &error);
         return;
     }
-    publish(self, PHASE_RENDERING);
-    if (programs_made() != programs_before) /* finding kernels that are ready is no compile */
-        order->compile_seconds = self->status.counters.compile_seconds - self->compile_seconds_told;
-    self->compile_seconds_told = self->status.counters.compile_seconds;
+    end_preparing(self, order, programs_before);
     order->compile_seconds += self->check_seconds;
     self->check_seconds = 0;
     if (!knows_job(self, chunk->job))
@@ -211,8 +219,12 @@ static void step(DeviceThread *self) {
     ChunkResult result;
     Error error;
     restart_suspect(self->pushed->chunk.job, self->pushed->chunk.frame_index);
-    publish(self, PHASE_RENDERING);
+    bool may_compile = renderer_may_compile(self->renderer);
+    uint32_t programs_before = may_compile ? programs_made() : 0;
+    publish(self, may_compile ? PHASE_PREPARING : PHASE_RENDERING);
     RenderStep progress = renderer_step(self->renderer, &result, &error);
+    if (may_compile)
+        end_preparing(self, self->pushed, programs_before);
     if (progress == RENDER_FINISHED)
         deliver(self, &result);
     if (progress != RENDER_FAILED)

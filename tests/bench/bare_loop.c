@@ -1,6 +1,7 @@
 /* The render loop with no farm round it, to measure the farm against. Beside what support/bare_scene.h reads:
  *
  *     bare_loop SCENE [--chunk BLOCKS] [--megakernel] [--profile] [--noise] [--output FILE.exr]
+ *                     [--learning-grid PATHS]
  *
  * It prints one line of JSON. --noise renders a second time with the next seed. */
 #include <jansson.h>
@@ -13,7 +14,7 @@
 #include "common/image/encode.h"
 #include "tests/bench/support/bare_render.h"
 #include "tests/bench/support/bare_scene.h"
-#include "worker/render/pool.h"
+#include "worker/render/learning_pass.h"
 
 typedef struct Options {
     char output[NAME_SIZE];
@@ -30,6 +31,12 @@ static const Field OPTIONS[] = {
      .offset = offsetof(Options, chunk),
      .least = 1,
      .most = CHUNK_MAX_BLOCKS},
+    {.name = "learning-grid",
+     .argument = "PATHS",
+     .type = &VALUE_COUNT,
+     .offset = offsetof(Options, renderer.learning_grid),
+     .least = 1,
+     .most = LEARNING_DEFAULT_GRID},
     {.name = "noise", .type = &VALUE_FLAG, .offset = offsetof(Options, noise)},
     {.name = "megakernel", .type = &VALUE_FLAG, .offset = offsetof(Options, renderer.megakernel)},
     {.name = "profile", .type = &VALUE_FLAG, .offset = offsetof(Options, renderer.profile)},
@@ -54,6 +61,28 @@ static json_t *stage_seconds(const RendererCounters *counters) {
     return stages;
 }
 
+/* What the device learnt. The hash covers the sky's patches and the portals, bit for bit. */
+static json_t *describe_guide(const RenderFrame *guided) {
+    const Sky *sky = &guided->scene.sky;
+    const Lights *lights = &guided->scene.lights;
+    json_t *portals = json_array();
+    for (uint32_t i = 0; i < sky->portal_count; i++) {
+        const Portal *portal = (const Portal *)pages_at(guided->pages, sky->portals) + i;
+        Vector centre = vector_from_to(VECTOR_FROM(guided->scene.lens.position), VECTOR_FROM(portal->centre));
+        json_array_append_new(portals,
+                              json_pack("{s[fff] s[ff]}", "from_camera", centre.x, centre.y, centre.z, "size",
+                                        2.0 * portal->half_width, 2.0 * portal->half_height));
+    }
+    Bytes page = guided->pages[PAGE_GUIDE] ? page_bytes(guided->pages[PAGE_GUIDE]) : (Bytes){0};
+    Hash parts[] = {hash_of(page.data, page.size), hash_of(sky, sizeof *sky),
+                    hash_of(lights, sizeof *lights)};
+    Hash whole = hash_of(parts, sizeof parts);
+    return json_pack("{sf sf sf sf sf so ss%}", "sun_share", lights->sun_share, "admitted_sun_share",
+                     lights->admitted_sun_share, "sky_share", lights->sky_share, "emitter_share",
+                     lights->emitter_share, "portal_share", sky->portal_share, "portals", portals, "hash",
+                     hash_text(&whole).text, (size_t)16);
+}
+
 static json_t *render(const BareScene *bare, Renderer *renderer, uint32_t chunk, BareFrame *result) {
     Error error;
     double start = clock_seconds();
@@ -61,15 +90,17 @@ static json_t *render(const BareScene *bare, Renderer *renderer, uint32_t chunk,
     double built = clock_seconds() - start;
     need(bare_render(renderer, frame, &bare->settings, chunk, result, &error), &error);
     bool many_pages = frame->features & FEATURE_MANY_PAGES;
+    json_t *guide = describe_guide(frame->guided);
     render_frame_release(frame);
     RendererCounters counters = renderer_counters(renderer);
     const FloatImage *image = &result->image;
     Hash pixels = hash_of(image->pixels, sizeof(float) * image->width * image->height * image->channels);
-    return json_pack("{sf sf sf sI sI sI so sb ss%}", "sampling_s", result->seconds, "build_s", built,
+    return json_pack("{sf sf sf sI sI sI so sb so sI ss%}", "sampling_s", result->seconds, "build_s", built,
                      "compile_s", counters.compile_seconds, "paths", (json_int_t)result->paths, "rays",
                      (json_int_t)result->rays, "shadow_rays", (json_int_t)counters.stages[STAGE_SHADOW].items,
-                     "stages", stage_seconds(&counters), "many_pages", many_pages, "pixels",
-                     hash_text(&pixels).text, (size_t)8);
+                     "stages", stage_seconds(&counters), "many_pages", many_pages, "guide", guide,
+                     "frames_learnt", (json_int_t)counters.frames_learnt, "pixels", hash_text(&pixels).text,
+                     (size_t)8);
 }
 
 int main(int count, char **arguments) {

@@ -1,3 +1,5 @@
+#include "worker/render/frame.h"
+
 #include <pthread.h>
 #include <string.h>
 
@@ -114,14 +116,12 @@ static void hold_pages(RenderFrame *frame, const Section *section) {
         frame->pages[i] = page_retain(section->pages[i]);
 }
 
-/* All but FEATURE_TRANSPARENCY, which the geometry knows. */
+/* The geometry adds FEATURE_TRANSPARENCY, and the guide those that depend on how the sky is sampled. */
 static uint32_t features_of(const RenderFrame *frame) {
     const SceneData *scene = &frame->scene;
     return (scene->object_count ? FEATURE_OBJECTS : 0) |
            (frame->pages[PAGES_USUAL] ? FEATURE_MANY_PAGES : 0) |
-           (scene->lights.sky_share > 0 ? FEATURE_SKY_LIGHT : 0) |
            (scene->lights.emitter_count ? FEATURE_EMITTERS : 0) |
-           (scene->sky.portal_count ? FEATURE_PORTALS : 0) |
            (scene->has_ground || frame->layout.channels > 4 ? FEATURE_EXTRAS : 0);
 }
 
@@ -135,6 +135,8 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     const Sampling *sampling = &settings->sampling;
     RenderFrame *frame = NEW(RenderFrame);
     frame->references = 1;
+    frame->width = settings->width;
+    frame->height = settings->height;
     frame->layout = film_layout(settings);
     frame->camera = camera_record_of(&pose->camera);
     frame->samples = settings->samples;
@@ -193,7 +195,7 @@ RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings
     RenderFrame *frame = built ? assemble(builder, settings, pose, environment) : NULL;
     pthread_mutex_unlock(&builder->lock);
     pose_free(pose);
-    if (!frame || !guide_frame(frame, settings, environment, error)) {
+    if (!frame || !guide_begin(frame, environment ? environment->patch_light : NULL, error)) {
         render_frame_release(frame);
         return NULL;
     }
@@ -208,11 +210,24 @@ RenderFrame *render_frame_retain(RenderFrame *frame) {
 }
 
 void render_frame_release(RenderFrame *frame) {
-    if (!frame || atomic_fetch_sub(&frame->references, 1) > 1)
-        return;
+    while (frame && atomic_fetch_sub(&frame->references, 1) == 1) {
+        RenderFrame *guided = frame->guided;
+        for (size_t i = 0; i < MAX_PAGES; i++)
+            page_release(frame->pages[i]);
+        free(frame);
+        frame = guided;
+    }
+}
+
+/* The members before `pages` tell of one copy alone, and other threads may be changing them. */
+RenderFrame *render_frame_copy(const RenderFrame *frame) {
+    RenderFrame *copy = NEW(RenderFrame);
+    size_t start = offsetof(RenderFrame, pages);
+    memcpy((char *)copy + start, (const char *)frame + start, sizeof *frame - start);
+    copy->references = 1;
     for (size_t i = 0; i < MAX_PAGES; i++)
-        page_release(frame->pages[i]);
-    free(frame);
+        page_retain(copy->pages[i]);
+    return copy;
 }
 
 CameraRecord render_frame_camera(const RenderFrame *frame) {

@@ -2,9 +2,8 @@
  * form.
  *
  * A builder keeps what its last frame can share with the next, so that only what moved is built and uploaded
- * again. Several threads may build with it: they take turns at that part, and then probe their views side by
- * side. A frame never changes and needs neither the builder nor the scene afterwards; any thread may hold a
- * reference. */
+ * again. Several threads may build with it, and take turns. What a frame shows never changes, and it needs
+ * neither the builder nor the scene afterwards; any thread may hold a reference. */
 #pragma once
 
 #include "common/job/settings.h"
@@ -14,7 +13,7 @@
 typedef struct FrameBuilder FrameBuilder;
 typedef struct RenderFrame RenderFrame;
 
-/* `scene` must outlive the builder. `largest_buffer` is the least among the devices that will render. */
+/* `scene` must outlive the builder. `largest_buffer` is the smallest among the devices that will render. */
 FrameBuilder *frame_builder_new(const Scene *scene, uint64_t largest_buffer);
 void frame_builder_free(FrameBuilder *builder);
 
@@ -24,6 +23,9 @@ RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings
 
 RenderFrame *render_frame_retain(RenderFrame *frame);
 void render_frame_release(RenderFrame *frame);
+
+/* A new frame that shares its pages. */
+RenderFrame *render_frame_copy(const RenderFrame *frame);
 
 CameraRecord render_frame_camera(const RenderFrame *frame);
 

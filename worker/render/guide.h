@@ -1,9 +1,14 @@
-/* Decides from a probe how a frame spends its shadow rays. A poor guide
- * costs noise, never accuracy: every light keeps a share, and scattered rays find all of the sky. */
+/* Decides how a frame spends its shadow rays, from what a learning pass observed. This is arithmetic alone:
+ * it traces and shades nothing. A poor guide costs noise, never accuracy, since every light keeps a share and
+ * scattered rays find all of the sky. */
 #pragma once
 
-#include "worker/render/environment.h"
 #include "worker/render/frame_data.h"
+#include "worker/render/observations.h"
 
-/* The frame is complete but for its guide page and its lights' shares. */
-bool guide_frame(RenderFrame *frame, const Settings *settings, const Environment *environment, Error *error);
+/* Gives a new frame what its learning pass needs: its `sky_light`, and a guide page by which the sky is
+ * sampled in proportion to that. `patch_light` is an Environment's, or NULL for a sky of one colour. */
+bool guide_begin(RenderFrame *frame, const double *patch_light, Error *error);
+
+/* Sets the lights' shares, the portals and the guide page of a copy of such a frame. */
+bool guide_fit(RenderFrame *frame, const Observations *observations, Error *error);

@@ -10,8 +10,8 @@
 #include <sys/param.h>
 
 #include "common/base/clock.h"
+#include "worker/render/learner.h"
 #include "worker/render/pool.h"
-#include "worker/render/residency.h"
 
 /* The queue must outlast the host's handling of a result. Once every path has begun, the rounds that the
  * longest can take are sent at once: they are too short for the host to keep up with one by one. */
@@ -23,11 +23,18 @@ enum { FIRST_LOOK = 48, LOOK_UNIT = 16 };
 
 _Static_assert((int)FILM_BLOCK_SIDE == (int)BLOCK_SIDE, "the kernels and the protocol cut a frame alike");
 
-typedef enum ChunkState { CHUNK_WAITING, CHUNK_FILLING, CHUNK_READING, CHUNK_TAKEN } ChunkState;
+typedef enum ChunkState {
+    CHUNK_LEARNING,
+    CHUNK_WAITING,
+    CHUNK_FILLING,
+    CHUNK_READING,
+    CHUNK_TAKEN
+} ChunkState;
 
 typedef struct PushedChunk {
     ChunkResult result;
-    RenderFrame *frame;
+    RenderFrame *pushed; /* the frame as it was built */
+    RenderFrame *frame;  /* its guided copy, once the chunk is past CHUNK_LEARNING */
     ChunkRange range;
     ChunkState state;
     bool dropped; /* it only waits for its paths to leave the pool */
@@ -50,6 +57,7 @@ struct Renderer {
     Device *device;
     Pool pool;
     Residency residency;
+    Learner *learner;
     ARRAY(PushedChunk) chunks;
     Film films[FILM_COUNT];
     double last_time; /* up to which the device's time has been given to chunks */
@@ -73,6 +81,7 @@ Renderer *renderer_new(const DeviceInfo *info, const RendererOptions *options, E
     /* A tenth is left to the films, the driver and the display. */
     uint64_t room = info->memory - info->memory / 10 - pool_max_bytes(&renderer->pool);
     renderer->residency = (Residency){.device = device, .info = info, .room = room};
+    renderer->learner = learner_new(&renderer->residency, options->learning_grid);
     if (device_check(device, error))
         return renderer;
     renderer_free(renderer);
@@ -81,14 +90,20 @@ Renderer *renderer_new(const DeviceInfo *info, const RendererOptions *options, E
 
 static void remove_chunk(Renderer *renderer, size_t index) {
     PushedChunk *chunk = &renderer->chunks.items[index];
-    if (chunk->state != CHUNK_WAITING) {
+    if (chunk->state > CHUNK_WAITING) {
         device_wait(renderer->device, chunk->read);
         renderer->films[chunk->film].held = false;
         renderer->pool.launch.work[chunk->film].sample_count = 0;
         residency_unpin(&renderer->residency, chunk->frame);
     }
-    render_frame_release(chunk->frame);
+    RenderFrame *frame = chunk->pushed;
     memmove(chunk, chunk + 1, (--renderer->chunks.count - index) * sizeof *chunk);
+    bool wanted = false;
+    for (size_t i = 0; i < renderer->chunks.count && !wanted; i++)
+        wanted = renderer->chunks.items[i].pushed == frame;
+    if (!wanted)
+        learner_remove(renderer->learner, frame);
+    render_frame_release(frame);
 }
 
 void renderer_free(Renderer *renderer) {
@@ -102,6 +117,7 @@ void renderer_free(Renderer *renderer) {
         buffer_free(renderer->pool.buffers[BUFFER_FIRST_FILM + film]);
         download_free(renderer->films[film].download);
     }
+    learner_free(renderer->learner);
     residency_release(&renderer->residency);
     pool_close(&renderer->pool);
     device_close(renderer->device);
@@ -109,18 +125,22 @@ void renderer_free(Renderer *renderer) {
     free(renderer);
 }
 
-bool renderer_prepare(Renderer *renderer, const RenderFrame *frame, Error *error) {
-    Kernels kernels;
+/* Finds a frame's kernels. Where there is room, its pages go up now, while the frame before it renders. */
+static bool load_frame(Renderer *renderer, const RenderFrame *frame, Error *error) {
     Buffer *buffers[MAX_PAGES];
     double start = clock_seconds();
-    bool ready = residency_check(&renderer->residency, frame, error) &&
-                 pool_find_kernels(&renderer->pool, frame, &kernels, error);
+    bool ready = pool_find_kernels(&renderer->pool, frame, &(Kernels){0}, error) &&
+                 (frame->learner || learner_prepare(renderer->learner, frame, error));
     renderer->counters.compile_seconds += clock_seconds() - start;
     renderer->last_time += clock_seconds() - start;
-    /* Where there is room, its pages go up now, while the frame before it renders. */
     if (ready && residency_pin(&renderer->residency, frame, buffers))
         residency_unpin(&renderer->residency, frame);
     return ready;
+}
+
+bool renderer_prepare(Renderer *renderer, const RenderFrame *frame, Error *error) {
+    return learner_result(renderer->learner, frame) ||
+           (residency_check(&renderer->residency, frame, error) && load_frame(renderer, frame, error));
 }
 
 /* The pixels of a run of blocks that lie within the region. */
@@ -137,8 +157,13 @@ static uint64_t pixels_in(const FilmLayout *layout, ChunkRange range) {
 }
 
 void renderer_push(Renderer *renderer, uint64_t id, RenderFrame *frame, ChunkRange range) {
-    ARRAY_PUSH(&renderer->chunks,
-               (PushedChunk){.result = {.id = id}, .frame = render_frame_retain(frame), .range = range});
+    RenderFrame *guided = learner_result(renderer->learner, frame);
+    ARRAY_PUSH(&renderer->chunks, (PushedChunk){.result = {.id = id},
+                                                .pushed = render_frame_retain(frame),
+                                                .frame = guided,
+                                                .range = range,
+                                                .state = guided ? CHUNK_WAITING : CHUNK_LEARNING});
+    learner_add(renderer->learner, frame);
 }
 
 /* Where only dropped chunks have paths in the pool, those need not run to their ends, which may be slow. */
@@ -253,10 +278,10 @@ static bool admit(Renderer *renderer, PushedChunk *chunk, Error *error) {
     chunk->state = CHUNK_FILLING;
     chunk->film = renderer->films[0].held;
     renderer->films[chunk->film].held = true;
-    chunk->result.started = clock_seconds();
+    chunk->result.started = clock_seconds() - chunk->result.seconds;
     renderer->counters.refilled_chunks += filling != NULL;
     if (!filling)
-        renderer->last_time = chunk->result.started;
+        renderer->last_time = clock_seconds();
     pool->launch.scene = chunk->frame->scene;
     pool->launch.film = film_data(chunk->frame);
     pool->many_pages = chunk->frame->features & FEATURE_MANY_PAGES;
@@ -360,16 +385,60 @@ static void await_batch(Renderer *renderer) {
     }
 }
 
+/* The first chunk whose frame has been learnt since the chunk was pushed. */
+static PushedChunk *newly_learnt(const Renderer *renderer) {
+    for (size_t i = 0; i < renderer->chunks.count; i++) {
+        PushedChunk *chunk = &renderer->chunks.items[i];
+        if (chunk->state == CHUNK_LEARNING && learner_result(renderer->learner, chunk->pushed))
+            return chunk;
+    }
+    return NULL;
+}
+
+bool renderer_may_compile(const Renderer *renderer) {
+    return newly_learnt(renderer);
+}
+
+static bool take_guide(Renderer *renderer, const RenderFrame *frame, Error *error) {
+    RenderFrame *guided = learner_result(renderer->learner, frame);
+    for (size_t i = 0; i < renderer->chunks.count; i++) {
+        PushedChunk *chunk = &renderer->chunks.items[i];
+        if (chunk->state == CHUNK_LEARNING && chunk->pushed == frame) {
+            chunk->frame = guided;
+            chunk->state = CHUNK_WAITING;
+        }
+    }
+    return load_frame(renderer, guided, error);
+}
+
+/* Where the oldest chunk cannot begin, the device has nothing to do but learn, and that chunk is charged the
+ * time. A pass that runs between batches counts with those. */
+static bool learn(Renderer *renderer, Error *error) {
+    QueuePosition queue = {renderer->pool.batches_sent, renderer->pool.batches_seen};
+    PushedChunk *oldest = &renderer->chunks.items[0];
+    if (oldest->state > CHUNK_WAITING)
+        return learner_poll(renderer->learner, queue, error);
+    double start = clock_seconds();
+    bool going = learner_wait(renderer->learner, queue, error);
+    oldest->result.seconds += clock_seconds() - start;
+    return going;
+}
+
 RenderStep renderer_step(Renderer *renderer, ChunkResult *result, Error *error) {
     if (renderer->chunks.count && renderer->chunks.items[0].state == CHUNK_TAKEN)
         remove_chunk(renderer, 0);
     if (!renderer->chunks.count)
         return RENDER_IDLE;
-    PushedChunk *chunks = renderer->chunks.items;
+    PushedChunk *chunks = renderer->chunks.items, *learnt = newly_learnt(renderer);
+    if (learnt)
+        return take_guide(renderer, learnt->pushed, error) ? RENDER_WORKING : RENDER_FAILED;
     for (size_t i = 0; i < MIN(renderer->chunks.count, FILM_COUNT); i++)
-        if (chunks[i].state == CHUNK_WAITING && !admit(renderer, &chunks[i], error))
+        if (chunks[i].state == CHUNK_WAITING && (!i || chunks[i - 1].state > CHUNK_WAITING) &&
+            !admit(renderer, &chunks[i], error))
             return RENDER_FAILED;
     send_batches(renderer);
+    if (!learn(renderer, error))
+        return RENDER_FAILED;
     RenderStep step = chunks[0].state == CHUNK_READING ? RENDER_FINISHED : RENDER_WORKING;
     if (step == RENDER_FINISHED) {
         renderer->counters.overlapped_reads += first_filling(renderer) != NULL;
@@ -377,7 +446,7 @@ RenderStep renderer_step(Renderer *renderer, ChunkResult *result, Error *error) 
         chunks[0].read = NULL;
         chunks[0].state = CHUNK_TAKEN;
         *result = chunks[0].result;
-    } else {
+    } else if (chunks[0].state == CHUNK_FILLING) {
         await_batch(renderer);
     }
     return device_check(renderer->device, error) ? step : RENDER_FAILED;
@@ -386,6 +455,7 @@ RenderStep renderer_step(Renderer *renderer, ChunkResult *result, Error *error) 
 RendererCounters renderer_counters(const Renderer *renderer) {
     RendererCounters counters = renderer->counters;
     counters.pool_size = renderer->pool.peak_paths;
+    counters.frames_learnt = learner_count(renderer->learner);
     counters.scene_bytes_uploaded = renderer->residency.uploaded;
     memcpy(counters.stages, renderer->pool.stages, sizeof counters.stages);
     return counters;

@@ -1,5 +1,7 @@
 #include "worker/render/residency.h"
 
+#include "worker/render/frame.h"
+
 bool residency_check(const Residency *residency, const RenderFrame *frame, Error *error) {
     const DeviceInfo *info = residency->info;
     if (render_frame_size(frame) > residency->room)

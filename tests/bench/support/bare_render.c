@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "common/base/clock.h"
+#include "worker/render/learner.h"
 
 static void add_chunk(FloatImage *image, const FilmLayout *layout, ChunkRange range, const float *pixels,
                       float weight) {
@@ -34,7 +35,7 @@ bool bare_render(Renderer *renderer, RenderFrame *frame, const Settings *setting
         for (uint32_t block = 0; block < blocks; block += chunk_blocks)
             ARRAY_PUSH(&ranges, (ChunkRange){block, MIN(chunk_blocks, blocks - block), sample,
                                              MIN(PASS_MAX_SAMPLES, settings->samples - sample)});
-    double start = clock_seconds();
+    double start = clock_seconds(), compiled = renderer_counters(renderer).compile_seconds;
     for (size_t i = 0; i < ranges.count; i++)
         renderer_push(renderer, i, frame, ranges.items[i]);
     ChunkResult result;
@@ -43,7 +44,7 @@ bool bare_render(Renderer *renderer, RenderFrame *frame, const Settings *setting
         if (step != RENDER_FINISHED || result.id >= ranges.count)
             continue;
         ChunkRange range = ranges.items[result.id];
-        bare->seconds = clock_seconds() - start;
+        bare->seconds = clock_seconds() - start - (renderer_counters(renderer).compile_seconds - compiled);
         bare->paths += result.paths;
         bare->rays += result.rays;
         add_chunk(&bare->image, &layout, range, result.pixels,
@@ -51,6 +52,19 @@ bool bare_render(Renderer *renderer, RenderFrame *frame, const Settings *setting
     }
     free(ranges.items);
     return step == RENDER_IDLE;
+}
+
+RenderFrame *bare_learn(Device *device, const DeviceInfo *info, RenderFrame *frame, Error *error) {
+    Residency residency = {.device = device, .info = info, .room = info->memory};
+    Learner *learner = learner_new(&residency, 0);
+    learner_add(learner, frame);
+    while (!learner_result(learner, frame) && device_check(device, error) &&
+           learner_wait(learner, (QueuePosition){0}, error))
+        continue;
+    RenderFrame *guided = learner_result(learner, frame);
+    learner_free(learner);
+    residency_release(&residency);
+    return guided;
 }
 
 double noise_between(const FloatImage *a, const FloatImage *b) {
