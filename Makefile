@@ -11,14 +11,17 @@ MAKEFLAGS += --no-print-directory
 
 MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
 EMBREE := $(if $(wildcard /usr/include/embree4),4,3)
-PACKAGES := OpenCL libzmq $(MSGPACK) sqlite3 libsodium libzstd OpenEXR zlib libpng libjpeg libwebp stb jansson \
-            draco assimp smartcols libmicrohttpd
+PACKAGES := OpenCL libzmq $(MSGPACK) sqlite3 libsodium libzstd zlib jansson draco assimp smartcols libmicrohttpd
+# deploy/setup.sh puts it outside the checkout. An installed program has its own copy, in lib/sheaf.
+OPENIMAGEIO := $(shell deploy/openimageio.sh --where)
+OPENIMAGEIO_LIBS := $(wildcard $(OPENIMAGEIO)/lib/*.so.*)
 
 # Contraction is off so that every host prepares a scene to the same bits.
 COMMON_FLAGS := -I. -I$(BUILD) -D_GNU_SOURCE -DEMBREE_MAJOR=$(EMBREE) -pthread -ffp-contract=off -fopenmp-simd \
-                -Wall -Wextra -Werror -Wshadow \
+                -Wall -Wextra -Werror -Wshadow -isystem $(OPENIMAGEIO)/include \
                 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) \
+        $(OPENIMAGEIO_LIBS) -Wl,-rpath,'$$ORIGIN/../lib/sheaf:$(OPENIMAGEIO)/lib' \
         -lembree$(EMBREE) -lmeshoptimizer -lm -pthread
 
 files = $(sort $(shell find $(1) -type f ! -name '.*' ! -name '*~' ! -name '*.pyc' 2>/dev/null))
@@ -48,7 +51,8 @@ test-programs: $(BUILD)/sheaf $(UNIT_TESTS) $(BENCH_PROGRAMS) $(SHIMS)
 fuzzers: $(FUZZERS)
 
 libraries:
-	@pkg-config --print-errors --exists $(PACKAGES) || { echo "To install what is missing: deploy/setup.sh"; false; }
+	@pkg-config --print-errors --exists $(PACKAGES) fmt && ls $(OPENIMAGEIO) > /dev/null || \
+	    { echo "To install what is missing: deploy/setup.sh"; false; }
 
 $(BUILD)/sheaf: $(BUILD)/cli/main.c.o $(BUILD)/libsheaf.a
 	@echo "LINK $@" && $(CXX) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
@@ -183,6 +187,9 @@ DIST = sheaf-$(VERSION)-linux-$(shell uname -m)
 
 # Each is mode:file:place.
 INSTALLED = 755:$(BUILD)/sheaf:bin/sheaf \
+            $(foreach file,$(OPENIMAGEIO_LIBS),644:$(file):lib/sheaf/$(notdir $(file))) \
+            $(foreach file,$(call files,$(OPENIMAGEIO)/licences), \
+                      644:$(file):share/doc/sheaf/licences/openimageio/$(notdir $(file))) \
             755:deploy/ssh/sheaf-ssh:bin/sheaf-ssh \
             755:deploy/slurm/sheaf-workers.sbatch:share/sheaf/sheaf-workers.sbatch \
             644:examples/harvest.glb:share/sheaf/harvest.glb \

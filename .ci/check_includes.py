@@ -37,6 +37,7 @@ LIBRARY_USERS = {
     "sqlite3": ("coordinator/",),
     "microhttpd": ("coordinator/dashboard/",),
     "assimp/": ("client/import/",),
+    "OpenImageIO/": ("common/image/",),
 }
 
 # What the library leaves to its caller, except in an importer's child process, which is its own.

@@ -13,8 +13,10 @@ while read -r name path; do
     [[ $name =~ $system ]] && continue
     install -m 644 "$path" "$folder/lib/$name"
     patchelf --set-rpath "\$ORIGIN" "$folder/lib/$name"
-    patterns+=("*/$(basename "$(dirname "$path")")/$name")
+    # What `make install` put in lib/sheaf is from no package, and came with its licences.
+    [[ $path == */lib/sheaf/* ]] || patterns+=("*/$(basename "$(dirname "$path")")/$name")
 done < <(ldd "$folder/bin/sheaf" | awk '$2 == "=>" { print $1, $3 }')
+rm -r "$folder/lib/sheaf"
 
 dpkg-query -S "${patterns[@]}" | cut -d: -f1 | sort -u | while read -r package; do
     # Slim container images leave such files out.

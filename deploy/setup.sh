@@ -1,14 +1,16 @@
 #!/bin/bash
-# Installs the Debian or Ubuntu packages that are missing for the named groups, and says which.
+# Installs the Debian or Ubuntu packages that are missing for the named groups, and says which. The group "build"
+# also takes OpenImageIO, through openimageio.sh.
 set -euo pipefail
+here=$(dirname "$0") command_line="$0 $*"
 
 # What Blender's bpy wheels load.
 for_bpy="libgl1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxt6"
 
 declare -A groups=(
     [build]="gcc g++ make pkgconf ocl-icd-opencl-dev libzmq3-dev libmsgpack-dev libsqlite3-dev libsodium-dev
-        libzstd-dev libxxhash-dev libembree-dev libopenexr-dev zlib1g-dev libpng-dev libjpeg-dev libwebp-dev
-        libstb-dev libjansson-dev libmeshoptimizer-dev libdraco-dev libassimp-dev libcglm-dev uthash-dev
+        libzstd-dev libxxhash-dev libembree-dev zlib1g-dev libfmt-dev python3-pip
+        libjansson-dev libmeshoptimizer-dev libdraco-dev libassimp-dev libcglm-dev uthash-dev
         libsmartcols-dev libmicrohttpd-dev pocl-opencl-icd"
     [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-openimageio python3-zmq
         python3-msgpack python3-prometheus-client openimageio-tools oclgrind tmux zsh man-db ffmpeg iproute2
@@ -35,21 +37,47 @@ for group in "${@:-build}"; do
             missing+=("$package")
     done
 done
-((${#missing[@]})) || exit 0
 
-if ! command -v apt-get >/dev/null; then
-    echo "There is no apt-get here. Going on, in the hope that you have the likes of: ${missing[*]}" >&2
-    exit 0
-fi
-echo "Installing: ${missing[*]}" >&2
-apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
-if ((EUID != 0)); then
-    if ! command -v sudo >/dev/null; then
-        echo "That needs root, and there is no sudo. As root, run: $0 $*" >&2
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "That needs root, and there is no sudo. As root, run: $command_line" >&2
         exit 1
     fi
-    apt=(sudo "${apt[@]}")
+}
+
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get here. Going on, in the hope that you have the likes of: $*" >&2
+        return
+    fi
+    echo "Installing: $*" >&2
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
+    # One source that is out of reach need not stop the others from serving.
+    as_root "${apt[@]}" update || true
+    as_root "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
+}
+
+# It is fetched as the user, whose settings for pip sudo would drop, and it takes its name only once it is whole.
+install_openimageio() {
+    local folder=$1 as_owner=
+    echo "Installing: OpenImageIO, in $folder" >&2
+    fetched=$(mktemp -d)
+    trap 'rm -rf "$fetched"' EXIT
+    "$here/openimageio.sh" "$fetched/files"
+    mkdir -p "$(dirname "$folder")" 2>/dev/null && [[ -w $(dirname "$folder") ]] || as_owner=as_root
+    $as_owner install -d -m 755 "$folder.new"
+    $as_owner cp -rT --preserve=mode "$fetched/files" "$folder.new"
+    $as_owner mv -T "$folder.new" "$folder"
+}
+
+if ((${#missing[@]})); then
+    install_packages "${missing[@]}"
 fi
-# One source that is out of reach need not stop the others from serving.
-"${apt[@]}" update || true
-"${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+openimageio=$("$here/openimageio.sh" --where)
+if [[ " ${*:-build} " == *" build "* && ! -d $openimageio ]]; then
+    install_openimageio "$openimageio"
+fi

@@ -98,9 +98,15 @@ typedef struct Object {
 
 /* ---- Materials ---- */
 
+/* The type of each of a texel's four channels. TEXELS_LINEAR is added where colours are not sRGB-encoded. */
+enum { TEXELS_UINT8, TEXELS_UINT16, TEXELS_HALF, TEXELS_FLOAT, TEXELS_TYPE_MASK = 3, TEXELS_LINEAR = 4 };
+
+/* A texel of floats counts for no more than this, so that products and sums of it stay finite. */
+#define MAX_TEXEL_VALUE 1e9f
+
 typedef struct Texture {
-    Ref texels; /* RGBA, a byte each */
-    uint32_t width, height, unused;
+    Ref texels; /* RGBA */
+    uint32_t width, height, format;
 } Texture;
 
 /* Roughness below this is a perfect mirror. */

@@ -5,6 +5,7 @@
 
 #include "common/image/decode.h"
 
+/* A few jobs may take turns on a worker, but a prepared map of 8K takes half a gigabyte. */
 enum { ENVIRONMENTS_KEPT = 3 };
 
 typedef struct Entry {

@@ -1,15 +1,12 @@
-/* Finds the images that a converted scene names, and makes glTF textures of them. One that glTF cannot take
- * as it is, for its format or because channels come from several files, is written anew as a PNG. */
-#include <limits.h>
-#include <stb_image.h>
-#include <stb_image_write.h>
+/* Finds the images that a converted scene names, and makes glTF textures of them. One that a worker cannot
+ * take as it is, for its format or because channels come from several files, is written anew at its depth. */
 #include <string.h>
 #include <unistd.h>
 
 #include "client/import/assimp_steps.h"
 #include "common/base/file.h"
 #include "common/image/decode.h"
-#include "common/scene/limits.h"
+#include "common/image/encode.h"
 
 static const char *base_name(const char *path) {
     const char *name = path + strlen(path);
@@ -86,32 +83,23 @@ bool import_take_images(Import *import) {
     return true;
 }
 
-/* stb_image adds TGA, BMP, GIF and PSD. */
-static bool decode(Import *import, const char *name, ByteImage *image) {
+static bool decode(Import *import, const char *name, Image *image) {
     Bytes file;
-    if (!find_image(import, name, &file, &(const SceneFile *){0}))
-        return false;
-    if (byte_image_decode(file, image, &import->error))
-        return true;
-    int width, height, channels;
-    bool other_format = file.size > 1 && file.size <= INT_MAX && *file.data != 0x89 && *file.data != 0xff;
-    if (other_format && stbi_info_from_memory(file.data, (int)file.size, &width, &height, &channels) &&
-        (uint64_t)width * height <= LIMIT_IMAGE_PIXELS) {
-        uint8_t *pixels = stbi_load_from_memory(file.data, (int)file.size, &width, &height, &channels, 4);
-        *image = (ByteImage){width, height, pixels};
-    }
-    return image->pixels || error_prefix(&import->error, "%s", name);
+    return find_image(import, name, &file, &(const SceneFile *){0}) &&
+           (image_decode_for_import(file, image, &import->error) || error_prefix(&import->error, "%s", name));
 }
 
 bool import_inspect_image(Import *import, const char *name, ImageTraits *traits) {
-    enum { CLEARLY_BLUER = 32 };
-    ByteImage image;
+    /* A flat normal is (0.5, 0.5, 1) and a height map is grey, so this lies well between the two. */
+    const double clearly_bluer = 0.125;
+    Image image;
     if (!decode(import, name, &image))
         return false;
     size_t count = (size_t)image.width * image.height, blue = 0;
-    for (const uint8_t *pixel = image.pixels; pixel < image.pixels + count * 4; pixel += 4) {
-        traits->has_alpha |= pixel[3] < UINT8_MAX;
-        blue += pixel[2] > (pixel[0] + pixel[1]) / 2 + CLEARLY_BLUER;
+    for (size_t i = 0; i < count; i++) {
+        traits->has_alpha |= image_value(&image, i, 3) < 1;
+        blue += image_value(&image, i, 2) >
+                (image_value(&image, i, 0) + image_value(&image, i, 1)) / 2 + clearly_bluer;
     }
     traits->is_normal_map = blue > count / 2;
     free(image.pixels);
@@ -122,38 +110,62 @@ static bool same_image(const ChannelSource *a, const ChannelSource *b) {
     return a->name && b->name && strcmp(a->name, b->name) == 0;
 }
 
-/* Stretches the source over the target, taking the nearest pixel. */
-static void copy_channel(const ByteImage *source, int from, ByteImage *target, int to) {
+/* Stretches the source over the target, taking the nearest pixel. Without a source the channel is 1. */
+static void copy_channel(const Image *source, int from, Image *target, int to) {
     for (size_t y = 0; y < target->height; y++) {
-        const uint8_t *row = source->pixels + y * source->height / target->height * source->width * 4;
+        size_t row = source ? y * source->height / target->height * source->width : 0;
         for (size_t x = 0; x < target->width; x++)
-            target->pixels[(y * target->width + x) * 4 + to] =
-                row[x * source->width / target->width * 4 + from];
+            image_set_value(target, y * target->width + x, to,
+                            source ? image_value(source, row + x * source->width / target->width, from) : 1);
     }
 }
 
+/* An empty image, as large and as deep as any of the four. It is linear only if all its colours are. */
+static Image image_to_hold(const Image *const channels[4]) {
+    Image image = {.linear = channels[0] || channels[1] || channels[2]};
+    for (int i = 0; i < 4; i++) {
+        const Image *source = channels[i];
+        if (!source)
+            continue;
+        if ((size_t)source->width * source->height > (size_t)image.width * image.height)
+            image.width = source->width, image.height = source->height;
+        if (source->type != PIXEL_UINT8)
+            image.type = PIXEL_UINT16;
+        image.linear &= source->linear || i == 3;
+    }
+    image.type = image.linear ? PIXEL_FLOAT : image.type;
+    image.pixels = memory_new(image_bytes(&image), 1);
+    return image;
+}
+
+static bool write_channels(const Image *const channels[4], const ChannelSource sources[4], const char *path,
+                           Error *error) {
+    Image composed = image_to_hold(channels);
+    for (int i = 0; i < 4; i++)
+        copy_channel(channels[i], sources[i].channel, &composed, i);
+    EncodedImage file = {0};
+    bool written = image_encode_texture(&composed, &file, error) &&
+                   file_replace(path, file.data, file.size, 0600, error);
+    free(file.data);
+    free(composed.pixels);
+    return written;
+}
+
 static bool compose(Import *import, const ChannelSource sources[4], const char *path) {
-    ByteImage images[4] = {0}, composed = {0};
+    Image images[4] = {0};
+    const Image *channels[4] = {0};
     bool decoded = true;
     for (int i = 0; i < 4 && decoded; i++) {
-        if (sources[i].name && !(i && same_image(&sources[i], &sources[i - 1])))
+        if (i && same_image(&sources[i], &sources[i - 1])) {
+            channels[i] = channels[i - 1];
+        } else if (sources[i].name) {
             decoded = decode(import, sources[i].name, &images[i]);
-        if ((size_t)images[i].width * images[i].height > (size_t)composed.width * composed.height)
-            composed = images[i];
+            channels[i] = &images[i];
+        }
     }
-    size_t size = (size_t)composed.width * composed.height * 4;
-    composed.pixels = memset(memory_new(size, 1), UINT8_MAX, size);
-    for (int i = 0, latest = 0; i < 4 && decoded; i++) {
-        latest = images[i].pixels ? i : latest;
-        if (sources[i].name)
-            copy_channel(&images[latest], sources[i].channel, &composed, i);
-    }
-    bool written =
-        decoded && (stbi_write_png(path, (int)composed.width, (int)composed.height, 4, composed.pixels, 0) ||
-                    error_from_errno(&import->error, ERROR_DISK, "cannot write a converted texture"));
+    bool written = decoded && write_channels(channels, sources, path, &import->error);
     for (int i = 0; i < 4; i++)
         free(images[i].pixels);
-    free(composed.pixels);
     return written;
 }
 
@@ -164,7 +176,7 @@ static bool write_image(Import *import, const ChannelSource sources[4], const ch
     Bytes file;
     const SceneFile *source;
     if (!whole || !find_image(import, sources[0].name, &file, &source) ||
-        !byte_image_check(file, &(ByteImage){0}, &(Error){0}))
+        !image_check(file, &(Image){0}, &(Error){0}))
         return compose(import, sources, path);
     /* A link, so that the image is sent from where it lies and a batch keeps no copy of it. */
     if (source)

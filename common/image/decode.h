@@ -1,16 +1,26 @@
-/* Image files to pixels. The format is told by the content. Any thread may call these.
- * Errors are of kind ERROR_INPUT and do not name the file: the caller does. Decoding has cancel points, and
- * that of a float image claims its memory, so it can also fail as cancel_point.h and memory_budget.h say. */
+/* Image files to pixels. The format is told by the content, and only those named here are read. Any thread
+ * may call these.
+ *
+ * A check is quick: it finds a wrong format, a size past the limits and a cut-off file, and fills in all of
+ * `image` but its pixels. An OpenEXR image has the size of its display window, and is black outside its data
+ * window.
+ *
+ * Errors are of kind ERROR_INPUT and do not name the file: the caller does. Decoding has cancel points, so it
+ * can also fail as cancel_point.h says. */
 #pragma once
 
 #include "common/base/memory.h"
 #include "common/image/image.h"
 
-/* PNG, JPEG and WebP. A check is quick: it finds a wrong format, a size past the limits and a cut-off file,
- * and fills in all of `image` but its pixels. */
-bool byte_image_check(Bytes file, ByteImage *image, Error *error);
-bool byte_image_decode(Bytes file, ByteImage *image, Error *error);
+/* Textures: PNG, JPEG, WebP, OpenEXR and Radiance. The caller claims their memory, as image_bytes gives it.
+ */
+bool image_check(Bytes file, Image *image, Error *error);
+bool image_decode(Bytes file, Image *image, Error *error);
 
-/* Radiance .hdr and OpenEXR, to three channels. Texels are as stored: they may be negative or not finite. */
+/* For importers, which convert what a worker does not read: also BMP, GIF, PSD, PGM, PPM and TGA. */
+bool image_decode_for_import(Bytes file, Image *image, Error *error);
+
+/* Environment maps: OpenEXR and Radiance, to three channels. Texels are as stored: they may be negative or
+ * not finite. Decoding claims its memory, so it can also fail as memory_budget.h says. */
 bool float_image_check(Bytes file, FloatImage *image, Error *error);
 bool float_image_decode(Bytes file, FloatImage *image, Error *error);

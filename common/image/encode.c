@@ -2,22 +2,24 @@
 
 #include <string.h>
 
-#include "common/image/encode_formats.h"
+#include "common/image/decode.h"
+#include "common/image/oiio_reader.h"
+#include "common/image/oiio_writer.h"
+#include "common/image/png_writer.h"
 
+/* Of JPEG: high enough that a render's sharp edges show no ringing. */
 enum { DEFAULT_QUALITY = 92 };
 
 typedef struct Format {
     const char *name;
     uint32_t default_bits, other_bits;
-    const char *opening, *ending; /* of every whole file */
-    bool (*write)(const Picture *, const Encoding *, FILE *, Error *);
-    char *(*read_tag)(FILE *);
+    bool (*write)(const Picture *, const Encoding *, EncodedImage *, Error *);
 } Format;
 
 static const Format formats[] = {
-    [IMAGE_FORMAT_EXR] = {"EXR", 32, 16, "\x76\x2f\x31\x01", "", exr_write, exr_read_tag},
-    [IMAGE_FORMAT_PNG] = {"PNG", 8, 16, "\x89PNG", "IEND\xae\x42\x60\x82", png_write, png_read_tag},
-    [IMAGE_FORMAT_JPEG] = {"JPEG", 8, 8, "\xff\xd8", "\xff\xd9", jpeg_write, jpeg_read_tag},
+    [IMAGE_FORMAT_EXR] = {"EXR", 32, 16, exr_write},
+    [IMAGE_FORMAT_PNG] = {"PNG", 8, 16, png_write},
+    [IMAGE_FORMAT_JPEG] = {"JPEG", 8, 8, jpeg_write},
 };
 
 bool image_format_holds(ImageFormat format, uint32_t bits) {
@@ -31,37 +33,31 @@ bool image_encode(const Picture *picture, const Encoding *encoding, EncodedImage
     settled.quality = settled.quality ? settled.quality : DEFAULT_QUALITY;
     if (!image_format_holds(encoding->format, settled.bits))
         return error_set(error, ERROR_INPUT, "%s cannot hold %u bits a channel", format->name, settled.bits);
-
-    char *data = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&data, &size);
-    if (!stream)
-        return error_from_errno(error, ERROR_FAILED, "cannot encode %s", format->name);
-    bool written = format->write(picture, &settled, stream, error);
-    if (fclose(stream) != 0 && written)
-        written = error_set(error, ERROR_FAILED, "out of memory");
-    if (!written) {
-        free(data);
-        return error_prefix(error, "cannot encode %s", format->name);
-    }
-    *encoded = (EncodedImage){(uint8_t *)data, size};
-    return true;
+    return format->write(picture, &settled, encoded, error) ||
+           error_prefix(error, "cannot encode %s", format->name);
 }
 
-static bool is_whole_file(const Format *format, Bytes file) {
-    size_t opening = strlen(format->opening), ending = strlen(format->ending);
-    return file.size > opening + ending && memcmp(file.data, format->opening, opening) == 0 &&
-           memcmp(file.data + file.size - ending, format->ending, ending) == 0;
+bool image_encode_texture(const Image *image, EncodedImage *encoded, Error *error) {
+    return texture_write(image, encoded, error) || error_prefix(error, "cannot encode a texture");
+}
+
+static char *find_tag(const OiioReader *reader) {
+    char *tag = oiio_reader_attribute(reader, TAG_NAME);
+    char *comment = oiio_reader_attribute(reader, "ImageDescription");
+    if (!tag && comment && strncmp(comment, TAG_PREFIX, strlen(TAG_PREFIX)) == 0)
+        tag = string_copy(comment + strlen(TAG_PREFIX));
+    free(comment);
+    return tag;
 }
 
 char *image_read_tag(Bytes file) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        FILE *stream = is_whole_file(&formats[i], file) ? fmemopen((void *)file.data, file.size, "rb") : NULL;
-        if (stream) {
-            char *tag = formats[i].read_tag(stream);
-            fclose(stream);
-            return tag;
-        }
-    }
-    return NULL;
+    Image header;
+    Error ignored;
+    if (!image_check(file, &header, &ignored))
+        return NULL;
+    const FileFormat *format = file_format_find(file, USE_TEXTURE, &ignored);
+    OiioReader *reader = oiio_reader_open(format, file, &header, &ignored);
+    char *tag = reader ? find_tag(reader) : NULL;
+    oiio_reader_close(reader);
+    return tag;
 }

@@ -13,7 +13,7 @@ static bool whole_file_passes(const Probe *probe, bool (*test)(Bytes file)) {
 }
 
 static bool passes_decoder(Bytes file) {
-    return byte_image_check(file, &(ByteImage){0}, &(Error){0});
+    return image_check(file, &(Image){0}, &(Error){0});
 }
 
 static bool is_png_jpeg_or_webp(const Probe *probe) {

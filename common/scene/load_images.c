@@ -10,7 +10,7 @@
 
 typedef struct Decoding {
     const ImageNode *nodes;
-    ByteImage *images;
+    Image *images;
     Error **errors; /* NULL for each image that has none */
 } Decoding;
 
@@ -20,8 +20,8 @@ static bool name_image(const Loading *loading, size_t index) {
                 : error_prefix(loading->error, "images[%zu]", index);
 }
 
-static bool check_image(Loading *loading, Bytes file, ByteImage *image) {
-    if (!byte_image_check(file, image, loading->error))
+static bool check_image(Loading *loading, Bytes file, Image *image) {
+    if (!image_check(file, image, loading->error))
         return false;
     loading->summary->texture_pixels += (uint64_t)image->width * image->height;
     return loading->summary->texture_pixels <= LIMIT_SCENE_PIXELS ||
@@ -33,7 +33,7 @@ static void decode_image(void *context, size_t index) {
     Decoding *decoding = context;
     Error error;
     if (!cancel_requested() &&
-        !byte_image_decode(decoding->nodes[index].file.bytes, &decoding->images[index], &error))
+        !image_decode(decoding->nodes[index].file.bytes, &decoding->images[index], &error))
         decoding->errors[index] = memory_copy(&error, sizeof error);
 }
 
@@ -41,7 +41,9 @@ static void decode_image(void *context, size_t index) {
  * in the form that goes to devices. */
 static bool decode_images(Loading *loading) {
     const Scene *scene = loading->scene;
-    uint64_t size = loading->summary->texture_pixels * 4;
+    uint64_t size = 0;
+    for (size_t i = 0; i < scene->image_count; i++)
+        size += image_bytes(&scene->images[i]);
     if (!memory_check_device(size, loading->error) || !memory_claim(size, size, loading->error))
         return false;
     Decoding decoding = {loading->nodes->images.items, scene->images, NEW_ARRAY(Error *, scene->image_count)};
@@ -61,7 +63,7 @@ static bool decode_images(Loading *loading) {
 bool load_images(Loading *loading) {
     Scene *scene = loading->scene;
     loading->summary->images = scene->image_count = loading->nodes->images.count;
-    scene->images = NEW_ARRAY(ByteImage, scene->image_count);
+    scene->images = NEW_ARRAY(Image, scene->image_count);
     for (size_t i = 0; i < scene->image_count; i++) {
         if (!cancel_point(loading->error))
             return false;

@@ -35,7 +35,7 @@ typedef struct Scene {
     uint32_t mesh_count;
     Material *materials; /* the last is for primitives that name none */
     uint32_t material_count;
-    ByteImage *images;
+    Image *images;
     uint32_t image_count;
     uint32_t variant_count;
     SceneGraph *graph;

@@ -4,6 +4,7 @@
 
 #include "kernels/material/attributes.h"
 
+/* The slots that hold colours, which are sRGB-encoded unless their texture is linear. */
 enum {
     SRGB_SLOTS = 1 << TEXTURE_BASE_COLOUR | 1 << TEXTURE_EMISSION | 1 << TEXTURE_SPECULAR_COLOUR |
                  1 << TEXTURE_SPECULAR_GLOSSINESS | 1 << TEXTURE_DIFFUSE_TRANSMISSION_COLOUR |
@@ -38,15 +39,71 @@ INLINE float4 texel_value(uint32_t texel, GLOBAL const float *srgb_to_linear, bo
     return FLOAT4(colour, (float)(texel >> 24) * (1.0f / 255.0f));
 }
 
-OUTLINE float4 texture_filter(const KernelGlobals *kg, SurfacePoint point, GLOBAL const TextureSlot *slot,
-                              bool srgb) {
+/* IEEE 754's binary16. Negative numbers and NaN, whose bits are all above infinity's, count as 0. Infinity
+ * becomes 65536, the least that could have overflowed. */
+INLINE float half_value(uint32_t bits) {
+    const uint32_t infinity = 0x7c00u, smallest_normal = 0x400u, bias_difference = (127 - 15) << 23;
+    if (bits > infinity)
+        return 0.0f;
+    return bits < smallest_normal ? (float)bits * 0x1p-24f : uint_as_float((bits << 13) + bias_difference);
+}
+
+/* One channel of a texture that is deeper than 8 bits, where `index` counts channels. It is not negative. */
+INLINE float deep_channel(GLOBAL const uint32_t *words, uint32_t index, uint32_t type) {
+    const uint32_t infinity = 0x7f800000u;
+    if (type == TEXELS_FLOAT)
+        return words[index] > infinity ? 0.0f : uint_as_float(words[index]);
+    uint32_t bits = words[index / 2] >> index % 2 * 16 & 0xffffu;
+    return type == TEXELS_HALF ? half_value(bits) : (float)bits * (1.0f / 65535.0f);
+}
+
+/* Between the table's entries a straight line is within 6e-6 of the curve, and needs no pow(). */
+INLINE float srgb_decode(float encoded, GLOBAL const float *srgb_to_linear) {
+    float position = saturate(encoded) * 255.0f, below = minf(fast_floor(position), 254.0f);
+    return lerp(srgb_to_linear[(int)below], srgb_to_linear[(int)below + 1], position - below);
+}
+
+INLINE float4 deep_texel_value(GLOBAL const uint32_t *words, uint32_t texel, uint32_t type,
+                               GLOBAL const float *srgb_to_linear, bool srgb, float max_colour) {
+    float r = deep_channel(words, 4 * texel, type), g = deep_channel(words, 4 * texel + 1, type),
+          b = deep_channel(words, 4 * texel + 2, type), alpha = deep_channel(words, 4 * texel + 3, type);
+    float3 colour = srgb ? FLOAT3(srgb_decode(r, srgb_to_linear), srgb_decode(g, srgb_to_linear),
+                                  srgb_decode(b, srgb_to_linear))
+                         : FLOAT3(minf(r, max_colour), minf(g, max_colour), minf(b, max_colour));
+    return FLOAT4(colour, minf(alpha, 1.0f));
+}
+
+/* Only what gives light may exceed 1: any other slot holds a fraction or a direction. */
+INLINE float max_colour_of(GLOBAL const Material *material, uint32_t slot) {
+    return slot == TEXTURE_EMISSION || material->flags & MATERIAL_UNLIT ? MAX_TEXEL_VALUE : 1.0f;
+}
+
+OUTLINE float4 texture_filter(const KernelGlobals *kg, SurfacePoint point, GLOBAL const Material *material,
+                              uint32_t slot_index) {
+    GLOBAL const TextureSlot *slot = material->textures + slot_index;
     float3 uv = FLOAT3(surface_uv(kg, point, slot->uv_set), 1.0f);
+    /* A Texture, in one load. */
     uint4 texture = ((GLOBAL const uint4 *)scene_at(kg, kg->scene->textures))[slot->image];
-    TexelPair x = texel_pair(dot3(VECTOR(slot->transform[0]), uv), texture.y, slot->wrap_u, slot->nearest);
-    TexelPair y = texel_pair(dot3(VECTOR(slot->transform[1]), uv), texture.z, slot->wrap_v, slot->nearest);
+    uint32_t width = texture.y, height = texture.z, type = texture.w & TEXELS_TYPE_MASK;
+    bool srgb = SRGB_SLOTS >> slot_index & 1 && !(texture.w & TEXELS_LINEAR);
+    TexelPair x = texel_pair(dot3(VECTOR(slot->transform[0]), uv), width, slot->wrap_u, slot->nearest);
+    TexelPair y = texel_pair(dot3(VECTOR(slot->transform[1]), uv), height, slot->wrap_v, slot->nearest);
     GLOBAL const uint32_t *texels = scene_at(kg, texture.x);
-    GLOBAL const uint32_t *upper = texels + y.first * texture.y, *lower = texels + y.second * texture.y;
     GLOBAL const float *table = material_tables(kg)->srgb_to_linear;
+    if (type != TEXELS_UINT8) {
+        /* A loop, since this function is inlined many times over and most textures are of 8 bits. */
+        float4 sum = FLOAT4(0.0f);
+        NO_UNROLL
+        for (uint32_t corner = 0; corner < 4; corner++) {
+            uint32_t texel = (corner & 2 ? y.second : y.first) * width + (corner & 1 ? x.second : x.first);
+            float weight =
+                (corner & 2 ? y.weight : 1.0f - y.weight) * (corner & 1 ? x.weight : 1.0f - x.weight);
+            sum += weight *
+                   deep_texel_value(texels, texel, type, table, srgb, max_colour_of(material, slot_index));
+        }
+        return sum;
+    }
+    GLOBAL const uint32_t *upper = texels + y.first * width, *lower = texels + y.second * width;
     return lerp4(
         lerp4(texel_value(upper[x.first], table, srgb), texel_value(upper[x.second], table, srgb), x.weight),
         lerp4(texel_value(lower[x.first], table, srgb), texel_value(lower[x.second], table, srgb), x.weight),
@@ -62,7 +119,7 @@ INLINE float4 texture_read(const KernelGlobals *kg, SurfacePoint point, GLOBAL c
                            uint32_t slot) {
     if (!is_textured(material, slot))
         return FLOAT4(1.0f);
-    return texture_filter(kg, point, material->textures + slot, SRGB_SLOTS >> slot & 1);
+    return texture_filter(kg, point, material, slot);
 }
 
 INLINE float4 base_colour_at(const KernelGlobals *kg, SurfacePoint point, GLOBAL const Material *material) {

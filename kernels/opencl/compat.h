@@ -10,6 +10,7 @@ typedef long int64_t;
 #define GLOBAL __global
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 
 /* For what is large and called from several places. A CPU compiles it once; a GPU must inline it to keep its
  * arguments in registers. */

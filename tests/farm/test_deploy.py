@@ -58,7 +58,7 @@ def test_the_archive_needs_only_the_c_and_cpp_libraries(sheaf, archive, tmp_path
     found = [line.split() for line in run("ldd", tmp_path / "bin/sheaf").splitlines() if "=>" in line]
     outside = {words[0].split(".")[0] for words in found if not words[2].startswith(str(tmp_path))}
     assert {"libc", "libstdc++"} <= outside
-    assert outside <= {"libc", "libm", "libpthread", "libresolv", "libstdc++", "libgcc_s"}
+    assert outside <= {"libc", "libdl", "libm", "libpthread", "libresolv", "libstdc++", "libgcc_s"}
     assert_renders(sheaf, tmp_path / "bin/sheaf", tmp_path / "share/sheaf/harvest.glb")
 
 

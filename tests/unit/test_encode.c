@@ -5,9 +5,9 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#include <png.h>
-#include <stb_image.h>
+#include <math.h>
 
+#include "common/image/decode.h"
 #include "common/image/encode.h"
 #include "tests/unit/support/develop.h"
 
@@ -36,16 +36,23 @@ static EncodedImage encode_flat(Encoding encoding, float alpha, const char *tag)
     return encoded;
 }
 
+static Image decoded(EncodedImage encoded) {
+    Image image;
+    Error error;
+    assert_true(image_decode((Bytes){encoded.data, encoded.size}, &image, &error));
+    assert_true(image.width == WIDTH && image.height == HEIGHT);
+    return image;
+}
+
 /* Frees the image. `expected` is in 16-bit levels. */
 static void assert_last_pixel(EncodedImage encoded, int channels, const int expected[], int tolerance) {
-    int width, height, found;
-    uint16_t *pixels = stbi_load_16_from_memory(encoded.data, (int)encoded.size, &width, &height, &found, 0);
-    assert_non_null(pixels);
-    assert_true(width == WIDTH && height == HEIGHT);
-    assert_int_equal(found, channels);
+    enum { PNG_COLOUR_TYPE_AT = 25, PNG_HAS_ALPHA = 4 };
+    Image image = decoded(encoded);
+    bool has_alpha = encoded.data[1] == 'P' && encoded.data[PNG_COLOUR_TYPE_AT] & PNG_HAS_ALPHA;
+    assert_int_equal(has_alpha ? 4 : 3, channels);
     for (int i = 0; i < channels; i++)
-        assert_float_equal(pixels[(WIDTH * HEIGHT - 1) * channels + i], expected[i], tolerance);
-    stbi_image_free(pixels);
+        assert_float_equal(round(image_value(&image, WIDTH * HEIGHT - 1, i) * 65535), expected[i], tolerance);
+    free(image.pixels);
     free(encoded.data);
 }
 
@@ -69,13 +76,10 @@ static void png_holds_the_developed_image_across_its_bands(void **state) {
     Error error;
     assert_true(image_encode(&picture, &(Encoding){.format = IMAGE_FORMAT_PNG}, &encoded, &error));
 
-    static uint8_t read[WIDTH * HEIGHT * 4];
-    png_image png = {.version = PNG_IMAGE_VERSION};
-    assert_true(png_image_begin_read_from_memory(&png, encoded.data, encoded.size));
-    assert_true(png_image_finish_read(&png, NULL, read, 0, NULL));
-    assert_int_equal(png.warning_or_error, 0);
+    Image read = decoded(encoded);
     ByteImage developed = look_develop(&(Look){0}, &picture.image);
-    assert_memory_equal(read, developed.pixels, sizeof read);
+    assert_memory_equal(read.pixels, developed.pixels, image_bytes(&read));
+    free(read.pixels);
     free(developed.pixels);
     free(encoded.data);
 }
@@ -91,10 +95,10 @@ static void jpeg_stands_on_white_or_on_the_backdrop(void **state) {
 static void only_a_whole_file_gives_its_tag(void **state) {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(EVERY_ENCODING); i++) {
-        EncodedImage encoded = encode_flat(EVERY_ENCODING[i], 0.5f, "job 7 frame 3");
+        EncodedImage encoded = encode_flat(EVERY_ENCODING[i], 0.5f, "job 7: frame 3");
         char *tag = image_read_tag((Bytes){encoded.data, encoded.size});
         assert_non_null(tag);
-        assert_string_equal(tag, "job 7 frame 3");
+        assert_string_equal(tag, "job 7: frame 3");
         free(tag);
         for (size_t cut = 1; cut <= encoded.size; cut += 1 + cut / 8)
             assert_null(image_read_tag((Bytes){encoded.data, encoded.size - cut}));
@@ -103,6 +107,27 @@ static void only_a_whole_file_gives_its_tag(void **state) {
         encoded = encode_flat(EVERY_ENCODING[i], 0.5f, NULL);
         assert_null(image_read_tag((Bytes){encoded.data, encoded.size}));
         free(encoded.data);
+    }
+}
+
+static void a_texture_comes_back_at_its_depth(void **state) {
+    (void)state;
+    const PixelType types[] = {PIXEL_UINT8, PIXEL_UINT16, PIXEL_FLOAT};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        Image image = {WIDTH, HEIGHT, types[i], .linear = types[i] == PIXEL_FLOAT};
+        image.pixels = memory_new(image_bytes(&image), 1);
+        for (size_t pixel = 0; pixel < WIDTH * HEIGHT; pixel++)
+            for (int channel = 0; channel < 4; channel++) /* a quarter multiplies and divides exactly */
+                image_set_value(&image, pixel, channel, channel == 3 ? 0.25 : drand48() * 1.5);
+        EncodedImage encoded;
+        Error error;
+        assert_true(image_encode_texture(&image, &encoded, &error));
+        Image read = decoded(encoded);
+        assert_true(read.type == image.type && read.linear == image.linear);
+        assert_memory_equal(read.pixels, image.pixels, image_bytes(&image));
+        free(read.pixels);
+        free(encoded.data);
+        free(image.pixels);
     }
 }
 
@@ -123,6 +148,7 @@ int main(void) {
         cmocka_unit_test(png_holds_the_developed_image_across_its_bands),
         cmocka_unit_test(jpeg_stands_on_white_or_on_the_backdrop),
         cmocka_unit_test(only_a_whole_file_gives_its_tag),
+        cmocka_unit_test(a_texture_comes_back_at_its_depth),
         cmocka_unit_test(a_depth_that_the_format_lacks_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,10 +2,9 @@
 
 #include "common/base/parallel.h"
 
-enum { MOST_CELL_LOG = 4 };
-
-/* What a half float overflowed from is at least this. */
-#define BRIGHTEST_HALF 65504.0f
+/* A patch of sky is cut into at most 2^4 by 2^4 cells for sampling: finer ones cost memory and time to fill,
+ * and a sun still falls within a few. */
+enum { MAX_CELL_LOG = 4 };
 
 uint32_t sky_curve_index(uint32_t x, uint32_t y) {
     uint32_t index = 0;
@@ -39,28 +38,28 @@ void bins_fill(Bin *bins, const double *weights, uint32_t count) {
     }
 }
 
-typedef struct Survey {
+typedef struct CellTask {
     Environment *environment;
     const float (*texels)[4];
     Bin *cells;
-} Survey;
+} CellTask;
 
-/* The mean over a cell of what sky_radiance() in kernels/light/sky.h reads. Each texel is a tent two texels
- * wide, and this is the integral of one up to `x`. */
+/* Bilinear filtering makes each texel a tent two texels wide. This is the integral of one up to `x`. */
 static double tent_integral(double x) {
     x = fmin(fmax(x, -1), 1);
     return 0.5 + x - x * fabs(x) / 2;
 }
 
-static double cell_mean(const Survey *survey, uint32_t column, uint32_t row) {
-    const Sky *sky = &survey->environment->sky;
+/* The mean over a cell of what sky_radiance() in kernels/light/sky.h reads. */
+static double cell_mean(const CellTask *task, uint32_t column, uint32_t row) {
+    const Sky *sky = &task->environment->sky;
     double rows = SKY_PATCH_ROWS << sky->cell_log, wide = sky->width / (2 * rows), high = sky->height / rows;
     double left = column * wide - 0.5, top = row * high - 0.5, sum = 0;
     for (int64_t y = (int64_t)floor(top); (double)y < top + high + 1; y++) {
-        const float(*line)[4] = survey->texels + (y < 0             ? 0
-                                                  : y < sky->height ? y
-                                                                    : sky->height - 1) *
-                                                     sky->width;
+        const float(*line)[4] = task->texels + (y < 0             ? 0
+                                                : y < sky->height ? y
+                                                                  : sky->height - 1) *
+                                                   sky->width;
         double down = tent_integral(top + high - (double)y) - tent_integral(top - (double)y);
         for (int64_t x = (int64_t)floor(left); (double)x < left + wide + 1; x++)
             sum += down * (tent_integral(left + wide - (double)x) - tent_integral(left - (double)x)) *
@@ -71,24 +70,25 @@ static double cell_mean(const Survey *survey, uint32_t column, uint32_t row) {
     return sum / (wide * high);
 }
 
-static void survey_patch_row(void *context, size_t patch_row) {
-    const Survey *survey = context;
-    uint32_t log = survey->environment->sky.cell_log, side = 1u << log;
+static void fill_patch_row(void *context, size_t patch_row) {
+    const CellTask *task = context;
+    uint32_t log = task->environment->sky.cell_log, side = 1u << log;
     for (uint32_t patch_column = 0; patch_column < 2 * SKY_PATCH_ROWS; patch_column++) {
         uint32_t patch = sky_curve_index(patch_column, (uint32_t)patch_row);
-        double weights[1 << 2 * MOST_CELL_LOG];
+        double weights[1 << 2 * MAX_CELL_LOG];
         for (uint32_t y = 0; y < side; y++) {
             uint32_t row = (uint32_t)patch_row * side + y;
             double solid_angle = row_solid_angle(row, SKY_PATCH_ROWS * side) / (2 * SKY_PATCH_ROWS * side);
             for (uint32_t x = 0; x < side; x++)
-                survey->environment->patch_light[patch] += weights[sky_curve_index(x, y)] =
-                    cell_mean(survey, patch_column * side + x, row) * solid_angle;
+                task->environment->patch_light[patch] += weights[sky_curve_index(x, y)] =
+                    cell_mean(task, patch_column * side + x, row) * solid_angle;
         }
-        bins_fill(survey->cells + (size_t)patch * side * side, weights, side * side);
+        bins_fill(task->cells + (size_t)patch * side * side, weights, side * side);
     }
 }
 
-/* Real maps hold negative texels, and worse. */
+/* Real maps hold negative texels and NaN, which become 0. Infinity is taken for a half float that overflowed.
+ * This also sums the light that falls on a surface facing up. */
 static void copy_texels(Environment *environment, const FloatImage *map, float (*texels)[4]) {
     for (uint32_t y = 0; y < map->height; y++) {
         double top = fmin(M_PI * y / map->height, M_PI_2),
@@ -97,7 +97,7 @@ static void copy_texels(Environment *environment, const FloatImage *map, float (
         for (size_t i = (size_t)y * map->width; i < (size_t)(y + 1) * map->width; i++) {
             for (int channel = 0; channel < 3; channel++) {
                 float value = map->pixels[i * map->channels + channel];
-                texels[i][channel] = value == INFINITY ? BRIGHTEST_HALF : value > 0 ? value : 0;
+                texels[i][channel] = value == INFINITY ? LARGEST_HALF : value > 0 ? value : 0;
             }
             environment->upward_irradiance += share * vector_luminance(VECTOR_FROM(texels[i]));
         }
@@ -110,7 +110,7 @@ Environment *environment_from_map(const FloatImage *map, Error *error) {
     environment->references = 1;
     environment->section = section_new(PAGE_ENVIRONMENT, UINT64_MAX);
     *sky = (Sky){.width = map->width, .height = map->height};
-    while (sky->cell_log < MOST_CELL_LOG && (uint32_t)SKY_PATCH_ROWS << sky->cell_log < map->height)
+    while (sky->cell_log < MAX_CELL_LOG && (uint32_t)SKY_PATCH_ROWS << sky->cell_log < map->height)
         sky->cell_log++;
     Section *section = &environment->section;
     if (!section_add(section, (uint64_t)map->width * map->height * sizeof(float[4]), &sky->texels, error) ||
@@ -121,7 +121,7 @@ Environment *environment_from_map(const FloatImage *map, Error *error) {
     float(*texels)[4] = pages_at(section->pages, sky->texels);
     Bin *cells = pages_at(section->pages, sky->cells);
     copy_texels(environment, map, texels);
-    parallel_for(SKY_PATCH_ROWS, survey_patch_row, &(Survey){environment, (const float(*)[4])texels, cells});
+    parallel_for(SKY_PATCH_ROWS, fill_patch_row, &(CellTask){environment, (const float(*)[4])texels, cells});
     return environment;
 }
 

@@ -4,6 +4,7 @@
 #include "worker/render/albedo.h"
 #include "worker/render/vector.h"
 
+/* Light enough to show the bounces of light, and dark enough to keep its shading. */
 #define CLAY_ALBEDO 0.7f
 
 #define SLOT(name) (1u << TEXTURE_##name)
@@ -35,6 +36,14 @@ static bool is_smooth(const Material *material) {
     return material->roughness < SMOOTH_ROUGHNESS && material->anisotropy <= 0;
 }
 
+static uint32_t texture_format(const Image *image) {
+    static const uint32_t types[] = {[PIXEL_UINT8] = TEXELS_UINT8,
+                                     [PIXEL_UINT16] = TEXELS_UINT16,
+                                     [PIXEL_HALF] = TEXELS_HALF,
+                                     [PIXEL_FLOAT] = TEXELS_FLOAT};
+    return types[image->type] | (image->linear ? TEXELS_LINEAR : 0);
+}
+
 static bool add_textures(Materials *materials, Error *error) {
     const Scene *scene = materials->scene;
     Texture *textures = NEW_ARRAY(Texture, scene->image_count);
@@ -43,13 +52,13 @@ static bool add_textures(Materials *materials, Error *error) {
         Material material = ((const Material *)pages_at(materials->section.pages, materials->materials))[i];
         for (uint32_t slots = material.textured; added && slots; slots &= slots - 1) {
             uint32_t index = material.textures[__builtin_ctz(slots)].image;
-            const ByteImage *image = &scene->images[index];
+            const Image *image = &scene->images[index];
             if (textures[index].texels)
                 continue;
-            textures[index] = (Texture){.width = image->width, .height = image->height};
-            added =
-                section_add_copy(&materials->section, image->pixels,
-                                 (uint64_t)image->width * image->height * 4, &textures[index].texels, error);
+            textures[index] =
+                (Texture){.width = image->width, .height = image->height, .format = texture_format(image)};
+            added = section_add_copy(&materials->section, image->pixels, image_bytes(image),
+                                     &textures[index].texels, error);
         }
     }
     added = added && section_add_copy(&materials->section, textures, scene->image_count * sizeof(Texture),
@@ -135,14 +144,24 @@ static size_t nearest_texel(double u, uint32_t size, uint32_t wrap) {
     return (size_t)fmin(fmax(u * size, 0), size - 1);
 }
 
+/* Near to what the kernels read from an emission texture. */
+static double emitted_value(const Image *image, size_t texel, int channel, const MaterialTables *tables) {
+    double value = fmin(fmax(image_value(image, texel, channel), 0), MAX_TEXEL_VALUE);
+    if (image->linear)
+        return image->type == PIXEL_HALF ? fmin(value, LARGEST_HALF) : value;
+    /* Rounded up, since a triangle that seems to be black is never sampled. */
+    return tables->srgb_to_linear[(int)ceil(fmin(value, 1) * UINT8_MAX - 0.5 / UINT16_MAX)];
+}
+
 double materials_emission(const Materials *materials, uint32_t surface, const Primitive *primitive,
                           uint32_t triangle) {
+    /* The texture is read at the centres of ten small triangles, spread evenly over this one. */
     enum { SIDE = 4, PROBES = SIDE * (SIDE + 1) / 2 };
     const Material *material = &materials->items[surface & SURFACE_MATERIAL_MASK];
     if (!emits(material) || !(material->textured & SLOT(EMISSION)))
         return vector_average(VECTOR_FROM(material->emission));
     const TextureSlot *slot = &material->textures[TEXTURE_EMISSION];
-    const ByteImage *image = &materials->scene->images[slot->image];
+    const Image *image = &materials->scene->images[slot->image];
     const MaterialTables *tables = pages_at(materials->section.pages, materials->tables);
     double sum = 0;
     for (int i = 0; i < SIDE; i++) {
@@ -158,8 +177,8 @@ double materials_emission(const Materials *materials, uint32_t surface, const Pr
             size_t y =
                 nearest_texel(vector_dot(VECTOR_FROM(slot->transform[1]), uv), image->height, slot->wrap_v);
             for (int channel = 0; channel < 3; channel++)
-                sum += material->emission[channel] *
-                       tables->srgb_to_linear[image->pixels[(y * image->width + x) * 4 + channel]];
+                sum +=
+                    material->emission[channel] * emitted_value(image, y * image->width + x, channel, tables);
         }
     }
     return sum / (3 * PROBES);
