@@ -7,7 +7,7 @@ import graphlib
 import re
 import sys
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, Mapping
 
 # What the files under a folder may include from this tree. The longest folder that matches decides.
 MAY_INCLUDE = {
@@ -38,7 +38,11 @@ LIBRARY_USERS = {
     "microhttpd": ("coordinator/dashboard/",),
     "assimp/": ("client/import/",),
     "OpenImageIO/": ("common/image/",),
+    "draco/": ("client/import/gltf/",),
 }
+
+# Folders of this tree whose headers are for certain others only.
+PRIVATE_HEADERS = {"client/import/gltf/": ("client/import/",)}
 
 # What the library leaves to its caller, except in an importer's child process, which is its own.
 PROCESS_NAME = re.compile(r"(?<![\w.>])(stdin|stdout|stderr|v?printf|puts|putchar|perror|_?exit|_Exit|"
@@ -63,16 +67,19 @@ NAME = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
 Graph = dict[str, dict[str, str]]
 
 
+def is_user(path: Path, header: str, users: Mapping[str, tuple[str, ...]]) -> bool:
+    return all(str(path).startswith(folders) for start, folders in users.items() if header.startswith(start))
+
+
 def faults(path: Path) -> Iterator[str]:
     folder = max((folder for folder in MAY_INCLUDE if str(path).startswith(folder)), key=len)
     for number, line in enumerate(path.read_text().splitlines(), 1):
         if match := INCLUDE.match(line):
             quote, name = match.groups()
             if quote == '"':
-                allowed = name.startswith(MAY_INCLUDE[folder])
+                allowed = name.startswith(MAY_INCLUDE[folder]) and is_user(path, name, PRIVATE_HEADERS)
             else:
-                allowed = all(str(path).startswith(users) for library, users in LIBRARY_USERS.items()
-                              if name.startswith(library))
+                allowed = is_user(path, name, LIBRARY_USERS)
             if not allowed:
                 yield f"{path}:{number}: {folder} may not include {name}"
 

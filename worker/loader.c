@@ -44,7 +44,7 @@ typedef struct FrameSlot {
 } FrameSlot;
 
 struct SceneSlot {
-    Hash manifest;
+    Hash root;
     LoadedScene loaded; /* its first task's, until it is ready */
     bool ready;
     size_t task_count;
@@ -103,15 +103,15 @@ Loader *loader_new(AssetCache *cache, const FarmKey *key, const DeviceList *devi
     return self;
 }
 
-static SceneSlot *use_scene(Loader *self, const Hash *manifest) {
+static SceneSlot *use_scene(Loader *self, const Hash *root) {
     SceneSlot *scene = self->scenes;
-    while (scene && !hash_equal(&scene->manifest, manifest))
+    while (scene && !hash_equal(&scene->root, root))
         scene = scene->next;
     if (scene) {
         DL_DELETE(self->scenes, scene);
     } else {
         scene = NEW(SceneSlot);
-        scene->manifest = *manifest;
+        scene->root = *root;
     }
     DL_PREPEND(self->scenes, scene);
     return scene;

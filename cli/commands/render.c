@@ -37,8 +37,8 @@ const Command RENDER_COMMAND = {
     .operands = "SCENE...",
     .summary = "Render on this machine, with no set-up",
     .description =
-        "A scene is a glTF, GLB, OBJ, FBX, PLY, STL or Blender file, and @FILE names a list of them. A "
-        "render that was interrupted or has failed goes on from where it was when it is run again.",
+        "A scene is a glTF, GLB, OBJ, FBX, PLY, STL, Blender or .sheaf file, and @FILE names a list of them. "
+        "A render that was interrupted or has failed goes on from where it was when it is run again.",
     .examples =
         {
             {"A still", "sheaf render room.glb -o room.png"},

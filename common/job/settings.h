@@ -96,7 +96,7 @@ typedef struct View {
 } View;
 
 typedef struct Shot {
-    Hash scene; /* of its manifest */
+    Hash scene; /* of its root */
     View view;
     char variant[NAME_SIZE]; /* empty for the default materials */
 } Shot;

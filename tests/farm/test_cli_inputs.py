@@ -9,7 +9,7 @@ import OpenImageIO as oiio
 import pytest
 
 from support.farm import PATIENCE
-from support.gltf import Gltf, png, quad
+from support.gltf import Gltf, png, quad, sphere
 from support.workload import QUICK
 
 IMAGES = ("chair.png", "spare.png", "seat.raw.png", "sky.exr", "textures/wood.jpg", "textures/mask.png",
@@ -91,6 +91,7 @@ def test_a_file_that_is_saved_before_it_is_sent_is_named(farm, folder, job, vict
     scene = Gltf()
     noise = np.random.default_rng(1).integers(0, 256, (64, 64, 3))
     scene.add(quad(), scene.unlit(baseColorTexture=scene.texture(png(noise))))
+    scene.add(sphere(rings=100))  # only large arrays are sent from the file; small ones have been copied
     for name in ("card.gltf", "card.glb"):
         scene.save(folder / name)
     farm.start_coordinator().send_signal(signal.SIGSTOP)
