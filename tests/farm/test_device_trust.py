@@ -94,7 +94,7 @@ def test_slow_rays_take_many_short_launches_and_give_the_same_pixels(sheaf):
 
 def test_the_paths_of_a_cancelled_job_are_not_traced_to_their_ends(farm, rolling_ball, quick):
     farm.start_coordinator()
-    driver, allowed = Driver(farm, held=True), 100
+    driver, allowed = Driver(farm, held=True), 200  # launches, of which learning the frame takes half
     worker = farm.start_worker("--profile", env={**driver.env, **ONE_CORE})
     slow = farm.submit(save_stack(farm.folder / "slow.glb", 5000), "--size", "128x128", "--samples", 4096)
     driver.control[driver.ALLOWED] = allowed

@@ -10,6 +10,8 @@ from support.kernels import bare_render
 
 # 128 paths fit the first group of threads, so the others, which would find no work, need not be simulated.
 SETTINGS = ("--size", "16x8", "--samples", 1, "--bounces", 2, "--ground", "--aov", "albedo,normal,depth")
+# The usual learning pass has many times the rays of this picture.
+SMALL_PASS = ("--learning-grid", 4)
 # It lacks intrinsics that optimising or inlining would bring.
 OCLGRIND = ("oclgrind", "--data-races", "--quick", "--compute-units", 1, "--num-threads", 1,
             "--global-mem-size", 1 << 23, "--build-options", "-O0 -Dalways_inline=unused")
@@ -32,7 +34,7 @@ def everything(module_sheaf):
     scene.light("point", 10, translation=(1, 3, 2))
     scene.light("directional", 1, direction=(1, -2, -1))
     scene.camera(eye=(0, 2, 4), target=(0, 0.5, 0))
-    return scene.save(module_sheaf.folder / "everything.glb"), *SETTINGS, "--env", "studio"
+    return scene.save(module_sheaf.folder / "everything.glb"), *SETTINGS, "--env", "studio", *SMALL_PASS
 
 
 @pytest.fixture(scope="module")

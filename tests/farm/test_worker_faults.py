@@ -109,10 +109,9 @@ def test_a_job_fails_after_three_hangs_and_the_worker_lives_on(farm, rolling_bal
 
 
 def save_slow_scene(path):
-    """Every ray meets each of a hundred million triangles, so the probe of its light would take hours."""
-    scene, shape = Gltf(), quad()
-    mesh = scene.mesh(shape | {"indices": np.tile(np.ravel(shape["indices"]), 5000)})
-    scene.instances(mesh, TRANSLATION=np.zeros((10000, 3)))
+    """Four million long triangles that cross one another, whose tree takes many seconds to build."""
+    scene, random = Gltf(), np.random.default_rng(0)
+    scene.add({"POSITION": random.random((1000, 3)), "indices": random.integers(0, 1000, 3 * 4000000)})
     return scene.save(path)
 
 

@@ -8,6 +8,7 @@
 
 #include "common/base/embedded.h"
 #include "common/base/file.h"
+#include "tests/bench/support/bare_render.h"
 #include "tests/bench/support/bare_scene.h"
 #include "worker/render/pool.h"
 
@@ -45,11 +46,13 @@ int main(int count, char **arguments) {
     (void)count;
     Options options = {0};
     BareScene bare = bare_scene_open(arguments, OPTIONS, &options);
-    RenderFrame *frame = bare_scene_frame(&bare);
+    RenderFrame *built = bare_scene_frame(&bare);
     Error error;
     Bytes rows = {0};
     Device *device = device_open(bare.device, false, &error);
     need(device && file_map(options.rows, &rows, &error), &error);
+    const RenderFrame *frame = bare_learn(device, bare.device, built, &error);
+    need(frame, &error);
     char defines[32];
     snprintf(defines, sizeof defines, "-DFEATURES=%d", FEATURE_ALL & ~FEATURE_MANY_PAGES);
     Kernel *kernel =
@@ -77,7 +80,7 @@ int main(int count, char **arguments) {
     download_free(download);
     device_close(device);
     file_unmap(rows);
-    render_frame_release(frame);
+    render_frame_release(built);
     bare_scene_close(&bare);
     return 0;
 }

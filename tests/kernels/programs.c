@@ -10,7 +10,7 @@
 #include "tests/bench/support/bare_scene.h"
 #include "worker/device/opencl/opencl.h"
 #include "worker/device/opencl/target.h"
-#include "worker/render/kernel_list.h"
+#include "worker/render/learning_pass.h"
 
 typedef struct Options {
     bool precise_maths, megakernel, many_pages;
@@ -22,6 +22,17 @@ static const Field OPTIONS[] = {
     {.name = "many-pages", .type = &VALUE_FLAG, .offset = offsetof(Options, many_pages)},
     {0},
 };
+
+static void add_kernel(json_t *kernels, const KernelSpec *spec, bool precise_maths) {
+    Error error;
+    char *source = kernel_source(spec->source->path, &error);
+    need(source, &error);
+    char *flags = target_build_options(TARGET_PORTABLE, precise_maths, spec->source, spec->defines);
+    json_array_append_new(kernels,
+                          json_pack("{ss ss ss}", "name", spec->name, "options", flags, "source", source));
+    free(flags);
+    free(source);
+}
 
 int main(int count, char **arguments) {
     Options options = {0};
@@ -35,17 +46,12 @@ int main(int count, char **arguments) {
     uint32_t features = options.many_pages ? FEATURE_ALL : FEATURE_ALL & ~FEATURE_MANY_PAGES;
     KernelList list = kernel_list(target_shape(TARGET_PORTABLE), options.megakernel, features, UINT32_MAX);
     json_t *kernels = json_array();
-    for (const KernelSpec *spec = list.specs; spec < list.specs + KERNEL_COUNT; spec++) {
-        if (!spec->source)
-            continue;
-        char *source = kernel_source(spec->source->path, &error);
-        need(source, &error);
-        char *flags =
-            target_build_options(TARGET_PORTABLE, options.precise_maths, spec->source, spec->defines);
-        json_array_append_new(
-            kernels, json_pack("{ss ss ss}", "name", spec->name, "options", flags, "source", source));
-        free(flags);
-        free(source);
+    for (const KernelSpec *spec = list.specs; spec < list.specs + KERNEL_COUNT; spec++)
+        if (spec->source)
+            add_kernel(kernels, spec, options.precise_maths);
+    for (LearnKernel id = 0; id < LEARN_KERNEL_COUNT && !options.megakernel; id++) {
+        KernelSpec spec = learn_kernel_spec(id, features, LEARNING_DEFAULT_GRID);
+        add_kernel(kernels, &spec, options.precise_maths);
     }
     json_dumpf(kernels, stdout, 0);
     json_decref(kernels);
