@@ -56,15 +56,15 @@ enum {
 
 /* A triangle's surface word: all that traversal and sorting need to know without reading its material. */
 enum {
-    SURFACE_MATERIAL_MASK = (1 << 19) - 1,
-    SURFACE_CLASS_SHIFT = 19,
-    /* Camera rays skip the back of all but a two-sided surface. common/scene/culling.h explains the last two.
-     */
-    SURFACE_SIDES_MASK = 3 << 21,
-    SURFACE_TWO_SIDED = 0 << 21,
-    SURFACE_SINGLE_SIDED = 1 << 21,
-    SURFACE_CUTAWAY = 2 << 21, /* other rays skip its front while the camera is behind it */
-    SURFACE_SHELL = 3 << 21,   /* other rays always skip it */
+    SURFACE_MATERIAL_MASK = (1 << 18) - 1,
+    SURFACE_CLASS_SHIFT = 18,
+    /* Camera rays skip the back of all but a two-sided surface. See common/scene/culling.h for the rest. */
+    SURFACE_SIDES_MASK = 7 << 20,
+    SURFACE_TWO_SIDED = 0 << 20,
+    SURFACE_SINGLE_SIDED = 1 << 20,
+    SURFACE_CUTAWAY = 2 << 20, /* other rays skip its front while the camera is behind it */
+    SURFACE_DOME = 3 << 20,    /* other rays skip it, but for specular ones that meet its front */
+    SURFACE_OUTLINE = 4 << 20, /* other rays always skip it */
     SURFACE_CUTOUT = 1 << 23,  /* alpha may let any ray through */
     SURFACE_PANE = 1 << 24,    /* thin smooth glass, which lets shadow rays through */
     SURFACE_LAMP = 1 << 25,

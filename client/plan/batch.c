@@ -25,7 +25,7 @@ typedef struct Batch {
     /* The rest belongs to the thread that has the scene at `turn`. */
     size_t turn;
     SheafPlan *plan;
-    Metering metering;
+    MeteringReport metering;
     uint64_t frame_count;
     json_t *listed; /* the paths of the outside files that the user has been told of, as keys */
     Error *error;   /* the batch's failure, else the latest scene's */
@@ -98,9 +98,12 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
         source->defaults && !batch->request->options->environment ? source->defaults->world : (Bytes){0};
     if (world.size)
         common.world = hash_of(world.data, world.size);
-    double light_scale = metering_add(&batch->metering, batch->request, source);
     size_t first_series = plan->job->series.count;
-    if (!shots_add(plan->job, batch->request, source, common, light_scale, &batch->frame_count, error)) {
+    Metering metering = metering_of(batch->request, source);
+    metering_report_add(&batch->metering, batch->request, metering);
+    common.exposure = metering.exposure;
+    if (!shots_add(plan->job, batch->request, source, common, metering.light_scale, &batch->frame_count,
+                   error)) {
         batch->failed = batch->frame_count > JOB_MAX_FRAMES;
         return error_prefix(error, "%s", path);
     }
@@ -163,7 +166,7 @@ bool batch_add(SheafPlan *plan, const ShotRequest *request, const SceneList *pat
     cancel_flag_set(callers_flag);
     json_decref(batch.listed);
     if (!batch.failed && plan->job->series.count)
-        metering_finish(&batch.metering, request, plan);
+        metering_report_log(&batch.metering);
     if (!batch.failed && !plan->job->series.count && paths->count > 1)
         error_set(error, ERROR_INPUT, "none of the %zu scenes can be rendered", paths->count);
     return !batch.failed && plan->job->series.count;

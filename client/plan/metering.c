@@ -4,61 +4,71 @@
 
 #include "common/base/log.h"
 
-/* From version 3.4 the exporter turns watts into lumens, at the eye's peak efficacy. */
-#define LUMENS_PER_WATT 683.0
+/* At this a white surface is more than three stops over white, which no one intends. */
+#define BLINDING_LUX 30.0
 
-/* Past this, a white surface is more than six stops over white, which no one intends. */
-#define BLINDING_LUX 300.0
+/* The same for a camera that stands within the scene, where walls may keep most of the light out. */
+#define BLINDING_LUX_WITHIN 300.0
 
-/* What the exposure brings that to: a white surface that faces the lamps then reads 0.64. */
+/* What such lamps are brought to: a white surface that faces them then reads 0.64. */
 #define PLEASANT_LUX 2.0
 
-static bool is_wanted(const ShotRequest *request) {
-    return !sheaf_options_is_set(request->given, "light-scale") &&
-           !sheaf_options_is_set(request->given, "exposure");
+/* Below this, the best lit white surface reads under 0.03. */
+#define DIM_LUX 0.1
+
+/* The limit of --exposure. */
+#define MIN_STOPS (-100)
+
+/* The exporter drops area lights and the world. Where too little is left to see by, the other lamps make up
+ * for them, though they get no brighter than the file has them. */
+static double scale_for_blender(const SceneSummary *summary) {
+    double scale = summary->blender_lamp_scale, lux = scale * summary->peak_lux;
+    return lux > 0 && lux < DIM_LUX && summary->cameras.count ? fmin(scale * PLEASANT_LUX / lux, 1) : scale;
 }
 
-/* What gives the lamps the brightness that they had in Blender. */
-static double blender_light_scale(const SceneSummary *summary) {
-    if (!summary->blender_exporter || summary->peak_lux == 0)
-        return 1;
-    /* Older ones wrote a lamp's watts as its candela, and a sun rightly. */
-    if (summary->blender_exporter < 304)
-        return summary->has_sun ? 1 : 1 / (4 * M_PI);
-    /* The file does not say whether the exporter was told to leave lamps alone. Those then give about 1 lux,
-     * and the others about 683, so the line is drawn half way in stops. */
-    return summary->peak_lux > sqrt(LUMENS_PER_WATT) ? 1 / LUMENS_PER_WATT : 1;
-}
-
-/* A .blend has its own exposure. */
-double metering_add(Metering *metering, const ShotRequest *request, const Source *source) {
+Metering metering_of(const ShotRequest *request, const Source *source) {
     const SceneSummary *summary = source->bundle->summary;
-    bool metered = is_wanted(request) && !source->defaults;
-    double scale = metered ? blender_light_scale(summary) : 1,
-           lux = metered ? scale * summary->typical_lux : 0;
-    metering->min_lux = metering->scenes++ ? fmin(metering->min_lux, lux) : lux;
-    if (scale != 1) {
-        metering->scaled_scenes++;
-        metering->light_scale = scale;
-    }
-    return scale * request->options->settings.light_scale;
+    Metering metering = {request->options->settings.light_scale, 0};
+    /* A .blend has an exposure of its own. */
+    if (source->defaults || sheaf_options_is_set(request->given, "light-scale") || !request->is_metered)
+        return metering;
+    if (summary->blender_lamp_scale > 0)
+        metering.light_scale = scale_for_blender(summary);
+    double lux = metering.light_scale * summary->typical_lux;
+    if (lux <= (summary->camera_is_within ? BLINDING_LUX_WITHIN : BLINDING_LUX))
+        return metering;
+    double stops = fmax(round(log2(PLEASANT_LUX / lux)), MIN_STOPS);
+    /* A model's lamps must suit the studio that it stands in. Anything else keeps its true values. */
+    if (!summary->cameras.count && !request->options->environment)
+        metering.light_scale *= exp2(stops);
+    else
+        metering.exposure = stops;
+    return metering;
 }
 
-void metering_finish(const Metering *metering, const ShotRequest *request, SheafPlan *plan) {
-    if (metering->scaled_scenes && metering->scenes == 1)
-        log_info(
-            "Using --light-scale %.3g, which undoes Blender's glTF exporter and gives Blender's exposure.",
-            metering->light_scale);
-    else if (metering->scaled_scenes)
-        log_info(
-            "Using a --light-scale for %zu of the scenes, which undoes Blender's glTF exporter and gives Blender's exposure.",
-            metering->scaled_scenes);
-    if (metering->min_lux <= BLINDING_LUX)
+void metering_report_add(MeteringReport *report, const ShotRequest *request, Metering metering) {
+    report->scenes++;
+    if (metering.light_scale == request->options->settings.light_scale && metering.exposure == 0)
         return;
-    /* The limits are those of the two options. */
-    plan->exposure = fmax(round(log2(PLEASANT_LUX / metering->min_lux)), -100);
-    if (!request->options->environment && !sheaf_options_is_set(request->given, "env-strength"))
-        plan->job->settings.environment_strength = fmin(exp2(-plan->exposure), 1e12);
-    log_info("The lamps give about %.0f lux, so pictures other than EXR get --exposure %.0f.",
-             metering->min_lux, plan->exposure);
+    report->changed_scenes++;
+    report->last = metering;
+}
+
+void metering_report_log(const MeteringReport *report) {
+    if (!report->changed_scenes)
+        return;
+    Metering last = report->last;
+    if (report->scenes > 1)
+        log_info(
+            "Using a --light-scale or an --exposure for %zu of the scenes, whose lamps would white them out.",
+            report->changed_scenes);
+    else if (last.exposure == 0)
+        log_info("Using --light-scale %.3g for a fair exposure: the lamps would white the picture out.",
+                 last.light_scale);
+    else if (last.light_scale == 1)
+        log_info("Using --exposure %.0f, but not for EXR: the lamps would white the picture out.",
+                 last.exposure);
+    else
+        log_info("Using --light-scale %.3g --exposure %.0f: the lamps would white the picture out.",
+                 last.light_scale, last.exposure);
 }

@@ -7,9 +7,8 @@
 #include "common/job/job.h"
 
 struct SheafPlan {
-    SheafOptions *options; /* its own copy, in which the output is settled and the look has `exposure` */
+    SheafOptions *options; /* its own copy, in which the output is settled */
     Job *job;              /* sealed, and named after its first scene */
     PlanAssets *assets;
     size_t scene_count; /* with those that were left out */
-    double exposure;    /* that the scenes' lamps call for, in stops; 0 where the user chose one */
 };

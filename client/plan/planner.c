@@ -86,7 +86,8 @@ static void name_job(Job *job, size_t scene_count) {
 static bool add_scenes(SheafPlan *plan, const SheafCancel *cancel, Error *error) {
     const SheafOptions *given = plan->options;
     const PlanOptions *options = &given->plan;
-    ShotRequest request = {options, given, .cancel = cancel};
+    ShotRequest request = {options, given, .cancel = cancel,
+                           .is_metered = given->output.encoding.look.is_metered};
     SceneList paths = {0};
     const Strings *roots = &options->source.asset_roots;
     plan->job->settings = options->settings;
@@ -130,7 +131,6 @@ SheafPlan *plan_new(const SheafOptions *options, const SheafCancel *cancel, Erro
         sheaf_plan_free(plan);
         return NULL;
     }
-    output->encoding.look.exposure += plan->exposure;
     return plan;
 }
 

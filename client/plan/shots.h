@@ -9,7 +9,8 @@ typedef struct ShotRequest {
     const PlanOptions *options;
     const SheafOptions *given; /* all the options, for asking whether one was set */
     const SheafCancel *cancel;
-    Views poses; /* those of --eye and --views, which every scene shares */
+    bool is_metered; /* the exposure is `auto` */
+    Views poses;     /* those of --eye and --views, which every scene shares */
 } ShotRequest;
 
 /* Adds the scene's series to the job, or leaves the job as it was. `common` holds their name, folder

@@ -19,6 +19,7 @@ typedef enum ToneMap {
 typedef struct Look {
     ToneMap tone_map;
     double exposure; /* in stops */
+    bool is_metered; /* job_look replaces the exposure with the one that a frame's scene calls for */
     bool has_backdrop;
     /* Linear, 0 to 1. It goes behind the picture after the tone map, so white stays white. */
     double backdrop[3];

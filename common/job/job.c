@@ -150,7 +150,10 @@ Frame job_frame(const Job *job, uint32_t index) {
 
 Look job_look(const Job *job, uint32_t index, const Look *chosen) {
     Look look = *chosen;
-    ViewTransformId id = job_series(job, index)->view_transform;
+    const Series *series = job_series(job, index);
+    ViewTransformId id = series->view_transform;
+    if (look.is_metered)
+        look.exposure = series->exposure;
     if (look.tone_map == TONE_MAP_FILE && id.table) {
         look.grade = job->view_transforms.grades.items[id.grade - 1];
         look.view_table = stored_table_unpacked(job->view_transforms.tables.items[id.table - 1]);

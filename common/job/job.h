@@ -38,6 +38,7 @@ typedef struct Series {
     Hash world;       /* the scene's own environment map, for a job that names none; or all zeros */
     bool transparent; /* the scene's own wish */
     ViewTransformId view_transform;        /* the scene's own */
+    double exposure;                       /* that its lamps call for, in stops */
     uint32_t own_settings;                 /* as job_add_own_settings gives it */
     uint32_t first_view, view_count;       /* among the job's views, which series may share */
     uint32_t first_variant, variant_count; /* likewise; both counts are at least 1 */

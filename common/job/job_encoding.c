@@ -50,6 +50,7 @@ static const Field SERIES_TABLE[] = {
     {"transparent", .type = &VALUE_FLAG, offsetof(Series, transparent)},
     {"grade", .type = &VALUE_COUNT, offsetof(Series, view_transform.grade), .most = UINT32_MAX},
     {"view-table", .type = &VALUE_COUNT, offsetof(Series, view_transform.table), .most = UINT32_MAX},
+    {"exposure", .type = &VALUE_NUMBER, offsetof(Series, exposure), .least = -100, 100},
     {"own-settings", .type = &VALUE_COUNT, offsetof(Series, own_settings), .most = UINT32_MAX},
     {"snapshots", .type = &VALUE_COUNT, offsetof(Series, snapshots), .most = UINT32_MAX},
     {"first-view", .type = &VALUE_COUNT, offsetof(Series, first_view), .most = UINT32_MAX},

@@ -31,15 +31,32 @@ static ValueText backdrop_format(const Field *field, const void *value) {
     return look->has_backdrop ? numbers_format(look->backdrop, 3, ',') : (ValueText){0};
 }
 
-/* Its value is the whole Look. */
+static bool exposure_parse(const Field *field, const char *text, void *value, Error *error) {
+    Look *look = value;
+    bool metered = strcmp(text, "auto") == 0;
+    if (!VALUE_NUMBER.parse(field, metered ? "0" : text, &look->exposure, error))
+        return false;
+    look->is_metered = metered;
+    return true;
+}
+
+static ValueText exposure_format(const Field *field, const void *value) {
+    const Look *look = value;
+    return look->is_metered ? (ValueText){"auto"} : VALUE_NUMBER.format(field, &look->exposure);
+}
+
+/* Their value is the whole Look. */
+static const ValueType VALUE_EXPOSURE = {exposure_parse, exposure_format};
 static const ValueType VALUE_BACKDROP = {backdrop_parse, backdrop_format};
 
 const Field LOOK_TABLE[] = {
     {"tonemap", "neutral|agx|srgb|file", &VALUE_CHOICE, offsetof(Look, tone_map), "file",
      .help =
          "Khronos PBR Neutral, AgX, plain sRGB, or a .blend's own colour management, which is neutral for other scenes. EXR stays linear"},
-    {"exposure", "STOPS", &VALUE_NUMBER, offsetof(Look, exposure),
-     .help = "Brighten or darken before the tone map, on top of a .blend's own exposure", -100, 100},
+    {"exposure", "STOPS", &VALUE_EXPOSURE, 0, "auto",
+     .help =
+         "Brighten or darken before the tone map, on top of a .blend's own exposure; auto is 0 but for blinding lamps",
+     -100, 100},
     {"background", "COLOUR", &VALUE_BACKDROP, 0,
      .help = "A backdrop in place of the environment: white, black, grey, #RRGGBB or linear R,G,B", 0, 1},
     {0},

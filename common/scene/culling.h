@@ -7,8 +7,8 @@
  *
  * - A cutaway faces inward from its mesh's convex hull, as a flat sheet or a room's outer wall does. A camera
  *   that is behind one sees through it, and it is then absent for whatever lies before it.
- * - A shell is an inside-out surface that fits closely round a model, or that seals a model in with no light.
- *   Only the camera sees it.
+ * - A shell is an inside-out surface that blocks no light. An outline fits closely round a model, and only
+ * the camera sees it. A dome seals a model in with no light, and shows in mirrors and through glass as well.
  *
  * Both are judged with no animation applied, so that they hold for every frame. */
 #pragma once

@@ -22,16 +22,35 @@ static double radius(Box box) {
     return vector_length(vector_subtract(box.upper, box.lower)) / 2;
 }
 
-/* On the box as a whole. A lamp within it, as in a room, counts as being at its edge. */
+/* How far along a ray it leaves the box, or less than 0 where it misses. */
+static double exit_distance(Box box, const double *origin, const double *direction) {
+    double lower[3], upper[3], enter = 0, leave = INFINITY;
+    vector_to_doubles(box.lower, lower);
+    vector_to_doubles(box.upper, upper);
+    for (int axis = 0; axis < 3; axis++) {
+        double first = (lower[axis] - origin[axis]) / direction[axis],
+               second = (upper[axis] - origin[axis]) / direction[axis];
+        enter = fmax(enter, fmin(first, second));
+        leave = fmin(leave, fmax(first, second));
+    }
+    return enter <= leave ? leave : -1;
+}
+
+/* On the box as a whole, or on the part that a spot light from outside is aimed at. A lamp within it, as in
+ * a room, counts as being at its edge. */
 static double typical_lux(const Light *lamp, Box box) {
     if (lamp->kind == LIGHT_DIRECTIONAL)
         return intensity(lamp);
-    Vector toward = vector_subtract(box_centre(box), VECTOR_FROM(lamp->position));
+    Vector place = VECTOR_FROM(lamp->position), toward = vector_subtract(box_centre(box), place);
     double length = vector_length(toward), distance = fmax(length, radius(box));
-    bool in_cone = lamp->kind == LIGHT_POINT ||
-                   vector_dot(toward, VECTOR_FROM(lamp->direction)) >= length * cos(lamp->outer_angle);
-    return in_cone && (lamp->range == 0 || distance < lamp->range) ? intensity(lamp) / (distance * distance)
-                                                                   : 0;
+    if (lamp->kind == LIGHT_SPOT) {
+        double aimed = box_holds_point(box, place) ? -1 : exit_distance(box, lamp->position, lamp->direction);
+        if (aimed > 0)
+            distance = aimed;
+        else if (vector_dot(toward, VECTOR_FROM(lamp->direction)) < length * cos(lamp->outer_angle))
+            return 0;
+    }
+    return lamp->range == 0 || distance < lamp->range ? intensity(lamp) / (distance * distance) : 0;
 }
 
 /* On the nearest part of the box, though not on so small a part that a lamp's own shade would decide. */
@@ -71,12 +90,14 @@ void graph_measure_illuminance(SceneGraph *graph) {
         for (size_t lamp = 0; lamp < lamps.count; lamp++) {
             typical[count] += typical_lux(&lamps.items[lamp], box);
             summary->peak_lux = fmax(summary->peak_lux, peak_lux(&lamps.items[lamp], box));
-            summary->has_sun |= lamps.items[lamp].kind == LIGHT_DIRECTIONAL;
         }
         count++;
     }
     qsort(typical, count, sizeof *typical, compare_doubles);
     summary->typical_lux = count ? typical[(count - 1) / 2] : 0;
+    summary->camera_is_within =
+        summary->cameras.count &&
+        box_holds_point(graph->bounds, transform_column(&states[graph->cameras[0].object].to_world, 3));
     free(lamps.items);
     free(states);
 }

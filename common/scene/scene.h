@@ -6,6 +6,8 @@
 #include "common/image/image.h"
 #include "common/scene/material.h"
 
+typedef enum ShellKind { SHELL_NONE, SHELL_OUTLINE, SHELL_DOME } ShellKind;
+
 /* Triangles of one material. Any may be degenerate, and any normal or tangent zero. */
 typedef struct Primitive {
     uint32_t vertex_count, triangle_count;
@@ -18,7 +20,7 @@ typedef struct Primitive {
     uint32_t material;
     uint32_t *variant_materials; /* one for each of the scene's variants, or NULL */
     uint8_t *cutaways;           /* a bit for each triangle, or NULL; culling.h explains this and the next */
-    bool shell;
+    ShellKind shell;
 } Primitive;
 
 typedef struct Mesh {

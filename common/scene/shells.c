@@ -6,8 +6,10 @@
  * inverted sphere has -0.094, a human figure about -0.03, a sword -0.005, and a flat sheet 0. */
 #define MIN_ROUNDNESS 0.002
 
-/* An outline is at least this full of the model that it wraps. A furnished room is far emptier. */
+/* An outline is at least this full of the model that it wraps, which a furnished room seldom is. One that
+ * holds a light must be fuller than any room. */
 #define OUTLINE_FILL 0.4
+#define LIT_OUTLINE_FILL 0.7
 
 /* Light inside a sealed surface counts if it would raise white walls to this, the first level of an 8-bit
  * picture. A fainter one is a detail of the model, such as a glowing sign. */
@@ -97,12 +99,6 @@ static void extent_add(Extent *sum, const Extent *more) {
                     sum->flux + more->flux};
 }
 
-static bool box_holds(Box outer, Box inner) {
-    return inner.lower.x >= outer.lower.x && inner.lower.y >= outer.lower.y &&
-           inner.lower.z >= outer.lower.z && inner.upper.x <= outer.upper.x &&
-           inner.upper.y <= outer.upper.y && inner.upper.z <= outer.upper.z;
-}
-
 /* All that lies within `bounds` besides the bodies from `first` to `end`, with the light of the lamps there.
  * A model may stand a rounding error below its dome, so the bounds are taken a little larger. */
 static Extent contents(const Survey *survey, const Body *first, const Body *end, Box bounds) {
@@ -111,7 +107,8 @@ static Extent contents(const Survey *survey, const Body *first, const Body *end,
     bounds = (Box){vector_subtract(bounds.lower, margin), vector_add(bounds.upper, margin)};
     Extent sum = {BOX_EMPTY, 0, 0, 0};
     for (const Body *body = survey->bodies.items; body < survey->bodies.items + survey->bodies.count; body++)
-        if ((body < first || body >= end) && box_holds(bounds, body->extent.bounds))
+        if ((body < first || body >= end) && box_holds_point(bounds, body->extent.bounds.lower) &&
+            box_holds_point(bounds, body->extent.bounds.upper))
             extent_add(&sum, &body->extent);
     for (uint32_t i = 0; i < graph->object_count; i++) {
         const Light *light =
@@ -119,7 +116,7 @@ static Extent contents(const Survey *survey, const Body *first, const Body *end,
         if (!light || light->kind == LIGHT_DIRECTIONAL)
             continue;
         Vector place = transform_column(&survey->states[i].to_world, 3);
-        if (box_holds(bounds, (Box){place, place}))
+        if (box_holds_point(bounds, place))
             sum.flux += 4 * M_PI * vector_length(VECTOR_FROM(light->intensity));
     }
     return sum;
@@ -159,6 +156,37 @@ static bool is_sealed(const Body *first, const Body *end, Box bounds) {
     return sum == 0;
 }
 
+static bool holds_camera(const Survey *survey, Box bounds) {
+    const SceneGraph *graph = survey->scene->graph;
+    for (size_t i = 0; i < graph->summary->cameras.count; i++)
+        if (box_holds_point(bounds, transform_column(&survey->states[graph->cameras[i].object].to_world, 3)))
+            return true;
+    return false;
+}
+
+/* A window lets light in, however well it fits. */
+static bool is_opaque(const Scene *scene, const Body *first, const Body *end) {
+    for (const Body *body = first; body < end; body++) {
+        const Material *material = &scene->materials[body->primitive->material];
+        if (material->transmission > 0 || material->diffuse_transmission > 0 ||
+            material->flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND))
+            return false;
+    }
+    return true;
+}
+
+/* `own` sums up the bodies from `first` to `end`, which are inside out. A dome that emits lights its model.
+ */
+static ShellKind shell_kind(const Survey *survey, const Body *first, const Body *end, const Extent *own) {
+    Extent inside = contents(survey, first, end, own->bounds);
+    bool lit = inside.flux >= MIN_RADIANCE * M_PI * own->area;
+    if (inside.volume > (lit ? LIT_OUTLINE_FILL : OUTLINE_FILL) * -own->volume &&
+        !holds_camera(survey, own->bounds))
+        return SHELL_OUTLINE;
+    bool dark = inside.area > 0 && !lit && own->flux == 0 && is_opaque(survey->scene, first, end);
+    return dark && is_sealed(first, end, own->bounds) ? SHELL_DOME : SHELL_NONE;
+}
+
 /* Takes the bodies from `first` to `end` as one surface. Returns the pairs that it compared. */
 static size_t mark_if_shell(const Survey *survey, const Body *first, const Body *end) {
     Extent own = {BOX_EMPTY, 0, 0, 0};
@@ -167,14 +195,11 @@ static size_t mark_if_shell(const Survey *survey, const Body *first, const Body 
             return 0;
         extent_add(&own, &body->extent);
     }
-    if (own.flux > 0 || !(own.volume < -MIN_ROUNDNESS * pow(own.area, 1.5)))
+    if (!(own.volume < -MIN_ROUNDNESS * pow(own.area, 1.5)))
         return 0;
-    Extent inside = contents(survey, first, end, own.bounds);
-    bool outline = inside.volume > OUTLINE_FILL * -own.volume;
-    bool dark = inside.area > 0 && inside.flux < MIN_RADIANCE * M_PI * own.area;
-    if (outline || (dark && is_sealed(first, end, own.bounds)))
-        for (const Body *body = first; body < end; body++)
-            body->primitive->shell = true;
+    ShellKind kind = shell_kind(survey, first, end, &own);
+    for (const Body *body = first; body < end; body++)
+        body->primitive->shell = kind;
     return survey->bodies.count + survey->scene->graph->object_count;
 }
 

@@ -102,6 +102,11 @@ static inline Vector box_corner(Box box, int corner) {
                     corner & 4 ? box.upper.z : box.lower.z};
 }
 
+static inline bool box_holds_point(Box box, Vector p) {
+    return p.x >= box.lower.x && p.y >= box.lower.y && p.z >= box.lower.z && p.x <= box.upper.x &&
+           p.y <= box.upper.y && p.z <= box.upper.z;
+}
+
 static inline void box_include(Box *box, Vector p) {
     Vector *low = &box->lower, *high = &box->upper;
     *low = (Vector){p.x < low->x ? p.x : low->x, p.y < low->y ? p.y : low->y, p.z < low->z ? p.z : low->z};

@@ -79,7 +79,7 @@ uint32_t previews_current_frame(const Spools *spools, const JobEntry *entry) {
  * not yet rendered. What cannot be encoded is left out, like what cannot be read. */
 static void encode_jpeg(Previewing *self) {
     const Look *submitted = &self->job->look;
-    Look on_grey = {submitted->tone_map, submitted->exposure, .has_backdrop = true,
+    Look on_grey = {submitted->tone_map, submitted->exposure, submitted->is_metered, .has_backdrop = true,
                     .backdrop = {0.13, 0.13, 0.13}};
     Encoding encoding = {IMAGE_FORMAT_JPEG, .quality = JPEG_QUALITY,
                          .look = job_look(self->job, self->name.frame, &on_grey)};

@@ -11,7 +11,8 @@
 #include "kernels/sample/sequence.h"
 
 typedef enum RayKind {
-    RAY_CAMERA, /* skips lamps and the backs of single-sided surfaces */
+    RAY_CAMERA,   /* skips lamps and the backs of single-sided surfaces */
+    RAY_SPECULAR, /* from a mirror or smooth glass */
     RAY_SCATTERED,
     RAY_SHADOW, /* stops at any hit */
 } RayKind;
@@ -149,8 +150,10 @@ INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, ui
     } else if (shadow && surface & SURFACE_LAMP) {
         return;
     } else if ((surface & SURFACE_SIDES_MASK) >= SURFACE_CUTAWAY) {
-        if ((surface & SURFACE_SIDES_MASK) == SURFACE_SHELL ||
-            (found.front && camera_is_behind(kg, walk, a.xyz, b.xyz, c.xyz)))
+        uint32_t sides = surface & SURFACE_SIDES_MASK;
+        if (sides == SURFACE_CUTAWAY
+                ? found.front && camera_is_behind(kg, walk, a.xyz, b.xyz, c.xyz)
+                : shadow || sides == SURFACE_OUTLINE || !found.front || walk->ray.kind != RAY_SPECULAR)
             return;
     }
     uint32_t passing = 0;

@@ -10,7 +10,9 @@ INLINE Ray intersect_begin(const KernelGlobals *kg, const Path *path) {
                path->direction,
                path->start,
                ground_distance(kg, path->origin, path->direction),
-               path->pdf == PDF_CAMERA ? RAY_CAMERA : RAY_SCATTERED,
+               path->pdf == PDF_CAMERA  ? RAY_CAMERA
+               : path->pdf == PDF_DELTA ? RAY_SPECULAR
+                                        : RAY_SCATTERED,
                HAS(TRANSPARENCY) ? sequence_hash(path->sequence, 2 * path_bounces(path)) : 0};
     return ray;
 }

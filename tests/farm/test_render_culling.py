@@ -37,6 +37,7 @@ def sky_box(scene):
 SHELLS = {
     "outline": lambda scene: scene.add(inside_out(box(2.1)), scene.matte(0)),
     "unlit outline": lambda scene: scene.add(inside_out(box(2.1)), scene.unlit(0)),
+    "glowing outline": lambda scene: scene.add(inside_out(box(2.1)), scene.glowing(0.3)),
     "outline in the model's mesh": lambda scene: scene.json["meshes"][0]["primitives"].append(
         scene.primitive(inside_out(box(2.1)), scene.matte(0))),
     "mirrored outline": lambda scene: scene.add(inside_out(box()), scene.matte(0), scale=(-1.1, 1.1, 1.1)),
@@ -63,6 +64,15 @@ def test_the_camera_sees_a_dome_lit_by_the_sky(sheaf):
     np.testing.assert_allclose(top.mean(axis=(0, 1)), (0.4, 0.6, 0.9), rtol=0.02)
 
 
+@pytest.mark.parametrize("shell, reflected", [("unlit outline", 1), ("half a dome", 0.2)])
+def test_a_mirror_shows_a_dome_but_not_its_own_outline(module_sheaf, shell, reflected):
+    scene = Gltf()
+    scene.add(box(), scene.material(metallic=1, roughness=0))
+    SHELLS[shell](scene)
+    scene.camera(eye=(0, -0.5, 7), target=(0, 0.5, 1), fov=5)
+    np.testing.assert_allclose(render(module_sheaf, scene, *WHITE_SKY)[MIDDLE], reflected, rtol=1e-3)
+
+
 @pytest.mark.parametrize("moves", [False, True])
 @pytest.mark.parametrize("camera", [{}, {"half_height": 0.9}])
 def test_a_face_that_is_turned_away_neither_shades_nor_tints(module_sheaf, camera, moves):
@@ -84,14 +94,21 @@ def test_a_room_is_lit_through_the_wall_that_the_camera_looks_through(sheaf):
     np.testing.assert_allclose(render(sheaf, scene, "--bounces", 0)[MIDDLE], 0.5, rtol=1e-3)
 
 
-def test_a_room_with_a_lamp_keeps_the_sky_out_and_its_own_light_in(sheaf):
+@pytest.mark.parametrize("light, furniture", [("lamp", 1), ("window", 1), ("lamp", (6, 6, 3))])
+def test_a_room_that_has_light_keeps_its_walls(module_sheaf, light, furniture):
     def room(**fields):
-        scene = Gltf()
-        scene.add(inside_out(box(6)), scene.matte(0.7, **fields))
-        scene.add(box(1), scene.matte(0.7, **fields), translation=(0, -2.5, 0))
-        scene.light("point", 5)
+        scene, walls = Gltf(), inside_out(box(6.1))
+        sides = [scene.matte(0.7, **fields)] * 6
+        if light == "window":
+            sides[0] = scene.material(roughness=0, transmission={"transmissionFactor": 1}, **fields)
+        else:
+            scene.light("point", 5, translation=(0, 0, 1))
+        primitives = [scene.primitive({**walls, "indices": side}, material)
+                      for side, material in zip(walls["indices"].reshape(6, 6), sides)]
+        scene.node(mesh=scene.append("meshes", primitives=primitives))
+        scene.add(box(furniture), scene.matte(0.7, **fields), translation=(0, 0, -1.5))
         scene.camera(eye=(2, 0, 2))
-        return render(sheaf, scene, "--env", "9,9,9")
+        return render(module_sheaf, scene, "--env", "9,9,9")
 
     np.testing.assert_array_equal(room(), room(doubleSided=True))
 

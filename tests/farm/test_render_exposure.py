@@ -24,12 +24,14 @@ def wall(folder, kind, intensity, generator=None, name="wall.glb", camera=True):
 
 @pytest.mark.parametrize("generator, kind, intensity, lux", [
     (FROM_BLENDER, "point", 100 * 683 / (4 * np.pi), 100 / (16 * np.pi)),
-    (FROM_BLENDER, "point", 5 * 683 / (4 * np.pi), 5 / (16 * np.pi)),
+    (FROM_BLENDER, "point", 100.3 * 683 / (4 * np.pi), 100.3 / (16 * np.pi)),
+    (FROM_BLENDER, "point", 683 / (4 * np.pi), 2),  # too dim to see by
+    ("glTF-Transform v4", "point", 100 * 683 / (4 * np.pi), 100 / (16 * np.pi)),
+    (FROM_BLENDER, "point", 5000 / (4 * np.pi), 5000 / (16 * np.pi)),
     (FROM_BLENDER, "directional", 3 * 683, 3),
     (FROM_BLENDER, "directional", 3, 3),  # the exporter's unitless mode
     (FROM_BLENDER, "point", 100 / (4 * np.pi), 100 / (16 * np.pi)),
-    ("Khronos glTF Blender I/O v3.3.27", "point", 100, 100 / (16 * np.pi)),
-    ("Khronos glTF Blender I/O v1.7.33", "directional", 3, 3),
+    (FROM_BLENDER, "point", 100, 100 / (16 * np.pi)),
     (None, "directional", 3 * 683, 3 * 683),
 ])
 def test_blenders_lamps_are_as_bright_as_in_blender(module_sheaf, generator, kind, intensity, lux):
@@ -43,7 +45,7 @@ def test_an_option_takes_the_lamps_as_they_are(module_sheaf, generator, option):
     path = wall(module_sheaf.folder, "directional", 2000, generator)
     said = module_sheaf.run("render", path, *SMALL, *option, "-o", "out.png").stderr
     assert read_image(module_sheaf.folder / "out.png").min() > 0.99
-    assert "Using" not in said and "lux" not in said
+    assert "Using" not in said
 
 
 def test_one_exposure_suits_daylight_in_every_frame_and_every_fetch(running_farm):
@@ -76,12 +78,23 @@ def test_a_model_with_a_lamp_keeps_the_studio_and_a_shot_does_not(sheaf):
     assert not sheaf.render(scene.save(sheaf.folder / "shot.glb"), *SMALL)[0, :, :3].any()
 
 
-def test_the_studio_still_shows_beside_a_lamp_of_daylight(sheaf):
-    for name, intensity in ("dim", 2), ("bright", 2 ** 16):
-        path = wall(sheaf.folder, "directional", intensity, camera=False)
-        sheaf.run("render", path, *SMALL, "--size", "32x16", "-o", f"{name}.png")
-    dim, bright = (read_image(sheaf.folder / f"{name}.png")[:, 17:] for name in ("dim", "bright"))
-    np.testing.assert_allclose(bright, dim, atol=0.01)
+def test_a_models_blinding_lamp_is_turned_down_beside_its_emission_and_the_studio(sheaf):
+    dim, bright = (sheaf.render(wall(sheaf.folder, "directional", lux, camera=False), *SMALL)
+                   for lux in (2, 64))
+    assert_same_pixels(bright, dim)
+
+
+@pytest.mark.parametrize("kind, intensity", [("directional", 100), ("point", 4000), ("spot", 4000)])
+def test_each_shot_of_a_batch_is_exposed_as_it_is_alone(module_sheaf, kind, intensity):
+    folder, scene = module_sheaf.folder, Gltf()
+    scene.add(quad(6, centre=(2, 0, 0)), scene.matte(0.5))
+    scene.light(kind, intensity, direction=(0, 0, -1), translation=(0, 0, 4),
+                properties={"spot": {"outerConeAngle": 0.3}} if kind == "spot" else None)
+    scene.camera(fov=1)
+    paths = scene.save(folder / "bright.glb"), wall(folder, "directional", 2)
+    module_sheaf.run("render", *paths, *SMALL, "--tonemap", "srgb", "-o", "{scene}.png")
+    for name in "bright", "wall":
+        assert 0.2 < read_image(folder / f"{name}.png")[8, 13, 0] ** 2.2 < 0.5
 
 
 @pytest.mark.parametrize("degrees", [0, 30, -30])

@@ -110,7 +110,9 @@ uint32_t materials_surface(const Materials *materials, const Primitive *primitiv
     bool volume = material->flags & MATERIAL_VOLUME;
     uint32_t surface = index | material_class(material) << SURFACE_CLASS_SHIFT;
     if (!(material->flags & MATERIAL_DOUBLE_SIDED) && !volume)
-        surface |= primitive->shell && !emits(material) ? SURFACE_SHELL : SURFACE_SINGLE_SIDED;
+        surface |= primitive->shell == SHELL_OUTLINE                    ? SURFACE_OUTLINE
+                   : primitive->shell == SHELL_DOME && !emits(material) ? SURFACE_DOME
+                                                                        : SURFACE_SINGLE_SIDED;
     if (material->flags & (MATERIAL_ALPHA_MASK | MATERIAL_ALPHA_BLEND))
         surface |= SURFACE_CUTOUT;
     if (transmits(material) && !volume && is_smooth(material))
@@ -158,6 +160,8 @@ double materials_emission(const Materials *materials, uint32_t surface, const Pr
     /* The texture is read at the centres of ten small triangles, spread evenly over this one. */
     enum { SIDE = 4, PROBES = SIDE * (SIDE + 1) / 2 };
     const Material *material = &materials->items[surface & SURFACE_MATERIAL_MASK];
+    if ((surface & SURFACE_SIDES_MASK) == SURFACE_OUTLINE)
+        return 0;
     if (!emits(material) || !(material->textured & SLOT(EMISSION)))
         return vector_average(VECTOR_FROM(material->emission));
     const TextureSlot *slot = &material->textures[TEXTURE_EMISSION];

@@ -188,6 +188,8 @@ class ShaderReader:
         if getattr(node, "fresnel_type", None) == "PHYSICAL_CONDUCTOR":
             self.losses.add("a metal's IOR and extinction are left out", self.material.name)
             inputs["Base Color"] = next(socket for socket in node.inputs if socket.name == "Base Color")
+        if getattr(node, "distribution", None) in ("BECKMANN", "ASHIKHMIN_SHIRLEY"):
+            self.losses.add("Beckmann and Ashikhmin lobes are rendered as GGX", self.material.name)
         if node.type == "BSDF_DIFFUSE":
             inputs["Diffuse Roughness"] = inputs.pop("Roughness")
         if node.type == "BSDF_TRANSPARENT":

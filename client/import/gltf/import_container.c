@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "client/import/gltf/blender_lamps.h"
 #include "client/import/gltf/reader.h"
 
 static const char *const EXTENSIONS[] = {
@@ -56,18 +57,6 @@ static bool check_extension_list(Reader *reader, const char *key, bool required)
     return !document->failed;
 }
 
-/* As SceneSummary has it. */
-static uint32_t blender_exporter_version(const Document *document) {
-    static const char NAME[] = "Khronos glTF Blender I/O v";
-    const char *generator =
-        json_string_value(json_object_get(json_object_get(document->root, "asset"), "generator"));
-    if (!generator || strncmp(generator, NAME, strlen(NAME)) != 0)
-        return 0;
-    char *end;
-    unsigned long major = strtoul(generator + strlen(NAME), &end, 10);
-    return *end == '.' ? (uint32_t)(100 * major + strtoul(end + 1, NULL, 10)) : 0;
-}
-
 static bool write_nodes(Reader *reader) {
     return check_extension_list(reader, "extensionsRequired", true) &&
            check_extension_list(reader, "extensionsUsed", false) && read_hierarchy(reader) &&
@@ -94,7 +83,7 @@ Bundle *import_container(Container *container, const char *name) {
     scene.name = name;
     WrittenScene written = node_writer_finish(reader.writer, &scene);
 
-    bundle->summary->blender_exporter = blender_exporter_version(document);
+    bundle->summary->blender_lamp_scale = blender_lamp_scale(document);
     for (size_t i = 0; i < document_count(document, "images"); i++)
         if (container->images[i].data)
             ARRAY_PUSH(&bundle->inputs, input_fingerprint(container->images[i]));
