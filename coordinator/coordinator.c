@@ -11,6 +11,7 @@
 #include "coordinator/serve/server.h"
 #include "coordinator/store/inspection.h"
 #include "coordinator/store/job_rows.h"
+#include "coordinator/store/migration.h"
 
 /* Messages are read for so long before anything else gets a turn: a small part of the scheduler's tick. */
 #define BURST_SECONDS 0.005
@@ -58,6 +59,10 @@ static bool start_server(Coordinator *self, const CoordinatorOptions *options, E
     Database *database = open_folder(self, closed, error);
     if (!database)
         return false;
+    if (options->convert && !migrate_scenes(database, self->folder, options->convert, error)) {
+        database_close(database);
+        return false;
+    }
     sweep_spools(self->folder, database);
     uint64_t asset_limit = options->asset_limit ? options->asset_limit : COORDINATOR_DEFAULT_ASSET_LIMIT;
     self->server = server_new(

@@ -6,6 +6,7 @@
 
 #include "common/net/farm_key.h"
 #include "common/net/message.h"
+#include "coordinator/scene_converter.h"
 
 typedef struct Coordinator Coordinator;
 
@@ -20,6 +21,7 @@ typedef struct CoordinatorOptions {
         *advertise; /* HOST or HOST:PORT for the key files; NULL for the one listened on, or its name */
     uint64_t
         asset_limit; /* bytes, past which assets that only ended jobs use are dropped; 0 for the default */
+    SceneConverter *convert; /* for the jobs of release 1; NULL for a folder that cannot have any */
 } CoordinatorOptions;
 
 /* Locks the folder, opens or upgrades what is in it, listens, and writes admin.key and worker.key. */

@@ -10,6 +10,11 @@
 #define JOB_FORMAT "job %.32s "
 #define FORM_FORMAT " form %d "
 
+/* The numbers are those in files that release 1 wrote, so that fetch still skips them. Its AgX was another.
+ */
+static const char *const TONE_MAP_TAGS[] = {
+    [TONE_MAP_NEUTRAL] = "0", [TONE_MAP_AGX] = "agx", [TONE_MAP_SRGB] = "2", [TONE_MAP_FILE] = "file"};
+
 static uint64_t checksum_of_bytes(Bytes bytes) {
     return checksum_of(bytes.data, bytes.size);
 }
@@ -36,10 +41,10 @@ char *frame_tag(const DeliveryOrder *order, uint32_t index, FrameForm form, uint
     char *name = order->local_renderer
                      ? name_by_content(order, index)
                      : string_format(JOB_FORMAT "frame %u", hash_text(&order->token).text, index);
-    char *tag = string_format("%s samples %u" FORM_FORMAT "bits %u quality %u look %s %a %d %a %a %a", name,
-                              samples, form, encoding->bits, encoding->quality,
-                              field_format(fields_find(LOOK_TABLE, "tonemap"), &look).text, look.exposure,
-                              look.has_backdrop, look.backdrop[0], look.backdrop[1], look.backdrop[2]);
+    char *tag =
+        string_format("%s samples %u" FORM_FORMAT "bits %u quality %u look %s %a %d %a %a %a", name, samples,
+                      form, encoding->bits, encoding->quality, TONE_MAP_TAGS[look.tone_map], look.exposure,
+                      look.has_backdrop, look.backdrop[0], look.backdrop[1], look.backdrop[2]);
     free(name);
     return tag;
 }

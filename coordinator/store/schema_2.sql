@@ -13,4 +13,15 @@ INSERT INTO jobs_without_cameras SELECT job FROM frames UNION SELECT job FROM sp
 CREATE TABLE commits (count INTEGER NOT NULL);
 INSERT INTO commits VALUES (0);
 
+-- The rest is migration.c's, and is empty once that has run. These jobs still name scenes of release 1.
+CREATE TABLE jobs_to_migrate (job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE);
+INSERT INTO jobs_to_migrate SELECT id FROM jobs;
+
+-- What became of each such scene. `loss` is empty, or says why it cannot be rendered.
+CREATE TABLE converted_scenes (manifest BLOB PRIMARY KEY, root BLOB, world BLOB, loss TEXT) WITHOUT ROWID;
+CREATE TABLE converted_assets (manifest BLOB, hash BLOB, PRIMARY KEY (manifest, hash)) WITHOUT ROWID;
+
+-- Those that migrated jobs used before, and that are to be deleted unless some job still does.
+CREATE TABLE replaced_assets (hash BLOB PRIMARY KEY) WITHOUT ROWID;
+
 PRAGMA user_version = 2;

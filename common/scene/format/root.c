@@ -1,6 +1,7 @@
 #include "common/scene/format/root.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static bool assets_are_in_order(const Root *root) {
     for (size_t i = 1; i < root->asset_count; i++)
@@ -12,6 +13,10 @@ static bool assets_are_in_order(const Root *root) {
 bool root_parse(Bytes bytes, Root *root, Error *error) {
     RootHeader header;
     *root = (Root){0};
+    if (bytes.size >= sizeof header.magic && memcmp(bytes.data, PLACEHOLDER_MAGIC, sizeof header.magic) == 0)
+        return error_set(error, ERROR_INPUT, "%.*s",
+                         (int)MIN(bytes.size - sizeof header.magic, sizeof error->message),
+                         bytes.data + sizeof header.magic);
     if (bytes.size < sizeof header || memcmp(bytes.data, ROOT_MAGIC, sizeof header.magic) != 0)
         return error_set(error, ERROR_INPUT, "the scene's root is not in Sheaf's format");
     memcpy(&header, bytes.data, sizeof header);

@@ -10,6 +10,9 @@ enum { SCENE_FORMAT_VERSION = 1 };
 
 #define ROOT_MAGIC "SheafScn"
 
+/* Opens a root that stands in for a scene that could not be made. The rest of it is the reason, as text. */
+#define PLACEHOLDER_MAGIC "SheafErr"
+
 typedef struct RootHeader {
     char magic[8];
     uint32_t version, asset_count;
