@@ -2,14 +2,15 @@
  * batches ahead of the one that it waits for. So the device never waits for the host, and the host learns a
  * little late that a film is full; the rounds in between serve the other film, or find nothing to do.
  *
- * The oldest two chunks each hold a film, from their first launch until their result has been taken. They
- * share the pool if they are of one frame. */
+ * A chunk first waits for its frame to be learnt. The oldest two chunks each hold a film, from their first
+ * launch until their result has been taken. They share the pool if they are of one frame. */
 #include "worker/render/renderer.h"
 
 #include <string.h>
 #include <sys/param.h>
 
 #include "common/base/clock.h"
+#include "worker/render/film.h"
 #include "worker/render/learner.h"
 #include "worker/render/pool.h"
 
@@ -17,11 +18,9 @@
  * longest can take are sent at once: they are too short for the host to keep up with one by one. */
 enum { BATCHES_AHEAD = 4, MIN_BATCHES_AHEAD = 2 };
 
-/* Under a noise threshold, the samples before the first look at a block. Later looks come each time that half
- * as many again have been taken, in whole runs of both halves. */
-enum { FIRST_LOOK = 48, LOOK_UNIT = 16 };
-
-_Static_assert((int)FILM_BLOCK_SIDE == (int)BLOCK_SIDE, "the kernels and the protocol cut a frame alike");
+/* Under a noise threshold, the samples before the first check of a block. Later checks come each time that
+ * half as many again have been taken, in whole runs of both halves. */
+enum { FIRST_CHECK = 48, CHECK_UNIT = 16 };
 
 typedef enum ChunkState {
     CHUNK_LEARNING,
@@ -41,16 +40,10 @@ typedef struct PushedChunk {
     uint32_t film;
     FilmWork work;
     uint64_t first_batch; /* the counters of those before it tell of other work */
-    uint32_t finished;    /* paths of this work, at the last look */
+    uint32_t finished;    /* paths of this work, when the counters were last read */
     uint64_t end_batch;   /* one past the last that its bounces can take; 0 until all its paths have begun */
     Event *read;
 } PushedChunk;
-
-typedef struct Film {
-    bool held;
-    size_t size;
-    Download *download;
-} Film;
 
 struct Renderer {
     const DeviceInfo *info;
@@ -73,10 +66,8 @@ Renderer *renderer_new(const DeviceInfo *info, const RendererOptions *options, E
     renderer->device = device;
     if (options->precise_maths)
         device_use_precise_maths(device);
-    /* Pinning memory takes long enough to leave a GPU idle, so there is room for any RGBA chunk from the
-     * start. */
-    for (size_t film = 0; film < FILM_COUNT && !info->shares_host_memory; film++)
-        renderer->films[film].download = download_new(device, CHUNK_MAX_BLOCKS * block_size(4));
+    for (size_t film = 0; film < FILM_COUNT; film++)
+        renderer->films[film] = film_open(device, info);
     pool_open(&renderer->pool, device, info, options->megakernel);
     /* A tenth is left to the films, the driver and the display. */
     uint64_t room = info->memory - info->memory / 10 - pool_max_bytes(&renderer->pool);
@@ -113,10 +104,8 @@ void renderer_free(Renderer *renderer) {
         pool_await_batch(&renderer->pool);
     while (renderer->chunks.count)
         remove_chunk(renderer, 0);
-    for (size_t film = 0; film < FILM_COUNT; film++) {
-        buffer_free(renderer->pool.buffers[BUFFER_FIRST_FILM + film]);
-        download_free(renderer->films[film].download);
-    }
+    for (size_t film = 0; film < FILM_COUNT; film++)
+        film_close(&renderer->films[film]);
     learner_free(renderer->learner);
     residency_release(&renderer->residency);
     pool_close(&renderer->pool);
@@ -141,19 +130,6 @@ static bool load_frame(Renderer *renderer, const RenderFrame *frame, Error *erro
 bool renderer_prepare(Renderer *renderer, const RenderFrame *frame, Error *error) {
     return learner_result(renderer->learner, frame) ||
            (residency_check(&renderer->residency, frame, error) && load_frame(renderer, frame, error));
-}
-
-/* The pixels of a run of blocks that lie within the region. */
-static uint64_t pixels_in(const FilmLayout *layout, ChunkRange range) {
-    const Region *region = &layout->region;
-    uint64_t count = 0;
-    for (uint32_t block = range.first_block; block < range.first_block + range.block_count; block++) {
-        int64_t left = (layout->block_x + block % layout->columns) * BLOCK_SIDE,
-                top = (layout->block_y + block / layout->columns) * BLOCK_SIDE;
-        count += (uint64_t)((MIN(left + BLOCK_SIDE, region->x + region->width) - MAX(left, region->x)) *
-                            (MIN(top + BLOCK_SIDE, region->y + region->height) - MAX(top, region->y)));
-    }
-    return count;
 }
 
 void renderer_push(Renderer *renderer, uint64_t id, RenderFrame *frame, ChunkRange range) {
@@ -202,14 +178,14 @@ static PushedChunk *first_filling(const Renderer *renderer) {
     return NULL;
 }
 
-/* Gives the film its chunk's next samples: all that are left, unless its noise is to be looked at. */
+/* Gives the film its chunk's next samples: all that are left, unless its noise is to be checked. */
 static void begin_work(Renderer *renderer, PushedChunk *chunk) {
     const RenderFrame *frame = chunk->frame;
     ChunkRange range = chunk->range;
     uint32_t before = chunk->work.samples_before + chunk->work.sample_count,
              count = range.sample_count - before;
     if (frame->noise_threshold > 0)
-        count = MIN(count, before ? before / 2 / LOOK_UNIT * LOOK_UNIT : FIRST_LOOK);
+        count = MIN(count, before ? before / 2 / CHECK_UNIT * CHECK_UNIT : FIRST_CHECK);
     /* A pass that is one Nth of the frame's samples may have N times the frame's variance. */
     double limit = frame->noise_threshold * frame->noise_threshold * frame->samples / range.sample_count;
     chunk->work = (FilmWork){range.first_block, range.block_count, range.first_sample + before, count, before,
@@ -218,54 +194,6 @@ static void begin_work(Renderer *renderer, PushedChunk *chunk) {
     chunk->finished = 0;
     chunk->end_batch = 0;
     renderer->pool.launch.work[chunk->film] = chunk->work;
-}
-
-static FilmData film_data(const RenderFrame *frame) {
-    const FilmLayout *layout = &frame->layout;
-    const Region *region = &layout->region;
-    FilmData film = {region->x,
-                     region->y,
-                     region->x + region->width,
-                     region->y + region->height,
-                     layout->block_x,
-                     layout->block_y,
-                     layout->columns,
-                     layout->channels,
-                     .sums = layout->channels};
-    memcpy(film.aovs, layout->aovs, sizeof film.aovs);
-    film.noise = frame->noise_threshold > 0 ? film.sums++ : 0;
-    film.shadow = frame->scene.has_ground && frame->scene.transparent ? film.sums : 0;
-    film.sums += film.shadow ? 2 : 0;
-    film.bright = film.sums;
-    film.sums += 3 * FILM_BRIGHT_TIERS;
-    return film;
-}
-
-static size_t means_size(const PushedChunk *chunk) {
-    return chunk->range.block_count * block_size(chunk->frame->layout.channels);
-}
-
-/* Films grow in large steps, since a GPU stalls to allocate. */
-static size_t generous(size_t size) {
-    return (size_t)1 << (64 - __builtin_clzll(MAX(size, 1 << 22) - 1));
-}
-
-static void clear_film(Renderer *renderer, const PushedChunk *chunk) {
-    Film *film = &renderer->films[chunk->film];
-    Buffer **sums = &renderer->pool.buffers[BUFFER_FIRST_FILM + chunk->film];
-    size_t size =
-        chunk->range.block_count *
-        (sizeof(BlockState) + (size_t)BLOCK_PIXELS * renderer->pool.launch.film.sums * sizeof(int64_t));
-    if (size > film->size) {
-        buffer_free(*sums);
-        *sums = device_allocate(renderer->device, film->size = generous(size));
-    }
-    if (means_size(chunk) > download_capacity(film->download)) {
-        download_free(film->download);
-        film->download = download_new(renderer->device, generous(means_size(chunk)));
-    }
-    device_zero(renderer->device, *sums, 0, size);
-    pool_reset_progress(&renderer->pool, chunk->film);
 }
 
 /* Begins a waiting chunk, if it can run beside what is in the pool. */
@@ -277,7 +205,8 @@ static bool admit(Renderer *renderer, PushedChunk *chunk, Error *error) {
         return true;
     chunk->state = CHUNK_FILLING;
     chunk->film = renderer->films[0].held;
-    renderer->films[chunk->film].held = true;
+    Film *film = &renderer->films[chunk->film];
+    film->held = true;
     chunk->result.started = clock_seconds() - chunk->result.seconds;
     renderer->counters.refilled_chunks += filling != NULL;
     if (!filling)
@@ -285,7 +214,9 @@ static bool admit(Renderer *renderer, PushedChunk *chunk, Error *error) {
     pool->launch.scene = chunk->frame->scene;
     pool->launch.film = film_data(chunk->frame);
     pool->many_pages = chunk->frame->features & FEATURE_MANY_PAGES;
-    clear_film(renderer, chunk);
+    film_clear(film, renderer->device, &pool->launch.film, chunk->range.block_count);
+    pool->buffers[BUFFER_FIRST_FILM + chunk->film] = film->sums;
+    pool_reset_progress(pool, chunk->film);
     begin_work(renderer, chunk);
     if (!filling)
         pool_take_memory(pool);
@@ -314,14 +245,14 @@ static void send_batches(Renderer *renderer) {
 
 static void begin_reading(Renderer *renderer, PushedChunk *chunk) {
     Pool *pool = &renderer->pool;
-    Download *download = renderer->films[chunk->film].download;
-    pool->buffers[BUFFER_MEANS] = download_buffer(download);
+    const Film *film = &renderer->films[chunk->film];
+    pool->buffers[BUFFER_MEANS] = download_buffer(film->means);
     pool_launch_on_film(pool, KERNEL_RESOLVE, chunk->film);
     pool->buffers[BUFFER_MEANS] = NULL;
-    chunk->read = download_start(download, means_size(chunk), (const void **)&chunk->result.pixels);
+    chunk->read = download_start(film->means, film->means_size, (const void **)&chunk->result.pixels);
     chunk->state = CHUNK_READING;
     pool->launch.work[chunk->film].sample_count = 0;
-    renderer->counters.film_bytes_copied += renderer->info->shares_host_memory ? 0 : means_size(chunk);
+    renderer->counters.film_bytes_copied += renderer->info->shares_host_memory ? 0 : film->means_size;
 }
 
 /* Moves a filling chunk on if its film's work is done. Returns false once a dropped one has left the pool. */
@@ -337,7 +268,7 @@ static bool advance(Renderer *renderer, PushedChunk *chunk, const FilmProgress *
     if (progress->finished.value < total)
         return true;
     chunk->result.paths +=
-        pixels_in(&chunk->frame->layout, chunk->range) * work->sample_count * blocks / work->block_count;
+        film_pixels_in(&chunk->frame->layout, chunk->range) * work->sample_count * blocks / work->block_count;
     if (!blocks || work->samples_before + work->sample_count == chunk->range.sample_count) {
         begin_reading(renderer, chunk);
     } else {
