@@ -5,6 +5,7 @@ import pytest
 from support.farm import TWO_DEVICES, assert_same_pixels, wait_until
 from support.faults import Driver
 from support.gltf import Gltf, sphere
+from support.stages import skylit_room
 from support.workload import (BLOCKS, PASSES, PATHS, QUICK, SAMPLES, SETTINGS, all_devices, counters, device,
                               save_scene, start_half_done_job)
 
@@ -81,6 +82,16 @@ def test_a_turntable_and_an_animation_leave_no_trace_on_each_other(running_farm,
     for settings in reversed(jobs) if turntable_first else jobs:
         assert_same_pixels(running_farm.fetch(running_farm.submit(scene, *settings)),
                            running_farm.render(scene, *settings))
+
+
+def test_a_room_leaves_no_trace_on_the_next_frames_guide(running_farm, rolling_ball, tmp_path):
+    """After a room, a device traces a room's further rays for the next frame at once."""
+    room = skylit_room(0.5)
+    room.camera(eye=(0, 0, 3), target=(0, -0.5, 0))
+    room, settings = room.save(tmp_path / "room.glb"), (*QUICK, "--env", "studio")
+    alone = {scene: running_farm.render(scene, *settings) for scene in (room, rolling_ball)}
+    for scene in room, room, rolling_ball:
+        assert_same_pixels(running_farm.fetch(running_farm.submit(scene, *settings)), alone[scene])
 
 
 def test_a_lamp_turns_with_each_turntable(running_farm, tmp_path):
