@@ -52,7 +52,7 @@ LIBRARY, CHILD_PROCESS = "client/", "client/import/conversion.c"
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 # Folders that still have circles. Those are reported only if the folder is named on the command line.
-WITH_CIRCLES = ("common/image/", "worker/render/")
+WITH_CIRCLES = ("worker/render/",)
 
 COMMENT_OR_LITERAL = re.compile(r'''/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''', re.DOTALL)
 # Of a function or a variable with external linkage. The formatter begins each one in the first column.

@@ -11,8 +11,10 @@ import pytest
 from support.chart import assert_shows, linear
 from support.farm import BINARY
 from support.gltf import Gltf, floor, png, quad
+from support.scene_format import nodes
 from test_import_assimp import QUARTERS, look, painted_square
 from test_scene_errors import assert_refused, textured
+from test_scene_format import card, part, saved
 
 FRONT = ("--eye", "0,0,1", "--target", "0,0,0", "--fov", 90, "--filter", "box")
 NOISE = np.random.default_rng(1).random((64, 64, 3))
@@ -62,6 +64,21 @@ def test_floats_keep_their_range_and_are_linear(sheaf, tmp_path, name, kind, bri
     values = np.array([[[2 ** -16], [0.18]], [[7.5], [brightest]]]).repeat(3, 2)
     image = image_file(tmp_path / name, values, kind)
     assert shown(sheaf, image, 2, 2, Gltf.glowing, "emissiveTexture") == pytest.approx(values, within, 1e-6)
+
+
+def test_python_gives_a_float_texture(sheaf, tmp_path):
+    colour = (2e5, 3, 1e-3)
+    scene = card(images=[nodes.Image(file=image_file(tmp_path / "a.exr", [[colour]], "float"))],
+                 materials=[nodes.Material(unlit=True, textures=[nodes.Texture(image=0)])],
+                 meshes=[nodes.Mesh(parts=[part(quad(), material=0)])])
+    assert_shows(look(sheaf, saved(tmp_path, scene)), colour, atol=0)
+
+
+def test_an_importer_joins_linear_colours_to_a_mask(sheaf, tmp_path):
+    image_file(tmp_path / "colour.exr", [[[0.2, 0.4, 0.8]]], "half")
+    (tmp_path / "mask.png").write_bytes(png([[(128, 128, 128)]]))
+    square = painted_square(tmp_path, "map_Kd colour.exr\nmap_d mask.png")
+    assert_shows(look(sheaf, square), (0.6, 0.7, 0.9), atol=0.04)
 
 
 @pytest.mark.parametrize("kind", ["half", "float"])

@@ -1,42 +1,11 @@
-#include "worker/render/sky.h"
+#include "worker/render/environment.h"
 
 #include "common/base/parallel.h"
+#include "worker/render/sky.h"
 
 /* A patch of sky is cut into at most 2^4 by 2^4 cells for sampling: finer ones cost memory and time to fill,
  * and a sun still falls within a few. */
 enum { MAX_CELL_LOG = 4 };
-
-uint32_t sky_curve_index(uint32_t x, uint32_t y) {
-    uint32_t index = 0;
-    for (int bit = 0; (x | y) >> bit; bit++)
-        index |= (x >> bit & 1) << 2 * bit | (y >> bit & 1) << (2 * bit + 1);
-    return index;
-}
-
-/* Of one whole row among `rows`. */
-static double row_solid_angle(uint32_t row, uint32_t rows) {
-    return 2 * M_PI * (cos(M_PI * row / rows) - cos(M_PI * (row + 1) / rows));
-}
-
-double sky_patch_solid_angle(uint32_t row) {
-    return row_solid_angle(row, SKY_PATCH_ROWS) / (2 * SKY_PATCH_ROWS);
-}
-
-void bins_fill(Bin *bins, const double *weights, uint32_t count) {
-    double total = 0, sum = 0;
-    for (uint32_t i = 0; i < count; i++)
-        total += weights[i];
-    for (uint32_t i = 0; i < count; i++) {
-        sum += weights[i];
-        bins[i] = (Bin){.below = i ? bins[i - 1].through : 0,
-                        .through = (float)(total > 0 ? sum / total : (i + 1.0) / count)};
-    }
-    for (uint32_t i = 0, guide = 0; i < count; i++) {
-        while (bins[guide].through <= (double)i / count)
-            guide++;
-        bins[i].guide = guide;
-    }
-}
 
 typedef struct CellTask {
     Environment *environment;
@@ -78,7 +47,8 @@ static void fill_patch_row(void *context, size_t patch_row) {
         double weights[1 << 2 * MAX_CELL_LOG];
         for (uint32_t y = 0; y < side; y++) {
             uint32_t row = (uint32_t)patch_row * side + y;
-            double solid_angle = row_solid_angle(row, SKY_PATCH_ROWS * side) / (2 * SKY_PATCH_ROWS * side);
+            double solid_angle =
+                sky_row_solid_angle(row, SKY_PATCH_ROWS * side) / (2 * SKY_PATCH_ROWS * side);
             for (uint32_t x = 0; x < side; x++)
                 task->environment->patch_light[patch] += weights[sky_curve_index(x, y)] =
                     cell_mean(task, patch_column * side + x, row) * solid_angle;

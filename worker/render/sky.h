@@ -1,7 +1,6 @@
 /* What the frame builder reads of an Environment, and the grid that skies are sampled on. */
 #pragma once
 
-#include "worker/render/environment.h"
 #include "worker/render/pages.h"
 #include "worker/render/vector.h"
 
@@ -17,6 +16,9 @@ struct Environment {
 
 /* The place of a patch, or of a cell in one, along the Z curve. */
 uint32_t sky_curve_index(uint32_t x, uint32_t y);
+
+/* Of one whole row among `rows`. */
+double sky_row_solid_angle(uint32_t row, uint32_t rows);
 
 /* Of one patch in that row. */
 double sky_patch_solid_angle(uint32_t row);
