@@ -1,5 +1,6 @@
 #include "client/farm/submission.h"
 
+#include <inttypes.h>
 #include <sodium.h>
 
 #include "client/cancel.h"
@@ -26,26 +27,43 @@ static void tell_bytes_sent(void *context, uint64_t bytes) {
     }
 }
 
-/* Gives the job's id, or 0. */
-static uint64_t send_plan(SheafFarm *farm, SheafPlan *plan, const Hash *token, const SheafObserver *observer,
-                          Error *error) {
+/* As client_submit. */
+static bool send_plan(SheafFarm *farm, SheafPlan *plan, JobRef *job, SubmitOrder order,
+                      const SheafObserver *observer, Error *error) {
     Sender sender = {plan, observer_or_default(observer), clock_seconds()};
-    uint64_t id = client_submit(farm->connection, plan->job, token,
-                                &(AssetSource){read_asset, tell_bytes_sent, &sender}, error);
+    bool sent = client_submit(farm->connection, plan->job, &job->token, order,
+                              &(AssetSource){read_asset, tell_bytes_sent, &sender}, &job->id, error);
     plan_assets_release(plan->assets);
-    if (!id)
+    if (!sent)
         cancel_check(farm->cancel, error);
-    return id;
+    return sent;
 }
 
 SheafJob *farm_submit(SheafFarm *farm, SheafPlan *plan, const Hash *token, const SheafObserver *observer,
                       Error *error) {
-    uint64_t id = send_plan(farm, plan, token, observer, error);
-    return id ? job_handle_new(farm, (JobRef){id, *token}, plan) : NULL;
+    JobRef job = {.token = *token};
+    return send_plan(farm, plan, &job, SUBMIT_LAST, observer, error) ? job_handle_new(farm, job, plan) : NULL;
 }
 
 bool farm_resend_assets(SheafJob *job, const SheafObserver *observer, Error *error) {
-    return send_plan(job->farm, job->plan, &job->ref.token, observer, error);
+    return send_plan(job->farm, job->plan, &(JobRef){.token = job->ref.token}, SUBMIT_LAST, observer, error);
+}
+
+/* Takes back a job whose upload has failed. What was sent stays for the next attempt, unless the farm's disk
+ * was the cause. The connection is a new one, which neither waits for an absent farm nor ends on the caller's
+ * cancellation. */
+static void withdraw_job(SheafFarm *farm, const JobRef *job, ErrorKind cause) {
+    Connection *connection = farm_connect(&farm->key, PATIENCE_NONE, PATIENCE_NONE, NULL);
+    Message request = {
+        MESSAGE_CONTROL,
+        .control = {job->id, cause == ERROR_DISK ? ACTION_REMOVE : ACTION_WITHDRAW, .token = job->token}};
+    Error error;
+    Message *answer = client_ask(connection, &request, MESSAGE_DONE, &error);
+    if (!answer && error.kind != ERROR_INPUT) /* which says that the job is gone already */
+        log_warning("job %" PRIu64 " lacks some of its files, and could not be taken back: remove it (%s)",
+                    job->id, error.message);
+    message_free(answer);
+    connection_free(connection);
 }
 
 /* Only a warning, as a worker that can may yet join. */
@@ -71,7 +89,11 @@ SheafJob *sheaf_farm_submit(SheafFarm *self, SheafPlan *plan, const SheafObserve
     /* No worker joins a local farm, so there the job fails, and says why. */
     if (plan->job->settings.denoise && !self->local && !check_denoising(self, error))
         return NULL;
-    Hash token;
-    randombytes_buf(&token, sizeof token);
-    return farm_submit(self, plan, &token, observer, error);
+    JobRef job = {0};
+    randombytes_buf(&job.token, sizeof job.token);
+    if (send_plan(self, plan, &job, SUBMIT_EARLY, observer, error))
+        return job_handle_new(self, job, plan);
+    if (job.id)
+        withdraw_job(self, &job, error->kind);
+    return NULL;
 }

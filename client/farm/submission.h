@@ -3,7 +3,9 @@
 
 #include "client/farm/job.h"
 
-/* sheaf_farm_submit with a token of the caller's. One that the farm knows gives that job again. */
+/* sheaf_farm_submit with a token of the caller's. One that the farm knows gives that job again.
+ * The job is made only once all its assets are there, so that the caller can first say which frames it has.
+ */
 SheafJob *farm_submit(SheafFarm *farm, SheafPlan *plan, const Hash *token, const SheafObserver *observer,
                       Error *error);
 

@@ -66,16 +66,20 @@ static bool add_assets(SheafPlan *plan, const Source *source, Error *error) {
     return true;
 }
 
-/* Puts in the job's list what the frames of a scene's first series need, which its other series share. */
-static void list_assets(SheafPlan *plan, const Bundle *bundle, const Series *series) {
+/* Puts in the job's list what the frames of a scene's first series need, which its other series share.
+ * `first_frame` is that series' first index in the job. */
+static void list_assets(SheafPlan *plan, const Bundle *bundle, const Series *series, uint32_t first_frame) {
     Hashes *list = &plan->job->assets;
-    if (!hash_equal(&series->world, &(Hash){0}))
-        plan_assets_list(plan->assets, &series->world, list);
     for (uint32_t i = 0; i < (series->snapshots ? series->frames.count : 1); i++) {
+        Milestone before = {first_frame + i, (uint32_t)list->count};
+        if (!hash_equal(&series->world, &(Hash){0}))
+            plan_assets_list(plan->assets, &series->world, list);
         const Snapshot *snapshot = snapshots_find(bundle, frame_list_number(&series->frames, i));
         plan_assets_list(plan->assets, &snapshot->root, list);
         for (size_t j = 0; j < snapshot->assets.count; j++)
             plan_assets_list(plan->assets, &snapshot->assets.items[j], list);
+        if (before.frames && list->count > before.assets)
+            ARRAY_PUSH(&plan->job->milestones, before);
     }
 }
 
@@ -99,6 +103,7 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
     if (world.size)
         common.world = hash_of(world.data, world.size);
     size_t first_series = plan->job->series.count;
+    uint32_t first_frame = (uint32_t)batch->frame_count;
     Metering metering = metering_of(batch->request, source);
     metering_report_add(&batch->metering, batch->request, metering);
     common.exposure = metering.exposure;
@@ -112,7 +117,7 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
         batch->failed = true;
         return false;
     }
-    list_assets(plan, bundle, &plan->job->series.items[first_series]);
+    list_assets(plan, bundle, &plan->job->series.items[first_series], first_frame);
     list_outside_files(batch, path, source->files);
     for (size_t i = 0; i < bundle->summary->warnings.count; i++)
         log_warning("%s: %s", path, bundle->summary->warnings.items[i]);

@@ -30,6 +30,7 @@ void job_free(Job *job) {
     free(job->variants.items);
     free(job->snapshots.items);
     free(job->assets.items);
+    free(job->milestones.items);
     free(job->inputs.items);
     free(job->left_out.items);
     free(job);
@@ -104,6 +105,18 @@ static bool seal_series(Job *job, Series *series, Error *error) {
     return settings_check(&settings, error);
 }
 
+static bool check_milestones(const Job *job, Error *error) {
+    Milestone last = {0};
+    for (size_t i = 0; i < job->milestones.count; i++) {
+        Milestone next = job->milestones.items[i];
+        if (next.frames <= last.frames || next.frames >= job->frame_count || next.assets <= last.assets ||
+            next.assets >= job->assets.count)
+            return error_set(error, ERROR_INPUT, "the job's milestones do not fit its frames and assets");
+        last = next;
+    }
+    return true;
+}
+
 bool job_seal(Job *job, Error *error) {
     if (!job->series.count)
         return error_set(error, ERROR_INPUT, "the job has no frames");
@@ -119,7 +132,7 @@ bool job_seal(Job *job, Error *error) {
     job->settings.width = job->series.items[0].width;
     job->settings.height = job->series.items[0].height;
     job->settings.fps = job->series.items[0].fps;
-    return true;
+    return check_milestones(job, error);
 }
 
 static int compare_index(const void *key, const void *element) {
@@ -146,6 +159,20 @@ Frame job_frame(const Job *job, uint32_t index) {
     memcpy(frame.shot.variant, &job->variants.items[series->first_variant + shot / series->view_count],
            NAME_SIZE);
     return frame;
+}
+
+uint32_t job_frames_supplied(const Job *job, size_t asset_count) {
+    if (asset_count >= job->assets.count)
+        return job->frame_count;
+    size_t reached = 0, end = job->milestones.count;
+    while (reached < end) {
+        size_t middle = (reached + end) / 2;
+        if (job->milestones.items[middle].assets <= asset_count)
+            reached = middle + 1;
+        else
+            end = middle;
+    }
+    return reached ? job->milestones.items[reached - 1].frames : 0;
 }
 
 Look job_look(const Job *job, uint32_t index, const Look *chosen) {

@@ -7,6 +7,9 @@
  * The frames of a series share a size, a rate, a world, a Sampling and a light scale, which may differ from
  * those of the next; every other setting, the sample count included, holds for the whole job.
  *
+ * Assets are listed in the order in which frames first need them, and are sent in that order. So the frames
+ * that can be rendered during an upload are always the job's first, and milestones say how many.
+ *
  * The encoded forms are msgpack maps whose unknown keys are ignored. Farm directories hold them, so every
  * release must read those of the ones before. Decoding checks every limit: its errors are ERROR_INPUT. */
 #pragma once
@@ -48,6 +51,11 @@ typedef struct Series {
     uint32_t first_frame, frame_count; /* indices in the job; job_seal sets them */
 } Series;
 
+/* The job's first `frames` frames need no more than its first `assets` assets. */
+typedef struct Milestone {
+    uint32_t frames, assets;
+} Milestone;
+
 typedef struct Job {
     Name name, submitter;
     uint32_t priority; /* as submitted */
@@ -58,10 +66,11 @@ typedef struct Job {
     ARRAY(Settings) own_settings; /* of some scenes; only their sampling and light scale count */
     ARRAY(Series) series;
     Views views;
-    Names variants;       /* an empty one is the default materials */
-    Hashes snapshots;     /* roots, which series may share */
-    Hashes assets;        /* every file that a frame needs: roots, what they name, the environment map */
-    Hashes inputs;        /* sorted fingerprints of the user's files that no output may replace */
+    Names variants;   /* an empty one is the default materials */
+    Hashes snapshots; /* roots, which series may share */
+    Hashes assets;    /* every file that a frame needs: roots, what they name, the environment map */
+    ARRAY(Milestone) milestones; /* rising in both counts, and short of the job's own */
+    Hashes inputs;               /* sorted fingerprints of the user's files that no output may replace */
     Names left_out;       /* a line for each scene that the client could not read: the job ends as failed */
     uint32_t frame_count; /* job_seal sets it */
 } Job;
@@ -87,6 +96,9 @@ bool job_seal(Job *job, Error *error);
 /* These take a sealed job and an index below its frame count. */
 const Series *job_series(const Job *job, uint32_t index);
 Frame job_frame(const Job *job, uint32_t index);
+
+/* How many of a sealed job's frames need no more than its first `asset_count` assets. */
+uint32_t job_frames_supplied(const Job *job, size_t asset_count);
 
 /* The look that was chosen, as it applies to one frame: TONE_MAP_FILE gains the view transform of that
  * frame's scene, or else becomes TONE_MAP_NEUTRAL. It lasts as long as the job. Any thread may call this. */

@@ -122,7 +122,7 @@ static void pack_view_transforms(msgpack_packer *packer, const ViewTransforms *t
 uint8_t *job_encode(const Job *job, size_t *size) {
     msgpack_sbuffer buffer = {0};
     msgpack_packer packer = {&buffer, append};
-    pack_record(&packer, JOB_TABLE, job, 12);
+    pack_record(&packer, JOB_TABLE, job, 13);
     pack_member(&packer, "settings", SETTINGS_TABLE, &job->settings);
     pack_member(&packer, "look", LOOK_TABLE, &job->look);
     pack_view_transforms(&packer, &job->view_transforms);
@@ -140,6 +140,12 @@ uint8_t *job_encode(const Job *job, size_t *size) {
         pack_series(&packer, &job->series.items[i]);
     pack_hashes(&packer, "snapshots", &job->snapshots);
     pack_hashes(&packer, "assets", &job->assets);
+    pack_list_start(&packer, "milestones", job->milestones.count);
+    for (size_t i = 0; i < job->milestones.count; i++) {
+        msgpack_pack_array(&packer, 2);
+        msgpack_pack_uint32(&packer, job->milestones.items[i].frames);
+        msgpack_pack_uint32(&packer, job->milestones.items[i].assets);
+    }
     pack_hashes(&packer, "inputs", &job->inputs);
     *size = buffer.size;
     return (uint8_t *)buffer.data;
@@ -174,6 +180,13 @@ static bool unpack_list(const msgpack_object *map, const char *key, ItemUnpacker
         if (!unpack(&list->via.array.ptr[i], into, error))
             return error_prefix(error, "%s", key);
     return true;
+}
+
+/* For a list that the descriptions of earlier releases lack. */
+static bool unpack_optional_list(const msgpack_object *map, const char *key, ItemUnpacker *unpack, void *into,
+                                 Error *error) {
+    return !unpack_member(map, key, MSGPACK_OBJECT_ARRAY, &(Error){0}) ||
+           unpack_list(map, key, unpack, into, error);
 }
 
 static bool unpack_name(const msgpack_object *item, void *into, Error *error) {
@@ -236,6 +249,21 @@ static bool unpack_series(const msgpack_object *item, void *into, Error *error) 
            error_set(error, ERROR_INPUT, "a job has at most %d frames", JOB_MAX_FRAMES);
 }
 
+static bool is_count(const msgpack_object *item) {
+    return item->type == MSGPACK_OBJECT_POSITIVE_INTEGER && item->via.u64 <= UINT32_MAX;
+}
+
+/* A pair of integers and no record, since there may be one for each frame. */
+static bool unpack_milestone(const msgpack_object *item, void *into, Error *error) {
+    const msgpack_object *pair =
+        item->type == MSGPACK_OBJECT_ARRAY && item->via.array.size == 2 ? item->via.array.ptr : NULL;
+    if (!pair || !is_count(&pair[0]) || !is_count(&pair[1]))
+        return error_set(error, ERROR_INPUT, "expected a pair of counts");
+    ARRAY_PUSH(&((Job *)into)->milestones,
+               ((Milestone){(uint32_t)pair[0].via.u64, (uint32_t)pair[1].via.u64}));
+    return true;
+}
+
 /* A list that is not `needed` may be empty or absent. */
 static bool unpack_hashes(const msgpack_object *map, const char *key, bool needed, Hashes *hashes,
                           Error *error) {
@@ -259,8 +287,8 @@ static bool unpack_job(const msgpack_object *map, Job *job, Error *error) {
            unpack_list(map, "tags", unpack_name, &job->tags, error) &&
            unpack_list(map, "variants", unpack_name, &job->variants, error) &&
            unpack_list(map, "left-out", unpack_name, &job->left_out, error) &&
-           (!unpack_member(map, "own-settings", MSGPACK_OBJECT_ARRAY, &(Error){0}) ||
-            unpack_list(map, "own-settings", unpack_own_settings, job, error)) &&
+           unpack_optional_list(map, "own-settings", unpack_own_settings, job, error) &&
+           unpack_optional_list(map, "milestones", unpack_milestone, job, error) &&
            unpack_list(map, "views", unpack_view, job, error) &&
            unpack_list(map, "series", unpack_series, job, error) &&
            unpack_hashes(map, "snapshots", false, &job->snapshots, error) &&

@@ -104,7 +104,8 @@ static bool upload_asset(Upload *upload, const WantedAsset *wanted, Error *error
     return true;
 }
 
-/* It also succeeds when the session is lost, since the answer to the next offer says where to go on. */
+/* It also succeeds when the session is lost, since the answer to the next offer or check says where to go on.
+ */
 static bool upload_wanted(Upload *upload, const SubmittedMessage *submitted, Error *error) {
     upload->request = connection_next_request(upload->connection);
     upload->unanswered = 0;
@@ -129,8 +130,10 @@ static bool offer_assets(Upload *upload, const Hash *hashes, size_t count, Error
     return true;
 }
 
-/* The farm may drop an asset between the offer and the submit, and then it all starts again. */
-static uint64_t offer_and_submit(Upload *upload, const Job *job, const Hash *token, Error *error) {
+/* Offers the job's first `offered` assets and submits it. The answer names the job, and wants nothing if all
+ * assets were offered. The farm may drop one between the offer and the submit, and then it starts again. */
+static Message *offer_and_submit(Upload *upload, const Job *job, size_t offered, const Hash *token,
+                                 Error *error) {
     Message request = {MESSAGE_SUBMIT, .submit.token = *token};
     bool is_large = upload->description.size > INLINE_DESCRIPTION_MAX_SIZE;
     if (is_large)
@@ -138,31 +141,47 @@ static uint64_t offer_and_submit(Upload *upload, const Job *job, const Hash *tok
             hash_of(upload->description.data, upload->description.size);
     else
         request.submit.description = upload->description;
-    uint64_t id = 0;
-    while (!id && offer_assets(upload, job->assets.items, job->assets.count, error) &&
+    while (offer_assets(upload, job->assets.items, offered, error) &&
            (!is_large || offer_assets(upload, &upload->description_asset, 1, error))) {
         Message *answer = client_ask(upload->connection, &request, MESSAGE_SUBMITTED, error);
-        if (!answer)
-            break;
-        id = answer->submitted.wanted.count ? 0 : answer->submitted.job;
+        if (!answer ||
+            (answer->submitted.job && (offered < job->assets.count || !answer->submitted.wanted.count)))
+            return answer;
         message_free(answer);
     }
-    return id;
+    return NULL;
 }
 
-uint64_t client_submit(Connection *connection, const Job *job, const Hash *token, const AssetSource *assets,
-                       Error *error) {
+/* Takes the answer to a submit, and sends what the job lacks until the farm says that it lacks nothing. */
+static bool upload_rest(Upload *upload, Message *answer, const Hash *token, Error *error) {
+    Message check = {MESSAGE_CHECK_UPLOAD, .check_upload = {answer->submitted.job, *token}};
+    while (answer && answer->submitted.wanted.count) {
+        bool sent = upload_wanted(upload, &answer->submitted, error);
+        message_free(answer);
+        answer = sent ? client_ask(upload->connection, &check, MESSAGE_SUBMITTED, error) : NULL;
+    }
+    bool complete = answer;
+    message_free(answer);
+    return complete;
+}
+
+bool client_submit(Connection *connection, const Job *job, const Hash *token, SubmitOrder order,
+                   const AssetSource *assets, uint64_t *id, Error *error) {
     size_t size;
     uint8_t *description = job_encode(job, &size);
-    uint64_t id = 0;
+    Upload upload = {connection, assets, .description = {description, size}};
+    size_t offered =
+        order == SUBMIT_EARLY && job->milestones.count ? job->milestones.items[0].assets : job->assets.count;
+    Message *answer = NULL;
     if (size <= JOB_MAX_ENCODED_SIZE)
-        id = offer_and_submit(&(Upload){connection, assets, .description = {description, size}}, job, token,
-                              error);
+        answer = offer_and_submit(&upload, job, offered, token, error);
     else
         error_set(error, ERROR_INPUT, "the list of the job's scenes and files is over %d MiB: split the job",
                   JOB_MAX_ENCODED_SIZE >> 20);
+    *id = answer ? answer->submitted.job : 0;
+    bool complete = answer && upload_rest(&upload, answer, token, error);
     free(description);
-    return id;
+    return complete;
 }
 
 typedef struct Download {

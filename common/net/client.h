@@ -23,10 +23,16 @@ typedef struct AssetSource {
     void *context;
 } AssetSource;
 
-/* Sends the assets that the farm lacks, then the job. Returns its id, or 0. `token` is random for a new job;
- * one used before gives that job again, whatever its state. */
-uint64_t client_submit(Connection *connection, const Job *job, const Hash *token, const AssetSource *assets,
-                       Error *error);
+typedef enum SubmitOrder {
+    SUBMIT_EARLY, /* the job follows its first frame's assets, and renders while the others are sent */
+    SUBMIT_LAST,  /* it follows all of them */
+} SubmitOrder;
+
+/* Sends the job and the assets that the farm lacks, and succeeds once it has them all. `token` is random for
+ * a new job; one used before gives that job again, whatever its state. After a failure, `*id` is that of a
+ * job which is left waiting for its assets, or 0. */
+bool client_submit(Connection *connection, const Job *job, const Hash *token, SubmitOrder order,
+                   const AssetSource *assets, uint64_t *id, Error *error);
 
 /* Takes a transfer's pieces in order. `size` is that of the whole. */
 typedef bool PieceSink(void *context, uint64_t offset, uint64_t size, Bytes piece, Error *error);

@@ -55,6 +55,7 @@ typedef enum Action {
     ACTION_REMOVE,
     ACTION_PRIORITY, /* to `value` */
     ACTION_REFINE,   /* to `value` samples in all */
+    ACTION_WITHDRAW, /* as remove, but its assets stay for a while, for the next submit */
 } Action;
 
 typedef enum FrameForm {
@@ -124,13 +125,13 @@ typedef enum FrameForm {
 #define RELEASE_FIELDS(F, L) F(U64, lease) F(U32, cause) F(TEXT, text) F(HASH, asset)
 #define WARNING_FIELDS(F, L) F(U64, job) F(TEXT, text)
 
-/* Asks which of some assets the farm lacks, so that a large job is sent only once they are all there. */
+/* Asks which of some assets the farm lacks, so that a large description is not sent in vain. */
 #define OFFER_FIELDS(F, L) F(BYTES, hashes)
 /* The same token always gives the same job. */
 #define SUBMIT_FIELDS(F, L) \
     F(HASH, token) F(BYTES, description) /* from job_encode */ \
     F(HASH, description_asset) /* holds it, where it is empty */
-/* `job` is 0 while assets are wanted for a new job. */
+/* `job` is 0 while a new job's first frame lacks assets. Once there is a job, `check_upload` asks again. */
 #define SUBMITTED_FIELDS(F, L) F(U64, job) L(WantedAsset, wanted)
 #define UPLOAD_FIELDS(F, L) F(HASH, asset) F(U64, offset) F(U64, size) F(BYTES, data)
 #define READ_ASSET_FIELDS(F, L) F(HASH, asset) F(U64, offset)
@@ -204,6 +205,7 @@ typedef enum FrameForm {
     M(SUBMIT,      submit,      SubmitMessage,      ROLE_ADMIN,       SUBMIT_FIELDS)      /* submitted */ \
     M(SUBMITTED,   submitted,   SubmittedMessage,   ROLE_COORDINATOR, SUBMITTED_FIELDS) \
     M(UPLOAD,      upload,      UploadMessage,      ROLE_ADMIN,       UPLOAD_FIELDS)      /* done */ \
+    M(CHECK_UPLOAD, check_upload, CheckUploadMessage, ROLE_ADMIN,     JOB_ID_FIELDS)      /* submitted */ \
     M(READ_ASSET,  read_asset,  ReadAssetMessage,   ANY_CLIENT,       READ_ASSET_FIELDS)  /* piece */ \
     M(OPEN_FRAME,  open_frame,  OpenFrameMessage,   ANY_CLIENT,       OPEN_FRAME_FIELDS)  /* frame */ \
     M(FRAME,       frame,       FrameMessage,       ROLE_COORDINATOR, FRAME_FIELDS) \

@@ -32,12 +32,18 @@ FarmJob *farm_job_new(const JobRecord *record, Job *description) {
     FarmJob *job = NEW(FarmJob);
     job->record = *record;
     job->description = description;
+    job->assets_stored = description->assets.count;
     work_pool_init(&job->pool, description);
     description->settings.samples = record->samples;
     work_pool_refine(&job->pool);
     job->sampling_since = job->straggler_found = NAN;
     job->trial_results = record->crashes ? 1 : 0;
     return job;
+}
+
+void farm_job_set_assets_stored(FarmJob *job, size_t count) {
+    job->assets_stored = count;
+    work_pool_supply(&job->pool, job_frames_supplied(job->description, count));
 }
 
 void farm_job_forget_failures(FarmJob *job) {

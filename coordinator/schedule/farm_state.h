@@ -157,6 +157,7 @@ typedef struct Meter {
 struct FarmJob {
     JobRecord record;
     Job *description;
+    size_t assets_stored; /* so many of its first assets have reached the farm */
     WorkPool pool;
     ARRAY(SceneFailure) failures;
     char *halted;  /* why its results cannot be written, so that it gets no lease; or NULL */
@@ -243,6 +244,9 @@ void replace_text(char **place, const char *text);
 /* The scheduler's owner makes and frees jobs. This takes the description. */
 FarmJob *farm_job_new(const JobRecord *record, Job *description);
 void farm_job_free(FarmJob *job);
+
+/* A new job has all of its assets. This holds back the frames that need more than the first `count`. */
+void farm_job_set_assets_stored(FarmJob *job, size_t count);
 
 Run farm_job_frames(const FarmJob *job);
 void farm_job_forget_failures(FarmJob *job);

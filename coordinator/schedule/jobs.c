@@ -217,6 +217,13 @@ void scheduler_halt_job(Scheduler *scheduler, FarmJob *job, const char *reason) 
     scheduler->dirty = true;
 }
 
+void scheduler_assets_stored(Scheduler *scheduler, FarmJob *job, size_t count) {
+    if (count <= job->assets_stored)
+        return;
+    farm_job_set_assets_stored(job, count);
+    scheduler->dirty = true;
+}
+
 void scheduler_set_lost_asset(Scheduler *scheduler, FarmJob *job, const char *reason) {
     if (!reason == !job->lost_asset)
         return;

@@ -22,6 +22,9 @@ void scheduler_restart_frame(Scheduler *scheduler, FarmJob *job, uint32_t frame)
 void scheduler_restore_frames(Scheduler *scheduler, FarmJob *job, Run frames, uint32_t samples,
                               bool denoised);
 
+/* At least the first `count` of the job's assets are on disk, so the frames that need no others may begin. */
+void scheduler_assets_stored(Scheduler *scheduler, FarmJob *job, size_t count);
+
 /* With a reason the job waits for an asset; with NULL it goes on. */
 void scheduler_set_lost_asset(Scheduler *scheduler, FarmJob *job, const char *reason);
 

@@ -123,6 +123,13 @@ static Reason explain_turn(const Scheduler *scheduler, const FarmJob *job) {
     return scheduler->lease_count ? reason_format("waiting for its turn") : (Reason){""};
 }
 
+/* A submit that was killed, or lost its link, could not take its job back. */
+static Reason explain_upload(const FarmJob *job) {
+    return reason_format(
+        "waits for its upload: %u of %u frames have been sent; if its submit has ended, cancel it",
+        job->pool.supplied, job->description->frame_count);
+}
+
 Reason scheduler_job_reason(const Scheduler *scheduler, const FarmJob *job) {
     if (!job->submitter)
         return reason_format("%s", job->record.state == JOB_FAILED ? job->record.failure.message : "");
@@ -138,6 +145,8 @@ Reason scheduler_job_reason(const Scheduler *scheduler, const FarmJob *job) {
                              job->trial_for_hang ? "hung" : "crashed");
     if (job->leases)
         return explain_running(scheduler, job);
+    if (job->pool.unsent.total && !job->pool.unleased_work)
+        return explain_upload(job);
     Obstacle obstacle;
     const FarmDevice *nearest = placement_nearest(scheduler, job, &obstacle);
     if (!nearest)

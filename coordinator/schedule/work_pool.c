@@ -52,11 +52,14 @@ static uint64_t work_in(const WorkPool *pool, Run frames) {
 }
 
 static void start_waiting(WorkPool *pool, Run frames) {
-    uint64_t work = work_in(pool, frames);
-    run_set_add(&pool->waiting, frames);
+    Run supplied = run_overlap(frames, (Run){0, pool->supplied});
+    Run unsent = {frames.first + supplied.count, frames.count - supplied.count};
+    uint64_t work = work_in(pool, supplied);
+    run_set_add(&pool->waiting, supplied);
+    run_set_add(&pool->unsent, unsent);
     pool->waiting_work += work;
     pool->unleased_work += work;
-    pool->unstored_work += work;
+    pool->unstored_work += work + work_in(pool, unsent);
 }
 
 static void close_frame(WorkPool *pool, OpenFrame *frame) {
@@ -81,13 +84,16 @@ static void withdraw(WorkPool *pool, Run frames) {
         pool->unleased_work -= work;
         pool->unstored_work -= work;
     }
+    RUN_SET_FOREACH(&pool->unsent, frames, unsent)
+        pool->unstored_work -= work_in(pool, unsent);
     RUN_SET_FOREACH(&pool->failed, frames, failed)
         pool->failed_work -= work_in(pool, failed);
     OpenFrame *frame, *next;
     HASH_ITER(hh, pool->open, frame, next)
         if (frame->index >= frames.first && frame->index < run_end(frames))
             close_frame(pool, frame);
-    RunSet *sets[] = {&pool->waiting, &pool->noisy, &pool->to_denoise, &pool->done, &pool->failed};
+    RunSet *sets[] = {&pool->unsent,     &pool->waiting, &pool->noisy,
+                      &pool->to_denoise, &pool->done,    &pool->failed};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         run_set_remove(sets[i], frames);
 }
@@ -119,16 +125,28 @@ static void place(WorkPool *pool, Run frames) {
 }
 
 void work_pool_init(WorkPool *pool, const Job *job) {
-    *pool = (WorkPool){.job = job, .submitted_samples = job->settings.samples};
+    *pool = (WorkPool){.job = job, .supplied = job->frame_count, .submitted_samples = job->settings.samples};
     work_pool_refine(pool);
 }
 
 void work_pool_destroy(WorkPool *pool) {
     withdraw(pool, all_frames(pool));
-    RunSet *sets[] = {&pool->waiting, &pool->noisy, &pool->to_denoise, &pool->done, &pool->failed};
+    RunSet *sets[] = {&pool->unsent,     &pool->waiting, &pool->noisy,
+                      &pool->to_denoise, &pool->done,    &pool->failed};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         run_set_clear(sets[i]);
     stored_frames_clear(&pool->stored);
+}
+
+void work_pool_supply(WorkPool *pool, uint32_t frame_count) {
+    uint32_t first = MIN(pool->supplied, frame_count);
+    Run moved = {first, MAX(pool->supplied, frame_count) - first};
+    const RunSet *from = frame_count > pool->supplied ? &pool->unsent : &pool->waiting;
+    pool->supplied = frame_count;
+    RUN_SET_FOREACH(from, moved, run) {
+        withdraw(pool, run);
+        start_waiting(pool, run);
+    }
 }
 
 void work_pool_restore(WorkPool *pool, Run frames, uint32_t samples, bool denoised) {

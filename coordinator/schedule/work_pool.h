@@ -1,7 +1,7 @@
 /* One job's work, and how far each piece of it has come. It does no I/O.
  *
- *   a frame:  waiting -> open -> (noisy ->) done        or failed, from any but the last
- *   a block:  unleased -> leased -> received -> stored   in each pass of an open frame
+ *   a frame:  (unsent ->) waiting -> open -> (noisy ->) done   or failed, from any but the last
+ *   a block:  unleased -> leased -> received -> stored         in each pass of an open frame
  *
  * Only open frames take memory, and only their passes that have been begun and not ended. Work is counted in
  * samples of one block. */
@@ -38,13 +38,15 @@ typedef struct OpenFrame {
 
 typedef struct WorkPool {
     const Job *job;
-    RunSet waiting, noisy, done, failed;
+    uint32_t
+        supplied; /* so many of the first frames have all their assets on the farm; the rest are unsent */
+    RunSet unsent, waiting, noisy, done, failed;
     RunSet to_denoise; /* the noisy frames that are not leased */
     StoredFrames stored;
     uint32_t submitted_samples;
     OpenFrame *open; /* in the order that they were opened */
     uint64_t total_work, unstored_work, failed_work;
-    uint64_t waiting_work, unleased_work; /* the second includes the first */
+    uint64_t waiting_work, unleased_work; /* the second includes the first, and neither has unsent frames */
 } WorkPool;
 
 static inline Run chunk_blocks(Chunk chunk) {
@@ -65,6 +67,9 @@ FilmLayout frame_layout(const Job *job, uint32_t frame);
 /* With every frame waiting. `job` must outlive the pool. */
 void work_pool_init(WorkPool *pool, const Job *job);
 void work_pool_destroy(WorkPool *pool);
+
+/* The first so many frames may be rendered, and the others wait for their assets. */
+void work_pool_supply(WorkPool *pool, uint32_t frame_count);
 
 /* These frames are stored with so many samples, and go on from there. */
 void work_pool_restore(WorkPool *pool, Run frames, uint32_t samples, bool denoised);

@@ -28,6 +28,7 @@ struct Assets {
     Scheduler *scheduler;
     JobTable *jobs;
     Tasks *tasks;
+    JobUploads *uploads;
     Doubt *doubts;
     double next_sweep;
     AssetCounters counters;
@@ -77,8 +78,10 @@ static void piece_received(Task *task) {
     /* This submit fails, and what it has sent so far must not leave the disk full for the other jobs. */
     if (((AssetTask *)task)->lacks_room)
         tasks_start(self->tasks, NEW(Task), (Task){&DROP, QUEUE_QUERY, .owner = self});
-    if (((AssetTask *)task)->is_sound)
+    if (((AssetTask *)task)->is_sound) {
         resume_jobs_that_lack(self, &task->request->message->upload.asset);
+        job_uploads_asset_arrived(self->uploads, &task->request->message->upload.asset);
+    }
     if (!task->error.kind)
         request_answer(task->request, &(Message){.type = MESSAGE_DONE});
 }
@@ -216,13 +219,13 @@ AssetCounters assets_counters(const Assets *self) {
     return self->counters;
 }
 
-Assets *assets_new(Router *router, Scheduler *scheduler, JobTable *jobs, Tasks *tasks) {
+Assets *assets_new(Router *router, Scheduler *scheduler, JobTable *jobs, Tasks *tasks, JobUploads *uploads) {
     static const Route ROUTES[] = {
         {MESSAGE_UPLOAD, .handler = serve_upload},
         {MESSAGE_READ_ASSET, .handler = serve_read_asset},
     };
     Assets *self = NEW(Assets);
-    *self = (Assets){.scheduler = scheduler, .jobs = jobs, .tasks = tasks};
+    *self = (Assets){.scheduler = scheduler, .jobs = jobs, .tasks = tasks, .uploads = uploads};
     router_add(router, ROUTES, COUNT_OF(ROUTES), self);
     return self;
 }

@@ -1,7 +1,7 @@
 /* Serves assets on their way in and out, and checks the copy of one that a worker could not get. */
 #pragma once
 
-#include "coordinator/serve/router.h"
+#include "coordinator/serve/job_uploads.h"
 
 typedef struct AssetCounters {
     uint64_t bytes_received, bytes_sent;
@@ -9,7 +9,7 @@ typedef struct AssetCounters {
 
 typedef struct Assets Assets;
 
-Assets *assets_new(Router *router, Scheduler *scheduler, JobTable *jobs, Tasks *tasks);
+Assets *assets_new(Router *router, Scheduler *scheduler, JobTable *jobs, Tasks *tasks, JobUploads *uploads);
 void assets_free(Assets *self);
 
 /* A worker could not get this asset for the lease, which is freed. */

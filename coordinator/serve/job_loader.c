@@ -21,6 +21,15 @@ struct JobLoader {
     double next_eviction;
 };
 
+bool job_loader_read(Database *database, uint64_t id, StoredJob *stored, Error *error) {
+    if (!rows_load_job(database, id, stored, error))
+        return false;
+    /* A job without milestones is made only once all its assets are there. */
+    if (stored->job->description->milestones.count)
+        farm_job_set_assets_stored(stored->job, assets_count_used(database, id));
+    return true;
+}
+
 JobEntry *job_loader_enter(JobLoader *self, StoredJob *stored) {
     JobEntry *entry = job_table_add(self->jobs, stored->job, &stored->token);
     stored->job = NULL;
@@ -55,6 +64,7 @@ typedef struct JobTask {
     Handler *handler;
     void *service;
     StoredJob stored;
+    bool keep_assets;
 } JobTask;
 
 static JobTask *job_task_new(uint64_t id) {
@@ -65,7 +75,7 @@ static JobTask *job_task_new(uint64_t id) {
 
 static void load(Task *task, const Storage *storage) {
     JobTask *loading = (JobTask *)task;
-    rows_load_job(storage->database, loading->id, &loading->stored, &task->error);
+    job_loader_read(storage->database, loading->id, &loading->stored, &task->error);
 }
 
 static void loaded(Task *task) {
@@ -109,28 +119,34 @@ static void remove_frames(Task *task, const Storage *storage) {
 }
 
 static void remove_rows(Task *task, const Storage *storage) {
-    assets_release(storage->database, storage->folder, ((JobTask *)task)->id);
-    rows_remove_job(storage->database, ((JobTask *)task)->id);
+    const JobTask *removal = (JobTask *)task;
+    if (removal->keep_assets)
+        assets_disown(storage->database, removal->id);
+    else
+        assets_release(storage->database, storage->folder, removal->id);
+    rows_remove_job(storage->database, removal->id);
 }
 
 static void frames_removed(Task *task) {
     static const TaskType ROWS = {remove_rows, NULL, TRY_FOREVER};
     JobLoader *self = task->owner;
-    tasks_start(self->tasks, &job_task_new(task->job->id)->task,
-                (Task){&ROWS, QUEUE_WRITE, .owner = self, .job = task->job});
+    JobTask *removal = job_task_new(task->job->id);
+    removal->keep_assets = ((JobTask *)task)->keep_assets;
+    tasks_start(self->tasks, &removal->task, (Task){&ROWS, QUEUE_WRITE, .owner = self, .job = task->job});
     tasks_answer_when_stored(self->tasks, task->request);
 }
 
 /* Files go first: on a full disk the commit may need their room, and if it never comes, they count as
  * damaged. */
-void job_loader_remove(JobLoader *self, Request *request) {
+void job_loader_remove(JobLoader *self, Request *request, bool keep_assets) {
     static const TaskType FRAMES = {remove_frames, frames_removed, TRY_ONCE};
     JobEntry *entry = request->job;
     scheduler_withdraw_job(self->scheduler, entry->job);
     spools_discard(self->spools, entry, farm_job_frames(entry->job));
     job_table_mark_removed(self->jobs, entry);
-    tasks_start(self->tasks, &job_task_new(entry->id)->task,
-                (Task){&FRAMES, QUEUE_PIXELS, self, .request = request});
+    JobTask *removal = job_task_new(entry->id);
+    removal->keep_assets = keep_assets;
+    tasks_start(self->tasks, &removal->task, (Task){&FRAMES, QUEUE_PIXELS, self, .request = request});
 }
 
 static void evict_idle(JobLoader *self) {

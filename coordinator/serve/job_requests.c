@@ -14,8 +14,8 @@ static void serve_control(void *service, Request *request) {
     JobRequests *self = service;
     const ControlMessage *control = &request->message->control;
     Error error;
-    if (control->action == ACTION_REMOVE)
-        job_loader_remove(self->loader, request);
+    if (control->action == ACTION_REMOVE || control->action == ACTION_WITHDRAW)
+        job_loader_remove(self->loader, request, control->action == ACTION_WITHDRAW);
     else if (scheduler_control(self->scheduler, request->job->job, control->action, control->value, &error))
         tasks_answer_when_stored(self->tasks, request);
     else

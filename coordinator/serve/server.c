@@ -32,6 +32,7 @@ struct Server {
     JobLoader *loader;
     Router *router;
 
+    JobUploads *uploads;
     Submissions *submissions;
     JobRequests *job_requests;
     Assets *assets;
@@ -94,10 +95,11 @@ static void make_services(Server *self, const ServerOptions *options) {
     Tasks *tasks = self->tasks;
     Records *records = self->records;
     Spools *spools = self->spools;
-    self->submissions =
-        submissions_new(router, scheduler, jobs, tasks, records, self->loader, options->asset_limit);
+    self->uploads = job_uploads_new(router, scheduler, jobs, tasks, options->asset_limit);
+    self->submissions = submissions_new(router, scheduler, jobs, tasks, records, self->loader, self->uploads,
+                                        options->asset_limit);
     self->job_requests = job_requests_new(router, scheduler, tasks, self->loader);
-    self->assets = assets_new(router, scheduler, jobs, tasks);
+    self->assets = assets_new(router, scheduler, jobs, tasks, self->uploads);
     self->results =
         results_new(router, self->grants, (ResultSink){scheduler, self->sessions, tasks, records, spools});
     self->frames = frames_new(router, options->folder, tasks, records, spools, self->loader, self->grants);
@@ -125,7 +127,7 @@ static bool read_back(Server *self, const ServerOptions *options, Database *data
     JobIds ids = rows_current_jobs(database, ENDED_JOBS_SHOWN);
     StoredJob *jobs = NEW_ARRAY(StoredJob, ids.count);
     for (size_t i = 0; i < ids.count; i++)
-        if (!rows_load_job(database, ids.items[i], &jobs[i], error) && !database_has_failed(database))
+        if (!job_loader_read(database, ids.items[i], &jobs[i], error) && !database_has_failed(database))
             log_warning("%s", error->message);
     bool read = database_end(database, error);
     make_core(self, options, database, last_spool);
@@ -165,6 +167,7 @@ void server_free(Server *self) {
     assets_free(self->assets);
     job_requests_free(self->job_requests);
     submissions_free(self->submissions);
+    job_uploads_free(self->uploads);
     router_free(self->router);
     job_loader_free(self->loader);
     spools_free(self->spools);

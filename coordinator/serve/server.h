@@ -7,6 +7,7 @@
  *   status
  *   workers  previews
  *   submissions  job_requests  assets  results  frames  reclaimer  rekeying
+ *   job_uploads
  *   router
  *   job_loader
  *   spools

@@ -107,6 +107,7 @@ void status_of_job(JsonWriter *json, const StatusSources *sources, const JobEntr
     put_count(json, "height", description->settings.height);
     put_count(json, "samples", record->samples);
     put_count(json, "frames", description->frame_count);
+    put_count(json, "frames_sent", job->pool.supplied);
     put_count(json, "frames_done", job->pool.done.total);
     put_count(json, "frames_failed", job->pool.failed.total);
     put_count(json, "frame", frame);

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
-#include "coordinator/disk.h"
 #include "coordinator/store/asset_store.h"
 
 struct Submissions {
@@ -13,6 +12,7 @@ struct Submissions {
     Tasks *tasks;
     Records *records;
     JobLoader *loader;
+    JobUploads *uploads;
     uint64_t asset_limit;
 };
 
@@ -48,6 +48,7 @@ typedef struct Submission {
     uint64_t asset_limit;
     JobRecord record;
     WantedAssets wanted;
+    size_t present; /* how many of its first assets the job takes up */
     bool is_new;
 } Submission;
 
@@ -73,29 +74,36 @@ static void store_submission(Task *task, const Storage *storage) {
     JobRecord *record = &submission->record;
     free(submission->wanted.items);
     submission->wanted = assets_wanted(storage->folder, job->assets.items, job->assets.count);
+    submission->present = submission->wanted.count
+                              ? assets_count_present(storage->folder, job->assets.items, job->assets.count)
+                              : job->assets.count;
     record->id = rows_find_token(storage->database, &submit->token);
-    submission->is_new = !record->id && !submission->wanted.count;
-    if (submission->wanted.count)
+    bool can_begin = job_frames_supplied(job, submission->present);
+    submission->is_new = !record->id && can_begin;
+    if (!can_begin) {
+        submission->present = 0;
         return;
-    char *assets = string_format("%s/" ASSETS_FOLDER, storage->folder);
-    bool synced = folder_sync(assets, &task->error);
-    free(assets);
-    if (!synced)
+    }
+    if (!assets_sync(storage->folder, &task->error))
         return;
     if (submission->is_new) {
         record->id = rows_add_job(storage->database, &submit->token, job->submitter.text,
                                   encoded_description(submission));
         rows_save_job(storage->database, record);
     }
-    assets_use(storage->database, storage->folder, record->id, job);
-    assets_trim(storage->database, storage->folder, submission->asset_limit);
+    assets_use_run(storage->database, storage->folder, record->id, job->assets.items, submission->present);
+    /* Any sooner, trimming could drop what the job's later frames need. */
+    if (submission->present == job->assets.count)
+        assets_trim(storage->database, storage->folder, submission->asset_limit);
 }
 
 static void begin_job(Submissions *self, Submission *submission) {
     StoredJob stored = {farm_job_new(&submission->record, submission->description),
                         .token = submission->task.request->message->submit.token};
     submission->description = NULL;
+    farm_job_set_assets_stored(stored.job, submission->present);
     JobEntry *entry = job_loader_enter(self->loader, &stored);
+    job_uploads_watch(self->uploads, entry);
     const Job *job = entry->job->description;
     char *text = string_format("submitted by %s", job->submitter.text);
     records_note(self->records, entry->job, LOG_LEVEL_INFO, NULL, text);
@@ -105,6 +113,12 @@ static void begin_job(Submissions *self, Submission *submission) {
                           (Event){.level = LOG_LEVEL_ERROR, "", job->left_out.items[i].text});
 }
 
+static void resume_job(Submissions *self, FarmJob *job, const Submission *submission) {
+    scheduler_assets_stored(self->scheduler, job, MIN(submission->present, job->description->assets.count));
+    if (!submission->wanted.count)
+        scheduler_set_lost_asset(self->scheduler, job, NULL);
+}
+
 static void submission_stored(Task *task) {
     Submissions *self = task->owner;
     Submission *submission = (Submission *)task;
@@ -112,8 +126,8 @@ static void submission_stored(Task *task) {
         JobEntry *known = job_table_find(self->jobs, submission->record.id);
         if (submission->is_new)
             begin_job(self, submission);
-        else if (known && !submission->wanted.count)
-            scheduler_set_lost_asset(self->scheduler, known->job, NULL);
+        else if (known)
+            resume_job(self, known->job, submission);
     }
     end_submission(submission);
 }
@@ -160,7 +174,7 @@ static void serve_submit(void *service, Request *request) {
 }
 
 Submissions *submissions_new(Router *router, Scheduler *scheduler, JobTable *jobs, Tasks *tasks,
-                             Records *records, JobLoader *loader, uint64_t asset_limit) {
+                             Records *records, JobLoader *loader, JobUploads *uploads, uint64_t asset_limit) {
     static const Route ROUTES[] = {
         {MESSAGE_OFFER, .handler = serve_offer},
         {MESSAGE_SUBMIT, .handler = serve_submit},
@@ -171,6 +185,7 @@ Submissions *submissions_new(Router *router, Scheduler *scheduler, JobTable *job
                           .tasks = tasks,
                           .records = records,
                           .loader = loader,
+                          .uploads = uploads,
                           .asset_limit = asset_limit};
     router_add(router, ROUTES, COUNT_OF(ROUTES), self);
     return self;

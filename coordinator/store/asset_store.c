@@ -109,15 +109,37 @@ WantedAssets assets_wanted(const char *folder, const Hash *hashes, size_t count)
     return wanted;
 }
 
-void assets_use(Database *database, const char *folder, uint64_t id, const Job *job) {
-    for (size_t i = 0; i < job->assets.count; i++) {
-        const Hash *hash = &job->assets.items[i];
+size_t assets_count_present(const char *folder, const Hash *hashes, size_t count) {
+    size_t present = 0;
+    while (present < count && size_at(asset_path(folder, &hashes[present])) >= 0)
+        present++;
+    return present;
+}
+
+bool assets_sync(const char *folder, Error *error) {
+    char *path = string_format("%s/" ASSETS_FOLDER, folder);
+    bool synced = folder_sync(path, error);
+    free(path);
+    return synced;
+}
+
+void assets_use_run(Database *database, const char *folder, uint64_t id, const Hash *hashes, size_t count) {
+    for (const Hash *hash = hashes; hash < hashes + count; hash++) {
         database_run(database, "REPLACE INTO assets VALUES (?, ?, ?)",
                      SQL_VALUES(SQL_BLOB(hash, HASH_SIZE), SQL_INTEGER(size_at(asset_path(folder, hash))),
                                 SQL_INTEGER(id)));
         database_run(database, "INSERT OR IGNORE INTO job_assets VALUES (?, ?)",
                      SQL_VALUES(SQL_INTEGER(id), SQL_BLOB(hash, HASH_SIZE)));
     }
+}
+
+void assets_use(Database *database, const char *folder, uint64_t id, const Job *job) {
+    assets_use_run(database, folder, id, job->assets.items, job->assets.count);
+}
+
+size_t assets_count_used(Database *database, uint64_t id) {
+    return database_run(database, "SELECT count(*) FROM job_assets WHERE job = ?",
+                        SQL_VALUES(SQL_INTEGER(id)));
 }
 
 /* The file goes before the commit, which on a full disk may need its room. */
@@ -132,12 +154,18 @@ static void drop(Database *database, const char *folder, Bytes hash_bytes) {
     database_run(database, "DELETE FROM assets WHERE hash = ?", BY_HASH(&hash));
 }
 
+#define USED_ONLY_BY_JOB                                                \
+    "SELECT hash FROM job_assets AS own WHERE job = ?1 AND NOT EXISTS " \
+    "(SELECT 1 FROM job_assets WHERE hash = own.hash AND job != ?1)"
+
 void assets_release(Database *database, const char *folder, uint64_t id) {
-    DATABASE_FOREACH(database, row,
-                     "SELECT hash FROM job_assets AS own WHERE job = ?1 AND NOT EXISTS "
-                     "(SELECT 1 FROM job_assets WHERE hash = own.hash AND job != ?1)",
-                     SQL_VALUES(SQL_INTEGER(id)))
+    DATABASE_FOREACH(database, row, USED_ONLY_BY_JOB, SQL_VALUES(SQL_INTEGER(id)))
     drop(database, folder, column_bytes(row, 0));
+}
+
+void assets_disown(Database *database, uint64_t id) {
+    database_run(database, "DELETE FROM assets WHERE hash IN (" USED_ONLY_BY_JOB ")",
+                 SQL_VALUES(SQL_INTEGER(id)));
 }
 
 void assets_trim(Database *database, const char *folder, uint64_t limit) {

@@ -30,12 +30,27 @@ typedef ARRAY(WantedAsset) WantedAssets;
  * none of the others is dropped between being found and being used. */
 WantedAssets assets_wanted(const char *folder, const Hash *hashes, size_t count);
 
+/* How many come before the first that is not there. */
+size_t assets_count_present(const char *folder, const Hash *hashes, size_t count);
+
+/* Makes the files' names durable, which must come before a job's rows name them. */
+bool assets_sync(const char *folder, Error *error);
+
 /* The rest are for the database's thread. */
 
+/* Records that the job uses all of its assets. */
 void assets_use(Database *database, const char *folder, uint64_t id, const Job *job);
+
+/* The same for some. A job takes up its assets in the order of its list, so their count says how far its
+ * upload has come. */
+void assets_use_run(Database *database, const char *folder, uint64_t id, const Hash *hashes, size_t count);
+size_t assets_count_used(Database *database, uint64_t id);
 
 /* Drops those that no other job uses. */
 void assets_release(Database *database, const char *folder, uint64_t id);
+
+/* Those that no other job uses become mere uploads again, which stay until they are swept. */
+void assets_disown(Database *database, uint64_t id);
 
 /* Drops those that only ended jobs use, the longest unused first, until the rest are within the limit.
  * A job whose frames were stored without their cameras keeps its own, for its metadata. */
