@@ -38,7 +38,7 @@ CXX_UNIT_TESTS := $(patsubst %.cpp,$(BUILD)/%,$(wildcard tests/unit/test_*.cpp))
 UNIT_TESTS := $(C_UNIT_TESTS) $(CXX_UNIT_TESTS)
 UNIT_SUPPORT := $(call objects,$(call sources,tests/unit/support))
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c tests/kernels/*.c))
-BENCH_SUPPORT := $(call objects,$(call sources,tests/bench/support))
+BENCH_SUPPORT := $(call objects,$(call sources,tests/bench/support) $(wildcard tests/kernels/*.cpp))
 SHIMS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/farm/shims/*.c))
 
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))

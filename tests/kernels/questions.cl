@@ -1,7 +1,7 @@
 /* Kernels that each put one question to the renderer's headers, a row at a time. Places are relative to the
- * camera. tests/farm/test_render_samplers.py and test_render_traversal.py judge the answers. */
+ * camera. tests/farm/test_render_samplers.py and test_render_traversal.py judge the answers. Those that need
+ * no device are in host_questions.cpp. */
 #include "kernels/light/lights.h"
-#include "kernels/material/layers.h"
 #include "kernels/opencl/entry.h"
 
 #define QUESTION(name)                                                                                   \
@@ -30,33 +30,8 @@ QUESTION(rays) {
     told[0].y = walked(kg, asked[0].xyz, asked[1].xyz, asked[1].w, RAY_SHADOW).channels != 0;
 }
 
-/* Two random numbers; a seed, a sample and a pair of dimensions. */
-QUESTION(warps) {
-    float2 u = asked[0].xy;
-    Sequence sequence = {(uint)asked[1].x, (uint)asked[1].y};
-    told[0] = FLOAT4(warp_to_disk(u), warp_to_triangle(u));
-    told[1] = FLOAT4(warp_to_cosine(u), warp_to_blackman_harris(u.x));
-    told[2] = FLOAT4(warp_to_cone(u, 0.5f), 0.0f);
-    told[3].xy = sequence_pair(sequence, (uint)asked[1].z);
-}
-
-/* The two below take three random numbers and a direction, then what they sample from. They tell a sample and
- * its pdf, or 0 for none, and then the pdf of the given direction. */
-
-/* The way out and the material; whether that is the front of a surface that faces +Z. */
-QUESTION(scattering) {
-    float3 up = FLOAT3(0.0f, 0.0f, 1.0f);
-    Vertex vertex = {
-        .point = {(uint)asked[2].w}, .face_normal = up, .normal = up, .front = asked[3].x > 0.0f};
-    Bsdf bsdf;
-    bsdf_make(kg, &vertex, asked[2].xyz, VECTOR(material_of(kg, vertex.point.surface)->base_colour),
-              CLASS_LAYERED, &bsdf);
-    BsdfSample scatter = bsdf_sample(&bsdf, asked[0].xy, asked[0].z);
-    told[0] = FLOAT4(scatter.direction, scatter.pdf);
-    told[1].x = bsdf_evaluate(&bsdf, asked[1].xyz).w;
-}
-
-/* A place; its normal. Emitters must not hide one another. */
+/* Three random numbers; a direction; a place; its normal. Tells a sample and its pdf, or 0 for none, and then
+ * the pdf of the given direction. Emitters must not hide one another. */
 QUESTION(lighting) {
     Receiver receiver = {VECTOR(kg->scene->lens.position) + asked[2].xyz, asked[3].xyz};
     LightSample sample = light_sample(kg, receiver, asked[0].xy, asked[0].z);

@@ -7,6 +7,9 @@ import numpy as np
 
 from support.farm import BUILD, PATIENCE, ROOT, read_image
 
+# tests/kernels/host_questions.cpp answers these, and questions.cl the rest.
+HOST_QUESTIONS = ("warps", "scattering")
+
 
 def run_program(sheaf, program, *arguments, env=None, prefix=()):
     result = subprocess.run([str(word) for word in (*prefix, BUILD / "tests" / program, *arguments)],
@@ -23,8 +26,8 @@ def ask(sheaf, scene, kernel, *columns, options=(), env=None):
     for index, column in enumerate(columns):
         rows[:, index, :column.shape[1]] = column
     rows.tofile(path := sheaf.folder / "rows")
-    told = run_program(sheaf, "kernels/ask", scene, "--kernel", kernel, "--rows", path, *options,
-                       env=env).stdout
+    program = "kernels/ask_host" if kernel in HOST_QUESTIONS else "kernels/ask"
+    told = run_program(sheaf, program, scene, "--kernel", kernel, "--rows", path, *options, env=env).stdout
     return np.frombuffer(told, np.float32).reshape(rows.shape).swapaxes(0, 1)
 
 
