@@ -132,17 +132,21 @@ void job_frames_ended(Scheduler *scheduler, FarmJob *job) {
 }
 
 void job_fail_scene(Scheduler *scheduler, FarmJob *job, uint32_t frame, ErrorKind kind, const char *text) {
+    const Series *series = job_series(job->description, frame);
+    /* Of snapshots, one may be at fault and the others sound. */
+    Reason cause = series->snapshots
+                       ? reason_format("frame %d: %s", job_frame(job->description, frame).number, text)
+                       : reason_format("%s", text);
     if (job->description->series.count == 1) {
-        job_fail(scheduler, job, kind, text);
+        job_fail(scheduler, job, kind, cause.text);
         return;
     }
-    const Series *series = job_series(job->description, frame);
-    SceneFailure failure = {{series->first_frame, series->frame_count}, string_copy(text)};
+    SceneFailure failure = {{series->first_frame, series->frame_count}, string_copy(cause.text)};
     ARRAY_PUSH(&job->failures, failure);
     job_revoke_leases(scheduler, job, failure.frames);
     work_pool_fail(&job->pool, failure.frames);
     farm_job_log(scheduler, job, LOG_LEVEL_ERROR, NULL, "the frames of %s failed: %s", series->name.text,
-                 text);
+                 cause.text);
     scheduler->hooks.discard(scheduler->hooks.context, job, failure.frames);
     scheduler->hooks.failure(scheduler->hooks.context, job, &failure);
     job_frames_ended(scheduler, job);

@@ -3,8 +3,8 @@
 import json
 
 from support.farm import assert_same_pixels, read_image
-from support.scene_format import read_index
-from support.slide import save_slide
+from support.scene_format import nodes, read_index
+from support.slide import save_slide, sliding_card
 
 TINY = ("--size", "16x16", "--samples", "1")
 
@@ -30,6 +30,14 @@ def test_a_frame_that_the_file_lacks_is_refused(sheaf, tmp_path):
     slide = save_slide(tmp_path / "slide.sheaf", {3: -1, 4: 0, 9: 1})
     said = sheaf.run("render", slide, "--frames", "3-5", "-o", "#.png", status=2).stderr
     assert "slide.sheaf: it has no frame 5: its 3 frames lie from 3 to 9" in said
+
+
+def test_a_later_frame_that_cannot_be_rendered_is_named(sheaf, tmp_path):
+    with nodes.SceneFile(tmp_path / "slide.sheaf") as file:
+        file.add(sliding_card(0), 1)
+        file.add(nodes.Scene(objects=[nodes.Object(name="Matte", holdout=True)]), 7)
+    said = sheaf.run("render", tmp_path / "slide.sheaf", *TINY, "--frames", "all", "-o", "#.png", status=2).stderr
+    assert "frame 7: " in said and '"Matte": holdout' in said
 
 
 def test_a_frame_in_which_one_object_moved_sends_only_its_root(farm, tmp_path):
