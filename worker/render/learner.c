@@ -14,7 +14,7 @@ typedef enum TaskState { TASK_WAITING, TASK_TRACING, TASK_FITTING } TaskState;
 typedef struct LearningTask {
     RenderFrame *frame;
     TaskState state;
-    struct LearningTask *next;
+    struct LearningTask *prev, *next;
 
     /* While it is fitting, these belong to `thread`, until that sets `fitted`. */
     pthread_t thread;
@@ -50,7 +50,7 @@ static void end_tracing(Learner *learner) {
 }
 
 static void free_task(Learner *learner, LearningTask *task) {
-    LL_DELETE(learner->tasks, task);
+    DL_DELETE(learner->tasks, task);
     observations_release(&task->observations);
     render_frame_release(task->guided);
     render_frame_release(task->frame);
@@ -99,7 +99,7 @@ void learner_add(Learner *learner, RenderFrame *frame) {
         return;
     LearningTask *task = NEW(LearningTask);
     task->frame = render_frame_retain(frame);
-    LL_APPEND(learner->tasks, task);
+    DL_APPEND(learner->tasks, task);
 }
 
 static void *fit(void *argument) {
