@@ -195,10 +195,9 @@ RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings
     RenderFrame *frame = built ? assemble(builder, settings, pose, environment) : NULL;
     pthread_mutex_unlock(&builder->lock);
     pose_free(pose);
-    if (!frame || !guide_begin(frame, environment ? environment->patch_light : NULL, error)) {
-        render_frame_release(frame);
+    if (!frame)
         return NULL;
-    }
+    guide_begin(frame, environment ? environment->patch_light : NULL);
     frame->scene.seed = frame_seed(settings->seed, number);
     frame->features |= features_of(frame);
     return frame;

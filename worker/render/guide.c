@@ -162,19 +162,17 @@ static void share_out(const Guide *guide, bool samples_sky, Lights *lights) {
     lights->admitted_sun_share = (float)ratio(admitted_sun, admitted_sun + sky + emitters);
 }
 
-/* Every guide page has the same size, so a guided frame fits wherever the frame did. */
 static bool write_page(RenderFrame *frame, const Bin *patches, const Portal portals[MAX_PORTALS],
                        Error *error) {
     Sky *sky = &frame->scene.sky;
     Section section = section_new(PAGE_GUIDE, UINT32_MAX);
     bool written = section_add_copy(&section, patches, SKY_PATCHES * sizeof(Bin), &sky->patches, error) &&
                    section_add_copy(&section, portals, MAX_PORTALS * sizeof(Portal), &sky->portals, error);
-    page_release(frame->pages[PAGE_GUIDE]);
     frame->pages[PAGE_GUIDE] = section.pages[PAGE_GUIDE];
     return written;
 }
 
-bool guide_begin(RenderFrame *frame, const double *patch_light, Error *error) {
+void guide_begin(RenderFrame *frame, const double *patch_light) {
     SkyLight *sky = &frame->sky_light;
     double scale = vector_average(VECTOR_FROM(frame->scene.sky.scale));
     for (uint32_t row = 0; row < SKY_PATCH_ROWS; row++) {
@@ -185,13 +183,8 @@ bool guide_begin(RenderFrame *frame, const double *patch_light, Error *error) {
             sky->patch_radiance[patch] = sky->patch_light[patch] / solid_angle;
         }
     }
-    if (!(sky->total > 0))
-        return true;
     /* Most maps will be sampled, and a GPU then learns and renders with the same shading kernels. */
-    frame->features |= patch_light ? FEATURE_SKY_LIGHT : 0;
-    Bin patches[SKY_PATCHES];
-    bins_fill(patches, sky->patch_light, SKY_PATCHES);
-    return write_page(frame, patches, (Portal[MAX_PORTALS]){0}, error);
+    frame->features |= patch_light && sky->total > 0 ? FEATURE_SKY_LIGHT : 0;
 }
 
 bool guide_fit(RenderFrame *frame, const Observations *observations, Error *error) {

@@ -6,9 +6,9 @@
 #include "worker/render/frame_data.h"
 #include "worker/render/observations.h"
 
-/* Gives a new frame what its learning pass needs: its `sky_light`, and a guide page by which the sky is
- * sampled in proportion to that. `patch_light` is an Environment's, or NULL for a sky of one colour. */
-bool guide_begin(RenderFrame *frame, const double *patch_light, Error *error);
+/* Gives a new frame the `sky_light` that its learning pass needs. `patch_light` is an Environment's, or NULL
+ * for a sky of one colour. */
+void guide_begin(RenderFrame *frame, const double *patch_light);
 
 /* Sets the lights' shares, the portals and the guide page of a copy of such a frame. */
 bool guide_fit(RenderFrame *frame, const Observations *observations, Error *error);

@@ -44,8 +44,8 @@ Learner *learner_new(Residency *residency, uint32_t grid) {
     return learner;
 }
 
-static void end_tracing(Learner *learner) {
-    residency_unpin(learner->residency, learner->tracing->frame);
+static void end_tracing(Learner *learner, const LearningTask *task) {
+    residency_unpin(learner->residency, task->frame);
     learner->tracing = NULL;
 }
 
@@ -69,7 +69,7 @@ void learner_remove(Learner *learner, const RenderFrame *frame) {
         return;
     if (task->state == TASK_TRACING) {
         learning_pass_abandon(learner->pass);
-        end_tracing(learner);
+        end_tracing(learner, task);
     } else if (task->state == TASK_FITTING) {
         pthread_join(task->thread, NULL);
     }
@@ -116,7 +116,7 @@ static bool await_pass(Learner *learner, QueuePosition queue, Error *error) {
     learner->pass_behind = queue.sent;
     if (!learning_pass_await(learner->pass, &records))
         return true;
-    end_tracing(learner);
+    end_tracing(learner, task);
     task->observations = observations_from(&records, task->frame->sky_light.patch_radiance);
     task->state = TASK_FITTING;
     int failure = pthread_create(&task->thread, NULL, fit, task);

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "worker/render/pool.h"
+#include "worker/render/sky.h"
 
 /* The work on long rays after which a trace pauses, in the units of kernels/opencl/trace.cl: about a million
  * steps of traversal, or some tens of milliseconds on one core. */
@@ -24,11 +25,20 @@ typedef struct PassKernels {
     Kernel *stages[KERNEL_COUNT]; /* from KERNEL_INTERSECT to KERNEL_SHADOW, where the frame needs them */
 } PassKernels;
 
+/* A guide page by which the sky is sampled in proportion to its light. The views of a job share one. */
+typedef struct SkyPage {
+    Hash light; /* of the SkyLight that it is for */
+    Section section;
+    Ref patches;
+    Buffer *buffer;
+} SkyPage;
+
 struct LearningPass {
     Device *device;
     uint32_t grid, vertex_count;
     ARRAY(Kernel *) warm;       /* those that have been launched */
     LearningProgress *readback; /* the start of a pinned copy of the records buffer */
+    SkyPage sky;
     bool last_was_room;
 
     /* Of the pass that is under way. */
@@ -67,7 +77,31 @@ LearningPass *learning_pass_new(Device *device, uint32_t grid) {
     return pass;
 }
 
+static void release_sky_page(LearningPass *pass) {
+    device_unshare(pass->device, pass->sky.buffer);
+    section_release(&pass->sky.section);
+    pass->sky = (SkyPage){0};
+}
+
+static bool update_sky_page(LearningPass *pass, const SkyLight *light, Error *error) {
+    SkyPage *sky = &pass->sky;
+    Hash hash = hash_of(light->patch_light, sizeof light->patch_light);
+    if (hash_equal(&hash, &sky->light))
+        return true;
+    release_sky_page(pass);
+    sky->section = section_new(PAGE_GUIDE, UINT32_MAX);
+    Bin *patches = section_add(&sky->section, SKY_PATCHES * sizeof(Bin), &sky->patches, error);
+    if (!patches)
+        return false;
+    bins_fill(patches, light->patch_light, SKY_PATCHES);
+    Bytes bytes = page_bytes(sky->section.pages[PAGE_GUIDE]);
+    sky->buffer = device_share(pass->device, bytes.data, bytes.size);
+    sky->light = hash;
+    return true;
+}
+
 void learning_pass_free(LearningPass *pass) {
+    release_sky_page(pass);
     for (size_t i = 0; i < BUFFER_FIRST_PAGE; i++)
         buffer_free(pass->buffers[i]);
     free(pass->warm.items);
@@ -181,6 +215,7 @@ static Launch launch_for(const LearningPass *pass, const RenderFrame *frame) {
     launch.scene.lens.pitch = (float)(launch.scene.lens.pitch / scale);
     launch.scene.filter = PIXEL_FILTER_BOX;
     launch.scene.seed = 0;
+    launch.scene.sky.patches = frame->sky_light.total > 0 ? pass->sky.patches : 0;
     /* However few bounces the job allows, only later vertices show the walls that are out of view. */
     launch.scene.bounces = launch.scene.diffuse_bounces = launch.scene.glossy_bounces =
         launch.scene.transmission_bounces = LEARNING_ROUNDS;
@@ -189,10 +224,11 @@ static Launch launch_for(const LearningPass *pass, const RenderFrame *frame) {
 
 bool learning_pass_begin(LearningPass *pass, const RenderFrame *frame, Buffer *const pages[MAX_PAGES],
                          Error *error) {
-    if (!find_kernels(pass, frame, &pass->kernels, error))
+    if (!find_kernels(pass, frame, &pass->kernels, error) || !update_sky_page(pass, &frame->sky_light, error))
         return false;
     pass->launch = launch_for(pass, frame);
     memcpy(pass->buffers + BUFFER_FIRST_PAGE, pages, sizeof(Buffer *[MAX_PAGES]));
+    pass->buffers[BUFFER_FIRST_PAGE + PAGE_GUIDE] = pass->sky.buffer;
     pass->buffer_count = buffers_taken_by(frame);
     device_zero(pass->device, pass->buffers[BUFFER_CONTROL], 0, CONTROL_BYTES);
     device_zero(pass->device, pass->buffers[BUFFER_FIRST_FILM], 0, records_bytes(pass, 0));

@@ -118,7 +118,8 @@ void renderer_free(Renderer *renderer) {
 static bool load_frame(Renderer *renderer, const RenderFrame *frame, Error *error) {
     Buffer *buffers[MAX_PAGES];
     double start = clock_seconds();
-    bool ready = pool_find_kernels(&renderer->pool, frame, &(Kernels){0}, error) &&
+    bool ready = residency_check(&renderer->residency, frame, error) &&
+                 pool_find_kernels(&renderer->pool, frame, &(Kernels){0}, error) &&
                  (frame->learner || learner_prepare(renderer->learner, frame, error));
     renderer->counters.compile_seconds += clock_seconds() - start;
     renderer->last_time += clock_seconds() - start;
@@ -128,8 +129,7 @@ static bool load_frame(Renderer *renderer, const RenderFrame *frame, Error *erro
 }
 
 bool renderer_prepare(Renderer *renderer, const RenderFrame *frame, Error *error) {
-    return learner_result(renderer->learner, frame) ||
-           (residency_check(&renderer->residency, frame, error) && load_frame(renderer, frame, error));
+    return learner_result(renderer->learner, frame) || load_frame(renderer, frame, error);
 }
 
 void renderer_push(Renderer *renderer, uint64_t id, RenderFrame *frame, ChunkRange range) {
