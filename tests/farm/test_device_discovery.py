@@ -80,6 +80,12 @@ def test_what_was_found_is_said_with_the_cure(sheaf, tmp_path, name):
     assert [word for word in words if word not in said] == [], said
 
 
+def test_a_limit_on_addresses_is_named_where_a_driver_offers_nothing(sheaf, tmp_path):
+    options = machine(tmp_path, **MISSING["a driver that offers nothing"][0])
+    options["prefix"] = ("prlimit", f"--as={8 << 30}", *options["prefix"])
+    assert "`ulimit -v` is 8 GiB" in sheaf.run("devices", **options).stderr
+
+
 @pytest.mark.parametrize("name", NO_GPU)
 def test_a_display_chip_is_no_missing_gpu(sheaf, tmp_path, name):
     assert sheaf.run("devices", **machine(tmp_path, **NO_GPU[name])).stderr == ""

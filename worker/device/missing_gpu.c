@@ -6,6 +6,7 @@
 #include <grp.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -179,6 +180,14 @@ static void explain_loaded_driver(const Maker *maker, const Driver *driver, Erro
                       getenv(*mask));
             return;
         }
+    }
+    struct rlimit addresses;
+    if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) {
+        error_set(
+            error, ERROR_DEVICE,
+            "`ulimit -v` is %.3g GiB, and a GPU's driver reserves far more addresses than memory; lift that limit, and bound memory by a cgroup",
+            (double)addresses.rlim_cur / (1 << 30));
+        return;
     }
     error_set(
         error, ERROR_DEVICE,
