@@ -51,9 +51,6 @@ LIBRARY, CHILD_PROCESS = "client/", "client/import/conversion.c"
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
-# Folders that still have circles. Those are reported only if the folder is named on the command line.
-WITH_CIRCLES = ("worker/render/",)
-
 COMMENT_OR_LITERAL = re.compile(r'''/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*\'''', re.DOTALL)
 # Of a function or a variable with external linkage. The formatter begins each one in the first column.
 DEFINITION = re.compile(r"^(?!(?:\w+\(\d+\) )?(?:static|typedef|namespace|template)\b)"
@@ -133,7 +130,7 @@ def dependencies(paths: list[Path]) -> Graph:
     return graph
 
 
-def circles(graph: Graph, exempt: tuple[str, ...]) -> Iterator[str]:
+def circles(graph: Graph) -> Iterator[str]:
     """Breaks each circle once it has named it, and goes on until none is left."""
     while True:
         try:
@@ -142,8 +139,7 @@ def circles(graph: Graph, exempt: tuple[str, ...]) -> Iterator[str]:
         except graphlib.CycleError as error:
             circle = error.args[1][::-1]
         steps = [f"{used} (through {graph[user][used]})" for user, used in zip(circle, circle[1:])]
-        if not all(module.startswith(exempt) for module in circle):
-            yield f"a circle: {circle[0]} uses " + ", which uses ".join(steps)
+        yield f"a circle: {circle[0]} uses " + ", which uses ".join(steps)
         del graph[circle[0]][circle[1]]
 
 
@@ -151,8 +147,7 @@ def main() -> None:
     paths = {path for folder in MAY_INCLUDE for path in Path(folder).rglob("*")
              if path.suffix in (".c", ".cpp", ".h", ".cl")}
     found = [fault for path in sorted(paths) for fault in (*faults(path), *process_faults(path))]
-    exempt = tuple(folder for folder in WITH_CIRCLES if not folder.startswith(tuple(sys.argv[1:])))
-    found += circles(dependencies(sorted(paths)), exempt)
+    found += circles(dependencies(sorted(paths)))
     sys.exit("\n".join(found) or None)
 
 
