@@ -190,7 +190,8 @@ char *sheaf_farm_status(SheafFarm *self, SheafError *error);
 /* A worker that is drained finishes what it holds and takes no more. */
 bool sheaf_farm_drain(SheafFarm *self, const char *worker, bool drained, SheafError *error);
 
-/* Sends what the farm lacks of the plan's files, and makes a new job of it. */
+/* Sends what the farm lacks of the plan's files, and makes a new job of it. Its first frames render while
+ * the files of later ones are sent. It returns once the farm has them all; a failure takes the job back. */
 SheafJob *sheaf_farm_submit(SheafFarm *self, SheafPlan *plan, const SheafObserver *observer,
                             SheafError *error);
 

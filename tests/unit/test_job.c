@@ -41,7 +41,7 @@ static Job *batch(void) {
     Job *job = job_of_scene(&scene, &settings, "-2-2x2", &error);
     ARRAY_PUSH(&job->views, (View){VIEW_POSE, "côté", {1, 2, 3}, {0, 1e-9, 0}, 35});
     ARRAY_PUSH(&job->variants, (Name){"red"});
-    job->look = (Look){TONE_MAP_AGX, -1.5, true, .backdrop = {0.25, 0.5, 1}};
+    job->look = (Look){TONE_MAP_AGX, -1.5, .has_backdrop = true, .backdrop = {0.25, 0.5, 1}};
     ARRAY_PUSH(&job->tags, (Name){"a100"});
     ARRAY_PUSH(&job->left_out, (Name){"b.glb: cut short"});
     job->series.items[0].view_count = job->series.items[0].variant_count = 2;
@@ -91,6 +91,30 @@ static void a_job_and_its_frames_come_back_as_they_were(void **state) {
                                 field_format(field, &expected.settings).text);
         assert_true(received.settings.environment_colour[2] == 0.1 + 0.2);
         free(frame_bytes);
+    }
+    free(bytes);
+    job_free(decoded);
+    job_free(job);
+}
+
+static void milestones_say_how_many_frames_have_their_assets(void **state) {
+    (void)state;
+    size_t size;
+    Job *job = batch();
+    for (size_t i = job->assets.count; i < 6; i++)
+        ARRAY_PUSH(&job->assets, hash_of(&i, sizeof i));
+    ARRAY_PUSH(&job->milestones, ((Milestone){1, 2}));
+    ARRAY_PUSH(&job->milestones, ((Milestone){12, 4}));
+    uint8_t *bytes = job_encode(job, &size);
+    Job *decoded = job_decode((Bytes){bytes, size}, &(Error){0});
+    const uint32_t supplied[] = {0, 0, 1, 1, 12, 12, 13};
+    for (size_t assets = 0; assets < COUNT_OF(supplied); assets++)
+        assert_int_equal(job_frames_supplied(decoded, assets), supplied[assets]);
+
+    const Milestone unfit[] = {{1, 4}, {12, 2}, {13, 4}, {12, 6}};
+    for (size_t i = 0; i < COUNT_OF(unfit); i++) {
+        job->milestones.items[1] = unfit[i];
+        assert_false(job_seal(job, &(Error){0}));
     }
     free(bytes);
     job_free(decoded);
@@ -172,6 +196,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_count_number_first_and_variant_last),
         cmocka_unit_test(a_job_and_its_frames_come_back_as_they_were),
+        cmocka_unit_test(milestones_say_how_many_frames_have_their_assets),
         cmocka_unit_test(each_frame_gets_the_view_transform_of_its_scene),
         cmocka_unit_test(a_view_table_is_stored_once_and_their_number_is_limited),
         cmocka_unit_test(a_damaged_job_is_refused_or_whole),
