@@ -30,7 +30,7 @@ bool snapshots_list_frames(const Bundle *bundle, FrameList *frames, Error *error
 bool snapshots_check_frames(const Bundle *bundle, const FrameList *frames, Error *error) {
     const Snapshot *all = bundle->snapshots.items;
     size_t count = bundle->snapshots.count;
-    for (uint32_t i = 0; i < frames->count; i++) {
+    for (uint32_t i = 0; count > 1 && i < frames->count; i++) {
         int32_t number = frame_list_number(frames, i);
         if (!snapshots_find(bundle, number))
             return error_set(error, ERROR_INPUT, "it has no frame %d: its %zu frames lie from %d to %d",

@@ -33,10 +33,11 @@ def test_a_frame_that_the_file_lacks_is_refused(sheaf, tmp_path):
 
 
 def test_a_later_frame_that_cannot_be_rendered_is_named(sheaf, tmp_path):
-    with nodes.SceneFile(tmp_path / "slide.sheaf") as file:
+    slide = tmp_path / "slide.sheaf"
+    with nodes.SceneFile(slide) as file:
         file.add(sliding_card(0), 1)
         file.add(nodes.Scene(objects=[nodes.Object(name="Matte", holdout=True)]), 7)
-    said = sheaf.run("render", tmp_path / "slide.sheaf", *TINY, "--frames", "all", "-o", "#.png", status=2).stderr
+    said = sheaf.run("render", slide, *TINY, "--frames", "all", "-o", "#.png", status=2).stderr
     assert "frame 7: " in said and '"Matte": holdout' in said
 
 
