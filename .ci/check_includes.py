@@ -19,6 +19,7 @@ MAY_INCLUDE = {
     "client/": ("client/", "common/"),
     "client/farm/": ("client/", "coordinator/coordinator.h", "worker/worker.h", "worker/denoiser.h",
                      "common/"),
+    "client/import/migration.h": ("coordinator/scene_converter.h",),
     "client/sheaf.h": (),
     "coordinator/": ("coordinator/", "common/base/", "common/image/", "common/job/", "common/net/"),
     "worker/": ("worker/", "common/"),
