@@ -91,8 +91,8 @@ $(SHIMS): $(BUILD)/%.so: %.c
 	@mkdir -p $(@D) && echo "CC $<"
 	@$(CC) -std=c11 $(COMMON_FLAGS) -O2 -g -shared -fPIC -MMD -MP -o $@ $< -ldl
 
-$(FUZZERS): %: %.c.o $(filter $(BUILD)/common/% $(BUILD)/client/import/gltf/% $(BUILD)/client/import/bundle.%, \
-                              $(LIBRARY_OBJECTS))
+FUZZED_IMPORT := $(addprefix $(BUILD)/client/import/,gltf/% bundle.% input.% scene_files.% file_kind%)
+$(FUZZERS): %: %.c.o $(filter $(BUILD)/common/% $(FUZZED_IMPORT),$(LIBRARY_OBJECTS))
 	@$(CXX) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
 -include $(shell find $(addprefix $(BUILD)/,cli client common coordinator worker tests) -name '*.d' 2>/dev/null)

@@ -7,8 +7,8 @@
 #include "client/deliver/overwrite.h"
 #include "client/deliver/pattern.h"
 #include "client/deliver/tag.h"
+#include "client/import/input.h"
 #include "common/base/log.h"
-#include "common/scene/input.h"
 
 /* chair.png is as likely a name for the texture of chair.gltf as for its picture. */
 static bool check_is_no_input(const Job *job, const char *path, Error *error) {

@@ -1,8 +1,8 @@
 /* What an importer makes: a scene in Sheaf's format, checked, as roots and the assets that they need. */
 #pragma once
 
+#include "client/import/scene_files.h"
 #include "common/scene/format/writer.h"
-#include "common/scene/scene_files.h"
 #include "common/scene/summary.h"
 
 typedef struct BundleAsset {

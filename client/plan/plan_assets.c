@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/import/input.h"
 #include "client/import/temporary.h"
-#include "common/scene/input.h"
 
 typedef struct Location {
     Hash hash;

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "client/import/input.h"
 #include "common/job/frame_list.h"
-#include "common/scene/input.h"
 
 /* Without a byte-order mark, outer spaces, and the quotes that "Copy as path" adds. */
 static char *trimmed(char *line) {

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/scene/input.h"
+#include "client/import/input.h"
 
 #define POSE_HINT "A pose has \"eye\": [X, Y, Z], and may have \"target\", \"fov\" and \"relative\""
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/import/gltf/container.h"
-#include "common/scene/scene_files.h"
+#include "client/import/scene_files.h"
 
 /* As container_parse. The bytes of the file and of those that it names belong to `files`. */
 bool container_open(Container *container, SceneFiles *files, const char *path, Error *error);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/scene/input.h"
+#include "client/import/input.h"
 #include "common/scene/limits.h"
 
 #define MAX_WHOLE 9007199254740992.0 /* that a double holds exactly */

@@ -1,7 +1,7 @@
 /* What a scene names a file as, and whether the file's content bears that out. Its name plays no part. */
 #pragma once
 
-#include "common/scene/input.h"
+#include "client/import/input.h"
 
 typedef enum FileKind {
     FILE_OTHER, /* a buffer, a material library or the like, which any bytes could pass for */

@@ -1,11 +1,11 @@
-#include "common/scene/file_kind.h"
+#include "client/import/file_kind.h"
 
 #include <ctype.h>
 #include <sys/param.h>
 #include <zlib.h>
 #include <zstd.h>
 
-#include "common/scene/file_probe.h"
+#include "client/import/file_probe.h"
 
 /* These two fill `start` with the first bytes that the stream holds, as far as it is sound. */
 static void unpack_gzip(Bytes packed, uint8_t *start, size_t size) {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "common/scene/input.h"
+#include "client/import/input.h"
 
 enum { PROBE_HEAD_SIZE = 4096 };
 

@@ -2,8 +2,8 @@
  * header that agrees with itself, and a format with no real signature must account for the whole file. */
 #include <ctype.h>
 
+#include "client/import/file_probe.h"
 #include "common/image/decode.h"
-#include "common/scene/file_probe.h"
 
 static bool whole_file_passes(const Probe *probe, bool (*test)(Bytes file)) {
     Bytes bytes = {0};

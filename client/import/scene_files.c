@@ -1,4 +1,4 @@
-#include "common/scene/scene_files.h"
+#include "client/import/scene_files.h"
 
 #include <ctype.h>
 #include <libgen.h>

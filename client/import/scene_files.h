@@ -6,7 +6,7 @@
  * was opened, wherever links led. Errors are of kind ERROR_INPUT, and never quote a file's content. */
 #pragma once
 
-#include "common/scene/file_kind.h"
+#include "client/import/file_kind.h"
 
 typedef struct SceneFile {
     char *path; /* absolute, and through no link */

@@ -1,4 +1,4 @@
-#include "common/scene/input.h"
+#include "client/import/input.h"
 
 #include <ctype.h>
 #include <errno.h>
