@@ -15,6 +15,7 @@
 #include "common/base/cancel_point.h"
 #include "common/base/clock.h"
 #include "common/base/file.h"
+#include "common/base/tally.h"
 #include "worker/cache_folder.h"
 
 #define PARTIAL_SUFFIX ".part"
@@ -88,6 +89,7 @@ static bool map(const char *path, Bytes *bytes, Error *error) {
 /* Where the mapped bytes are not the asset's, it unmaps them and removes their file. */
 static bool check(const char *path, const Hash *hash, Bytes bytes, Error *error) {
     Hash found = hash_of(bytes.data, bytes.size);
+    tally_add(TALLY_ASSET_BYTES_READ, bytes.size);
     if (hash_equal(&found, hash))
         return true;
     file_unmap(bytes);
@@ -111,6 +113,10 @@ static uint64_t touch(const AssetCache *cache, const Hash *hash, const char *suf
     uint64_t size = utimensat(AT_FDCWD, path, NULL, 0) == 0 && stat(path, &status) == 0 ? status.st_size : 0;
     free(path);
     return size;
+}
+
+bool asset_cache_touch(AssetCache *cache, const Hash *hash) {
+    return touch(cache, hash, "") > 0;
 }
 
 bool asset_cache_make_room(AssetCache *cache, const Hash *hashes, size_t count, uint64_t size, Error *error) {

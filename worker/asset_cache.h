@@ -20,6 +20,9 @@ void asset_cache_free(AssetCache *cache);
 /* Give the bytes back with file_unmap. One that is found damaged is removed, with ERROR_FAILED. */
 bool asset_cache_map(AssetCache *cache, const Hash *hash, Bytes *bytes, Error *error);
 
+/* Whether the cache has a file for it, which then counts as just used. The file is not read. */
+bool asset_cache_touch(AssetCache *cache, const Hash *hash);
+
 /* For a scene's assets, which together have `size` bytes. Nothing is evicted for one that would not fit. */
 bool asset_cache_make_room(AssetCache *cache, const Hash *hashes, size_t count, uint64_t size, Error *error);
 

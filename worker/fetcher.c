@@ -4,11 +4,12 @@
 
 #include "common/base/cancel_point.h"
 #include "common/base/file.h"
+#include "common/base/memo.h"
 #include "common/net/client.h"
 
 struct FetchedAsset {
     Hash hash;
-    Bytes bytes;
+    const Bytes *mapping; /* from common/base/memo.h */
     UT_hash_handle hh;
 };
 
@@ -57,20 +58,49 @@ static bool find_or_fetch(Fetcher *fetcher, const Hash *hash, Bytes *bytes, Erro
     return error->kind != ERROR_NO_ROOM && fetch(fetcher, hash, bytes, error);
 }
 
+/* Takes the bytes from `context`, and leaves it empty. */
+static bool adopt_mapping(void *value, void *context, Error *error) {
+    (void)error;
+    *(Bytes *)value = *(Bytes *)context;
+    *(Bytes *)context = (Bytes){0};
+    return true;
+}
+
+static void clear_mapping(void *value) {
+    file_unmap(*(Bytes *)value);
+}
+
+static const MemoType MAPPING = {sizeof(Bytes), adopt_mapping, clear_mapping};
+
+/* It is fetched before it is shared, so that no task waits unseen for another's download. */
+static const Bytes *get_mapping(Fetcher *fetcher, const Hash *hash, Error *error) {
+    const Bytes *mapping = memo_find(&MAPPING, hash);
+    Bytes bytes;
+    if (mapping || !find_or_fetch(fetcher, hash, &bytes, error))
+        return mapping;
+    mapping = memo_get(&MAPPING, hash, &bytes, error);
+    file_unmap(bytes);
+    return mapping;
+}
+
 bool fetcher_get(Fetcher *fetcher, const Hash *hash, Bytes *bytes, Error *error) {
     FetchedAsset *asset;
     HASH_FIND(hh, fetcher->assets, hash, sizeof *hash, asset);
-    if (asset) {
-        *bytes = asset->bytes;
-        return true;
+    if (!asset) {
+        const Bytes *mapping = cancel_point(error) ? get_mapping(fetcher, hash, error) : NULL;
+        if (!mapping)
+            return false;
+        asset = NEW(FetchedAsset);
+        asset->hash = *hash;
+        asset->mapping = mapping;
+        HASH_ADD(hh, fetcher->assets, hash, sizeof *hash, asset);
     }
-    if (!cancel_point(error) || !find_or_fetch(fetcher, hash, bytes, error))
-        return false;
-    asset = NEW(FetchedAsset);
-    asset->hash = *hash;
-    asset->bytes = *bytes;
-    HASH_ADD(hh, fetcher->assets, hash, sizeof *hash, asset);
+    *bytes = *asset->mapping;
     return true;
+}
+
+bool fetcher_prefetch(Fetcher *fetcher, const Hash *hash, Error *error) {
+    return asset_cache_touch(fetcher->cache, hash) || fetcher_get(fetcher, hash, &(Bytes){0}, error);
 }
 
 void fetcher_hang_up(Fetcher *fetcher) {
@@ -79,14 +109,24 @@ void fetcher_hang_up(Fetcher *fetcher) {
     fetcher->connection = NULL;
 }
 
-void fetcher_release(Fetcher *fetcher) {
-    fetcher_hang_up(fetcher);
-    FetchedAsset *asset = fetcher->assets;
-    HASH_CLEAR(hh, fetcher->assets);
+FetchedAsset *fetcher_keep_assets(Fetcher *fetcher) {
+    FetchedAsset *assets = fetcher->assets;
+    fetcher->assets = NULL;
+    return assets;
+}
+
+void fetched_assets_release(FetchedAsset *assets) {
+    FetchedAsset *asset = assets;
+    HASH_CLEAR(hh, assets);
     while (asset) {
         FetchedAsset *next = asset->hh.next;
-        file_unmap(asset->bytes);
+        memo_release(asset->mapping);
         free(asset);
         asset = next;
     }
+}
+
+void fetcher_release(Fetcher *fetcher) {
+    fetcher_hang_up(fetcher);
+    fetched_assets_release(fetcher_keep_assets(fetcher));
 }

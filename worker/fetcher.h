@@ -24,8 +24,16 @@ typedef struct Fetcher {
 /* The bytes have been checked against the hash, and last until fetcher_release. */
 bool fetcher_get(Fetcher *fetcher, const Hash *hash, Bytes *bytes, Error *error);
 
+/* Downloads the asset unless the cache has it. One that is there is not read. */
+bool fetcher_prefetch(Fetcher *fetcher, const Hash *hash, Error *error);
+
 /* Call it before slow work, to free the coordinator of an idle peer. A later download connects again. */
 void fetcher_hang_up(Fetcher *fetcher);
 
-/* Hangs up and unmaps the assets. The fetcher may be used again. */
+/* Hands over the assets that it has given. Until they are released, any fetcher gives them without reading
+ * and checking their files again. */
+FetchedAsset *fetcher_keep_assets(Fetcher *fetcher);
+void fetched_assets_release(FetchedAsset *assets);
+
+/* Hangs up and releases the assets. The fetcher may be used again. */
 void fetcher_release(Fetcher *fetcher);

@@ -10,7 +10,8 @@ static bool read_asset(void *fetcher, const Hash *hash, Bytes *bytes, Error *err
     return fetcher_get(fetcher, hash, bytes, error);
 }
 
-/* All at once, so that the connection is never left idle while something is decoded. */
+/* All at once, so that the connection is never left idle while something is decoded. Those in the cache are
+ * read only if the load asks for them. */
 static bool fetch_assets(Fetcher *fetcher, Bytes root, Error *error) {
     Hash *hashes;
     size_t count;
@@ -19,7 +20,7 @@ static bool fetch_assets(Fetcher *fetcher, Bytes root, Error *error) {
         return false;
     bool fetched = asset_cache_make_room(fetcher->cache, hashes, count, size, error);
     for (size_t index = 0; index < count && fetched; index++)
-        fetched = fetcher_get(fetcher, &hashes[index], &(Bytes){0}, error);
+        fetched = fetcher_prefetch(fetcher, &hashes[index], error);
     free(hashes);
     fetcher_hang_up(fetcher);
     return fetched;
@@ -32,6 +33,8 @@ static bool load_scene(FrameTask *task) {
     if (fetcher_get(fetcher, &task->frame.shot.scene, &root, &task->error) &&
         fetch_assets(fetcher, root, &task->error))
         loaded->scene = scene_load(root, read_asset, fetcher, &task->error);
+    if (loaded->scene && loaded->scene->is_snapshot)
+        loaded->assets = fetcher_keep_assets(fetcher);
     fetcher_release(fetcher);
     if (loaded->scene)
         loaded->builder = frame_builder_new(loaded->scene, task->largest_buffer);
@@ -78,6 +81,7 @@ void loaded_scene_clear(LoadedScene *scene) {
     if (scene->scene) {
         frame_builder_free(scene->builder);
         scene_free(scene->scene);
+        fetched_assets_release(scene->assets);
     }
     *scene = (LoadedScene){0};
 }

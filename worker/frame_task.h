@@ -8,10 +8,11 @@
 #include "worker/environments.h"
 #include "worker/render/frame.h"
 
-/* Both are NULL until the scene's first task has loaded it. */
+/* All are NULL until the scene's first task has loaded it. */
 typedef struct LoadedScene {
     Scene *scene;
     FrameBuilder *builder;
+    FetchedAsset *assets; /* that a snapshot read, since the next will read the same packs of nodes */
 } LoadedScene;
 
 typedef struct FrameTask {

@@ -280,19 +280,22 @@ static void trim_frames(SceneSlot *scene, size_t spare_frames) {
     }
 }
 
-/* The scene asked for last is kept whatever its size. */
+/* Whatever their size, it keeps the scene asked for last and, until that has a frame, the latest that has one
+ * if it is a snapshot. The next snapshot shares only what is still in memory. */
 static void trim_scenes(Loader *self, size_t spare_scenes) {
     SceneSlot *scene, *next;
     size_t spare = 0;
     uint64_t spare_size = 0;
-    bool latest = true;
+    bool latest = true, none_built = true;
     DL_FOREACH_SAFE(self->scenes, scene, next) {
         bool keep = scene->task_count || scene_is_in_use(scene);
         if (!keep && scene->ready) {
             spare_size += scene->size;
-            keep = ++spare <= spare_scenes && (latest || spare_size <= self->spare_memory);
+            bool worth_any_size = latest || (none_built && scene->loaded.scene->is_snapshot);
+            keep = ++spare <= spare_scenes && (worth_any_size || spare_size <= self->spare_memory);
         }
         latest = false;
+        none_built &= !scene->size;
         trim_frames(scene, keep && spare_scenes ? SPARE_FRAMES_PER_SCENE : 0);
         if (keep)
             continue;

@@ -3,7 +3,8 @@
  * Call it from the network thread only; no call waits. Frames are begun in the order asked for, on a pool of
  * threads: different scenes side by side, and once a scene is loaded, a few of its frames.
  * Frames with the same description are the same frame, whatever their job. A frame that nobody wants any
- * more is given up half-way. */
+ * more is given up half-way. Each root is a scene of its own, but scenes that are kept share what they have
+ * in common with those that follow (common/base/memo.h). */
 #pragma once
 
 #include "common/job/job.h"

@@ -6,7 +6,6 @@
 typedef struct DeformedMesh {
     Mesh mesh;
     Geometry *geometries;
-    Box bounds;
 } DeformedMesh;
 
 /* An arrangement in the making, and what it is made from. */
@@ -21,7 +20,7 @@ typedef struct Stage {
 static double *morph_weights(const Stage *stage, uint32_t index) {
     const SceneObject *object = &stage->scene->graph->objects[index];
     const Track *track = stage->arrangement->states[index].tracks[PROPERTY_WEIGHTS];
-    uint32_t count = stage->scene->graph->shapes[object->mesh].target_count;
+    uint32_t count = stage->scene->graph->shapes[object->mesh]->target_count;
     bool morphs = track;
     for (uint32_t i = 0; i < count; i++)
         morphs |= object->weights[i] != 0;
@@ -56,12 +55,12 @@ static DeformedMesh *deform(const Stage *stage, uint32_t index, const double *we
     deformed->mesh = *mesh;
     deformed->mesh.primitives = memory_copy(mesh->primitives, mesh->primitive_count * sizeof(Primitive));
     deformed->geometries = NEW_ARRAY(Geometry, mesh->primitive_count);
-    deformed->bounds = BOX_EMPTY;
+    deformed->mesh.bounds = BOX_EMPTY;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         Geometry *geometry = &deformed->geometries[i];
-        *geometry = geometry_deform(&stage->scene->graph->shapes[index].geometries[i], weights, joints);
+        *geometry = geometry_deform(&stage->scene->graph->shapes[index]->geometries[i], weights, joints);
         geometry_expose(geometry, &deformed->mesh.primitives[i]);
-        deformed->bounds = box_union(deformed->bounds, geometry_bounds(geometry));
+        deformed->mesh.bounds = box_union(deformed->mesh.bounds, geometry_bounds(geometry));
     }
     ARRAY_PUSH(&stage->arrangement->deformed, deformed);
     return deformed;
@@ -81,23 +80,23 @@ static bool too_far(const Stage *stage, uint32_t index, Error *error) {
 static bool add_instances(const Stage *stage, uint32_t index, Error *error) {
     const SceneGraph *graph = stage->scene->graph;
     const SceneObject *object = &graph->objects[index];
-    const MeshShape *shape = &graph->shapes[object->mesh];
+    const Mesh *mesh = &stage->scene->meshes[object->mesh];
+    bool lamp = graph->lamps[object->mesh];
     const ObjectState *state = &stage->arrangement->states[index];
-    Instance instance = {&stage->scene->meshes[object->mesh], state->to_world,
-                         state->moves || shape->changes || shape->lamp, false};
-    Box bounds = shape->bounds;
+    Instance instance = {mesh, state->to_world, .moves = state->moves || mesh->changes || lamp,
+                         .varies = state->varies || mesh->changes};
     double *weights = morph_weights(stage, index);
     Transform *joints = object->skin == NO_INDEX
                             ? NULL
                             : joint_transforms(stage, &graph->skins[object->skin], &instance.to_world);
     if (weights || joints) {
-        const DeformedMesh *deformed = deform(stage, object->mesh, weights, joints);
-        instance = (Instance){&deformed->mesh, instance.to_world, instance.moves || joints, true};
-        bounds = deformed->bounds;
+        instance.mesh = &deform(stage, object->mesh, weights, joints)->mesh;
+        instance.moves |= joints != NULL;
+        instance.deforms = true;
     }
     free(weights);
     free(joints);
-    if (shape->lamp)
+    if (lamp)
         instance.to_world = transform_multiply(stage->lamp_turn, &instance.to_world);
 
     for (uint32_t i = 0; i < object->copy_count; i++) {
@@ -105,10 +104,10 @@ static bool add_instances(const Stage *stage, uint32_t index, Error *error) {
         *copy = instance;
         if (object->copies)
             copy->to_world = transform_multiply(&instance.to_world, &object->copies[i]);
-        Box placed = box_transform(bounds, &copy->to_world);
+        Box placed = box_transform(instance.mesh->bounds, &copy->to_world);
         if (!within_limit(placed.lower) || !within_limit(placed.upper))
             return too_far(stage, index, error);
-        if (!shape->lamp)
+        if (!lamp)
             stage->arrangement->bounds = box_union(stage->arrangement->bounds, placed);
     }
     return true;

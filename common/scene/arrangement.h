@@ -11,6 +11,7 @@ typedef struct Instance {
     Transform to_world;
     bool moves;   /* to_world may differ between frames */
     bool deforms; /* the vertices may differ between frames */
+    bool varies;  /* other snapshots may have it otherwise, or lack it; it then counts as moving */
 } Instance;
 
 typedef struct Arrangement {

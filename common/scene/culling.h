@@ -15,7 +15,8 @@
 
 #include "common/scene/scene.h"
 
-/* These set each primitive's `cutaways` and `shell`, as if its material were single-sided. */
+/* These set each primitive's `cutaways` and `shell`, as if its material were single-sided. The caller frees
+ * the cutaways. */
 void mesh_mark_cutaways(const Scene *scene, Mesh *mesh);
 void scene_mark_shells(Scene *scene);
 

@@ -47,10 +47,10 @@ static void hold_box(Pyramid *pyramid, Box box, const Transform *to_world) {
 
 static void hold_instance(Pyramid *pyramid, const Scene *scene, const Instance *instance, bool exactly) {
     const Mesh *mesh = instance->mesh;
-    if (!instance->deforms && scene->graph->shapes[mesh - scene->meshes].lamp)
+    if (!instance->deforms && scene->graph->lamps[mesh - scene->meshes])
         return;
     if (!instance->deforms && !exactly) {
-        hold_box(pyramid, scene->graph->shapes[mesh - scene->meshes].bounds, &instance->to_world);
+        hold_box(pyramid, mesh->bounds, &instance->to_world);
         return;
     }
     for (const Primitive *part = mesh->primitives; part < mesh->primitives + mesh->primitive_count; part++)

@@ -42,6 +42,21 @@ Box geometry_bounds(const Geometry *geometry) {
     return (Box){VECTOR_FROM(lower), VECTOR_FROM(upper)};
 }
 
+Measures primitive_measure(const Primitive *primitive, Vector centre) {
+    Measures sum = {BOX_EMPTY, 0, 0};
+    for (size_t i = 0; i < primitive->triangle_count; i++) {
+        const uint32_t *corners = primitive->triangles[i];
+        Vector a = VECTOR_FROM(primitive->positions[corners[0]]);
+        Vector span = vector_cross(vector_subtract(VECTOR_FROM(primitive->positions[corners[1]]), a),
+                                   vector_subtract(VECTOR_FROM(primitive->positions[corners[2]]), a));
+        sum.volume += vector_dot(span, vector_subtract(a, centre)) / 6;
+        sum.area += vector_length(span) / 2;
+        for (int corner = 0; corner < 3; corner++)
+            box_include(&sum.bounds, VECTOR_FROM(primitive->positions[corners[corner]]));
+    }
+    return sum;
+}
+
 static void attributes_copy_vertices(Attributes *attributes, size_t vertex_count, const uint32_t *originals,
                                      size_t count) {
     for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {

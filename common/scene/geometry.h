@@ -46,6 +46,14 @@ void geometry_expose(const Geometry *geometry, Primitive *primitive);
 
 Box geometry_bounds(const Geometry *geometry);
 
+/* The sums over a primitive's triangles. The volume is signed, and taken about the middle of their mesh. */
+typedef struct Measures {
+    Box bounds;
+    double volume, area;
+} Measures;
+
+Measures primitive_measure(const Primitive *primitive, Vector centre);
+
 /* Appends a copy of each of the vertices in `originals`. */
 void geometry_copy_vertices(Geometry *geometry, const uint32_t *originals, uint32_t count);
 

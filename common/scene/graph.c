@@ -31,11 +31,12 @@ ObjectState *graph_animate(const SceneGraph *graph, uint32_t playing, double tim
     for (uint32_t i = 0; i < graph->object_count; i++) {
         const SceneObject *object = &graph->objects[graph->order[i]];
         ObjectState *state = &states[graph->order[i]];
-        state->moves = object->moves;
+        state->moves = state->varies = object->moves;
         state->to_world = local_transform(object, state, time);
         if (object->parent != NO_INDEX) {
             state->to_world = transform_multiply(&states[object->parent].to_world, &state->to_world);
             state->moves |= states[object->parent].moves;
+            state->varies |= states[object->parent].varies;
         }
     }
     return states;
@@ -67,7 +68,10 @@ void graph_free(SceneGraph *graph) {
     free(graph->name);
     free(graph->objects);
     free(graph->order);
-    free(graph->shapes);
+    free((void *)graph->shapes);
+    free(graph->lamps);
+    free((void *)graph->pack_hashes.items);
+    free((void *)graph->images);
     free(graph->skins);
     free(graph->cameras);
     free(graph->lights);

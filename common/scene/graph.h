@@ -23,14 +23,15 @@ typedef struct SceneObject {
     uint32_t copy_count; /* 1 where there is no table */
 } SceneObject;
 
-/* The loader's side of the scene's Mesh of the same index. */
+/* What a scene shares with others that have the same Mesh. It never changes. */
 typedef struct MeshShape {
-    Geometry *geometries; /* one for each primitive */
-    uint32_t target_count;
+    Geometry *geometries; /* one for each primitive, as are the next two */
+    uint8_t **cutaways;   /* these two only where it was loaded to be rendered */
+    Measures *measures;
+    uint32_t primitive_count, target_count;
     bool skinned; /* it has joints and weights */
-    bool lamp;    /* it is an area light */
-    bool changes; /* between snapshots */
     Box bounds;
+    uint64_t spent; /* what loading it added to the account of format/scene_input.h */
 } MeshShape;
 
 typedef struct Skin {
@@ -68,7 +69,10 @@ struct SceneGraph {
     SceneObject *objects;
     uint32_t *order; /* the objects, parents first */
     uint32_t object_count;
-    MeshShape *shapes;
+    const MeshShape **shapes;        /* for each mesh, from common/base/memo.h */
+    bool *lamps;                     /* for each mesh, whether it is an area light */
+    const Image **images;            /* for each image, from common/base/memo.h */
+    ARRAY(const void *) pack_hashes; /* from common/base/memo.h, held for the next snapshot's sake */
     Skin *skins;
     uint32_t skin_count;
     Light *lights;         /* in their objects' space */
@@ -85,12 +89,13 @@ struct SceneGraph {
 
 typedef struct ObjectState {
     Transform to_world;
-    bool moves;
+    bool moves, varies;                  /* as Instance has them */
     const Track *tracks[PROPERTY_COUNT]; /* each may be NULL */
 } ObjectState;
 
 /* One for each object, at `time` seconds. Free it. */
 ObjectState *graph_animate(const SceneGraph *graph, uint32_t playing, double time);
 
-/* With its summary. Clear the shapes' geometries first, since only the scene knows how many there are. */
+/* With its summary. First release what it holds from common/base/memo.h.
+ */
 void graph_free(SceneGraph *graph);

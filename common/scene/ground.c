@@ -25,9 +25,8 @@ static double lowest_vertex(const Instance *instance, double *budget) {
 static double lower_to_instance(double height, const Scene *scene, const Instance *instance, double *budget) {
     if (instance->deforms)
         return fmin(height, lowest_vertex(instance, budget));
-    const MeshShape *shape = &scene->graph->shapes[instance->mesh - scene->meshes];
-    double of_box = box_transform(shape->bounds, &instance->to_world).lower.y;
-    if (shape->lamp || of_box >= height)
+    double of_box = box_transform(instance->mesh->bounds, &instance->to_world).lower.y;
+    if (scene->graph->lamps[instance->mesh - scene->meshes] || of_box >= height)
         return height;
     return *budget > 0 ? fmin(height, lowest_vertex(instance, budget)) : of_box;
 }

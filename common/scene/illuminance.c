@@ -83,7 +83,7 @@ void graph_measure_illuminance(SceneGraph *graph) {
     for (size_t i = 0, seen = 0; i < graph->object_count; i++) {
         if (graph->objects[i].mesh == NO_INDEX || seen++ % (meshes / MAX_OBJECTS + 1))
             continue;
-        Box box = box_transform(graph->shapes[graph->objects[i].mesh].bounds, &states[i].to_world);
+        Box box = box_transform(graph->shapes[graph->objects[i].mesh]->bounds, &states[i].to_world);
         if (box_is_empty(box) || radius(box) == 0)
             continue;
         typical[count] = 0;

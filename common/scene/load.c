@@ -1,6 +1,6 @@
 #include "common/scene/load.h"
 
-#include "common/base/cancel_point.h"
+#include "common/base/memo.h"
 #include "common/scene/arrangement.h"
 #include "common/scene/culling.h"
 #include "common/scene/illuminance.h"
@@ -20,16 +20,6 @@ static bool measure(Loading *loading) {
     summary_index_names(loading->summary);
     if (!loading->summary->instanced_triangles)
         summary_warn(loading->summary, "the scene has no triangles to show");
-    return true;
-}
-
-static bool mark_culled_faces(Scene *scene, Error *error) {
-    for (uint32_t i = 0; i < scene->mesh_count; i++) {
-        if (!cancel_point(error))
-            return false;
-        mesh_mark_cutaways(scene, &scene->meshes[i]);
-    }
-    scene_mark_shells(scene);
     return true;
 }
 
@@ -55,8 +45,10 @@ Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error) 
     Scene *scene = scene_new(nodes.scene.name, NEW(SceneSummary));
     loaded = loaded && fill_scene(scene, &nodes, true, error);
     node_reader_close(&nodes);
-    if (loaded && mark_culled_faces(scene, error))
+    if (loaded) {
+        scene_mark_shells(scene);
         return scene;
+    }
     if (named)
         error_prefix(error, "%s", scene->graph->name);
     scene_free(scene);
@@ -66,34 +58,34 @@ Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error) 
 bool scene_summarise(Bytes root, AssetReader *reader, void *context, SceneSummary *summary, Error *error) {
     NodeReader nodes;
     Scene *scene = scene_new(NULL, summary);
-    bool valid =
-        node_reader_open(&nodes, root, reader, context, error) && fill_scene(scene, &nodes, false, error);
+    bool valid = node_reader_open(&nodes, root, reader, context, error) &&
+                 scene_input_read_all(&nodes.input, error) && fill_scene(scene, &nodes, false, error);
     node_reader_close(&nodes);
     scene->graph->summary = NULL;
     scene_free(scene);
     return valid;
 }
 
-static void free_mesh(Mesh *mesh, MeshShape *shape) {
-    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        geometry_clear(&shape->geometries[i]);
+static void free_mesh(Mesh *mesh, const MeshShape *shape) {
+    for (uint32_t i = 0; i < mesh->primitive_count; i++)
         free(mesh->primitives[i].variant_materials);
-        free(mesh->primitives[i].cutaways);
-    }
-    free(shape->geometries);
     free(mesh->primitives);
+    memo_release(shape);
 }
 
 void scene_free(Scene *scene) {
     if (!scene)
         return;
     for (uint32_t i = 0; i < scene->mesh_count; i++)
-        free_mesh(&scene->meshes[i], &scene->graph->shapes[i]);
+        free_mesh(&scene->meshes[i], scene->graph->shapes[i]);
     for (uint32_t i = 0; i < scene->image_count; i++)
-        free(scene->images[i].pixels);
+        memo_release(scene->graph->images[i]);
+    for (size_t i = 0; i < scene->graph->pack_hashes.count; i++)
+        memo_release(scene->graph->pack_hashes.items[i]);
     graph_free(scene->graph);
     free(scene->meshes);
     free(scene->images);
+    free(scene->image_hashes);
     free(scene->materials);
     free(scene);
 }

@@ -9,7 +9,8 @@
 #include "common/scene/scene.h"
 #include "common/scene/summary.h"
 
-/* The error begins with the scene's name. NULL on failure. */
+/* It shares the meshes and images that another scene in memory has too, and does not read their assets. The
+ * error begins with the scene's name. NULL on failure. */
 Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error);
 void scene_free(Scene *scene);
 

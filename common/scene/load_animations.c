@@ -30,7 +30,7 @@ static uint32_t track_width(const SceneGraph *graph, const TrackNode *node) {
     if (node->property != PROPERTY_WEIGHTS)
         return node->property == PROPERTY_ROTATION ? 4 : 3;
     uint32_t mesh = graph->objects[node->object].mesh;
-    return mesh == NO_INDEX ? 0 : graph->shapes[mesh].target_count;
+    return mesh == NO_INDEX ? 0 : graph->shapes[mesh]->target_count;
 }
 
 static bool load_track(Loading *loading, const TrackNode *node, Track *track) {

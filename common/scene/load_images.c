@@ -1,18 +1,35 @@
-/* Images: all are checked, and then decoded side by side. */
+/* Images: those that no scene in memory has are checked, and then decoded side by side. */
 #include <inttypes.h>
 
 #include "common/base/cancel_point.h"
+#include "common/base/memo.h"
 #include "common/base/memory_budget.h"
 #include "common/base/parallel.h"
+#include "common/base/tally.h"
 #include "common/image/decode.h"
 #include "common/scene/limits.h"
 #include "common/scene/loading.h"
 
 typedef struct Decoding {
-    const ImageNode *nodes;
-    Image *images;
+    const Scene *scene;
+    Bytes *files;   /* of the images that are to be decoded */
     Error **errors; /* NULL for each image that has none */
 } Decoding;
+
+static bool make_image(void *image, void *file, Error *error) {
+    tally_add(TALLY_IMAGES_DECODED, 1);
+    Image decoded;
+    if (!image_decode(*(const Bytes *)file, &decoded, error))
+        return false;
+    *(Image *)image = decoded;
+    return true;
+}
+
+static void clear_image(void *image) {
+    free(((Image *)image)->pixels);
+}
+
+static const MemoType DECODED_IMAGE = {sizeof(Image), make_image, clear_image};
 
 static bool name_image(const Loading *loading, size_t index) {
     const char *name = loading->nodes->images.items[index].name;
@@ -20,8 +37,16 @@ static bool name_image(const Loading *loading, size_t index) {
                 : error_prefix(loading->error, "images[%zu]", index);
 }
 
-static bool check_image(Loading *loading, Bytes file, Image *image) {
-    if (!image_check(file, image, loading->error))
+/* Finds the image decoded, or else reads its file and learns its size. */
+static bool check_image(Loading *loading, size_t index, Bytes *file) {
+    const NodeAsset *asset = &loading->nodes->images.items[index].file;
+    Image *image = &loading->scene->images[index];
+    loading->scene->image_hashes[index] = asset->hash;
+    const Image *decoded = loading->graph->images[index] = memo_find(&DECODED_IMAGE, &asset->hash);
+    if (decoded)
+        *image = *decoded;
+    else if (!node_reader_file(loading->reader, asset, file, loading->error) ||
+             !image_check(*file, image, loading->error))
         return false;
     loading->summary->texture_pixels += (uint64_t)image->width * image->height;
     return loading->summary->texture_pixels <= LIMIT_SCENE_PIXELS ||
@@ -31,22 +56,30 @@ static bool check_image(Loading *loading, Bytes file, Image *image) {
 
 static void decode_image(void *context, size_t index) {
     Decoding *decoding = context;
+    const Scene *scene = decoding->scene;
+    const Image **decoded = &scene->graph->images[index];
     Error error;
-    if (!cancel_requested() &&
-        !image_decode(decoding->nodes[index].file.bytes, &decoding->images[index], &error))
+    if (*decoded || cancel_requested())
+        return;
+    *decoded = memo_get(&DECODED_IMAGE, &scene->image_hashes[index], &decoding->files[index], &error);
+    if (*decoded)
+        scene->images[index] = **decoded;
+    else
         decoding->errors[index] = memory_copy(&error, sizeof error);
 }
 
 /* A file of a few kilobytes can decode to a gigabyte. Its texels will then stand in memory twice: here, and
  * in the form that goes to devices. */
-static bool decode_images(Loading *loading) {
+static bool decode_images(Loading *loading, Bytes *files) {
     const Scene *scene = loading->scene;
-    uint64_t size = 0;
-    for (size_t i = 0; i < scene->image_count; i++)
+    uint64_t size = 0, new_size = 0;
+    for (size_t i = 0; i < scene->image_count; i++) {
         size += image_bytes(&scene->images[i]);
-    if (!memory_check_device(size, loading->error) || !memory_claim(size, size, loading->error))
+        new_size += loading->graph->images[i] ? 0 : image_bytes(&scene->images[i]);
+    }
+    if (!memory_check_device(size, loading->error) || !memory_claim(new_size, new_size, loading->error))
         return false;
-    Decoding decoding = {loading->nodes->images.items, scene->images, NEW_ARRAY(Error *, scene->image_count)};
+    Decoding decoding = {scene, files, NEW_ARRAY(Error *, scene->image_count)};
     parallel_for(scene->image_count, decode_image, &decoding);
     bool decoded = cancel_point(loading->error);
     for (size_t i = 0; i < scene->image_count; i++) {
@@ -64,11 +97,14 @@ bool load_images(Loading *loading) {
     Scene *scene = loading->scene;
     loading->summary->images = scene->image_count = loading->nodes->images.count;
     scene->images = NEW_ARRAY(Image, scene->image_count);
-    for (size_t i = 0; i < scene->image_count; i++) {
-        if (!cancel_point(loading->error))
-            return false;
-        if (!check_image(loading, loading->nodes->images.items[i].file.bytes, &scene->images[i]))
-            return name_image(loading, i);
-    }
-    return !loading->to_render || decode_images(loading);
+    scene->image_hashes = NEW_ARRAY(Hash, scene->image_count);
+    loading->graph->images = NEW_ARRAY(const Image *, scene->image_count);
+    Bytes *files = NEW_ARRAY(Bytes, scene->image_count);
+    bool loaded = true;
+    for (size_t i = 0; loaded && i < scene->image_count; i++)
+        loaded =
+            cancel_point(loading->error) && (check_image(loading, i, &files[i]) || name_image(loading, i));
+    loaded = loaded && (!loading->to_render || decode_images(loading, files));
+    free(files);
+    return loaded;
 }

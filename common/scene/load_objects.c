@@ -48,7 +48,7 @@ static bool load_copies(Loading *loading, const InstancesNode *node, SceneObject
 
 static bool attach_mesh(Loading *loading, const ObjectNode *node, SceneObject *object) {
     const Mesh *mesh = &loading->scene->meshes[node->mesh];
-    const MeshShape *shape = &loading->graph->shapes[node->mesh];
+    const MeshShape *shape = loading->graph->shapes[node->mesh];
     object->skin = shape->skinned ? node->skin : NO_INDEX;
     if (!load_spend(loading, shape->target_count * sizeof(double)) ||
         !load_array(loading, &node->weights, shape->target_count, &object->weights) ||
@@ -69,7 +69,7 @@ static bool attach_mesh(Loading *loading, const ObjectNode *node, SceneObject *o
             return false;
         loading->summary->instanced_triangles += (uint64_t)geometry->triangle_count * object->copy_count;
     }
-    loading->summary->lights += shape->lamp ? object->copy_count : 0;
+    loading->summary->lights += loading->graph->lamps[node->mesh] ? object->copy_count : 0;
     return true;
 }
 
@@ -85,6 +85,7 @@ static bool load_object(Loading *loading, const ObjectNode *node, SceneObject *o
     memcpy(object->rotation, node->rotation, sizeof node->rotation);
     memcpy(object->scale, node->scale, sizeof node->scale);
     loading->summary->lights += node->lamp != NO_INDEX;
+    loading->scene->is_snapshot |= node->moves;
     if (!load_array(loading, &node->matrix, 1, &object->matrix))
         return false;
     if (node->mesh != NO_INDEX)

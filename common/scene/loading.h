@@ -27,6 +27,13 @@ bool load_cameras(Loading *loading);
 bool load_lamps(Loading *loading);
 bool load_animations(Loading *loading);
 
+/* For load_meshes. Clear the geometry whether or not this succeeds. */
+bool load_geometry(Loading *loading, const PartNode *part, Geometry *geometry);
+
+static inline size_t part_triangle_count(const PartNode *part) {
+    return part->triangles.count ? part->triangles.count : part->positions.count / 3;
+}
+
 /* Sets the pointer at `elements` to a copy of the array, which must have `needed` elements, or else leaves it
  * alone where the array is empty. */
 #define load_array(loading, array, needed, elements) \

@@ -1,10 +1,13 @@
 /* A scene as load.h makes it: decoded, checked and never changed again. Every number is finite and every
- * index in range. Where things stand at a given time is a Pose. */
+ * index in range. Where things stand at a given time is a Pose.
+ *
+ * Scenes that are in memory together share the pixels and the vertices that their roots have in common. */
 #pragma once
 
 #include "common/base/hash.h"
 #include "common/image/image.h"
 #include "common/scene/material.h"
+#include "common/scene/transform.h"
 
 typedef enum ShellKind { SHELL_NONE, SHELL_OUTLINE, SHELL_DOME } ShellKind;
 
@@ -26,7 +29,11 @@ typedef struct Primitive {
 typedef struct Mesh {
     Primitive *primitives;
     uint32_t primitive_count;
-    Hash hash; /* of its node: meshes of two roots that agree on it have the same vertices and triangles */
+    Box bounds;   /* of its vertices */
+    bool changes; /* other snapshots may have another mesh in its place */
+    /* Meshes of any scenes that agree on this have the same vertices, triangles and cutaways. It says nothing
+     * of one that a pose has deformed. */
+    Hash hash;
 } Mesh;
 
 /* Objects, cameras, lights, skins, morph targets and animations. */
@@ -38,7 +45,9 @@ typedef struct Scene {
     Material *materials; /* the last is for primitives that name none */
     uint32_t material_count;
     Image *images;
+    Hash *image_hashes; /* of their files */
     uint32_t image_count;
     uint32_t variant_count;
+    bool is_snapshot; /* it marks an object or a mesh as differing in other frames' roots */
     SceneGraph *graph;
 } Scene;

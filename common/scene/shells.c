@@ -39,30 +39,11 @@ typedef struct Survey {
     ARRAY(Body) bodies; /* object by object */
 } Survey;
 
-static Extent primitive_extent(const Scene *scene, const Primitive *primitive, Vector centre) {
-    Extent extent = {BOX_EMPTY, 0, 0, 0};
-    for (size_t i = 0; i < primitive->triangle_count; i++) {
-        const uint32_t *corners = primitive->triangles[i];
-        Vector a = VECTOR_FROM(primitive->positions[corners[0]]);
-        Vector span = vector_cross(vector_subtract(VECTOR_FROM(primitive->positions[corners[1]]), a),
-                                   vector_subtract(VECTOR_FROM(primitive->positions[corners[2]]), a));
-        extent.volume += vector_dot(span, vector_subtract(a, centre)) / 6;
-        extent.area += vector_length(span) / 2;
-        for (int corner = 0; corner < 3; corner++)
-            box_include(&extent.bounds, VECTOR_FROM(primitive->positions[corners[corner]]));
-    }
-    const float *emission = scene->materials[primitive->material].emission;
-    extent.flux = M_PI * extent.area * fmaxf(emission[0], fmaxf(emission[1], emission[2]));
-    return extent;
-}
-
-static Extent *mesh_extents(const Scene *scene, uint32_t index) {
-    const Mesh *mesh = &scene->meshes[index];
-    Extent *extents = NEW_ARRAY(Extent, mesh->primitive_count);
-    for (uint32_t i = 0; i < mesh->primitive_count; i++)
-        extents[i] =
-            primitive_extent(scene, &mesh->primitives[i], box_centre(scene->graph->shapes[index].bounds));
-    return extents;
+static Extent primitive_extent(const Scene *scene, uint32_t mesh, uint32_t primitive) {
+    const Measures *measures = &scene->graph->shapes[mesh]->measures[primitive];
+    const float *emission = scene->materials[scene->meshes[mesh].primitives[primitive].material].emission;
+    return (Extent){measures->bounds, measures->volume, measures->area,
+                    M_PI * measures->area * fmaxf(emission[0], fmaxf(emission[1], emission[2]))};
 }
 
 static Extent extent_transform(Extent extent, const Transform *to_world) {
@@ -74,7 +55,6 @@ static Extent extent_transform(Extent extent, const Transform *to_world) {
 
 static void find_bodies(Survey *survey) {
     const Scene *scene = survey->scene;
-    Extent **extents = NEW_ARRAY(Extent *, scene->mesh_count);
     for (uint32_t index = 0; index < scene->graph->object_count; index++) {
         const SceneObject *object = &scene->graph->objects[index];
         if (object->mesh == NO_INDEX || !object->copy_count)
@@ -82,16 +62,12 @@ static void find_bodies(Survey *survey) {
         Transform *to_world = &survey->states[index].to_world;
         if (object->copies)
             *to_world = transform_multiply(to_world, &object->copies[0]);
-        if (!extents[object->mesh])
-            extents[object->mesh] = mesh_extents(scene, object->mesh);
         const Mesh *mesh = &scene->meshes[object->mesh];
         for (uint32_t i = 0; i < mesh->primitive_count; i++)
-            ARRAY_PUSH(&survey->bodies, (Body){extent_transform(extents[object->mesh][i], to_world),
-                                               &mesh->primitives[i], to_world, index});
+            ARRAY_PUSH(&survey->bodies,
+                       (Body){extent_transform(primitive_extent(scene, object->mesh, i), to_world),
+                              &mesh->primitives[i], to_world, index});
     }
-    for (uint32_t i = 0; i < scene->mesh_count; i++)
-        free(extents[i]);
-    free((void *)extents);
 }
 
 static void extent_add(Extent *sum, const Extent *more) {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "common/base/memo.h"
 #include "worker/render/guide.h"
 #include "worker/render/lighting.h"
 #include "worker/render/sky.h"
@@ -16,7 +17,7 @@ struct FrameBuilder {
     pthread_mutex_t lock; /* of the rest */
     Materials materials;  /* its scene is NULL until it is built, and likewise the geometry's materials */
     Geometry geometry;
-    Lighting lighting;
+    const Lighting *lighting;
 };
 
 FrameBuilder *frame_builder_new(const Scene *scene, uint64_t largest_buffer) {
@@ -29,14 +30,13 @@ FrameBuilder *frame_builder_new(const Scene *scene, uint64_t largest_buffer) {
 
 static void forget_materials(FrameBuilder *builder) {
     geometry_release(&builder->geometry);
-    section_release(&builder->materials.section);
-    builder->materials = (Materials){0};
+    materials_release(&builder->materials);
 }
 
 void frame_builder_free(FrameBuilder *builder) {
     if (!builder)
         return;
-    lighting_release(&builder->lighting);
+    memo_release(builder->lighting);
     forget_materials(builder);
     pthread_mutex_destroy(&builder->lock);
     free(builder);
@@ -68,6 +68,14 @@ static bool update_geometry(FrameBuilder *builder, const Settings *settings, con
         }
     }
     return geometry_set_pose(geometry, pose, error);
+}
+
+/* The last lights are held meanwhile, so that their page serves again where none has changed. */
+static bool update_lighting(FrameBuilder *builder, const Pose *pose, Error *error) {
+    const Lighting *last = builder->lighting;
+    builder->lighting = lighting_get(&builder->geometry, pose, error);
+    memo_release(last);
+    return builder->lighting != NULL;
 }
 
 static Lens lens_for(const Camera *camera, const Settings *settings, Vector origin) {
@@ -144,10 +152,10 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     frame->scene = (SceneData){
         .lens = lens_for(&pose->camera, settings, geometry->origin),
         .sky = sky_for(settings, pose, environment),
-        .lights = builder->lighting.lights,
-        .materials = builder->materials.materials,
-        .textures = builder->materials.textures,
-        .tables = builder->materials.tables,
+        .lights = builder->lighting->lights,
+        .materials = geometry->material_table,
+        .textures = builder->materials.pages->textures,
+        .tables = builder->materials.pages->tables,
         .nodes = geometry->nodes,
         .triangles = geometry->triangles,
         .objects = geometry->objects,
@@ -164,10 +172,10 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
         .filter_width = (float)sampling->filter_width,
         .transparent = settings->transparent,
     };
-    hold_pages(frame, &builder->materials.section);
-    hold_pages(frame, &geometry->still);
+    hold_pages(frame, &builder->materials.pages->section);
+    hold_pages(frame, &geometry->still->section);
     hold_pages(frame, &geometry->posed);
-    hold_pages(frame, &builder->lighting.section);
+    hold_pages(frame, &builder->lighting->section);
     if (environment)
         hold_pages(frame, &environment->section);
     frame->classes = geometry->classes | 1 << CLASS_MISS;
@@ -191,7 +199,7 @@ RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings
     pthread_mutex_lock(&builder->lock);
     bool built = update_materials(builder, settings, error) &&
                  update_geometry(builder, settings, shot, pose, error) &&
-                 lighting_update(&builder->lighting, &builder->geometry, pose, error);
+                 update_lighting(builder, pose, error);
     RenderFrame *frame = built ? assemble(builder, settings, pose, environment) : NULL;
     pthread_mutex_unlock(&builder->lock);
     pose_free(pose);

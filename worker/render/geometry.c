@@ -1,5 +1,6 @@
 #include "worker/render/geometry.h"
 
+#include "common/base/memo.h"
 #include "common/base/memory_budget.h"
 #include "worker/render/light_tree.h"
 
@@ -50,9 +51,10 @@ static Transform transform_inverse(const Transform *transform) {
 
 static Bounds mesh_bounds(const Mesh *mesh) {
     Bounds box = BOUNDS_EMPTY;
-    for (uint32_t i = 0; i < mesh->primitive_count; i++)
-        for (uint32_t vertex = 0; vertex < mesh->primitives[i].vertex_count; vertex++)
-            bounds_include(&box, mesh->primitives[i].positions[vertex]);
+    if (!box_is_empty(mesh->bounds)) {
+        vector_to_floats(mesh->bounds.lower, box.low);
+        vector_to_floats(mesh->bounds.upper, box.high);
+    }
     return box;
 }
 
@@ -80,22 +82,16 @@ static Vector origin_for(const Bounds *box) {
     return far ? bounds_centre(box) : (Vector){0};
 }
 
-/* Finds the origin, and each mesh's centre. */
-static void survey(Geometry *geometry, const Pose *pose) {
-    const Scene *scene = scene_of(geometry);
-    Bounds *boxes = NEW_ARRAY(Bounds, scene->mesh_count), world = BOUNDS_EMPTY;
-    for (uint32_t i = 0; i < scene->mesh_count; i++) {
-        boxes[i] = mesh_bounds(&scene->meshes[i]);
-        geometry->shared[i].centre = origin_for(&boxes[i]);
-    }
+/* What varies between snapshots has a say only where there is nothing else. */
+static Vector find_origin(const Pose *pose) {
+    Bounds steady = BOUNDS_EMPTY, varying = BOUNDS_EMPTY;
     for (size_t i = 0; i < pose->instance_count; i++) {
         const Instance *instance = &pose->instances[i];
-        Bounds box = instance->deforms ? mesh_bounds(instance->mesh) : boxes[instance->mesh - scene->meshes];
+        Bounds box = mesh_bounds(instance->mesh);
         box = bounds_transform(&box, &instance->to_world);
-        bounds_join(&world, &box);
+        bounds_join(instance->varies ? &varying : &steady, &box);
     }
-    geometry->origin = origin_for(&world);
-    free(boxes);
+    return origin_for(bounds_is_empty(&steady) ? &varying : &steady);
 }
 
 static void choose_in_place(Geometry *geometry, const Pose *pose) {
@@ -123,7 +119,7 @@ static void add_pieces(Geometry *geometry, const Mesh *mesh, Transform transform
         uint32_t surface = materials_surface(geometry->materials, &mesh->primitives[i], geometry->variant);
         geometry->surfaces |= surface;
         geometry->classes |= 1u << (surface >> SURFACE_CLASS_SHIFT) % CLASS_COUNT;
-        ARRAY_PUSH(pieces, (Piece){&mesh->primitives[i], surface,
+        ARRAY_PUSH(pieces, (Piece){mesh, &mesh->primitives[i], surface,
                                    materials_may_cut_away(geometry->materials, surface), transform});
     }
 }
@@ -133,40 +129,83 @@ static void set_in_place(Geometry *geometry, const Instance *instance, PieceList
                transform_between((Vector){0}, &instance->to_world, geometry->origin), pieces);
 }
 
-static Shared *shared_of(const Geometry *geometry, const Instance *instance) {
-    return &geometry->shared[instance->mesh - scene_of(geometry)->meshes];
+static MeshTrees *trees_of(const Geometry *geometry, const Instance *instance) {
+    return &geometry->meshes[instance->mesh - scene_of(geometry)->meshes];
+}
+
+static void add_mesh_group(Geometry *geometry, const Mesh *mesh, MeshTrees *trees, PieceGroups *groups) {
+    Bounds box = mesh_bounds(mesh);
+    trees->centre = origin_for(&box);
+    trees->group = groups->ends.count;
+    add_pieces(geometry, mesh, transform_between((Vector){0}, &TRANSFORM_IDENTITY, trees->centre),
+               &groups->pieces);
+    ARRAY_PUSH(&groups->ends, groups->pieces.count);
+}
+
+static bool get_still_trees(Geometry *geometry, const Pose *first, Error *error) {
+    const Scene *scene = scene_of(geometry);
+    PieceGroups groups = {0};
+    for (size_t i = 0; i < first->instance_count; i++)
+        if (geometry->in_place[i])
+            set_in_place(geometry, &first->instances[i], &groups.pieces);
+    ARRAY_PUSH(&groups.ends, groups.pieces.count);
+    for (uint32_t i = 0; i < scene->mesh_count; i++)
+        if (geometry->meshes[i].wanted && !scene->meshes[i].changes)
+            add_mesh_group(geometry, &scene->meshes[i], &geometry->meshes[i], &groups);
+    geometry->still = trees_get(&groups, geometry->materials, error);
+    piece_groups_free(&groups);
+    return geometry->still != NULL;
+}
+
+static bool get_changing_trees(Geometry *geometry, const Mesh *mesh, MeshTrees *trees, Error *error) {
+    PieceGroups groups = {0};
+    add_mesh_group(geometry, mesh, trees, &groups);
+    trees->changing = trees_get(&groups, geometry->materials, error);
+    piece_groups_free(&groups);
+    return trees->changing != NULL;
 }
 
 bool geometry_build(Geometry *geometry, const Materials *materials, const Pose *first, Error *error) {
+    const Scene *scene = materials->scene;
     *geometry = (Geometry){.materials = materials,
                            .variant = first->variant,
                            .playing = first->playing,
-                           .still = section_new(materials->section.end, materials->section.page_limit),
-                           .shared = NEW_ARRAY(Shared, materials->scene->mesh_count),
-                           .in_place = NEW_ARRAY(bool, first->instance_count)};
-    survey(geometry, first);
+                           .meshes = NEW_ARRAY(MeshTrees, scene->mesh_count),
+                           .in_place = NEW_ARRAY(bool, first->instance_count),
+                           .origin = find_origin(first)};
     choose_in_place(geometry, first);
-    PieceList pieces = {0};
     for (size_t i = 0; i < first->instance_count; i++)
-        if (geometry->in_place[i])
-            set_in_place(geometry, &first->instances[i], &pieces);
-    bool built = parts_build(&pieces, materials, &geometry->still, &geometry->still_parts, error);
-    geometry->in_place_count = geometry->still_parts.count;
-    for (size_t i = 0; built && i < first->instance_count; i++) {
-        const Instance *instance = &first->instances[i];
-        if (geometry->in_place[i] || instance->deforms || shared_of(geometry, instance)->built)
-            continue;
-        Shared *shared = shared_of(geometry, instance);
-        pieces.count = 0;
-        add_pieces(geometry, instance->mesh,
-                   transform_between((Vector){0}, &TRANSFORM_IDENTITY, shared->centre), &pieces);
-        shared->first_part = geometry->still_parts.count;
-        built = shared->built =
-            parts_build(&pieces, materials, &geometry->still, &geometry->still_parts, error);
-        shared->part_count = geometry->still_parts.count - shared->first_part;
+        if (!geometry->in_place[i] && !first->instances[i].deforms)
+            trees_of(geometry, &first->instances[i])->wanted = true;
+    if (!get_still_trees(geometry, first, error))
+        return false;
+    for (uint32_t i = 0; i < scene->mesh_count; i++)
+        if (geometry->meshes[i].wanted && scene->meshes[i].changes &&
+            !get_changing_trees(geometry, &scene->meshes[i], &geometry->meshes[i], error))
+            return false;
+    return true;
+}
+
+/* Finds each mesh's parts for a new pose, to whose pages those of the meshes that change are copied. */
+static bool gather_parts(Geometry *geometry, Error *error) {
+    const size_t *starts = geometry->still->starts;
+    for (uint32_t i = 0; i < scene_of(geometry)->mesh_count; i++) {
+        MeshTrees *trees = &geometry->meshes[i];
+        if (trees->changing) {
+            trees->first_part = geometry->copied_parts.count;
+            trees->part_count = trees->changing->parts.count;
+            if (!trees_copy(trees->changing, &geometry->posed, &geometry->copied_parts, error))
+                return false;
+        } else if (trees->wanted) {
+            trees->first_part = starts[trees->group];
+            trees->part_count = starts[trees->group + 1] - trees->first_part;
+        }
     }
-    free(pieces.items);
-    return built;
+    return true;
+}
+
+static size_t parts_in_place(const Geometry *geometry) {
+    return geometry->still->starts[1];
 }
 
 static void place(Geometry *geometry, const Part *parts, size_t first, size_t count, Transform to_world) {
@@ -223,7 +262,7 @@ static bool build_objects(Geometry *geometry, uint32_t *depth, Error *error) {
 
 static bool build_root(Geometry *geometry, Error *error) {
     uint32_t depth = 0, deepest_part = 0;
-    if (geometry->placements.count == 1 && geometry->in_place_count + geometry->posed_parts.count == 1) {
+    if (geometry->placements.count == 1 && parts_in_place(geometry) + geometry->posed_parts.count == 1) {
         geometry->nodes = geometry->placements.items[0].part->nodes;
         geometry->triangles = geometry->placements.items[0].part->triangles;
         geometry->object_count = 0;
@@ -238,17 +277,29 @@ static bool build_root(Geometry *geometry, Error *error) {
                      depth + deepest_part, BVH_STACK_SIZE);
 }
 
+/* Replaces the last pose's pages with new ones, which begin with what is only copied. */
+static bool begin_pose(Geometry *geometry, Error *error) {
+    geometry->has_pose = false;
+    section_release(&geometry->posed);
+    parts_free(&geometry->copied_parts);
+    parts_free(&geometry->posed_parts);
+    geometry->posed = section_new(geometry->still->section.end, geometry->still->section.page_limit);
+    return section_add_copy(&geometry->posed, geometry->materials->items,
+                            scene_of(geometry)->material_count * sizeof(Material), &geometry->material_table,
+                            error) &&
+           gather_parts(geometry, error);
+}
+
 bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
     if (geometry->has_pose && (!geometry->moves || hash_equal(&geometry->motion, &pose->motion)))
         return true;
     if (!memory_claim(0, pose->instance_count * (sizeof(Placement) + sizeof(Object)), error))
         return false;
     geometry->motion = pose->motion;
-    section_release(&geometry->posed);
-    parts_free(&geometry->posed_parts);
-    geometry->posed = section_new(geometry->still.end, geometry->still.page_limit);
+    if (!begin_pose(geometry, error))
+        return false;
     geometry->placements.count = geometry->emitter_count = 0;
-    place(geometry, geometry->still_parts.items, 0, geometry->in_place_count, TRANSFORM_IDENTITY);
+    place(geometry, geometry->still->parts.items, 0, parts_in_place(geometry), TRANSFORM_IDENTITY);
     PieceList pieces = {0};
     for (size_t i = 0; i < pose->instance_count; i++) {
         const Instance *instance = &pose->instances[i];
@@ -257,9 +308,10 @@ bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
         if (instance->deforms || !is_invertible(&instance->to_world)) {
             set_in_place(geometry, instance, &pieces);
         } else {
-            const Shared *shared = shared_of(geometry, instance);
-            place(geometry, geometry->still_parts.items, shared->first_part, shared->part_count,
-                  transform_between(shared->centre, &instance->to_world, geometry->origin));
+            const MeshTrees *trees = trees_of(geometry, instance);
+            const PartList *parts = trees->changing ? &geometry->copied_parts : &geometry->still->parts;
+            place(geometry, parts->items, trees->first_part, trees->part_count,
+                  transform_between(trees->centre, &instance->to_world, geometry->origin));
         }
     }
     bool built = parts_build(&pieces, geometry->materials, &geometry->posed, &geometry->posed_parts, error);
@@ -270,11 +322,13 @@ bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
 }
 
 void geometry_release(Geometry *geometry) {
-    section_release(&geometry->still);
+    for (uint32_t i = 0; geometry->meshes && i < scene_of(geometry)->mesh_count; i++)
+        memo_release(geometry->meshes[i].changing);
+    memo_release(geometry->still);
     section_release(&geometry->posed);
-    parts_free(&geometry->still_parts);
+    parts_free(&geometry->copied_parts);
     parts_free(&geometry->posed_parts);
-    free(geometry->shared);
+    free(geometry->meshes);
     free(geometry->in_place);
     free(geometry->placements.items);
     *geometry = (Geometry){0};

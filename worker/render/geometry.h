@@ -2,11 +2,14 @@
  *
  * What stands still is set in place in one tree, which is the fastest to walk, unless copies of a mesh would
  * make it too large. Those meshes, and the ones that move, keep a tree of their own under a tree of objects.
- * What deforms is set in place in another tree, built for each frame. */
+ * What deforms is set in place in another tree, built for each frame.
+ *
+ * Snapshots share the still trees and their pages, which therefore must not depend on what a snapshot marks
+ * as varying. The tree of a mesh that changes is shared by itself, and copied into the pages of each pose. */
 #pragma once
 
 #include "common/scene/pose.h"
-#include "worker/render/part.h"
+#include "worker/render/trees.h"
 
 /* Where a part stands. */
 typedef struct Placement {
@@ -16,20 +19,22 @@ typedef struct Placement {
 } Placement;
 
 /* A mesh's own trees. */
-typedef struct Shared {
+typedef struct MeshTrees {
     Vector centre; /* what was taken from its positions */
-    size_t first_part, part_count;
-    bool built;
-} Shared;
+    bool wanted;
+    const Trees *changing;         /* NULL where they are among the still trees */
+    size_t group;                  /* among those */
+    size_t first_part, part_count; /* among the still parts or the copied ones */
+} MeshTrees;
 
 typedef struct Geometry {
     const Materials *materials;
     uint32_t variant, playing;
-    Section still, posed;
-    PartList still_parts, posed_parts;
-    size_t in_place_count; /* the first of the still parts are in world space */
-    Shared *shared;        /* for each of the scene's meshes */
-    bool *in_place;        /* for each instance */
+    const Trees *still; /* its first group is what is set in place, in world space */
+    Section posed;
+    PartList copied_parts, posed_parts; /* of the meshes that change, and of what deforms */
+    MeshTrees *meshes;                  /* for each of the scene's */
+    bool *in_place;                     /* for each instance */
     bool moves;
 
     /* Of the last pose. */
@@ -37,7 +42,7 @@ typedef struct Geometry {
     ARRAY(Placement) placements;
     uint32_t emitter_count;
     uint32_t surfaces, classes; /* every surface word's flags, and a bit for each class */
-    Ref nodes, triangles, objects;
+    Ref nodes, triangles, objects, material_table;
     uint32_t object_count;
     Hash motion;
     bool has_pose;

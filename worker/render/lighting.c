@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "common/base/memo.h"
 #include "worker/render/light_tree.h"
 
 typedef struct Gathered {
+    uint64_t page_limit, first_point;
     ARRAY(Sun) suns;
     ARRAY(Emitter) emitters;
     ARRAY(LightLeaf) leaves;
@@ -60,7 +62,7 @@ static void add_sun(Gathered *gathered, const Light *light) {
 }
 
 static Gathered gather(const Geometry *geometry, const Pose *pose) {
-    Gathered gathered = {0};
+    Gathered gathered = {geometry->posed.page_limit, .first_point = geometry->emitter_count};
     for (size_t i = 0; i < geometry->placements.count; i++) {
         const Placement *placement = &geometry->placements.items[i];
         for (size_t j = 0; placement->first_emitter != NO_INDEX && j < placement->part->glows.count; j++)
@@ -86,14 +88,20 @@ static Gathered gather(const Geometry *geometry, const Pose *pose) {
 }
 
 static Hash gathered_hash(const Gathered *gathered) {
-    Hash parts[] = {hash_of(gathered->suns.items, gathered->suns.count * sizeof(Sun)),
-                    hash_of(gathered->emitters.items, gathered->emitters.count * sizeof(Emitter)),
-                    hash_of(gathered->leaves.items, gathered->leaves.count * sizeof(LightLeaf))};
-    return hash_of(parts, sizeof parts);
+    uint64_t layout[] = {gathered->page_limit, gathered->first_point};
+    Hash key = hash_of(layout, sizeof layout);
+    memo_key_add(&key, gathered->suns.items, gathered->suns.count * sizeof(Sun));
+    memo_key_add(&key, gathered->emitters.items, gathered->emitters.count * sizeof(Emitter));
+    memo_key_add(&key, gathered->leaves.items, gathered->leaves.count * sizeof(LightLeaf));
+    return key;
 }
 
-static bool write_lights(Lighting *lighting, Gathered *gathered, Error *error) {
+static bool write_lights(void *value, void *context, Error *error) {
+    Lighting *lighting = value;
+    Gathered *gathered = context;
     Lights *lights = &lighting->lights;
+    lighting->section = section_new(PAGE_LIGHTS, gathered->page_limit);
+    lights->first_point = (uint32_t)gathered->first_point;
     lights->sun_count = (uint32_t)gathered->suns.count;
     lights->emitter_count = (uint32_t)gathered->emitters.count;
     LightNode *nodes =
@@ -109,24 +117,18 @@ static bool write_lights(Lighting *lighting, Gathered *gathered, Error *error) {
                             lights->emitter_count * sizeof(Emitter), &lights->emitters, error);
 }
 
-bool lighting_update(Lighting *lighting, const Geometry *geometry, const Pose *pose, Error *error) {
+static void clear_lights(void *lighting) {
+    section_release(&((Lighting *)lighting)->section);
+}
+
+static const MemoType LIGHTING = {sizeof(Lighting), write_lights, clear_lights};
+
+const Lighting *lighting_get(const Geometry *geometry, const Pose *pose, Error *error) {
     Gathered gathered = gather(geometry, pose);
-    Hash source = gathered_hash(&gathered);
-    bool current = hash_equal(&source, &lighting->source);
-    if (!current) {
-        lighting_release(lighting);
-        lighting->section = section_new(PAGE_LIGHTS, geometry->still.page_limit);
-        lighting->lights.first_point = geometry->emitter_count;
-        if ((current = write_lights(lighting, &gathered, error)))
-            lighting->source = source;
-    }
+    Hash key = gathered_hash(&gathered);
+    const Lighting *lighting = memo_get(&LIGHTING, &key, &gathered, error);
     free(gathered.suns.items);
     free(gathered.emitters.items);
     free(gathered.leaves.items);
-    return current;
-}
-
-void lighting_release(Lighting *lighting) {
-    section_release(&lighting->section);
-    *lighting = (Lighting){0};
+    return lighting;
 }

@@ -6,11 +6,7 @@
 typedef struct Lighting {
     Section section;
     Lights lights; /* but for its shares */
-
-    Hash source; /* of what it was built from */
 } Lighting;
 
-/* Starts as {0}. It keeps its page where no light has changed since the last call. */
-bool lighting_update(Lighting *lighting, const Geometry *geometry, const Pose *pose, Error *error);
-
-void lighting_release(Lighting *lighting);
+/* Poses of any scenes that have the same lights share one. Give it back with memo_release. */
+const Lighting *lighting_get(const Geometry *geometry, const Pose *pose, Error *error);

@@ -1,5 +1,7 @@
 #include "worker/render/materials.h"
 
+#include "common/base/memo.h"
+#include "common/base/memory_budget.h"
 #include "common/scene/pose.h"
 #include "worker/render/albedo.h"
 #include "worker/render/vector.h"
@@ -44,63 +46,92 @@ static uint32_t texture_format(const Image *image) {
     return types[image->type] | (image->linear ? TEXELS_LINEAR : 0);
 }
 
-static bool add_textures(Materials *materials, Error *error) {
-    const Scene *scene = materials->scene;
+typedef struct TextureNeeds {
+    const Scene *scene;
+    bool *used; /* for each of its images */
+    bool rough_glass;
+    uint64_t largest_buffer;
+} TextureNeeds;
+
+static bool write_textures(void *value, void *context, Error *error) {
+    TexturePages *pages = value;
+    const TextureNeeds *needs = context;
+    const Scene *scene = needs->scene;
+    pages->section = section_new(PAGE_FIRST_SHARED, needs->largest_buffer);
+    MaterialTables *tables = section_add(&pages->section, sizeof *tables, &pages->tables, error);
+    if (!tables)
+        return false;
+    albedo_tables_fill(tables, needs->rough_glass);
     Texture *textures = NEW_ARRAY(Texture, scene->image_count);
     bool added = true;
-    for (uint32_t i = 0; added && i < scene->material_count; i++) {
-        Material material = ((const Material *)pages_at(materials->section.pages, materials->materials))[i];
-        for (uint32_t slots = material.textured; added && slots; slots &= slots - 1) {
-            uint32_t index = material.textures[__builtin_ctz(slots)].image;
-            const Image *image = &scene->images[index];
-            if (textures[index].texels)
-                continue;
-            textures[index] =
-                (Texture){.width = image->width, .height = image->height, .format = texture_format(image)};
-            added = section_add_copy(&materials->section, image->pixels, image_bytes(image),
-                                     &textures[index].texels, error);
-        }
+    for (uint32_t i = 0; added && i < scene->image_count; i++) {
+        const Image *image = &scene->images[i];
+        if (!needs->used[i])
+            continue;
+        textures[i] =
+            (Texture){.width = image->width, .height = image->height, .format = texture_format(image)};
+        added =
+            section_add_copy(&pages->section, image->pixels, image_bytes(image), &textures[i].texels, error);
     }
-    added = added && section_add_copy(&materials->section, textures, scene->image_count * sizeof(Texture),
-                                      &materials->textures, error);
+    added = added && section_add_copy(&pages->section, textures, scene->image_count * sizeof(Texture),
+                                      &pages->textures, error);
     free(textures);
     return added;
 }
 
+static void clear_textures(void *pages) {
+    section_release(&((TexturePages *)pages)->section);
+}
+
+static const MemoType TEXTURE_PAGES = {sizeof(TexturePages), write_textures, clear_textures};
+
+static const TexturePages *get_textures(const Materials *materials, uint64_t largest_buffer, Error *error) {
+    const Scene *scene = materials->scene;
+    TextureNeeds needs = {scene, NEW_ARRAY(bool, scene->image_count), false, largest_buffer};
+    for (const Material *item = materials->items; item < materials->items + scene->material_count; item++) {
+        needs.rough_glass |= item->flags & MATERIAL_VOLUME && transmits(item) && !is_smooth(item);
+        for (uint32_t slots = item->textured; slots; slots &= slots - 1)
+            needs.used[item->textures[__builtin_ctz(slots)].image] = true;
+    }
+    uint64_t choices[] = {needs.rough_glass, largest_buffer};
+    Hash key = hash_of(choices, sizeof choices);
+    memo_key_add(&key, needs.used, scene->image_count * sizeof(bool));
+    memo_key_add(&key, scene->image_hashes, scene->image_count * sizeof(Hash));
+    const TexturePages *pages = memo_get(&TEXTURE_PAGES, &key, &needs, error);
+    free(needs.used);
+    return pages;
+}
+
+static void apply_settings(const Materials *materials, Material *item) {
+    if (is_clay(materials, item))
+        *item = (Material){.flags = MATERIAL_DOUBLE_SIDED,
+                           .base_colour = {CLAY_ALBEDO, CLAY_ALBEDO, CLAY_ALBEDO, 1}};
+    if (item->flags & MATERIAL_LAMP)
+        vector_to_floats(vector_scale(VECTOR_FROM(item->emission), materials->light_scale), item->emission);
+    if (item->flags & MATERIAL_UNLIT)
+        vector_to_floats((Vector){0}, item->emission);
+}
+
 bool materials_build(Materials *materials, const Scene *scene, const Settings *settings,
                      uint64_t largest_buffer, Error *error) {
-    *materials = (Materials){.scene = scene,
-                             .section = section_new(PAGE_FIRST_SHARED, largest_buffer),
-                             .clay = settings->clay,
-                             .light_scale = settings->light_scale};
+    *materials = (Materials){.scene = scene, .clay = settings->clay, .light_scale = settings->light_scale};
     if (scene->material_count > SURFACE_MATERIAL_MASK)
         return error_set(error, ERROR_INPUT, "%u materials; the limit is %d", scene->material_count,
                          SURFACE_MATERIAL_MASK);
-    Material *items = section_add(&materials->section, scene->material_count * sizeof(Material),
-                                  &materials->materials, error);
-    if (!items)
+    size_t size = scene->material_count * sizeof(Material);
+    if (!memory_claim(size, 0, error))
         return false;
-    bool rough_glass = false;
-    for (uint32_t i = 0; i < scene->material_count; i++) {
-        items[i] = scene->materials[i];
-        if (is_clay(materials, &items[i]))
-            items[i] = (Material){.flags = MATERIAL_DOUBLE_SIDED,
-                                  .base_colour = {CLAY_ALBEDO, CLAY_ALBEDO, CLAY_ALBEDO, 1}};
-        if (items[i].flags & MATERIAL_LAMP)
-            vector_to_floats(vector_scale(VECTOR_FROM(items[i].emission), settings->light_scale),
-                             items[i].emission);
-        if (items[i].flags & MATERIAL_UNLIT)
-            vector_to_floats((Vector){0}, items[i].emission);
-        rough_glass |= items[i].flags & MATERIAL_VOLUME && transmits(&items[i]) && !is_smooth(&items[i]);
-    }
-    MaterialTables *tables = section_add(&materials->section, sizeof *tables, &materials->tables, error);
-    if (!tables)
-        return false;
-    albedo_tables_fill(tables, rough_glass);
-    if (!add_textures(materials, error))
-        return false;
-    materials->items = pages_at(materials->section.pages, materials->materials);
-    return true;
+    materials->items = memory_copy(scene->materials, size);
+    for (uint32_t i = 0; i < scene->material_count; i++)
+        apply_settings(materials, &materials->items[i]);
+    materials->pages = get_textures(materials, largest_buffer, error);
+    return materials->pages != NULL;
+}
+
+void materials_release(Materials *materials) {
+    memo_release(materials->pages);
+    free(materials->items);
+    *materials = (Materials){0};
 }
 
 uint32_t materials_surface(const Materials *materials, const Primitive *primitive, uint32_t variant) {
@@ -166,7 +197,7 @@ double materials_emission(const Materials *materials, uint32_t surface, const Pr
         return vector_average(VECTOR_FROM(material->emission));
     const TextureSlot *slot = &material->textures[TEXTURE_EMISSION];
     const Image *image = &materials->scene->images[slot->image];
-    const MaterialTables *tables = pages_at(materials->section.pages, materials->tables);
+    const MaterialTables *tables = pages_at(materials->pages->section.pages, materials->pages->tables);
     double sum = 0;
     for (int i = 0; i < SIDE; i++) {
         for (int j = 0; i + j < SIDE; j++) {
@@ -186,4 +217,17 @@ double materials_emission(const Materials *materials, uint32_t surface, const Pr
         }
     }
     return sum / (3 * PROBES);
+}
+
+Hash materials_emission_key(const Materials *materials, uint32_t surface) {
+    const Material *material = &materials->items[surface & SURFACE_MATERIAL_MASK];
+    if (!emits(material))
+        return (Hash){0};
+    Hash key = hash_of(material->emission, sizeof material->emission);
+    if (material->textured & SLOT(EMISSION)) {
+        const TextureSlot *slot = &material->textures[TEXTURE_EMISSION];
+        memo_key_add(&key, slot, sizeof *slot);
+        memo_key_add(&key, &materials->scene->image_hashes[slot->image], sizeof(Hash));
+    }
+    return key;
 }

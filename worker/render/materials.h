@@ -1,22 +1,32 @@
-/* A scene's materials and textures in the kernels' form. */
+/* A scene's materials and textures in the kernels' form.
+ *
+ * The textures have pages that all scenes with the same images share. The materials themselves are small, and
+ * go into the pages of each pose, so that a snapshot with a new colour uploads no texels. */
 #pragma once
 
 #include "common/job/settings.h"
 #include "common/scene/scene.h"
 #include "worker/render/pages.h"
 
+typedef struct TexturePages {
+    Section section;
+    Ref textures, tables;
+} TexturePages;
+
 typedef struct Materials {
     const Scene *scene;
-    Section section;
     bool clay;
-    double light_scale;    /* of lamps */
-    const Material *items; /* in the section, with clay applied */
-    Ref materials, textures, tables;
+    double light_scale; /* of lamps */
+    Material *items;    /* one for each of the scene's, with those two applied */
+    const TexturePages *pages;
 } Materials;
 
-/* Release the section afterwards, even on failure. */
+/* Release them afterwards, even on failure. */
 bool materials_build(Materials *materials, const Scene *scene, const Settings *settings,
                      uint64_t largest_buffer, Error *error);
+
+/* Leaves them all 0. */
+void materials_release(Materials *materials);
 
 /* The surface word of a primitive's triangles. `variant` is a pose's. */
 uint32_t materials_surface(const Materials *materials, const Primitive *primitive, uint32_t variant);
@@ -27,3 +37,6 @@ bool materials_may_cut_away(const Materials *materials, uint32_t surface);
 /* Roughly the mean radiance of one of a primitive's triangles, over its area and its colours. */
 double materials_emission(const Materials *materials, uint32_t surface, const Primitive *primitive,
                           uint32_t triangle);
+
+/* A hash of all that materials_emission reads of that surface's material. */
+Hash materials_emission_key(const Materials *materials, uint32_t surface);

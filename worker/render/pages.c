@@ -145,3 +145,15 @@ bool section_add_copy(Section *section, const void *data, uint64_t size, Ref *re
         memcpy(copy, data, size);
     return copy != NULL;
 }
+
+bool section_append(Section *section, const Section *other, Relocation *relocation, Error *error) {
+    *relocation = (Relocation){0};
+    for (uint32_t number = other->first; number < other->end; number++) {
+        const Page *page = other->pages[number];
+        Ref original = number << REF_PAGE_SHIFT | ALIGNMENT / REF_UNIT, copy;
+        if (!section_add_copy(section, page->data + ALIGNMENT, page->size - ALIGNMENT, &copy, error))
+            return false;
+        relocation->shifts[number] = copy - original;
+    }
+    return true;
+}

@@ -38,6 +38,18 @@ uint64_t section_size(const Section *section);
 void *section_add(Section *section, uint64_t size, Ref *ref, Error *error);
 bool section_add_copy(Section *section, const void *data, uint64_t size, Ref *ref, Error *error);
 
+/* What to add to a Ref, by its page, once its bytes have been copied. */
+typedef struct Relocation {
+    uint32_t shifts[MAX_PAGES];
+} Relocation;
+
+static inline Ref relocate(const Relocation *relocation, Ref ref) {
+    return ref + relocation->shifts[ref >> REF_PAGE_SHIFT];
+}
+
+/* Adds a copy of all that `other` holds. Fails as section_add does. */
+bool section_append(Section *section, const Section *other, Relocation *relocation, Error *error);
+
 static inline void *pages_at(Page *const *pages, Ref ref) {
     return (uint8_t *)page_bytes(pages[ref >> REF_PAGE_SHIFT]).data +
            (size_t)(ref & REF_OFFSET_MASK) * REF_UNIT;

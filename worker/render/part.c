@@ -5,6 +5,7 @@
 
 #include "common/base/memory_budget.h"
 #include "common/base/parallel.h"
+#include "common/base/tally.h"
 #include "common/scene/culling.h"
 
 /* What testing a triangle costs beside testing a node, with the threads that it leaves idle. */
@@ -237,7 +238,8 @@ static bool add_part(SliceList *slices, const Materials *materials, Section *sec
     Bvh bvh;
     if (!bvh_build(&input, section, &bvh, error))
         return false;
-    Part part = {.nodes = bvh.nodes, .depth = bvh.depth, .bounds = bvh.bounds};
+    Part part = {
+        .nodes = bvh.nodes, .depth = bvh.depth, .triangle_count = bvh.items.count, .bounds = bvh.bounds};
     bool written = section_add(section, bvh.items.count * sizeof(Triangle), &part.triangles, error);
     for (size_t i = 0; written && i < slices->count; i++)
         written = write_slice(&part, &slices->items[i], materials, section, error);
@@ -247,6 +249,7 @@ static bool add_part(SliceList *slices, const Materials *materials, Section *sec
     if (bvh.items.count)
         ARRAY_PUSH(parts, part);
     free(bvh.items.items);
+    tally_add(TALLY_TRIANGLES_BUILT, slices->triangle_count);
     slices->count = slices->triangle_count = 0;
     return written;
 }
@@ -262,7 +265,8 @@ static bool check_room(const PieceList *pieces, const Materials *materials, cons
         const Material *material = &materials->items[piece->surface & SURFACE_MATERIAL_MASK];
         glows += vector_average(VECTOR_FROM(material->emission)) > 0 ? count : 0;
     }
-    return memory_check_device(section_size(&materials->section) + section_size(section) + size, error) &&
+    return memory_check_device(section_size(&materials->pages->section) + section_size(section) + size,
+                               error) &&
            memory_claim(0, size + glows * sizeof(Glow), error);
 }
 

@@ -5,7 +5,8 @@
 #include "worker/render/materials.h"
 
 typedef struct Piece {
-    const Primitive *primitive;
+    const Mesh *mesh;
+    const Primitive *primitive; /* one of the mesh's */
     uint32_t surface;
     bool cuts_away;      /* its primitive's cutaways are SURFACE_CUTAWAY */
     Transform transform; /* into the part's space */
@@ -22,6 +23,7 @@ typedef struct Glow {
 typedef struct Part {
     Ref nodes, triangles;
     uint32_t depth;
+    size_t triangle_count; /* with each copy of one that is split */
     Bounds bounds;
     ARRAY(Glow) glows; /* in the order that its triangles' attributes give; free `glows.items` */
 } Part;
@@ -29,7 +31,7 @@ typedef struct Part {
 typedef ARRAY(Part) PartList;
 
 /* Appends one part to `parts`; more where the triangles would overfill a buffer, and none where there are
- * none. */
+ * none. Whatever this reads of a piece or a material must be in trees.c's key. */
 bool parts_build(const PieceList *pieces, const Materials *materials, Section *section, PartList *parts,
                  Error *error);
 

@@ -19,11 +19,13 @@ typedef struct NodeArray {
     /* For the writer. It copies the elements unless they are `lasting`, and so outlive its assets. */
     bool lasting, worth_compressing;
     /* From the reader. */
+    uint32_t asset; /* 0, or one more than the place in the root's list of the asset that stands for `data` */
     size_t compressed_size; /* of `data`, or 0 where that holds the elements as they are */
     const NodeField *field;
 } NodeArray;
 
-/* The writer needs both members, and does not copy the bytes. */
+/* The writer needs both members, and does not copy the bytes. In a node that was read they have only their
+ * size: take them with node_reader_file. */
 typedef struct NodeAsset {
     Bytes bytes;
     Hash hash;

@@ -28,14 +28,20 @@ static bool take(Bytes *rest, void *value, size_t size, Error *error) {
     return true;
 }
 
-static bool take_asset(const NodeReader *reader, Bytes *rest, NodeAsset *asset, Error *error) {
-    return take(rest, &asset->hash, sizeof asset->hash, error) &&
-           scene_input_find(&reader->input, &asset->hash, &asset->bytes, error);
+/* Gives the asset's size but not its data, and its place in the root's list. */
+static bool take_asset(const NodeReader *reader, Bytes *rest, NodeAsset *asset, uint32_t *index,
+                       Error *error) {
+    if (!take(rest, &asset->hash, sizeof asset->hash, error) ||
+        !scene_input_find(&reader->input, &asset->hash, index, error))
+        return false;
+    asset->bytes = (Bytes){NULL, reader->input.root.assets[*index].size};
+    return true;
 }
 
 typedef struct Blob {
     uint8_t storage;
     Bytes bytes;
+    uint32_t asset; /* with BLOB_IN_ASSET, as take_asset gives it and `bytes` */
 } Blob;
 
 /* `allowed` has the bits that its storage may have. */
@@ -46,7 +52,7 @@ static bool take_blob(const NodeReader *reader, Bytes *rest, unsigned allowed, B
         return error_set(error, ERROR_INPUT, "%u is no way to store it", blob->storage);
     if (blob->storage & BLOB_IN_ASSET) {
         NodeAsset asset = {0};
-        bool found = take_asset(reader, rest, &asset, error);
+        bool found = take_asset(reader, rest, &asset, &blob->asset, error);
         blob->bytes = asset.bytes;
         return found;
     }
@@ -84,6 +90,12 @@ static bool take_choice(const NodeField *field, Bytes *rest, uint32_t *member, E
     return true;
 }
 
+static bool check_size(const NodeArray *array, Bytes stored, bool compressed, Error *error) {
+    uint64_t size = compressed ? ZSTD_getFrameContentSize(stored.data, stored.size) : stored.size;
+    return size == array->count * node_element_size(array->field) ||
+           error_set(error, ERROR_INPUT, "its bytes do not make %zu elements", array->count);
+}
+
 static bool take_array(const NodeReader *reader, const NodeField *field, Bytes *rest, NodeArray *array,
                        Error *error) {
     uint32_t count;
@@ -93,13 +105,11 @@ static bool take_array(const NodeReader *reader, const NodeField *field, Bytes *
         return false;
     if (count > LIMIT_VERTICES)
         return error_set(error, ERROR_INPUT, "it has %u elements; the limit is %d", count, LIMIT_VERTICES);
-    bool compressed = blob.storage & BLOB_COMPRESSED;
-    uint64_t size = compressed ? ZSTD_getFrameContentSize(blob.bytes.data, blob.bytes.size) : blob.bytes.size;
-    if (size != count * node_element_size(field))
-        return error_set(error, ERROR_INPUT, "its bytes do not make %u elements", count);
-    *array = (NodeArray){blob.bytes.data, count, .compressed_size = compressed ? blob.bytes.size : 0,
-                         .field = field};
-    return true;
+    bool compressed = blob.storage & BLOB_COMPRESSED, in_asset = blob.storage & BLOB_IN_ASSET;
+    *array = (NodeArray){blob.bytes.data, count, .asset = in_asset ? blob.asset + 1 : 0,
+                         .compressed_size = compressed ? blob.bytes.size : 0, .field = field};
+    /* What an asset decompresses to is known only once it is read. */
+    return (in_asset && array->compressed_size) || check_size(array, blob.bytes, compressed, error);
 }
 
 /* Some of a list's nodes, end to end. */
@@ -108,9 +118,12 @@ typedef struct NodeRun {
     Blob blob;
 } NodeRun;
 
-static bool take_run(const NodeReader *reader, Bytes *rest, NodeRun *run, Error *error) {
+static bool take_run(NodeReader *reader, Bytes *rest, NodeRun *run, Error *error) {
     if (!take(rest, &run->count, sizeof run->count, error) ||
         !take_blob(reader, rest, BLOB_IN_ASSET, &run->blob, error))
+        return false;
+    if (run->blob.storage & BLOB_IN_ASSET &&
+        !scene_input_read(&reader->input, run->blob.asset, &run->blob.bytes, error))
         return false;
     return run->count <= run->blob.bytes.size / MIN_NODE_SIZE ||
            error_set(error, ERROR_INPUT, "%zu bytes cannot hold %u nodes", run->blob.bytes.size, run->count);
@@ -121,8 +134,11 @@ static bool take_node(NodeReader *reader, const NodeType *type, Bytes *rest, voi
 /* Adds the run's nodes to a list that has room for them. */
 static bool read_run(NodeReader *reader, const NodeField *field, NodeRun run, NodeList *list, Error *error) {
     /* One pack can be named any number of times, and reading it is work even where it yields little. */
-    if (run.blob.storage & BLOB_IN_ASSET)
-        reader->input.spent += run.blob.bytes.size;
+    if (run.blob.storage & BLOB_IN_ASSET) {
+        reader->input.spent += run.blob.bytes.size + sizeof(NodePack);
+        ARRAY_PUSH(&reader->packs, (NodePack){reader->input.root.assets[run.blob.asset].hash, field->type,
+                                              list->count, run.count});
+    }
     if (!scene_input_spend(&reader->input, 0, 0, error))
         return false;
     for (uint32_t i = 0; i < run.count; i++, list->count++) {
@@ -173,7 +189,7 @@ static bool take_field(NodeReader *reader, const NodeField *field, Bytes *rest, 
     case NODE_ARRAY:
         return take_array(reader, field, rest, member, error) || in_field(field, error);
     case NODE_ASSET:
-        return take_asset(reader, rest, member, error) || in_field(field, error);
+        return take_asset(reader, rest, member, &(uint32_t){0}, error) || in_field(field, error);
     case NODE_LIST:
         return take_list(reader, field, rest, member, error);
     default:
@@ -220,6 +236,7 @@ void node_reader_close(NodeReader *reader) {
     for (size_t i = 0; i < reader->allocations.count; i++)
         free(reader->allocations.items[i]);
     free((void *)reader->allocations.items);
+    free(reader->packs.items);
     scene_input_clear(&reader->input);
 }
 
@@ -235,10 +252,28 @@ static void *copy_elements(const NodeArray *array, size_t size, Error *error) {
     return NULL;
 }
 
+static bool read_data(NodeReader *reader, NodeArray *array, Error *error) {
+    Bytes stored;
+    if (!array->asset)
+        return true;
+    if (!scene_input_read(&reader->input, array->asset - 1, &stored, error))
+        return false;
+    array->data = stored.data;
+    return check_size(array, stored, array->compressed_size, error);
+}
+
+bool node_reader_file(NodeReader *reader, const NodeAsset *file, Bytes *bytes, Error *error) {
+    uint32_t index = 0;
+    return scene_input_find(&reader->input, &file->hash, &index, error) &&
+           scene_input_read(&reader->input, index, bytes, error);
+}
+
 void *node_reader_array(NodeReader *reader, const NodeArray *array, Error *error) {
     size_t size = array->count * node_element_size(array->field);
-    void *elements =
-        scene_input_spend(&reader->input, size, 0, error) ? copy_elements(array, size, error) : NULL;
+    NodeArray read = *array;
+    void *elements = read_data(reader, &read, error) && scene_input_spend(&reader->input, size, 0, error)
+                         ? copy_elements(&read, size, error)
+                         : NULL;
     if (elements && check_elements(&reader->scene, array->field, elements, array->count, error))
         return elements;
     free(elements);

@@ -5,16 +5,23 @@
 
 typedef struct SceneInput {
     Root root;
-    Bytes *assets;         /* one for each of the root's */
+    AssetReader *reader;
+    void *context;
+    Bytes *assets;         /* one for each of the root's, whose data is NULL until it is read */
     uint64_t given, spent; /* bytes of input, and bytes that were made from them */
 } SceneInput;
 
-/* Takes every asset that the root lists. Clear it whether or not this succeeds. */
+/* Reads no asset yet, since what was made from one may be in memory already. Clear it whether or not this
+ * succeeds. */
 bool scene_input_fill(SceneInput *input, Bytes root, AssetReader *reader, void *context, Error *error);
 void scene_input_clear(SceneInput *input);
 
-/* Fails for one that the root does not list. */
-bool scene_input_find(const SceneInput *input, const Hash *hash, Bytes *bytes, Error *error);
+/* The asset's place in the root's list. Fails for one that is not there. */
+bool scene_input_find(const SceneInput *input, const Hash *hash, uint32_t *index, Error *error);
+
+/* Fails as the reader does, or where the asset's size is not the one listed. */
+bool scene_input_read(SceneInput *input, uint32_t index, Bytes *bytes, Error *error);
+bool scene_input_read_all(SceneInput *input, Error *error);
 
 /* Accounts for memory that is about to be allocated, as memory_claim has it. A few bytes can ask for any
  * amount, so this fails once the total is out of all proportion to the input. It is also a cancel point. */
