@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "common/base/tally.h"
 #include "worker/device/program_cache.h"
 
 static void add(CounterList *list, const char *name, const char *suffix, double value) {
@@ -32,6 +33,10 @@ DeviceReport device_report(Activity activity, const DeviceStatus *status, const 
         {"scenes_loaded", (double)loaded->scenes_loaded},
         {"frames_built", (double)loaded->frames_built},
         {"asset_bytes_fetched", (double)loaded->bytes_downloaded},
+        {"asset_bytes_read", (double)tally_total(TALLY_ASSET_BYTES_READ)},
+        {"images_decoded", (double)tally_total(TALLY_IMAGES_DECODED)},
+        {"triangles_decoded", (double)tally_total(TALLY_TRIANGLES_DECODED)},
+        {"triangles_built", (double)tally_total(TALLY_TRIANGLES_BUILT)},
         {"chunks_rendered", (double)status->chunks},
         {"blocks_rendered", (double)status->blocks},
         {"busy_s", status->busy_seconds},

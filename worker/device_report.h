@@ -6,7 +6,7 @@
 #include "worker/loader.h"
 
 /* Those of the process and the device, and then each stage's seconds, launches and items. */
-enum { REPORT_MAX_COUNTERS = 16 + 3 * STAGE_COUNT };
+enum { REPORT_MAX_COUNTERS = 20 + 3 * STAGE_COUNT };
 
 typedef struct CounterList {
     Counter items[REPORT_MAX_COUNTERS];
