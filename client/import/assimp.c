@@ -113,7 +113,9 @@ static bool write_gltf(Import *import, bool z_up) {
         if (!prepare_mesh(import, scene->mMeshes[i]))
             return false;
     if (aiExportScene(scene, "gltf2", CONVERTED_SCENE, 0) != aiReturn_SUCCESS)
-        return error_set(&import->error, ERROR_INPUT, "Assimp could not convert it");
+        return error_set(
+            &import->error, ERROR_INPUT,
+            "Assimp could not convert it, as happens where a material holds a number that is out of range");
     if (!read_export(import) || !import_materials(import))
         return false;
     json_object_del(import->gltf, "extensionsUsed");
@@ -160,6 +162,12 @@ static json_t *convert(const char *path, const SourceOptions *options) {
                  : report_error(&import.error);
 }
 
+static const Converter ASSIMP = {"Assimp", convert, .restarts = true};
+
+__attribute__((constructor)) static void convert_if_restarted(int count, char **words) {
+    conversion_resume(&ASSIMP, count, words);
+}
+
 bool import_with_assimp(Source *source, const char *path, const SourceOptions *options, Error *error) {
-    return import_converted(source, &(Converter){"Assimp", convert}, path, options, error);
+    return import_converted(source, &ASSIMP, path, options, error);
 }

@@ -38,5 +38,5 @@ static json_t *convert(const char *path, const SourceOptions *options) {
 }
 
 bool import_blend(Source *source, const char *path, const SourceOptions *options, Error *error) {
-    return import_converted(source, &(Converter){"Blender", convert}, path, options, error);
+    return import_converted(source, &(Converter){"Blender", .convert = convert}, path, options, error);
 }

@@ -85,12 +85,56 @@ static json_t *read_report(const Converter *converter, const char *folder, int s
     return NULL;
 }
 
+/* A restarted child's arguments. The asset roots follow. */
+enum { WORD_MARK, WORD_CONVERTER, WORD_PATH, WORD_UP, WORD_FIRST_ROOT };
+#define RESTART_MARK "sheaf: converting with"
+
+/* Made before the fork, since an allocator too may be locked by a thread that the child lacks. Free it. */
+static char **restart_words(const Converter *converter, const char *path, const SourceOptions *options) {
+    const Strings *roots = &options->asset_roots;
+    const char **words = NEW_ARRAY(const char *, WORD_FIRST_ROOT + roots->count + 1);
+    words[WORD_MARK] = RESTART_MARK;
+    words[WORD_CONVERTER] = converter->name;
+    words[WORD_PATH] = path;
+    words[WORD_UP] = options->z_up ? "z" : "y";
+    for (size_t i = 0; i < roots->count; i++)
+        words[WORD_FIRST_ROOT + i] = roots->items[i];
+    return (char **)words;
+}
+
+static _Noreturn void leave_report(const json_t *report) {
+    _exit(json_dump_file(report, CONVERSION_REPORT, 0) != 0);
+}
+
+void conversion_resume(const Converter *converter, int count, char **words) {
+    if (count < WORD_FIRST_ROOT || strcmp(words[WORD_MARK], RESTART_MARK) != 0 ||
+        strcmp(words[WORD_CONVERTER], converter->name) != 0)
+        return;
+    SourceOptions options = {.z_up = *words[WORD_UP] == 'z'};
+    for (int i = WORD_FIRST_ROOT; i < count; i++)
+        ARRAY_PUSH(&options.asset_roots, words[i]);
+    leave_report(converter->convert(words[WORD_PATH], &options));
+}
+
+static _Noreturn void run_child(const Converter *converter, const char *path, const SourceOptions *options,
+                                const char *folder, char **words) {
+    if (!detach(folder))
+        _exit(1);
+    if (!words)
+        leave_report(converter->convert(path, options));
+    execv("/proc/self/exe", words);
+    Error error;
+    error_from_errno(&error, ERROR_FAILED, "cannot start %s", converter->name);
+    leave_report(report_error(&error));
+}
+
 json_t *conversion_run(const Converter *converter, const char *path, const SourceOptions *options,
                        const char *folder, Error *error) {
+    char **words = converter->restarts ? restart_words(converter, path, options) : NULL;
     pid_t child = fork();
     if (child == 0)
-        _exit(!detach(folder) ||
-              json_dump_file(converter->convert(path, options), CONVERSION_REPORT, 0) != 0);
+        run_child(converter, path, options, folder, words);
+    free((void *)words);
     if (child < 0) {
         error_from_errno(error, ERROR_FAILED, "cannot start %s", converter->name);
         return NULL;

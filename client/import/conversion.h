@@ -23,11 +23,18 @@ typedef struct Converter {
     /* Runs in the child, in the folder. `path` is absolute. It returns the report, unless it hands over to a
      * program that writes one. */
     json_t *(*convert)(const char *path, const SourceOptions *options);
+    /* The child starts this program afresh before it converts. A mere fork would inherit the locks and thread
+     * pools of the libraries that other threads are in, without the threads, and wait on them for ever. */
+    bool restarts;
 } Converter;
 
 /* Gives the report, if it is not an error. */
 json_t *conversion_run(const Converter *converter, const char *path, const SourceOptions *options,
                        const char *folder, Error *error);
+
+/* For a converter that restarts, from a constructor, which glibc gives the program's arguments. In such a
+ * child this converts and never returns. In any other process it does nothing. */
+void conversion_resume(const Converter *converter, int count, char **words);
 
 json_t *report_error(const Error *error);
 

@@ -81,6 +81,15 @@ def test_an_importer_joins_linear_colours_to_a_mask(sheaf, tmp_path):
     assert_shows(look(sheaf, square), (0.6, 0.7, 0.9), atol=0.04)
 
 
+def test_an_importer_does_not_wait_for_its_parents_threads(sheaf, tmp_path):
+    """Checking the environment map starts OpenEXR's threads, and a forked child would have none."""
+    image_file(tmp_path / "colour.exr", np.full((512, 64, 3), 0.5), "half")
+    (tmp_path / "mask.png").write_bytes(png([[(255, 255, 255)]]))
+    square = painted_square(tmp_path, "map_Kd colour.exr\nmap_d mask.png")
+    pixels = sheaf.render(square, *FRONT, "--size", "4x4", "--samples", 16, "--env", tmp_path / "colour.exr")
+    assert_shows(pixels, 0.25, atol=0.03)
+
+
 @pytest.mark.parametrize("kind", ["half", "float"])
 def test_floats_that_are_no_colour_are_black(sheaf, tmp_path, kind):
     image = image_file(tmp_path / "a.exr", [[[np.nan, -1, 2], [-np.inf, 0.5, 0]]] * 2, kind)
