@@ -7,6 +7,9 @@
 /* At this a white surface is more than three stops over white, which no one intends. */
 #define BLINDING_LUX 30.0
 
+/* The same for a model, which the studio lights well already. */
+#define BLINDING_LUX_IN_STUDIO 10.0
+
 /* The same for a camera that stands within the scene, where walls may keep most of the light out. */
 #define BLINDING_LUX_WITHIN 300.0
 
@@ -35,11 +38,14 @@ Metering metering_of(const ShotRequest *request, const Source *source) {
     if (summary->blender_lamp_scale > 0)
         metering.light_scale = scale_for_blender(summary);
     double lux = metering.light_scale * summary->typical_lux;
-    if (lux <= (summary->camera_is_within ? BLINDING_LUX_WITHIN : BLINDING_LUX))
+    bool in_studio = !summary->cameras.count && !request->options->environment;
+    if (lux <= (in_studio                   ? BLINDING_LUX_IN_STUDIO
+                : summary->camera_is_within ? BLINDING_LUX_WITHIN
+                                            : BLINDING_LUX))
         return metering;
     double stops = fmax(round(log2(PLEASANT_LUX / lux)), MIN_STOPS);
     /* A model's lamps must suit the studio that it stands in. Anything else keeps its true values. */
-    if (!summary->cameras.count && !request->options->environment)
+    if (in_studio)
         metering.light_scale *= exp2(stops);
     else
         metering.exposure = stops;

@@ -80,7 +80,7 @@ def test_a_model_with_a_lamp_keeps_the_studio_and_a_shot_does_not(sheaf):
 
 def test_a_models_blinding_lamp_is_turned_down_beside_its_emission_and_the_studio(sheaf):
     dim, bright = (sheaf.render(wall(sheaf.folder, "directional", lux, camera=False), *SMALL)
-                   for lux in (2, 64))
+                   for lux in (2, 16))
     assert_same_pixels(bright, dim)
 
 
