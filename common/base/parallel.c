@@ -25,6 +25,10 @@ static void *run(void *argument) {
 }
 
 void parallel_for(size_t count, ParallelTask *task, void *context) {
+    if (count == 1) { /* callers with many small loops are spared a system call for each */
+        task(context, 0);
+        return;
+    }
     cpu_set_t allowed;
     size_t processors =
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MAX_THREADS;
