@@ -5,10 +5,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/base/address_space.h"
 #include "common/base/cancel_point.h"
 #include "common/base/memory_budget.h"
+#include "common/base/parallel.h"
 #include "worker/render/bvh_abort.h"
 #include "worker/render/presplit.h"
 
@@ -30,6 +32,9 @@ enum { HUGE_ITEM_COUNT = 6000000 };
 /* What a build takes at its peak, for each item: Embree's boxes, the forks and the nodes. */
 enum { SCRATCH_PER_ITEM = 240, SCRATCH_PER_ITEM_IF_LARGE = 100 };
 
+/* Items, whose nodes take several times as long to write as threads do to start. */
+enum { WORTH_THREADS = 4096 };
+
 typedef struct Branch {
     uint32_t count; /* of the items beneath */
     bool is_leaf;   /* if not, it is the start of a Fork */
@@ -50,10 +55,19 @@ typedef struct Child {
     Bounds box;
 } Child;
 
+/* A node, and once it is complete all those beneath it. Its links count from its own top. */
+typedef struct Subtree {
+    Child top;
+    ARRAY(BvhNode) nodes;
+    uint32_t *items; /* the whole tree's */
+    uint32_t next_item, depth;
+} Subtree;
+
 typedef struct Builder {
     const BvhInput *input;
-    double area_scale; /* keeps costs within a float, at any size of scene */
-    ARRAY(BvhNode) nodes;
+    double area_scale;                 /* keeps costs within a float, at any size of scene */
+    Subtree root, subtrees[BVH_WIDTH]; /* one for each inner child of the root */
+    size_t subtree_count;
     Bvh *bvh;
     const atomic_bool *cancelled; /* for Embree's threads; may be NULL */
 } Builder;
@@ -152,38 +166,57 @@ static size_t gather_children(Child child, int slots, Child *children) {
         return 1;
     }
     int left = fork->left_slots[slots];
+    __builtin_prefetch(fork->sides[1]);
     size_t count = gather_children((Child){fork->sides[0], fork->boxes[0]}, left, children);
     return count + gather_children((Child){fork->sides[1], fork->boxes[1]}, slots - left, children + count);
 }
 
-static void gather_items(Bvh *bvh, const Branch *branch) {
+static void gather_items(Subtree *tree, const Branch *branch) {
     for (uint32_t i = 0; i < (branch->is_leaf ? branch->count : 2); i++) {
         if (branch->is_leaf)
-            ARRAY_PUSH(&bvh->items, branch->items[i]);
+            tree->items[tree->next_item++] = branch->items[i];
         else
-            gather_items(bvh, ((const Fork *)branch)->sides[i]);
+            gather_items(tree, ((const Fork *)branch)->sides[i]);
     }
+}
+
+/* Of the slots in the mask `vacant`, the first that fits best. */
+static int best_slot(const float fit[BVH_WIDTH], uint32_t vacant) {
+    int best = __builtin_ctz(vacant);
+    float best_fit = fit[best];
+    for (uint32_t rest = vacant & (vacant - 1); rest; rest &= rest - 1) {
+        int slot = __builtin_ctz(rest);
+        best = fit[slot] > best_fit ? slot : best;
+        best_fit = MAX(fit[slot], best_fit);
+    }
+    return best;
 }
 
 /* Slot N takes the child that lies most toward the corner whose high sides are N's bits, so that a ray's
  * octant alone gives it an order, near to far. */
 static void assign_slots(const Child *children, size_t count, const Bounds *box, const Child **slots) {
     float fit[BVH_WIDTH][BVH_WIDTH];
+    int wanted[BVH_WIDTH];
     for (size_t i = 0; i < count; i++) {
         Vector offset = vector_from_to(bounds_centre(box), bounds_centre(&children[i].box));
         for (int slot = 0; slot < BVH_WIDTH; slot++)
             fit[i][slot] = (float)((slot & 1 ? offset.x : -offset.x) + (slot & 2 ? offset.y : -offset.y) +
                                    (slot & 4 ? offset.z : -offset.z));
+        wanted[i] = best_slot(fit[i], 0xff);
     }
     for (uint32_t waiting = (1u << count) - 1, vacant = 0xff; waiting;) {
-        int best = __builtin_ctz(waiting), best_slot = __builtin_ctz(vacant);
-        for (uint32_t some = waiting; some; some &= some - 1)
-            for (uint32_t rest = vacant; rest; rest &= rest - 1)
-                if (fit[__builtin_ctz(some)][__builtin_ctz(rest)] > fit[best][best_slot])
-                    best = __builtin_ctz(some), best_slot = __builtin_ctz(rest);
-        slots[best_slot] = &children[best];
+        int best = __builtin_ctz(waiting);
+        float best_fit = -INFINITY;
+        for (uint32_t some = waiting; some; some &= some - 1) {
+            int i = __builtin_ctz(some);
+            if (!(vacant >> wanted[i] & 1))
+                wanted[i] = best_slot(fit[i], vacant);
+            best = fit[i][wanted[i]] > best_fit ? i : best;
+            best_fit = MAX(fit[i][wanted[i]], best_fit);
+        }
+        slots[wanted[best]] = &children[best];
         waiting ^= 1u << best;
-        vacant ^= 1u << best_slot;
+        vacant ^= 1u << wanted[best];
     }
 }
 
@@ -202,8 +235,8 @@ static void quantise(BvhNode *node, const Bounds *box, const Child *const *slots
     }
 }
 
-static void write_node(Builder *builder, size_t index, Child whole, uint32_t depth) {
-    Bvh *bvh = builder->bvh;
+/* Makes room for the node's inner children too, and gives them and their count. */
+static size_t write_node(Subtree *tree, size_t index, Child whole, Child inner[BVH_WIDTH]) {
     Child children[BVH_WIDTH];
     const Child *slots[BVH_WIDTH] = {0};
     size_t count = gather_children(whole, BVH_WIDTH, children);
@@ -211,28 +244,86 @@ static void write_node(Builder *builder, size_t index, Child whole, uint32_t dep
     for (size_t i = 0; i < count; i++)
         bounds_join(&box, &children[i].box);
     assign_slots(children, count, &box, slots);
-    BvhNode node = {.first_child = (uint32_t)builder->nodes.count, .first_item = (uint32_t)bvh->items.count};
+    BvhNode node = {.first_child = (uint32_t)tree->nodes.count, .first_item = tree->next_item};
     quantise(&node, &box, slots);
+    size_t inner_count = 0;
     for (int slot = 0; slot < BVH_WIDTH; slot++) {
         const Branch *branch = slots[slot] ? slots[slot]->branch : NULL;
         if (branch && (branch->is_leaf || ((const Fork *)branch)->best_as_leaf)) {
             node.meta[slot] =
-                (uint8_t)(((1u << branch->count) - 1) << 5 | (bvh->items.count - node.first_item));
-            gather_items(bvh, branch);
+                (uint8_t)(((1u << branch->count) - 1) << 5 | (tree->next_item - node.first_item));
+            gather_items(tree, branch);
         } else if (branch) {
             node.meta[slot] = (uint8_t)(0x38 + slot);
             node.inner_slots |= 1u << slot;
-            ARRAY_PUSH(&builder->nodes, (BvhNode){0});
+            ARRAY_PUSH(&tree->nodes, (BvhNode){0});
+            inner[inner_count++] = *slots[slot];
         }
     }
-    builder->nodes.items[index] = node;
-    bvh->depth = depth > bvh->depth ? depth : bvh->depth;
-    for (uint32_t slot = 0, child = node.first_child; slot < BVH_WIDTH && !cancel_requested(); slot++)
-        if (node.inner_slots >> slot & 1)
-            write_node(builder, child++, *slots[slot], depth + 1);
+    tree->nodes.items[index] = node;
+    return inner_count;
+}
+
+static void write_nodes(Subtree *tree, size_t index, Child whole, uint32_t depth) {
+    Child inner[BVH_WIDTH];
+    size_t first = tree->nodes.count, count = write_node(tree, index, whole, inner);
+    tree->depth = MAX(tree->depth, depth);
+    for (size_t i = 0; i < count && !cancel_requested(); i++)
+        write_nodes(tree, first + i, inner[i], depth + 1);
 }
 
 /* NOLINTEND(misc-no-recursion) */
+
+/* It works on a copy, since its neighbours in the array share its cache lines. */
+static void write_subtree(void *subtrees, size_t index) {
+    Subtree tree = ((Subtree *)subtrees)[index];
+    ARRAY_PUSH(&tree.nodes, (BvhNode){0});
+    write_nodes(&tree, 0, tree.top, 1);
+    ((Subtree *)subtrees)[index] = tree;
+}
+
+/* Each subtree's items are one run of a known length, so the subtrees can be written side by side. */
+static void write_root(Builder *builder, Child whole) {
+    Bvh *bvh = builder->bvh;
+    Subtree *root = &builder->root;
+    bvh->items.count = bvh->items.capacity = whole.branch->count;
+    bvh->items.items = root->items = NEW_ARRAY(uint32_t, bvh->items.count);
+    Child inner[BVH_WIDTH];
+    size_t count = builder->subtree_count = write_node(root, 0, whole, inner);
+    for (size_t i = 0; i < count; i++) {
+        builder->subtrees[i] = (Subtree){inner[i], .items = root->items, .next_item = root->next_item};
+        root->next_item += inner[i].branch->count;
+    }
+    if (bvh->items.count >= WORTH_THREADS)
+        parallel_for(count, write_subtree, builder->subtrees);
+    else
+        for (size_t i = 0; i < count; i++)
+            write_subtree(builder->subtrees, i);
+    bvh->depth = 1;
+    for (size_t i = 0; i < count; i++)
+        bvh->depth = MAX(bvh->depth, 1 + builder->subtrees[i].depth);
+}
+
+/* The root comes first, then the top of each subtree, and then the rest of each. */
+static bool join_subtrees(const Builder *builder, Section *section, Error *error) {
+    size_t count = 1;
+    for (size_t i = 0; i < builder->subtree_count; i++)
+        count += builder->subtrees[i].nodes.count;
+    BvhNode *nodes = section_add(section, count * sizeof(BvhNode), &builder->bvh->nodes, error);
+    if (!nodes)
+        return false;
+    nodes[0] = builder->root.nodes.items[0];
+    for (size_t i = 0, shift = builder->subtree_count; i < builder->subtree_count; i++) {
+        const Subtree *tree = &builder->subtrees[i];
+        for (size_t k = 0; k < tree->nodes.count; k++) {
+            BvhNode *node = &nodes[k ? k + shift : 1 + i];
+            *node = tree->nodes.items[k];
+            node->first_child += shift;
+        }
+        shift += tree->nodes.count - 1;
+    }
+    return true;
+}
 
 typedef struct Listing {
     struct RTCBuildArguments *arguments;
@@ -280,7 +371,7 @@ static bool write_tree(Builder *builder, Error *error) {
     const Branch *root = rtcBuildBVH(&arguments);
     free(arguments.primitives);
     if (root)
-        write_node(builder, 0, (Child){root, builder->bvh->bounds}, 1);
+        write_root(builder, (Child){root, builder->bvh->bounds});
     rtcReleaseBVH(arguments.bvh);
     enum RTCError cause = root ? RTC_ERROR_NONE : rtcGetDeviceError(embree);
     if (!cancel_point(error))
@@ -296,11 +387,11 @@ bool bvh_build(const BvhInput *input, Section *section, Bvh *bvh, Error *error) 
     if (!embree)
         return error_set(error, ERROR_DEVICE, "Embree does not run on this processor");
     Builder builder = {.input = input, .bvh = bvh, .cancelled = cancel_flag()};
-    ARRAY_PUSH(&builder.nodes, (BvhNode){0});
-    bool built = write_tree(&builder, error) &&
-                 section_add_copy(section, builder.nodes.items, builder.nodes.count * sizeof(BvhNode),
-                                  &bvh->nodes, error);
-    free(builder.nodes.items);
+    ARRAY_PUSH(&builder.root.nodes, (BvhNode){0});
+    bool built = write_tree(&builder, error) && join_subtrees(&builder, section, error);
+    free(builder.root.nodes.items);
+    for (size_t i = 0; i < builder.subtree_count; i++)
+        free(builder.subtrees[i].nodes.items);
     if (!built)
         free(bvh->items.items);
     return built;

@@ -11,6 +11,9 @@
 /* What testing a triangle costs beside testing a node, with the threads that it leaves idle. */
 #define TRIANGLE_COST 0.6
 
+/* A few milliseconds of work for a thread. */
+enum { TRIANGLES_PER_TASK = 1 << 16 };
+
 enum { PART_MOST_TRIANGLES = 1 << 24, BYTES_WITH_SPLITS = 2 * sizeof(Triangle), MOST_ATTRIBUTE_BYTES = 256 };
 
 /* Some of a piece's triangles, few enough that their attributes fit a page. */
@@ -46,6 +49,15 @@ static uint32_t attribute_rows(uint32_t surface) {
            (surface & SURFACE_TANGENTS ? 1 : 0) + (surface & SURFACE_COLOURS ? 3 : 0);
 }
 
+static void place_corners(const Slice *slice, uint32_t index, Triangle *triangle) {
+    const Piece *piece = slice->piece;
+    float *corners[3] = {triangle->a, triangle->b, triangle->c};
+    for (int corner = 0; corner < 3; corner++) {
+        const float *position = piece->primitive->positions[slice_vertex(slice, index, corner)];
+        vector_to_floats(transform_point(&piece->transform, VECTOR_FROM(position)), corners[corner]);
+    }
+}
+
 static Triangle slice_triangle(const Slice *slice, uint32_t index) {
     const Piece *piece = slice->piece;
     Triangle triangle = {.id = slice->first_id + index,
@@ -53,17 +65,16 @@ static Triangle slice_triangle(const Slice *slice, uint32_t index) {
                          .attributes = slice->attributes + index * attribute_rows(piece->surface)};
     if (piece->cuts_away && primitive_is_cutaway(piece->primitive, slice->first + index))
         triangle.surface = (triangle.surface & ~SURFACE_SIDES_MASK) | SURFACE_CUTAWAY;
-    float *corners[3] = {triangle.a, triangle.b, triangle.c};
-    for (int corner = 0; corner < 3; corner++) {
-        const float *position = piece->primitive->positions[slice_vertex(slice, index, corner)];
-        vector_to_floats(transform_point(&piece->transform, VECTOR_FROM(position)), corners[corner]);
-    }
+    place_corners(slice, index, &triangle);
     return triangle;
 }
 
+/* It has only its corners, which are all that the tree's builder asks about. */
 static Triangle triangle_with_id(const SliceList *slices, uint32_t id) {
     const Slice *slice = slice_of(slices, id);
-    return slice_triangle(slice, id - slice->first_id);
+    Triangle triangle = {0};
+    place_corners(slice, id - slice->first_id, &triangle);
+    return triangle;
 }
 
 static bool has_area(const Triangle *triangle) {
@@ -184,18 +195,37 @@ static uint32_t add_glow(Part *part, const Slice *slice, uint32_t index, const M
     return (uint32_t)part->glows.count - 1;
 }
 
+static bool piece_emits(const Piece *piece, const Materials *materials) {
+    const Material *material = &materials->items[piece->surface & SURFACE_MATERIAL_MASK];
+    return vector_average(VECTOR_FROM(material->emission)) > 0;
+}
+
+typedef struct SliceRows {
+    const Slice *slice;
+    Row *rows;
+} SliceRows;
+
+static void write_some_attributes(void *context, size_t task) {
+    const SliceRows *self = context;
+    const Slice *slice = self->slice;
+    size_t row_count = attribute_rows(slice->piece->surface);
+    Transform for_normals = transform_for_normals(&slice->piece->transform);
+    size_t end = MIN((task + 1) * TRIANGLES_PER_TASK, slice->count);
+    for (size_t index = task * TRIANGLES_PER_TASK; index < end; index++)
+        write_attributes(slice, index, &for_normals, self->rows + index * row_count);
+}
+
 static bool write_slice(Part *part, Slice *slice, const Materials *materials, Section *section,
                         Error *error) {
-    uint32_t row_count = attribute_rows(slice->piece->surface);
-    Row *rows =
-        section_add(section, (uint64_t)slice->count * row_count * sizeof(Row), &slice->attributes, error);
-    Transform for_normals = transform_for_normals(&slice->piece->transform);
-    for (uint32_t index = 0; rows && index < slice->count; index++) {
-        Row *row = rows + (size_t)index * row_count;
-        write_attributes(slice, index, &for_normals, row);
-        row->words[3] = add_glow(part, slice, index, materials);
-    }
-    return rows != NULL;
+    size_t row_count = attribute_rows(slice->piece->surface);
+    Row *rows = section_add(section, slice->count * row_count * sizeof(Row), &slice->attributes, error);
+    if (!rows)
+        return false;
+    parallel_for(howmany(slice->count, TRIANGLES_PER_TASK), write_some_attributes, &(SliceRows){slice, rows});
+    if (piece_emits(slice->piece, materials))
+        for (uint32_t index = 0; index < slice->count; index++)
+            rows[index * row_count].words[3] = add_glow(part, slice, index, materials);
+    return true;
 }
 
 typedef struct Gathering {
@@ -204,15 +234,15 @@ typedef struct Gathering {
     Triangle *triangles;
 } Gathering;
 
-enum { GATHERING_TASK = 1 << 16, GATHERING_STEP = 16 };
+enum { GATHERING_STEP = 16 };
 
 /* The tree's order may be far from the mesh's, so each step asks for all its indices, then all its positions,
  * before it waits for any. */
 static void gather_triangles(void *context, size_t task) {
     const Gathering *self = context;
     const uint32_t *ids = self->bvh->items.items;
-    size_t end = MIN((task + 1) * GATHERING_TASK, self->bvh->items.count);
-    for (size_t first = task * GATHERING_TASK; first < end; first += GATHERING_STEP) {
+    size_t end = MIN((task + 1) * TRIANGLES_PER_TASK, self->bvh->items.count);
+    for (size_t first = task * TRIANGLES_PER_TASK; first < end; first += GATHERING_STEP) {
         size_t count = MIN(GATHERING_STEP, end - first);
         const Slice *slices[GATHERING_STEP];
         uint32_t indices[GATHERING_STEP];
@@ -244,7 +274,7 @@ static bool add_part(SliceList *slices, const Materials *materials, Section *sec
     for (size_t i = 0; written && i < slices->count; i++)
         written = write_slice(&part, &slices->items[i], materials, section, error);
     if (written)
-        parallel_for(bvh.items.count / GATHERING_TASK + 1, gather_triangles,
+        parallel_for(bvh.items.count / TRIANGLES_PER_TASK + 1, gather_triangles,
                      &(Gathering){slices, &bvh, pages_at(section->pages, part.triangles)});
     if (bvh.items.count)
         ARRAY_PUSH(parts, part);
@@ -262,8 +292,7 @@ static bool check_room(const PieceList *pieces, const Materials *materials, cons
         const Piece *piece = &pieces->items[i];
         uint64_t count = piece->primitive->triangle_count;
         size += count * (sizeof(Triangle) + attribute_rows(piece->surface) * sizeof(Row));
-        const Material *material = &materials->items[piece->surface & SURFACE_MATERIAL_MASK];
-        glows += vector_average(VECTOR_FROM(material->emission)) > 0 ? count : 0;
+        glows += piece_emits(piece, materials) ? count : 0;
     }
     return memory_check_device(section_size(&materials->pages->section) + section_size(section) + size,
                                error) &&

@@ -9,6 +9,9 @@
 
 enum { GRID_BITS = 20, MOST_CUTS = 1024, ITEMS_PER_TASK = 8192 };
 
+/* Where nothing is cut, this many boxes are held at a time: 6 MB, and a task for each of 32 threads. */
+enum { ITEMS_PER_BATCH = 32 * ITEMS_PER_TASK };
+
 typedef struct Cutter {
     const BvhInput *input;
     Bounds whole;
@@ -101,12 +104,33 @@ static float affordable_scale(const float *priorities, uint32_t count, size_t ex
     return scale;
 }
 
+typedef struct Batch {
+    const BvhInput *input;
+    uint32_t first, count;
+    Bounds *boxes; /* of each of those items; empty for one that is left out */
+} Batch;
+
 static void bound_some(void *context, size_t task) {
-    const Cutter *cutter = context;
-    for (uint32_t item = task * ITEMS_PER_TASK;
-         item < MIN((task + 1) * ITEMS_PER_TASK, cutter->input->item_count); item++)
-        if (!cutter->input->bound(cutter->input->context, item, &cutter->boxes[item]))
-            cutter->boxes[item] = BOUNDS_EMPTY;
+    const Batch *batch = context;
+    for (uint32_t i = task * ITEMS_PER_TASK; i < MIN((task + 1) * ITEMS_PER_TASK, batch->count); i++)
+        if (!batch->input->bound(batch->input->context, batch->first + i, &batch->boxes[i]))
+            batch->boxes[i] = BOUNDS_EMPTY;
+}
+
+static void bound_batch(Batch batch) {
+    parallel_for(howmany(batch.count, ITEMS_PER_TASK), bound_some, &batch);
+}
+
+static void list_uncut(const BvhInput *input, FragmentSink *sink, void *context) {
+    Bounds *boxes = NEW_ARRAY(Bounds, MIN(input->item_count, ITEMS_PER_BATCH));
+    for (uint32_t first = 0, count; first < input->item_count && !cancel_requested(); first += count) {
+        count = MIN(input->item_count - first, ITEMS_PER_BATCH);
+        bound_batch((Batch){input, first, count, boxes});
+        for (uint32_t i = 0; i < count; i++)
+            if (!bounds_is_empty(&boxes[i]))
+                sink(context, first + i, &boxes[i]);
+    }
+    free(boxes);
 }
 
 static void rank_some(void *context, size_t task) {
@@ -119,15 +143,12 @@ static void rank_some(void *context, size_t task) {
 void presplit(const BvhInput *input, size_t extra, FragmentSink *sink, void *context) {
     uint32_t count = input->item_count;
     if (!extra) {
-        Bounds box;
-        for (uint32_t item = 0; item < count && !cancel_requested(); item++)
-            if (input->bound(input->context, item, &box))
-                sink(context, item, &box);
+        list_uncut(input, sink, context);
         return;
     }
     Cutter cutter = {
         input, BOUNDS_EMPTY, 0, sink, context, NEW_ARRAY(Bounds, count), NEW_ARRAY(float, count)};
-    parallel_for(howmany(count, ITEMS_PER_TASK), bound_some, &cutter);
+    bound_batch((Batch){input, 0, count, cutter.boxes});
     for (uint32_t item = 0; item < count; item++)
         bounds_join(&cutter.whole, &cutter.boxes[item]);
     cutter.side = longest_side(&cutter.whole);
