@@ -2,6 +2,7 @@
 #include <jansson.h>
 
 #include "client/import/source.h"
+#include "client/import/survey.h"
 #include "client/options.h"
 #include "common/base/text.h"
 
@@ -69,6 +70,12 @@ static json_t *describe(const Source *source) {
         json_strings(summary->variants.items, summary->variants.count), "warnings",
         json_strings(summary->warnings.items, summary->warnings.count));
     json_object_set_new(object, "outside_files", describe_outside_files(source->files));
+    const Snapshot *snapshots = source->bundle->snapshots.items;
+    size_t count = source->bundle->snapshots.count;
+    if (count > 1)
+        json_object_set_new(object, "snapshots",
+                            json_pack("{s:I s:i s:i}", "count", (json_int_t)count, "first_frame",
+                                      snapshots[0].frame, "last_frame", snapshots[count - 1].frame));
     const SourceDefaults *own = source->defaults;
     if (own)
         json_object_set_new(object, "settings",
@@ -83,6 +90,11 @@ char *sheaf_scene_describe(const char *path, const SheafOptions *options, SheafE
     Source *source = source_open(path, &options->plan.source, error);
     if (!source)
         return NULL;
+    if (!survey_check(source, error)) {
+        error_prefix(error, "%s", path);
+        source_free(source);
+        return NULL;
+    }
     json_t *description = describe(source);
     char *text = json_dumps(description, JSON_COMPACT);
     if (!text)

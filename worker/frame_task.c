@@ -44,7 +44,7 @@ static bool load_scene(FrameTask *task) {
 
 static RenderFrame *build_frame(FrameTask *task) {
     const Frame *frame = &task->frame;
-    EnvironmentKind kind = scene_environment(task->scene->scene, &frame->settings);
+    EnvironmentKind kind = scene_environment(task->scene->scene, &frame->settings, &frame->shot);
     Environment *environment = NULL;
     if (kind != ENVIRONMENT_COLOUR) {
         const Hash *map = kind == ENVIRONMENT_MAP ? &frame->settings.environment_map : NULL;

@@ -22,6 +22,11 @@ static void print_bounds(const Terminal *terminal, const json_t *scene) {
 }
 
 static void print_totals(const Terminal *terminal, const json_t *scene) {
+    const json_t *snapshots = json_object_get(scene, "snapshots");
+    if (snapshots)
+        print_fact(terminal, "Snapshots", "%s, from frame %.0f to %.0f; the first is described",
+                   figure_count(count_at(snapshots, "count")).text, number_at(snapshots, "first_frame"),
+                   number_at(snapshots, "last_frame"));
     print_fact(terminal, "Triangles", "%s, drawn as %s in %s",
                figure_count(count_at(scene, "triangles")).text,
                figure_count(count_at(scene, "instanced_triangles")).text,

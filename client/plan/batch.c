@@ -68,7 +68,8 @@ static bool add_assets(SheafPlan *plan, const Source *source, Error *error) {
 
 /* Puts in the job's list what the frames of a scene's first series need, which its other series share.
  * `first_frame` is that series' first index in the job. */
-static void list_assets(SheafPlan *plan, const Bundle *bundle, const Series *series, uint32_t first_frame) {
+static void list_assets(SheafPlan *plan, const Source *source, const Series *series, uint32_t first_frame) {
+    const Bundle *bundle = source->bundle;
     Hashes *list = &plan->job->assets;
     for (uint32_t i = 0; i < (series->snapshots ? series->frames.count : 1); i++) {
         Milestone before = {first_frame + i, (uint32_t)list->count};
@@ -76,8 +77,12 @@ static void list_assets(SheafPlan *plan, const Bundle *bundle, const Series *ser
             plan_assets_list(plan->assets, &series->world, list);
         const Snapshot *snapshot = snapshots_find(bundle, frame_list_number(&series->frames, i));
         plan_assets_list(plan->assets, &snapshot->root, list);
-        for (size_t j = 0; j < snapshot->assets.count; j++)
+        for (size_t j = 0; j < snapshot->assets.count; j++) {
             plan_assets_list(plan->assets, &snapshot->assets.items[j], list);
+            if (series->snapshots)
+                plan_assets_mark_unchecked(plan->assets, &snapshot->assets.items[j],
+                                           &scene_files_at(source->files, 0)->status, snapshot->frame);
+        }
         if (before.frames && list->count > before.assets)
             ARRAY_PUSH(&plan->job->milestones, before);
     }
@@ -117,7 +122,7 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
         batch->failed = true;
         return false;
     }
-    list_assets(plan, bundle, &plan->job->series.items[first_series], first_frame);
+    list_assets(plan, source, &plan->job->series.items[first_series], first_frame);
     list_outside_files(batch, path, source->files);
     for (size_t i = 0; i < bundle->summary->warnings.count; i++)
         log_warning("%s: %s", path, bundle->summary->warnings.items[i]);

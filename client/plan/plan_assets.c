@@ -13,6 +13,9 @@ typedef struct Location {
     Hash hash;
     uint64_t offset, size;
     bool listed;
+    bool is_unchecked; /* the next two are then as plan_assets_mark_unchecked was given them */
+    int32_t frame;
+    struct stat status;
     char path[]; /* empty for the temporary file */
 } Location;
 
@@ -84,6 +87,16 @@ void plan_assets_list(PlanAssets *assets, const Hash *hash, Hashes *list) {
     location->listed = true;
 }
 
+void plan_assets_mark_unchecked(PlanAssets *assets, const Hash *hash, const struct stat *status,
+                                int32_t frame) {
+    Location *location = find(assets, hash);
+    if (location->is_unchecked)
+        return;
+    location->is_unchecked = true;
+    location->frame = frame;
+    location->status = *status;
+}
+
 static bool read_made(const PlanAssets *assets, const Location *location, Bytes *bytes, Error *error) {
     InputFile file = {.name = assets->made_name, .descriptor = fileno(assets->made)};
     return (fstat(file.descriptor, &file.status) == 0 ||
@@ -94,11 +107,19 @@ static bool read_made(const PlanAssets *assets, const Location *location, Bytes 
 static bool read_users(const Location *location, Bytes *bytes, Error *error) {
     InputFile *file = input_open(location->path, error);
     bool read = file && input_read_range(file, location->offset, location->size, bytes, error);
+    bool is_as_planned =
+        read && location->is_unchecked && input_is_unchanged(&location->status, &file->status);
     input_close(file);
     if (!read)
         return false;
     Hash hash = hash_of(bytes->data, bytes->size);
-    return hash_equal(&hash, &location->hash) || input_changed(location->path, error);
+    if (hash_equal(&hash, &location->hash))
+        return true;
+    if (!is_as_planned)
+        return input_changed(location->path, error);
+    return error_set(error, ERROR_INPUT,
+                     "%s: frame %d: the file is damaged: asset %s does not match its hash", location->path,
+                     location->frame, hash_text(&location->hash).text);
 }
 
 bool plan_assets_read(PlanAssets *assets, const Hash *hash, Bytes *bytes, Error *error) {

@@ -3,6 +3,8 @@
  * one temporary file that holds all that Sheaf made itself. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "common/base/hash.h"
 
 typedef struct PlanAssets PlanAssets;
@@ -18,6 +20,11 @@ bool plan_assets_add_bytes(PlanAssets *assets, const Hash *hash, Bytes bytes, Er
 
 /* Appends an asset that has been added to the job's list, unless an earlier call has done so. */
 void plan_assets_list(PlanAssets *assets, const Hash *hash, Hashes *list);
+
+/* For an asset whose hash is only its file's word. If its bytes prove to have another, while the file still
+ * has this status, the error says that the file is damaged at the first frame that was given here. */
+void plan_assets_mark_unchecked(PlanAssets *assets, const Hash *hash, const struct stat *status,
+                                int32_t frame);
 
 /* The bytes stay valid until the next call. They have that hash: a file that has been saved over is an error
  * of kind ERROR_INPUT, which names it. */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "client/import/survey.h"
 #include "client/plan/snapshots.h"
 
 /* One of several cameras or variants is known by its name, unless it has none or an earlier one has the same.
@@ -228,6 +229,8 @@ bool shots_add(Job *job, const ShotRequest *request, const Source *source, Serie
         choose_variants(&options->variants, summary, &variants, error) &&
         choose_frames(options, source, common.fps, &common.frames, error) &&
         snapshots_check_frames(source->bundle, &common.frames, error) &&
+        survey_overview(source, &job->settings, common.fps, views.items, views.count, &common.overview,
+                        error) &&
         count_frames(frame_count, (double)views.count * (double)variants.count * common.frames.count, error);
     if (valid) {
         snapshots_add(job, source->bundle, &common);

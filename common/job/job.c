@@ -153,7 +153,8 @@ Frame job_frame(const Job *job, uint32_t index) {
         .settings = series_settings(job, series),
         .shot = {.scene =
                      series->snapshots ? job->snapshots.items[series->snapshots - 1 + moment] : series->scene,
-                 .view = job->views.items[series->first_view + shot % series->view_count]},
+                 .view = job->views.items[series->first_view + shot % series->view_count],
+                 .overview = series->overview},
         .number = frame_list_number(&series->frames, moment),
     };
     memcpy(frame.shot.variant, &job->variants.items[series->first_variant + shot / series->view_count],

@@ -47,6 +47,7 @@ typedef struct Series {
     uint32_t first_variant, variant_count; /* likewise; both counts are at least 1 */
     FrameList frames;
     uint32_t snapshots; /* 0, or one more than the place in the job's list of a root for each of `frames` */
+    Overview overview;  /* of all the scene's snapshots, even those that the job leaves out */
     Name folder;        /* the one that the scene's file lay in, for file names */
     uint32_t first_frame, frame_count; /* indices in the job; job_seal sets them */
 } Series;

@@ -60,6 +60,18 @@ static const Field SERIES_TABLE[] = {
     {0},
 };
 
+static const Field OVERVIEW_TABLE[] = {
+    {"lights-itself", .type = &VALUE_FLAG, offsetof(Overview, lights_itself)},
+    {"has-bounds", .type = &VALUE_FLAG, offsetof(Overview, has_bounds)},
+    {"lower", .type = &VALUE_TRIPLE, offsetof(Overview, lower), .least = -VIEW_MAX_DISTANCE,
+     VIEW_MAX_DISTANCE},
+    {"upper", .type = &VALUE_TRIPLE, offsetof(Overview, upper), .least = -VIEW_MAX_DISTANCE,
+     VIEW_MAX_DISTANCE},
+    {"ground-height", .type = &VALUE_NUMBER, offsetof(Overview, ground_height), .least = -VIEW_MAX_DISTANCE,
+     VIEW_MAX_DISTANCE},
+    {0},
+};
+
 static const Field FRAME_TABLE[] = {
     {"scene", .type = &VALUE_HASH, offsetof(Frame, shot.scene)},
     {"variant", .type = &VALUE_NAME, offsetof(Frame, shot.variant)},
@@ -80,6 +92,11 @@ static void pack_member(msgpack_packer *packer, const char *key, const Field *ta
     pack_record(packer, table, record, 0);
 }
 
+static void pack_overview(msgpack_packer *packer, const Overview *overview) {
+    if (overview->is_set)
+        pack_member(packer, "overview", OVERVIEW_TABLE, overview);
+}
+
 static void pack_list_start(msgpack_packer *packer, const char *key, size_t count) {
     pack_text(packer, key);
     msgpack_pack_array(packer, count);
@@ -98,7 +115,8 @@ static void pack_hashes(msgpack_packer *packer, const char *key, const Hashes *h
 
 static void pack_series(msgpack_packer *packer, const Series *series) {
     char *frames = frame_list_text(&series->frames);
-    pack_record(packer, SERIES_TABLE, series, 1);
+    pack_record(packer, SERIES_TABLE, series, 1 + series->overview.is_set);
+    pack_overview(packer, &series->overview);
     pack_text(packer, "frames");
     pack_text(packer, frames);
     free(frames);
@@ -154,7 +172,8 @@ uint8_t *job_encode(const Job *job, size_t *size) {
 uint8_t *frame_encode(const Frame *frame, size_t *size) {
     msgpack_sbuffer buffer = {0};
     msgpack_packer packer = {&buffer, append};
-    pack_record(&packer, FRAME_TABLE, frame, 2);
+    pack_record(&packer, FRAME_TABLE, frame, 2 + frame->shot.overview.is_set);
+    pack_overview(&packer, &frame->shot.overview);
     pack_member(&packer, "settings", SETTINGS_TABLE, &frame->settings);
     pack_member(&packer, "view", VIEW_TABLE, &frame->shot.view);
     *size = buffer.size;
@@ -165,6 +184,12 @@ static bool unpack_inner(const msgpack_object *map, const char *key, const Field
                          Error *error) {
     const msgpack_object *member = unpack_member(map, key, MSGPACK_OBJECT_MAP, error);
     return member && unpack_record(member, table, record, error);
+}
+
+static bool unpack_overview(const msgpack_object *map, Overview *overview, Error *error) {
+    const msgpack_object *member = unpack_member(map, "overview", MSGPACK_OBJECT_MAP, &(Error){0});
+    overview->is_set = member;
+    return !member || unpack_record(member, OVERVIEW_TABLE, overview, error);
 }
 
 typedef bool ItemUnpacker(const msgpack_object *item, void *into, Error *error);
@@ -239,6 +264,7 @@ static bool unpack_series(const msgpack_object *item, void *into, Error *error) 
     const msgpack_object *frames = unpack_member(item, "frames", MSGPACK_OBJECT_STR, error);
     char *text = frames ? unpack_text(frames, error) : NULL;
     bool valid = text && unpack_record(item, SERIES_TABLE, &series, error) &&
+                 unpack_overview(item, &series.overview, error) &&
                  frame_list_parse(text, &series.frames, error);
     free(text);
     if (!valid)
@@ -317,6 +343,7 @@ bool frame_decode(Bytes bytes, Frame *frame, Error *error) {
                  unpack_record(&unpacked.data, FRAME_TABLE, frame, error) &&
                  unpack_inner(&unpacked.data, "settings", SETTINGS_TABLE, &frame->settings, error) &&
                  unpack_inner(&unpacked.data, "view", VIEW_TABLE, &frame->shot.view, error) &&
+                 unpack_overview(&unpacked.data, &frame->shot.overview, error) &&
                  settings_check(&frame->settings, error) && view_check(&frame->shot.view, error);
     msgpack_unpacked_destroy(&unpacked);
     return valid || error_prefix(error, "the frame's description");

@@ -95,10 +95,22 @@ typedef struct View {
     double fov; /* vertical, in degrees */
 } View;
 
+/* What all the snapshots of an animation come to together. The client works it out, so that the defaults that
+ * go by it are the same in every frame, though a worker sees one snapshot. All zeros for a scene of one root.
+ */
+typedef struct Overview {
+    bool is_set;
+    bool lights_itself; /* some snapshot has a lamp, and some a camera; only the default environment asks */
+    bool has_bounds;    /* not where no default asks for them, or where there is nothing to bound */
+    double lower[3], upper[3];
+    double ground_height; /* for settings that have a ground */
+} Overview;
+
 typedef struct Shot {
     Hash scene; /* of its root */
     View view;
     char variant[NAME_SIZE]; /* empty for the default materials */
+    Overview overview;
 } Shot;
 
 /* The one table of settings: a row gives an option, its help, its default and its limits. A setting's text is

@@ -100,15 +100,30 @@ static Vector apex(const Pyramid *pyramid, const Camera *camera) {
     return vector_scale(vector_subtract(aside, vector_scale(VECTOR_FROM(camera->forward), back)), 0.5);
 }
 
+/* A camera that faces the model, but has no place yet. `elevation` is in degrees. */
+static Camera aim_at(Box bounds, double elevation) {
+    Vector size = vector_subtract(bounds.upper, bounds.lower);
+    double azimuth = size.z < FLAT_DEPTH * fmax(size.x, size.y) ? 0 : AZIMUTH, tilt = elevation * DEGREE;
+    Camera camera = {.half_height = tan(FOV / 2)};
+    camera_aim(&camera, (Vector){-sin(azimuth) * cos(tilt), -sin(tilt), -cos(azimuth) * cos(tilt)},
+               (Vector){-sin(azimuth) * sin(tilt), cos(tilt), -cos(azimuth) * sin(tilt)});
+    return camera;
+}
+
+Camera camera_frame_box(Box bounds, const Settings *settings) {
+    Camera camera = aim_at(bounds, settings->elevation);
+    Pyramid pyramid = pyramid_around(&camera, (double)settings->width / settings->height);
+    hold_box(&pyramid, bounds, &TRANSFORM_IDENTITY);
+    if (settings->turntable)
+        hold_turn(&pyramid, bounds, box_centre(bounds));
+    vector_to_doubles(apex(&pyramid, &camera), camera.position);
+    return camera;
+}
+
 static bool fit(const Scene *scene, Framing *framing, Error *error) {
     Box bounds = scene->graph->bounds;
-    Vector size = vector_subtract(bounds.upper, bounds.lower);
-    double azimuth = size.z < FLAT_DEPTH * fmax(size.x, size.y) ? 0 : AZIMUTH,
-           tilt = framing->elevation * DEGREE;
     Camera *camera = &framing->camera;
-    *camera = (Camera){.half_height = tan(FOV / 2)};
-    camera_aim(camera, (Vector){-sin(azimuth) * cos(tilt), -sin(tilt), -cos(azimuth) * cos(tilt)},
-               (Vector){-sin(azimuth) * sin(tilt), cos(tilt), -cos(azimuth) * sin(tilt)});
+    *camera = aim_at(bounds, framing->elevation);
     Pyramid pyramid = pyramid_around(camera, framing->aspect);
     if (!hold_model(&pyramid, scene, framing->playing, &bounds, error))
         return false;

@@ -7,3 +7,6 @@
 /* Any thread may call this. The answer is kept in the scene for the next frame. */
 bool camera_frame_scene(const Scene *scene, const Settings *settings, uint32_t playing, Camera *camera,
                         Error *error);
+
+/* For an animation of snapshots, of which only the bounds are at hand. */
+Camera camera_frame_box(Box bounds, const Settings *settings);

@@ -32,8 +32,9 @@ static Scene *scene_new(const char *name, SceneSummary *summary) {
     return scene;
 }
 
-static bool fill_scene(Scene *scene, NodeReader *reader, bool to_render, Error *error) {
-    Loading loading = {reader, &reader->scene, to_render, scene, scene->graph, scene->graph->summary, error};
+static bool fill_scene(Scene *scene, NodeReader *reader, bool to_render, bool with_pixels, Error *error) {
+    Loading loading = {reader,       &reader->scene,        to_render, with_pixels, scene,
+                       scene->graph, scene->graph->summary, error};
     return load_materials(&loading) && load_meshes(&loading) && load_images(&loading) &&
            load_skins(&loading) && load_objects(&loading) && load_cameras(&loading) && load_lamps(&loading) &&
            load_animations(&loading) && measure(&loading);
@@ -43,7 +44,7 @@ Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error) 
     NodeReader nodes;
     bool loaded = node_reader_open(&nodes, root, reader, context, error), named = nodes.scene.name;
     Scene *scene = scene_new(nodes.scene.name, NEW(SceneSummary));
-    loaded = loaded && fill_scene(scene, &nodes, true, error);
+    loaded = loaded && fill_scene(scene, &nodes, true, true, error);
     node_reader_close(&nodes);
     if (loaded) {
         scene_mark_shells(scene);
@@ -55,11 +56,28 @@ Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error) 
     return NULL;
 }
 
+/* Its meshes are made as for rendering, since only those are shared. */
+Scene *scene_load_without_pixels(Bytes root, AssetReader *reader, void *context, Error *error) {
+    NodeReader nodes;
+    Scene *scene = scene_new(NULL, NEW(SceneSummary));
+    bool loaded = node_reader_open(&nodes, root, reader, context, error) &&
+                  fill_scene(scene, &nodes, true, false, error);
+    node_reader_close(&nodes);
+    if (loaded)
+        return scene;
+    scene_free(scene);
+    return NULL;
+}
+
+const SceneSummary *scene_summary(const Scene *scene) {
+    return scene->graph->summary;
+}
+
 bool scene_summarise(Bytes root, AssetReader *reader, void *context, SceneSummary *summary, Error *error) {
     NodeReader nodes;
     Scene *scene = scene_new(NULL, summary);
     bool valid = node_reader_open(&nodes, root, reader, context, error) &&
-                 scene_input_read_all(&nodes.input, error) && fill_scene(scene, &nodes, false, error);
+                 scene_input_read_all(&nodes.input, error) && fill_scene(scene, &nodes, false, false, error);
     node_reader_close(&nodes);
     scene->graph->summary = NULL;
     scene_free(scene);

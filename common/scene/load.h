@@ -14,6 +14,11 @@
 Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error);
 void scene_free(Scene *scene);
 
+/* The same, for a scene that is to be checked and measured but not rendered. The error does not name it. */
+Scene *scene_load_without_pixels(Bytes root, AssetReader *reader, void *context, Error *error);
+
+const SceneSummary *scene_summary(const Scene *scene);
+
 /* Makes every check that scene_load does, but for that of the images' pixels, and fills in `summary`, which
  * may hold warnings already. The error does not name the scene. */
 bool scene_summarise(Bytes root, AssetReader *reader, void *context, SceneSummary *summary, Error *error);

@@ -104,7 +104,7 @@ bool load_images(Loading *loading) {
     for (size_t i = 0; loaded && i < scene->image_count; i++)
         loaded =
             cancel_point(loading->error) && (check_image(loading, i, &files[i]) || name_image(loading, i));
-    loaded = loaded && (!loading->to_render || decode_images(loading, files));
+    loaded = loaded && (!loading->with_pixels || decode_images(loading, files));
     free(files);
     return loaded;
 }

@@ -9,7 +9,8 @@
 typedef struct Loading {
     NodeReader *reader;
     const SceneNode *nodes;
-    bool to_render; /* else it is only summarised, and needs no pixels, tangents or culled faces */
+    bool to_render; /* else it is only summarised, and needs no tangents or culled faces */
+    bool with_pixels;
     Scene *scene;
     SceneGraph *graph;
     SceneSummary *summary;

@@ -3,6 +3,7 @@
 #include "common/scene/framing.h"
 #include "common/scene/graph.h"
 #include "common/scene/ground.h"
+#include "common/scene/overview.h"
 
 static void place_lights(Pose *pose, const SceneGraph *graph, const Transform *turn, double scale) {
     pose->lights = NEW_ARRAY(Light, graph->summary->lights);
@@ -18,11 +19,11 @@ static void place_lights(Pose *pose, const SceneGraph *graph, const Transform *t
 
 /* What a turntable does to all but the model, which so seems to turn anticlockwise from above, about the
  * middle of its bounds. */
-static Transform turntable(const SceneGraph *graph, uint32_t frames, int32_t frame, double *angle) {
+static Transform turntable(Box bounds, uint32_t frames, int32_t frame, double *angle) {
     int64_t step = ((int64_t)frame % frames + frames) % frames;
     *angle = -2 * M_PI * (double)step / frames;
     double cosine = cos(*angle), sine = sin(*angle);
-    Vector axis = box_centre(graph->bounds);
+    Vector axis = box_centre(bounds);
     Transform turn = {{{cosine, 0, sine, 0}, {0, 1, 0, 0}, {-sine, 0, cosine, 0}}};
     Vector offset = vector_subtract(axis, transform_direction(&turn, axis));
     turn.rows[0][3] = offset.x;
@@ -30,19 +31,27 @@ static Transform turntable(const SceneGraph *graph, uint32_t frames, int32_t fra
     return turn;
 }
 
+static Box model_bounds(const Scene *scene, const Shot *shot) {
+    return shot->overview.has_bounds ? overview_bounds(&shot->overview) : scene->graph->bounds;
+}
+
 /* `index` is that of one of the scene's cameras, or SUMMARY_NONE. */
-static bool place_camera(Pose *pose, const Scene *scene, const Settings *settings, const View *view,
+static bool place_camera(Pose *pose, const Scene *scene, const Settings *settings, const Shot *shot,
                          uint32_t index, Error *error) {
     const SceneGraph *graph = scene->graph;
+    const View *view = &shot->view;
+    Box bounds = model_bounds(scene, shot);
     if (index != SUMMARY_NONE) {
         const SceneCamera *own = &graph->cameras[index];
         pose->camera = camera_transform(own->camera, &pose->arrangement->states[own->object].to_world);
     } else if (view->kind == VIEW_POSE || view->kind == VIEW_RELATIVE_POSE) {
-        pose->camera = camera_from_view(view, graph->bounds);
+        pose->camera = camera_from_view(view, bounds);
+    } else if (shot->overview.has_bounds) {
+        pose->camera = camera_frame_box(bounds, settings);
     } else if (!camera_frame_scene(scene, settings, pose->playing, &pose->camera, error)) {
         return false;
     }
-    camera_set_lens(&pose->camera, settings, graph->bounds);
+    camera_set_lens(&pose->camera, settings, bounds);
     return true;
 }
 
@@ -52,28 +61,25 @@ static bool fill_pose(Pose *pose, const Scene *scene, const Settings *settings, 
     uint32_t camera, variant;
     if (!summary_find_camera(graph->summary, &shot->view, &camera, error) ||
         !summary_find_variant(graph->summary, shot->variant, &variant, error) ||
-        !summary_find_animation(graph->summary, settings->animation, &pose->playing, error))
+        !summary_find_playing(graph->summary, settings, &pose->playing, error))
         return false;
     pose->variant = variant == SUMMARY_NONE ? POSE_NO_VARIANT : variant;
-    /* A turn is seamless only while the model keeps still. */
-    if (settings->turntable && pose->playing == PLAY_DEFAULT)
-        pose->playing = PLAY_NOTHING;
 
     double time = frame / settings->fps;
-    Transform turn = settings->turntable
-                         ? turntable(graph, settings->turntable, frame, &pose->environment_rotation)
-                         : TRANSFORM_IDENTITY;
+    Transform turn = settings->turntable ? turntable(model_bounds(scene, shot), settings->turntable, frame,
+                                                     &pose->environment_rotation)
+                                         : TRANSFORM_IDENTITY;
     Hash motion[] = {hash_of(&time, sizeof time), hash_of(&turn, sizeof turn)};
     pose->motion = hash_of(motion, sizeof motion);
     pose->arrangement = arrangement_new(scene, pose->playing, time, &turn, error);
-    if (!pose->arrangement || !place_camera(pose, scene, settings, &shot->view, camera, error))
+    if (!pose->arrangement || !place_camera(pose, scene, settings, shot, camera, error))
         return false;
     pose->instances = pose->arrangement->instances;
     pose->instance_count = pose->arrangement->instance_count;
     pose->camera = camera_transform(pose->camera, &turn);
     place_lights(pose, graph, &turn, settings->light_scale);
-    pose->ground_height = INFINITY;
-    return !settings->ground ||
+    pose->ground_height = settings->ground ? shot->overview.ground_height : INFINITY;
+    return !settings->ground || shot->overview.has_bounds ||
            ground_height(scene, pose->playing, settings->fps, &pose->ground_height, error);
 }
 
@@ -94,11 +100,12 @@ void pose_free(Pose *pose) {
     free(pose);
 }
 
-EnvironmentKind scene_environment(const Scene *scene, const Settings *settings) {
+EnvironmentKind scene_environment(const Scene *scene, const Settings *settings, const Shot *shot) {
     if (settings->environment != ENVIRONMENT_DEFAULT)
         return settings->environment;
     /* Lamps and a camera make a shot, which was lit as its maker wanted. Lamps alone are part of a model. */
     const SceneSummary *summary = scene->graph->summary;
-    bool lights_itself = summary->lights && summary->cameras.count && settings->light_scale > 0;
-    return lights_itself ? ENVIRONMENT_COLOUR : ENVIRONMENT_STUDIO;
+    bool lights_itself =
+        shot->overview.is_set ? shot->overview.lights_itself : summary->lights && summary->cameras.count;
+    return lights_itself && settings->light_scale > 0 ? ENVIRONMENT_COLOUR : ENVIRONMENT_STUDIO;
 }

@@ -30,4 +30,4 @@ void pose_free(Pose *pose);
 
 /* What the settings' environment comes to for this scene: never ENVIRONMENT_DEFAULT.
  * Where the default is black, it is ENVIRONMENT_COLOUR: the settings' colour is then zero. */
-EnvironmentKind scene_environment(const Scene *scene, const Settings *settings);
+EnvironmentKind scene_environment(const Scene *scene, const Settings *settings, const Shot *shot);

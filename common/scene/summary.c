@@ -108,6 +108,16 @@ void summary_time_range(const SceneSummary *summary, uint32_t playing, double *s
         *start = *end = 0;
 }
 
+bool summary_find_playing(const SceneSummary *summary, const Settings *settings, uint32_t *playing,
+                          Error *error) {
+    if (!summary_find_animation(summary, settings->animation, playing, error))
+        return false;
+    /* A turn is seamless only while the model keeps still. */
+    if (settings->turntable && *playing == PLAY_DEFAULT)
+        *playing = PLAY_NOTHING;
+    return true;
+}
+
 bool summary_frame_range(const SceneSummary *summary, const char *animation, double fps, int32_t *first,
                          int32_t *last, Error *error) {
     const double slack = 0.01; /* of a frame: keys are floats, and miss their frames by a little */

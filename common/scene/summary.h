@@ -56,6 +56,10 @@ bool summary_find_camera(const SceneSummary *summary, const View *view, uint32_t
 bool summary_find_variant(const SceneSummary *summary, const char *name, uint32_t *index, Error *error);
 bool summary_find_animation(const SceneSummary *summary, const char *name, uint32_t *index, Error *error);
 
+/* Which animations play under these settings. */
+bool summary_find_playing(const SceneSummary *summary, const Settings *settings, uint32_t *playing,
+                          Error *error);
+
 /* The frames that cover the animation of that name, or for an empty name those that play by default.
  * Both are 0 where nothing moves. */
 bool summary_frame_range(const SceneSummary *summary, const char *animation, double fps, int32_t *first,

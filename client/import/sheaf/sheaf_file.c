@@ -1,6 +1,8 @@
 /* The importer of .sheaf files, which docs/scene-format.md describes. They are in Sheaf's format already, and
  * may be far larger than memory, so their assets stay where they lie. Every root is read, for its list of
  * assets, but only the first snapshot is checked in full: a worker checks each of the others. */
+#include "client/import/sheaf/sheaf_file.h"
+
 #include <string.h>
 
 #include "client/import/importer.h"
@@ -29,14 +31,20 @@ typedef struct FileTrailer {
     char magic[8];
 } FileTrailer;
 
+typedef struct HeldAsset {
+    Bytes bytes;
+    bool is_used; /* by the current snapshot */
+} HeldAsset;
+
 typedef struct SheafFile {
     InputFile *input;
     Bytes index;
     const IndexedAsset *assets; /* these two point into the index */
     const IndexedFrame *frames;
     size_t asset_count, frame_count;
-    bool *needed;      /* for each asset */
-    ARRAY(Bytes) held; /* the assets that have been read */
+    bool *needed;            /* for each asset */
+    HeldAsset *held;         /* likewise; its data is NULL unless it is in memory */
+    ARRAY(size_t) in_memory; /* the indices of those that are */
 } SheafFile;
 
 static bool damaged(Error *error, const char *cause) {
@@ -87,6 +95,7 @@ static bool read_index(SheafFile *file, Error *error) {
     file->assets = (const IndexedAsset *)file->index.data;
     file->frames = (const IndexedFrame *)(file->assets + file->asset_count);
     file->needed = NEW_ARRAY(bool, file->asset_count);
+    file->held = NEW_ARRAY(HeldAsset, file->asset_count);
     return check_index(file, index_offset, error);
 }
 
@@ -100,46 +109,91 @@ static const IndexedAsset *need_asset(SheafFile *file, const Hash *hash, Error *
     return asset;
 }
 
-/* An AssetReader, whose bytes last until release_assets. */
+/* An AssetReader, whose bytes last until the next snapshot. */
 static bool read_asset(void *context, const Hash *hash, Bytes *bytes, Error *error) {
     SheafFile *file = context;
     const IndexedAsset *asset = need_asset(file, hash, error);
-    if (!asset || !input_read_range(file->input, asset->offset, asset->size, bytes, error))
+    if (!asset)
         return false;
-    ARRAY_PUSH(&file->held, *bytes);
+    HeldAsset *held = &file->held[asset - file->assets];
+    held->is_used = true;
+    *bytes = held->bytes;
+    if (bytes->data)
+        return true;
+    if (!input_read_range(file->input, asset->offset, asset->size, bytes, error))
+        return false;
+    held->bytes = *bytes;
+    ARRAY_PUSH(&file->in_memory, (size_t)(asset - file->assets));
     Hash actual = hash_of(bytes->data, bytes->size);
     return hash_equal(&actual, hash) ||
-           error_set(error, ERROR_INPUT, "asset %s is damaged", hash_text(hash).text);
+           error_set(error, ERROR_INPUT, "the file is damaged: asset %s does not match its hash",
+                     hash_text(hash).text);
 }
 
-static void release_assets(SheafFile *file) {
-    while (file->held.count)
-        input_free(file->held.items[--file->held.count]);
+/* What one snapshot has used is kept, since the next is likely to ask for it too. */
+static void release_unused_assets(SheafFile *file) {
+    size_t kept = 0;
+    for (size_t i = 0; i < file->in_memory.count; i++) {
+        HeldAsset *held = &file->held[file->in_memory.items[i]];
+        if (held->is_used) {
+            file->in_memory.items[kept++] = file->in_memory.items[i];
+        } else {
+            input_free(held->bytes);
+            held->bytes = (Bytes){0};
+        }
+        held->is_used = false;
+    }
+    file->in_memory.count = kept;
 }
 
-static bool add_snapshot(SheafFile *file, const IndexedFrame *frame, Bundle *bundle, Error *error) {
-    Snapshot snapshot = {frame->number, .root = frame->root};
-    Bytes root;
-    if (!read_asset(file, &frame->root, &root, error) ||
-        !root_list_assets(root, &snapshot.assets.items, &snapshot.assets.count, &(uint64_t){0}, error))
+static bool visit_snapshots(SheafFile *file, SnapshotVisitor *visit, void *context, Error *error) {
+    for (const IndexedFrame *frame = file->frames; frame < file->frames + file->frame_count; frame++) {
+        Bytes root;
+        if (!read_asset(file, &frame->root, &root, error) ||
+            !visit(context, frame->number, root, read_asset, file, error)) {
+            error->kind = ERROR_INPUT; /* even a later version is the file's fault here */
+            return file->frame_count > 1 && error_prefix(error, "frame %d", frame->number);
+        }
+        release_unused_assets(file);
+    }
+    return true;
+}
+
+static void close_file(SheafFile *file) {
+    for (size_t i = 0; i < file->in_memory.count; i++)
+        input_free(file->held[file->in_memory.items[i]].bytes);
+    free(file->in_memory.items);
+    free(file->held);
+    free(file->needed);
+    input_free(file->index);
+    input_close(file->input);
+}
+
+bool sheaf_file_visit(const char *path, SnapshotVisitor *visit, void *context, Error *error) {
+    SheafFile file = {.input = input_open(path, error)};
+    bool read = file.input && read_index(&file, error) && visit_snapshots(&file, visit, context, error);
+    close_file(&file);
+    return read;
+}
+
+static bool add_snapshot(void *context, int32_t frame, Bytes root, AssetReader *reader, void *opened,
+                         Error *error) {
+    Bundle *bundle = context;
+    SheafFile *file = opened;
+    Snapshot snapshot = {frame, .root = file->frames[bundle->snapshots.count].root};
+    if (!root_list_assets(root, &snapshot.assets.items, &snapshot.assets.count, &(uint64_t){0}, error))
         return false;
     snapshot.assets.capacity = snapshot.assets.count;
     ARRAY_PUSH(&bundle->snapshots, snapshot);
     for (size_t i = 0; i < snapshot.assets.count; i++)
         if (!need_asset(file, &snapshot.assets.items[i], error))
             return false;
-    return frame != file->frames || scene_summarise(root, read_asset, file, bundle->summary, error);
+    return bundle->snapshots.count > 1 || scene_summarise(root, reader, file, bundle->summary, error);
 }
 
 static bool fill_bundle(SheafFile *file, const char *path, Bundle *bundle, Error *error) {
-    for (const IndexedFrame *frame = file->frames; frame < file->frames + file->frame_count; frame++) {
-        bool added = add_snapshot(file, frame, bundle, error);
-        release_assets(file);
-        if (!added) {
-            error->kind = ERROR_INPUT; /* even a later version is the file's fault here */
-            return file->frame_count > 1 && error_prefix(error, "frame %d", frame->number);
-        }
-    }
+    if (!visit_snapshots(file, add_snapshot, bundle, error))
+        return false;
     bundle->assets = NEW_ARRAY(BundleAsset, file->asset_count);
     for (size_t i = 0; i < file->asset_count; i++) {
         const IndexedAsset *asset = &file->assets[i];
@@ -156,9 +210,6 @@ bool import_sheaf(Source *source, const char *path, const SourceOptions *options
     source->bundle = bundle_new();
     bool read = file.input && read_index(&file, error) &&
                 fill_bundle(&file, scene_files_at(source->files, 0)->path, source->bundle, error);
-    free(file.held.items);
-    free(file.needed);
-    input_free(file.index);
-    input_close(file.input);
+    close_file(&file);
     return read;
 }

@@ -72,7 +72,7 @@ BareScene bare_scene_open(char **arguments, const Field *own, void *own_options)
     need((bare.scene = scene_load_file(arguments[1], &error)), &error);
     if (options.map[0])
         bare.environment = open_map(options.map);
-    else if (scene_environment(bare.scene, &bare.settings) == ENVIRONMENT_STUDIO)
+    else if (scene_environment(bare.scene, &bare.settings, &(Shot){0}) == ENVIRONMENT_STUDIO)
         need((bare.environment = environment_studio(&error)), &error);
     bare.builder =
         frame_builder_new(bare.scene, options.buffer ? options.buffer : bare.device->largest_buffer);
