@@ -8,7 +8,8 @@ from __future__ import annotations
 import abc
 import itertools
 import struct
-from typing import Any, ClassVar, Mapping
+import zlib
+from typing import Any, ClassVar, Mapping, NamedTuple, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,23 +19,59 @@ from .encoding import MAX_RUN_IN_ROOT, MIN_ASSET_SIZE, Encoded, Store, encode_li
 
 
 class Node:
-    """The base of the classes in nodes.py. Change none of a node's arrays or lists once it is written."""
+    """The base of the classes in nodes.py."""
 
     NUMBER: ClassVar[int]
     FIELDS: ClassVar[Mapping[str, Field]]
 
 
+def is_mutable(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return any(map(is_mutable, value))
+    return not (value is None or isinstance(value, (str, bytes, int, float, np.generic, Node)))
+
+
+class Watch(NamedTuple):
+    """An array or a list that its owner could change in place, and how it was when it was encoded."""
+
+    field: Field
+    value: Any
+    fingerprint: object
+
+    def is_unchanged(self) -> bool:
+        return self.field.fingerprint(self.value) == self.fingerprint
+
+
+class Known(NamedTuple):
+    encoded: Encoded
+    watches: list[Watch]  # of the node and of all that it holds
+
+
 class Encoder:
-    """Remembers each node for as long as it lives, so that one that many frames share is encoded once."""
+    """Remembers each node for as long as it lives, so that one that many frames share is encoded once.
+
+    It is encoded again if one of its arrays or lists has been changed in place.
+    """
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._known: WeakKeyDictionary[Node, Encoded] = WeakKeyDictionary()
+        self._known: WeakKeyDictionary[Node, Known] = WeakKeyDictionary()
 
     def encode(self, node: Node) -> Encoded:
-        if node not in self._known:
-            self._known[node] = self._encode(node)
-        return self._known[node]
+        known = self._known.get(node)
+        if known is None or not all(watch.is_unchanged() for watch in known.watches):
+            known = self._known[node] = Known(self._encode(node), self._watch(node))
+        return known.encoded
+
+    def _watch(self, node: Node) -> list[Watch]:
+        watches = []
+        for name, field in node.FIELDS.items():
+            value = getattr(node, name)
+            if is_mutable(value):
+                watches.append(Watch(field, value, field.fingerprint(value)))
+            if isinstance(field, List):
+                watches += [watch for child in value for watch in self._known[child].watches]
+        return watches
 
     def _encode(self, node: Node) -> Encoded:
         encoded = Encoded(bytearray([node.NUMBER, 0]))
@@ -54,6 +91,11 @@ class Field(abc.ABC):
     @abc.abstractmethod
     def encode(self, value: Any, owner: Node, encoder: Encoder) -> Encoded | None:
         """None for the default, which is not stored."""
+
+    def fingerprint(self, value: Any) -> object:
+        """Differs once the value has been changed in place. A checksum costs far less than encoding does."""
+        array = np.ascontiguousarray(value)
+        return array.shape, zlib.crc32(array.data)
 
 
 class Flag(Field):
@@ -87,6 +129,8 @@ class Numbers(Field):
         numbers = np.asarray(value, self.default.dtype)
         if numbers.size != self.default.size:
             raise ValueError(f"it takes {self.default.size} numbers, not {numbers.size}")
+        if numbers.squeeze().ndim > 1 and numbers.shape != (2, 3):  # a texture's transform has two rows
+            raise ValueError(f"it takes {self.default.size} numbers in a row, not shape {numbers.shape}")
         data = numbers.tobytes()
         return None if data == self.default.tobytes() else Encoded(bytearray(data))
 
@@ -104,11 +148,18 @@ class Array(Field):
         self.dtype, self.width = np.dtype(dtype), width
 
     def encode(self, value: ArrayLike | None, owner: Node, encoder: Encoder) -> Encoded | None:
-        if value is None or not (given := np.asarray(value)).size:
+        if value is None:
+            return None
+        if not (given := np.asarray(value)).size:
+            # An empty array is stored as none, and without triangles every three vertices make one.
+            if self is owner.FIELDS.get("triangles"):
+                raise ValueError("it is empty: leave out a part that has no triangles")
             return None
         element_sizes = np.cumprod((1, *given.shape[::-1]))
         if given.size % self.width or (given.ndim > 1 and self.width not in element_sizes):
             raise ValueError(f"shape {given.shape} does not make elements of {self.width} numbers")
+        if self.width == 12 and given.ndim > 1 and given.shape[-1] != 12 and given.shape[-2:] != (3, 4):
+            raise ValueError(f"a matrix has 3 rows of 4 numbers, which shape {given.shape} does not make")
         array = given.astype(self.dtype, copy=False)
         if self.dtype.kind == "u" and not np.array_equal(array, given):
             raise ValueError(f"it takes whole numbers from 0 to {256 ** self.dtype.itemsize - 1}")
@@ -119,6 +170,8 @@ class Array(Field):
 
 class Asset(Field):
     def encode(self, value: bytes, owner: Node, encoder: Encoder) -> Encoded | None:
+        if not isinstance(value, (bytes, bytearray, memoryview)):
+            raise ValueError(f"it takes bytes, as from Path.read_bytes(), not {type(value).__name__}")
         if not value:
             return None
         encoded = Encoded()
@@ -136,7 +189,12 @@ class List(Field):
     def __init__(self, child: str) -> None:
         self.child = child
 
-    def encode(self, value: list[Node], owner: Node, encoder: Encoder) -> Encoded | None:
+    def fingerprint(self, value: Sequence[Node]) -> object:
+        return tuple(value)
+
+    def encode(self, value: Sequence[Node], owner: Node, encoder: Encoder) -> Encoded | None:
+        if not isinstance(value, Sequence):
+            raise ValueError(f"it takes a list or a tuple, not {type(value).__name__}")
         for node in value:
             if type(node).__name__ != self.child:
                 raise ValueError(f"it takes nodes of type {self.child}, not {type(node).__name__}")

@@ -92,10 +92,13 @@ def test_a_scene_from_python_has_the_pixels_of_the_same_gltf(sheaf, tmp_path):
     assert found == expected
 
 
-def test_the_example_in_the_document_runs(sheaf, tmp_path):
-    [example] = re.findall(r"```python\n(.*?)```", (PYTHON.parent / "docs/scene-format.md").read_text(), re.S)
-    subprocess.run([sys.executable, "-B", "-c", example], cwd=tmp_path, env={"PYTHONPATH": PYTHON},
-                   check=True)
+def test_the_examples_in_the_document_run(sheaf, tmp_path):
+    document = (PYTHON.parent / "docs/scene-format.md").read_text()
+    (tmp_path / "picture.png").write_bytes(png(TEXELS))
+    for example in re.findall(r"```python\n(.*?)```", document, re.S):
+        subprocess.run([sys.executable, "-B", "-c", example], cwd=tmp_path, env={"PYTHONPATH": PYTHON},
+                       check=True)
+    assert sheaf.json("info", tmp_path / "slide.sheaf")["snapshots"]["count"] == 24
     assert [camera["name"] for camera in sheaf.json("info", tmp_path / "card.sheaf")["cameras"]] == ["Front"]
 
 
@@ -189,12 +192,34 @@ def test_a_damaged_file_is_refused(sheaf, tmp_path, harm, words):
     (card(objects=[nodes.Object(rotation=(0, 0, 0))]), "Object.rotation: it takes 4 numbers"),
     (card(lamps=[nodes.Lamp(kind="area")]), "Lamp.kind: 'area' is not one of"),
     (card(objects=[nodes.Lamp()]), "it takes nodes of type Object"),
-], ids=range(5))
+    (card(objects=(nodes.Object(mesh=0) for _ in range(2))), "Scene.objects: it takes a list .* generator"),
+    (card(objects=[nodes.Object(matrix=np.eye(4)[:3].T)]), "Object.matrix: a matrix has 3 rows of 4"),
+    (card(materials=[nodes.Material(textures=[nodes.Texture(image=0, transform=np.eye(3, 2))])]),
+     r"Texture.transform: .* not shape \(3, 2\)"),
+    (with_part(triangles=[]), "Part.triangles: it is empty"),
+    (card(images=[nodes.Image(file="a.png")]), "Image.file: it takes bytes"),
+], ids=range(10))
 def test_python_refuses_what_it_cannot_encode_and_keeps_the_old_file(tmp_path, scene, words):
     before = saved(tmp_path, card()).read_bytes()
     with pytest.raises(ValueError, match=words):
         saved(tmp_path, scene)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+def test_python_writes_what_was_changed_in_place(tmp_path):
+    positions, place = np.array(quad()["POSITION"], float), [0, 0, 0]
+    parts = [part(quad(), positions=positions)]
+    scene = card(name="Card", meshes=[nodes.Mesh(parts=parts)],
+                 objects=[nodes.Object(mesh=0, translation=place)])
+    changes = [lambda: None, lambda: np.add(positions, 1, out=positions), lambda: place.__setitem__(0, 2),
+               lambda: parts.append(part(quad()))]
+    afresh = []
+    with nodes.SceneFile(tmp_path / "all.sheaf") as file:
+        for frame, change in enumerate(changes):
+            change()
+            file.add(scene, frame)
+            afresh.append(read_index(saved(tmp_path, scene))[1][0])
+    assert list(read_index(tmp_path / "all.sheaf")[1].values()) == afresh and len(set(afresh)) == len(changes)
 
 
 def test_a_frame_in_which_one_object_moves_adds_only_a_small_root(sheaf, tmp_path):
