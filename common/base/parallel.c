@@ -25,8 +25,9 @@ static void *run(void *argument) {
 }
 
 void parallel_for(size_t count, ParallelTask *task, void *context) {
-    if (count == 1) { /* callers with many small loops are spared a system call for each */
-        task(context, 0);
+    if (count <= 1) { /* callers with many small loops are spared a system call for each */
+        if (count)
+            task(context, 0);
         return;
     }
     cpu_set_t allowed;

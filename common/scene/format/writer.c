@@ -5,6 +5,7 @@
 #include <uthash.h>
 #include <zstd.h>
 
+#include "common/base/parallel.h"
 #include "common/net/checksum.h"
 #include "common/scene/format/root.h"
 
@@ -38,12 +39,16 @@ typedef struct KnownAsset {
     UT_hash_handle hh;
 } KnownAsset;
 
+typedef ARRAY(NodeAsset) NodeAssets;
+
 struct NodeWriter {
     WrittenScene written;
     ListWriter *lists; /* one for each of the scene's fields */
     Repeats *repeats;
     KnownAsset *known;
     ARRAY(void *) entries; /* of those two tables */
+    NodeAssets hashed;     /* the large arrays of the node that is being added, in the order of writing */
+    size_t hashed_taken;
 };
 
 static void put(Buffer *buffer, const void *data, size_t size) {
@@ -106,8 +111,19 @@ static bool deserves_asset(NodeWriter *writer, Bytes bytes) {
     return repeats->bytes >= MIN_ASSET_SIZE;
 }
 
+/* Whether it is sure to be an asset, byte for byte as it stands. */
+static bool is_plain_asset(const NodeField *field, const NodeArray *array) {
+    return !array->worth_compressing && array->count * node_element_size(field) >= MIN_ASSET_SIZE;
+}
+
 static void put_array(NodeWriter *writer, Buffer *buffer, const NodeField *field, const NodeArray *array) {
     Bytes bytes = {array->data, array->count * node_element_size(field)};
+    put_count(buffer, array->count);
+    if (writer->hashed_taken < writer->hashed.count && is_plain_asset(field, array)) {
+        put_byte(buffer, BLOB_IN_ASSET);
+        put_asset(writer, buffer, writer->hashed.items[writer->hashed_taken++], array->lasting);
+        return;
+    }
     unsigned storage = 0;
     void *compressed = NULL;
     if (array->worth_compressing && bytes.size >= MIN_TRACKED_SIZE) {
@@ -121,7 +137,6 @@ static void put_array(NodeWriter *writer, Buffer *buffer, const NodeField *field
         }
     }
     bool lasting = array->lasting && !storage;
-    put_count(buffer, array->count);
     put_blob(writer, buffer, storage | (deserves_asset(writer, bytes) ? BLOB_IN_ASSET : 0), bytes, lasting);
     free(compressed);
 }
@@ -224,8 +239,32 @@ NodeWriter *node_writer_new(void) {
     return writer;
 }
 
+/* In the order of put_node. */
+static void find_plain_assets(const NodeType *type, const void *node, NodeAssets *assets) {
+    for (const NodeField *field = type->fields; field < type->fields + type->field_count; field++) {
+        if (field->kind == NODE_ARRAY) {
+            const NodeArray *array = node_member(node, field);
+            if (is_plain_asset(field, array))
+                ARRAY_PUSH(assets,
+                           (NodeAsset){.bytes = {array->data, array->count * node_element_size(field)}});
+        }
+        NodeList list = field->kind == NODE_LIST ? node_list(node, field) : (NodeList){0};
+        for (size_t i = 0; i < list.count; i++)
+            find_plain_assets(field->type, (const char *)list.items + i * field->type->size, assets);
+    }
+}
+
+static void hash_asset(void *assets, size_t index) {
+    NodeAsset *asset = &((NodeAsset *)assets)[index];
+    asset->hash = hash_of(asset->bytes.data, asset->bytes.size);
+}
+
+/* Hashing is most of the cost of a large mesh, so its arrays are hashed side by side first. */
 uint32_t node_writer_add(NodeWriter *writer, const NodeType *type, const void *node) {
     ListWriter *list = &writer->lists[scene_list_field(type) - NODE_TYPE(Scene)->fields];
+    writer->hashed.count = writer->hashed_taken = 0;
+    find_plain_assets(type, node, &writer->hashed);
+    parallel_for(writer->hashed.count, hash_asset, writer->hashed.items);
     list_append(writer, list, type, node);
     return list->node_count - 1;
 }
@@ -259,6 +298,7 @@ WrittenScene node_writer_finish(NodeWriter *writer, const SceneNode *scene) {
     for (size_t i = 0; i < writer->entries.count; i++)
         free(writer->entries.items[i]);
     free((void *)writer->entries.items);
+    free(writer->hashed.items);
     free(writer->lists);
     free(writer);
     return written;
