@@ -20,10 +20,21 @@ static bool check_indices(const SceneNode *scene, const NodeField *field, const 
     return true;
 }
 
+/* With no early exit, this runs on vectors. A NaN fails too. */
+static bool are_within_limit(const float *values, size_t count) {
+    int faults = 0;
+#pragma omp simd reduction(| : faults)
+    for (size_t i = 0; i < count; i++)
+        faults |= !(fabsf(values[i]) < (float)LIMIT_MAGNITUDE);
+    return !faults;
+}
+
 bool check_elements(const SceneNode *scene, const NodeField *field, const void *elements, size_t count,
                     Error *error) {
     if (!field->real)
         return !field->type || check_indices(scene, field, elements, count, error);
+    if (field->component_size == sizeof(float) && are_within_limit(elements, count * field->width))
+        return true;
     for (size_t i = 0; i < count * field->width; i++) {
         double value = real_at(field, elements, i);
         if (!isfinite(value))
