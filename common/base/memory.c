@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "common/base/log.h"
 
@@ -22,8 +24,18 @@ void *memory_resize(void *memory, size_t count, size_t size) {
     return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
 }
 
+void *memory_expect_filling(void *memory, size_t size) {
+    /* From this size up, glibc gives a block a mapping of its own, so the advice ends when the block does. */
+    const size_t own_mapping_size = 32 << 20;
+    if (memory && size >= own_mapping_size) {
+        size_t before = (uintptr_t)memory % (size_t)getpagesize();
+        madvise((char *)memory - before, size + before, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
 void *memory_copy(const void *memory, size_t size) {
-    void *copy = memory_resize(NULL, size, 1);
+    void *copy = memory_expect_filling(memory_resize(NULL, size, 1), size);
     return size ? memcpy(copy, memory, size) : copy;
 }
 

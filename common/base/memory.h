@@ -25,6 +25,11 @@ void *memory_new(size_t count, size_t size) __attribute__((malloc, returns_nonnu
 
 void *memory_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_copy(const void *memory, size_t size) __attribute__((returns_nonnull));
+
+/* Asks for huge pages under a large block that is about to be filled, which spares it nearly all its page
+ * faults. Gives `memory`, which may be NULL. */
+void *memory_expect_filling(void *memory, size_t size);
+
 char *string_copy(const char *string) __attribute__((returns_nonnull));
 char *string_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 

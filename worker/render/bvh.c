@@ -350,6 +350,7 @@ static bool write_tree(Builder *builder, Error *error) {
                                          arguments.primitiveArrayCapacity * sizeof *arguments.primitives);
     if (!arguments.primitives)
         return error_from_errno(error, ERROR_NO_ROOM, "cannot build the scene's hierarchy");
+    memory_expect_filling(arguments.primitives, input->item_count * sizeof *arguments.primitives);
     presplit(input, extra, list_box, &(Listing){&arguments, &builder->bvh->bounds});
     if (!arguments.primitiveCount || cancel_requested()) {
         free(arguments.primitives);
