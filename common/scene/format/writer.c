@@ -21,10 +21,14 @@ enum {
 };
 
 typedef ARRAY(uint8_t) Buffer;
+typedef ARRAY(NodeAsset) NodeAssets;
 
 typedef struct ListWriter {
     Buffer runs;    /* that are complete, as the list's field holds them */
     Buffer pending; /* the nodes of the next run */
+    /* Packs are hashed side by side once the list is complete. Until then, `runs` has gaps for the hashes. */
+    NodeAssets packs;
+    ARRAY(size_t) gaps;
     uint32_t run_count, pending_count, node_count;
 } ListWriter;
 
@@ -38,8 +42,6 @@ typedef struct KnownAsset {
     Hash hash;
     UT_hash_handle hh;
 } KnownAsset;
-
-typedef ARRAY(NodeAsset) NodeAssets;
 
 struct NodeWriter {
     WrittenScene written;
@@ -69,15 +71,27 @@ static void put_count(Buffer *buffer, size_t count) {
     put(buffer, &(uint32_t){(uint32_t)count}, sizeof(uint32_t));
 }
 
+/* False if the scene has that asset already. */
+static bool claim_hash(NodeWriter *writer, const Hash *hash) {
+    KnownAsset *known;
+    HASH_FIND(hh, writer->known, hash, sizeof *hash, known);
+    if (known)
+        return false;
+    known = ARRAY_PUSH(&writer->entries, NEW(KnownAsset));
+    known->hash = *hash;
+    HASH_ADD(hh, writer->known, hash, sizeof known->hash, known);
+    return true;
+}
+
+static void hash_asset(void *assets, size_t index) {
+    NodeAsset *asset = &((NodeAsset *)assets)[index];
+    asset->hash = hash_of(asset->bytes.data, asset->bytes.size);
+}
+
 static void put_asset(NodeWriter *writer, Buffer *buffer, NodeAsset asset, bool lasting) {
     put(buffer, &asset.hash, sizeof asset.hash);
-    KnownAsset *known;
-    HASH_FIND(hh, writer->known, &asset.hash, sizeof asset.hash, known);
-    if (known)
+    if (!claim_hash(writer, &asset.hash))
         return;
-    known = ARRAY_PUSH(&writer->entries, NEW(KnownAsset));
-    known->hash = asset.hash;
-    HASH_ADD(hh, writer->known, hash, sizeof known->hash, known);
     if (!lasting)
         asset.bytes.data =
             ARRAY_PUSH(&writer->written.allocations, memory_copy(asset.bytes.data, asset.bytes.size));
@@ -146,8 +160,17 @@ static void end_run(NodeWriter *writer, ListWriter *list, size_t min_size) {
     if (!list->pending_count)
         return;
     put_count(&list->runs, list->pending_count);
-    put_blob(writer, &list->runs, list->pending.count >= min_size ? BLOB_IN_ASSET : 0,
-             (Bytes){list->pending.items, list->pending.count}, false);
+    Buffer *nodes = &list->pending;
+    if (nodes->count < min_size) {
+        put_blob(writer, &list->runs, 0, (Bytes){nodes->items, nodes->count}, false);
+    } else {
+        put_byte(&list->runs, BLOB_IN_ASSET);
+        ARRAY_PUSH(&list->gaps, list->runs.count);
+        put(&list->runs, &(Hash){0}, sizeof(Hash));
+        ARRAY_PUSH(&list->packs,
+                   (NodeAsset){.bytes = {memory_resize(nodes->items, nodes->count, 1), nodes->count}});
+        *nodes = (Buffer){0};
+    }
     list->run_count++;
     list->pending.count = list->pending_count = 0;
 }
@@ -169,13 +192,27 @@ static void list_append(NodeWriter *writer, ListWriter *list, const NodeType *ty
         end_run(writer, list, MIN_ASSET_SIZE);
 }
 
+static void add_packs(NodeWriter *writer, ListWriter *list) {
+    parallel_for(list->packs.count, hash_asset, list->packs.items);
+    for (size_t i = 0; i < list->packs.count; i++) {
+        const NodeAsset *pack = &list->packs.items[i];
+        memcpy(list->runs.items + list->gaps.items[i], &pack->hash, sizeof pack->hash);
+        ARRAY_PUSH(&writer->written.allocations, (void *)pack->bytes.data);
+        if (claim_hash(writer, &pack->hash))
+            ARRAY_PUSH(&writer->written.assets, *pack);
+    }
+}
+
 /* Clears the list. */
 static void put_runs(NodeWriter *writer, Buffer *buffer, ListWriter *list, size_t min_size) {
     end_run(writer, list, min_size);
+    add_packs(writer, list);
     put_count(buffer, list->run_count);
     put(buffer, list->runs.items, list->runs.count);
     free(list->runs.items);
     free(list->pending.items);
+    free(list->packs.items);
+    free(list->gaps.items);
 }
 
 static void put_list(NodeWriter *writer, Buffer *buffer, const NodeType *type, NodeList nodes) {
@@ -252,11 +289,6 @@ static void find_plain_assets(const NodeType *type, const void *node, NodeAssets
         for (size_t i = 0; i < list.count; i++)
             find_plain_assets(field->type, (const char *)list.items + i * field->type->size, assets);
     }
-}
-
-static void hash_asset(void *assets, size_t index) {
-    NodeAsset *asset = &((NodeAsset *)assets)[index];
-    asset->hash = hash_of(asset->bytes.data, asset->bytes.size);
 }
 
 /* Hashing is most of the cost of a large mesh, so its arrays are hashed side by side first. */
