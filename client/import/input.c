@@ -82,7 +82,8 @@ bool input_changed(const char *name, Error *error) {
 }
 
 bool input_read_range(const InputFile *file, uint64_t offset, size_t size, Bytes *bytes, Error *error) {
-    uint8_t *data = malloc(MAX(size, 1)); /* no limit bounds this size, so failure is no cause to abort */
+    /* No limit bounds this size, so failure is no cause to abort. */
+    uint8_t *data = memory_expect_filling(malloc(MAX(size, 1)), size);
     ssize_t count = data ? read_fully(file, offset, data, size) : -1;
     struct stat after;
     if (count < 0 || fstat(file->descriptor, &after) != 0) {

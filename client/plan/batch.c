@@ -57,7 +57,7 @@ static bool add_assets(SheafPlan *plan, const Source *source, Error *error) {
     const Bundle *bundle = source->bundle;
     for (const BundleAsset *asset = bundle->assets; asset < bundle->assets + bundle->asset_count; asset++) {
         if (asset->path)
-            plan_assets_add_range(plan->assets, &asset->hash, asset->path, asset->offset, asset->bytes.size);
+            plan_assets_add_range(plan->assets, &asset->hash, asset->path, asset->offset, asset->bytes);
         else if (!plan_assets_add_bytes(plan->assets, &asset->hash, asset->bytes, error))
             return false;
     }

@@ -8,11 +8,13 @@
 
 #include "client/import/input.h"
 #include "client/import/temporary.h"
+#include "common/net/checksum.h"
 
 typedef struct Location {
     Hash hash;
     uint64_t offset, size;
-    bool listed;
+    uint64_t checksum; /* of the bytes that were hashed, if `has_checksum` */
+    bool has_checksum, listed;
     bool is_unchecked; /* the next two are then as plan_assets_mark_unchecked was given them */
     int32_t frame;
     struct stat status;
@@ -59,11 +61,13 @@ static Location *find(const PlanAssets *assets, const Hash *hash) {
 }
 
 void plan_assets_add_range(PlanAssets *assets, const Hash *hash, const char *path, uint64_t offset,
-                           size_t size) {
+                           Bytes bytes) {
     if (find(assets, hash))
         return;
     Location *location = memory_new(1, sizeof(Location) + strlen(path) + 1);
-    *location = (Location){*hash, offset, size, .listed = false};
+    *location = (Location){*hash, offset, bytes.size, .has_checksum = bytes.data != NULL};
+    if (location->has_checksum)
+        location->checksum = checksum_of(bytes.data, bytes.size);
     memcpy(location->path, path, strlen(path) + 1);
     if (!tsearch(location, &assets->locations, hash_compare))
         abort();
@@ -75,7 +79,7 @@ bool plan_assets_add_bytes(PlanAssets *assets, const Hash *hash, Bytes bytes, Er
     if (fwrite(bytes.data, 1, bytes.size, assets->made) != bytes.size || fflush(assets->made) != 0)
         return error_from_errno(error, ERROR_DISK, "cannot write the temporary file %s, in TMPDIR",
                                 assets->made_name);
-    plan_assets_add_range(assets, hash, "", assets->made_size, bytes.size);
+    plan_assets_add_range(assets, hash, "", assets->made_size, (Bytes){NULL, bytes.size});
     assets->made_size += bytes.size;
     return true;
 }
@@ -104,6 +108,14 @@ static bool read_made(const PlanAssets *assets, const Location *location, Bytes 
            input_read_range(&file, location->offset, location->size, bytes, error);
 }
 
+/* The farm checks the hash, so a checksum is enough to tell the user that their file has changed. */
+static bool is_as_added(const Location *location, Bytes bytes) {
+    if (location->has_checksum)
+        return checksum_of(bytes.data, bytes.size) == location->checksum;
+    Hash hash = hash_of(bytes.data, bytes.size);
+    return hash_equal(&hash, &location->hash);
+}
+
 static bool read_users(const Location *location, Bytes *bytes, Error *error) {
     InputFile *file = input_open(location->path, error);
     bool read = file && input_read_range(file, location->offset, location->size, bytes, error);
@@ -112,8 +124,7 @@ static bool read_users(const Location *location, Bytes *bytes, Error *error) {
     input_close(file);
     if (!read)
         return false;
-    Hash hash = hash_of(bytes->data, bytes->size);
-    if (hash_equal(&hash, &location->hash))
+    if (is_as_added(location, *bytes))
         return true;
     if (!is_as_planned)
         return input_changed(location->path, error);

@@ -13,9 +13,10 @@ typedef struct PlanAssets PlanAssets;
 PlanAssets *plan_assets_new(Error *error);
 void plan_assets_free(PlanAssets *assets);
 
-/* An asset that is there already stays as it is. The second copies the bytes, and fails with ERROR_DISK. */
+/* An asset that is there already stays as it is. The first takes `bytes` with NULL data where they
+ * are not in memory. The second copies the bytes, and fails with ERROR_DISK. */
 void plan_assets_add_range(PlanAssets *assets, const Hash *hash, const char *path, uint64_t offset,
-                           size_t size);
+                           Bytes bytes);
 bool plan_assets_add_bytes(PlanAssets *assets, const Hash *hash, Bytes bytes, Error *error);
 
 /* Appends an asset that has been added to the job's list, unless an earlier call has done so. */

@@ -19,7 +19,7 @@ static bool read_environment_map(SheafPlan *plan, const char *path, Error *error
     if (valid) {
         settings->environment = ENVIRONMENT_MAP;
         settings->environment_map = hash_of(file.data, file.size);
-        plan_assets_add_range(plan->assets, &settings->environment_map, path, 0, file.size);
+        plan_assets_add_range(plan->assets, &settings->environment_map, path, 0, file);
         plan_assets_list(plan->assets, &settings->environment_map, &plan->job->assets);
         ARRAY_PUSH(&plan->job->inputs, input_fingerprint(file));
     }

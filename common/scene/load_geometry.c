@@ -104,6 +104,7 @@ bool load_geometry(Loading *loading, const PartNode *part, Geometry *geometry) {
     for (size_t set = 0; set < part->influences.count; set++)
         if (!load_influences(loading, &part->influences.items[set], set, geometry))
             return false;
-    tidy_vertices(geometry);
+    if (loading->to_render)
+        tidy_vertices(geometry);
     return true;
 }
