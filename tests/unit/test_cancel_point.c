@@ -37,11 +37,11 @@ static void every_task_of_a_loop_sees_its_callers_flag(void **state) {
     assert_int_equal(count, ITEMS);
 }
 
-static uint32_t items_bounded;
+static atomic_uint items_bounded;
 
 static bool bound_item(const void *last_wanted, uint32_t item, Bounds *box) {
-    items_bounded++;
-    cancelled = item >= *(const uint32_t *)last_wanted;
+    if (items_bounded++ >= *(const uint32_t *)last_wanted)
+        cancelled = true;
     *box = (Bounds){{(float)item, 0, 0}, {(float)item + 1, 1, 1}};
     return true;
 }
@@ -61,7 +61,8 @@ static ErrorKind build_until(uint32_t last_wanted) {
 static void a_tree_is_given_up_half_way(void **state) {
     (void)state;
     assert_int_equal(build_until(100), ERROR_CANCELLED);
-    assert_int_equal(items_bounded, 101);
+    /* So many items make three tasks, and the other two may each be in the midst of one. */
+    assert_in_range(items_bounded, 101, 103);
     assert_int_equal(build_until(ITEMS), ERROR_NONE);
 }
 

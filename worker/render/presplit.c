@@ -113,7 +113,8 @@ typedef struct Batch {
 static void bound_some(void *context, size_t task) {
     const Batch *batch = context;
     for (uint32_t i = task * ITEMS_PER_TASK; i < MIN((task + 1) * ITEMS_PER_TASK, batch->count); i++)
-        if (!batch->input->bound(batch->input->context, batch->first + i, &batch->boxes[i]))
+        if (cancel_requested() ||
+            !batch->input->bound(batch->input->context, batch->first + i, &batch->boxes[i]))
             batch->boxes[i] = BOUNDS_EMPTY;
 }
 
