@@ -88,14 +88,14 @@ def submit(options: Options) -> Rows:
         start_worker(rig, options)
         rig.finish(*staircase(options, 16))
         seeds = itertools.count(1)  # so that no frame has been built before
-        for ending in ("png", "exr"):
+        for ending, target in ("png", 0.3), ("exr", 0.4):
             seconds = [rig.timed("submit", *staircase(options, 16), "--seed", next(seeds),
                                  "-o", rig.folder / f"out.{ending}") for _ in range(REPEATS)]
             job = rig.status("last")
             yield Row(f"Submit to fetched {ending.upper()}, warm worker, staircase at 16 samples",
                       f"{spread(seconds)}; the last was {job['ended'] - job['submitted']:.3f} s on the farm, "
                       f"{job['load_s']:.3f} s loading and {job['sampling_s']:.3f} s sampling",
-                      "under 0.4 s", statistics.median(seconds) < 0.4)
+                      f"under {target} s", statistics.median(seconds) < target)
 
 
 def driver_seconds(rig: Rig, options: Options) -> float:
