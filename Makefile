@@ -108,9 +108,9 @@ prepare = @deploy/setup.sh build $(1) && $(MAKE) $(JOBS) $(2)
 PYTEST = $(PYTHON) -m pytest
 # Farm tests spend much of their time waiting, and each one's workers use every core.
 PROCESSES ?= 3
-# Clang counts the end of an empty array, NULL + 0, as an overflow.
+# Clang counts the end of an empty array, NULL + 0, as an overflow, and cannot vectorise an instrumented loop.
 FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow \
-              -fno-sanitize-recover=all
+              -fno-sanitize-recover=all -Wno-pass-failed
 
 demo:
 	+$(call prepare,,all)
