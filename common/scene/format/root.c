@@ -13,7 +13,8 @@ static bool assets_are_in_order(const Root *root) {
 bool root_parse(Bytes bytes, Root *root, Error *error) {
     RootHeader header;
     *root = (Root){0};
-    if (bytes.size >= sizeof header.magic && memcmp(bytes.data, PLACEHOLDER_MAGIC, sizeof header.magic) == 0)
+    if (bytes.size > sizeof header.magic && bytes.data[sizeof header.magic] &&
+        memcmp(bytes.data, PLACEHOLDER_MAGIC, sizeof header.magic) == 0)
         return error_set(error, ERROR_INPUT, "%.*s",
                          (int)MIN(bytes.size - sizeof header.magic, sizeof error->message),
                          bytes.data + sizeof header.magic);
