@@ -17,15 +17,21 @@ from support.workload import QUICK, SETTINGS, save_scene, start_half_done_job
 REMOVE = 4
 
 
-def test_waiting_commands_ride_out_a_restart(farm, rolling_ball, undisturbed):
-    farm.start_coordinator()
-    submit = farm.start("submit", rolling_ball, *SETTINGS, "-o", "submitted.exr")
+def start_waiting_commands(farm, *shot):
+    """Gives the job, its `submit`, that with a `wait` and a `fetch`, and a watch, once all are waiting."""
+    submit = farm.start("submit", *shot, "-o", "submitted.exr")
     job = wait_until(lambda: submit.output.strip())
     followers = [submit, farm.start("wait", job), farm.start("fetch", job, "-o", "fetched.exr")]
     watch = farm.start("status", job, "--watch", "--json")
     for follower in followers:
         follower.wait_for_log("worker")
     wait_until(lambda: watch.output)
+    return job, submit, followers, watch
+
+
+def test_waiting_commands_ride_out_a_restart(farm, rolling_ball, undisturbed):
+    farm.start_coordinator()
+    job, submit, followers, watch = start_waiting_commands(farm, rolling_ball, *SETTINGS)
 
     farm.coordinator.crash()
     submit.wait_for_log("Waiting for the coordinator")
@@ -59,13 +65,7 @@ def backup(farm):
 
 
 def test_commands_that_ride_out_a_restore_take_no_other_job_for_theirs(farm, backup, rolling_ball):
-    submit = farm.start("submit", rolling_ball, *QUICK, "-o", "submitted.exr")
-    job = wait_until(lambda: submit.output.strip())
-    followers = [submit, farm.start("wait", job), farm.start("fetch", job, "-o", "fetched.exr")]
-    watch = farm.start("status", job, "--watch", "--json")
-    for follower in followers:
-        follower.wait_for_log("worker")
-    wait_until(lambda: watch.output)
+    job, submit, followers, watch = start_waiting_commands(farm, rolling_ball, *QUICK)
 
     restore_and_reuse_the_id(farm, backup, job, rolling_ball)
     farm.start_coordinator()
