@@ -29,6 +29,12 @@ static double scale_for_blender(const SceneSummary *summary) {
     return lux > 0 && lux < DIM_LUX && summary->cameras.count ? fmin(scale * PLEASANT_LUX / lux, 1) : scale;
 }
 
+static double blinding_lux(const SceneSummary *summary, bool in_studio) {
+    if (in_studio)
+        return BLINDING_LUX_IN_STUDIO;
+    return summary->camera_is_within ? BLINDING_LUX_WITHIN : BLINDING_LUX;
+}
+
 Metering metering_of(const ShotRequest *request, const Source *source) {
     const SceneSummary *summary = source->bundle->summary;
     Metering metering = {request->options->settings.light_scale, 0};
@@ -39,9 +45,7 @@ Metering metering_of(const ShotRequest *request, const Source *source) {
         metering.light_scale = scale_for_blender(summary);
     double lux = metering.light_scale * summary->typical_lux;
     bool in_studio = !summary->cameras.count && !request->options->environment;
-    if (lux <= (in_studio                   ? BLINDING_LUX_IN_STUDIO
-                : summary->camera_is_within ? BLINDING_LUX_WITHIN
-                                            : BLINDING_LUX))
+    if (lux <= blinding_lux(summary, in_studio))
         return metering;
     double stops = fmax(round(log2(PLEASANT_LUX / lux)), MIN_STOPS);
     /* A model's lamps must suit the studio that it stands in. Anything else keeps its true values. */
