@@ -106,7 +106,7 @@ Delivery *delivery_new(const DeliveryOrder *order, const SheafObserver *observer
     delivery->keeps_movie_frames = true;
     delivery->writer.movies = movies;
     delivery->writer.order = *order;
-    delivery->writer.shelf = scene_shelf_new();
+    delivery->writer.cache = scene_cache_new();
     delivery->tasks = mailbox_new();
     delivery->outcomes = mailbox_new();
     delivery->states = NEW_ARRAY(uint8_t, order->job->frame_count);
@@ -130,7 +130,7 @@ void delivery_free(Delivery *delivery) {
     mailbox_free(delivery->tasks);
     mailbox_free(delivery->outcomes);
     movies_close(delivery->writer.movies, delivery->keeps_movie_frames);
-    scene_shelf_free(delivery->writer.shelf);
+    scene_cache_free(delivery->writer.cache);
     free(delivery->states);
     free(delivery);
 }

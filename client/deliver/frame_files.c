@@ -170,7 +170,7 @@ static bool write_metadata(FrameWriter *writer, Connection *connection, uint32_t
     char *path = output_metadata_path(image->path);
     json_t *metadata = frame_description(order->job, index, image->samples);
     bool has_camera = false;
-    bool done = metadata_add_camera(metadata, writer->shelf, connection, order, index, &has_camera, error) ||
+    bool done = metadata_add_camera(metadata, writer->cache, connection, order, index, &has_camera, error) ||
                 error_prefix(error, "%s", path);
     if (done && (has_camera || !metadata_file_describes(path, metadata))) {
         if (!has_camera && !atomic_exchange(&writer->has_missed_camera, true))

@@ -10,7 +10,7 @@
 /* What the threads of one delivery share. */
 typedef struct FrameWriter {
     DeliveryOrder order;
-    SceneShelf *shelf;
+    SceneCache *cache;
     Movies *movies; /* NULL for images */
     atomic_bool has_hinted, has_missed_camera, disk_is_full, stopping;
 } FrameWriter;

@@ -11,15 +11,15 @@
 #include "common/scene/load.h"
 
 enum {
-    SHELF_SIZE = 4,
+    CACHED_SCENES = 4,
     METADATA_MAX_SIZE =
         1 << 20, /* many times what is written, so that no large file of the user's is parsed */
 };
 
-struct SceneShelf {
+struct SceneCache {
     pthread_mutex_t lock;
-    Hash hashes[SHELF_SIZE];
-    Scene *scenes[SHELF_SIZE];
+    Hash hashes[CACHED_SCENES];
+    Scene *scenes[CACHED_SCENES];
     size_t loads;
 };
 
@@ -29,18 +29,18 @@ typedef struct Downloads {
     Bytes latest;
 } Downloads;
 
-SceneShelf *scene_shelf_new(void) {
-    SceneShelf *shelf = NEW(SceneShelf);
-    pthread_mutex_init(&shelf->lock, NULL);
-    return shelf;
+SceneCache *scene_cache_new(void) {
+    SceneCache *cache = NEW(SceneCache);
+    pthread_mutex_init(&cache->lock, NULL);
+    return cache;
 }
 
-void scene_shelf_free(SceneShelf *shelf) {
-    for (size_t i = 0; i < SHELF_SIZE; i++)
-        if (shelf->scenes[i])
-            scene_free(shelf->scenes[i]);
-    pthread_mutex_destroy(&shelf->lock);
-    free(shelf);
+void scene_cache_free(SceneCache *cache) {
+    for (size_t i = 0; i < CACHED_SCENES; i++)
+        if (cache->scenes[i])
+            scene_free(cache->scenes[i]);
+    pthread_mutex_destroy(&cache->lock);
+    free(cache);
 }
 
 static bool keep_piece(void *context, uint64_t offset, uint64_t size, Bytes piece, Error *error) {
@@ -67,22 +67,22 @@ static bool download(void *context, const Hash *hash, Bytes *bytes, Error *error
            error_set(error, ERROR_FAILED, "the farm's copy of the scene is damaged");
 }
 
-static const Scene *shelved_scene(SceneShelf *shelf, Connection *connection, const Hash *hash, Error *error) {
-    for (size_t i = 0; i < SHELF_SIZE; i++)
-        if (shelf->scenes[i] && hash_equal(&shelf->hashes[i], hash))
-            return shelf->scenes[i];
-    size_t place = shelf->loads++ % SHELF_SIZE;
-    if (shelf->scenes[place])
-        scene_free(shelf->scenes[place]);
+static const Scene *cached_scene(SceneCache *cache, Connection *connection, const Hash *hash, Error *error) {
+    for (size_t i = 0; i < CACHED_SCENES; i++)
+        if (cache->scenes[i] && hash_equal(&cache->hashes[i], hash))
+            return cache->scenes[i];
+    size_t place = cache->loads++ % CACHED_SCENES;
+    if (cache->scenes[place])
+        scene_free(cache->scenes[place]);
     Downloads downloads = {.connection = connection};
     Bytes root;
-    shelf->hashes[place] = *hash;
-    shelf->scenes[place] =
+    cache->hashes[place] = *hash;
+    cache->scenes[place] =
         download(&downloads, hash, &root, error) ? scene_load(root, download, &downloads, error) : NULL;
     for (size_t i = 0; i < downloads.buffers.count; i++)
         free(downloads.buffers.items[i]);
     free(downloads.buffers.items);
-    return shelf->scenes[place];
+    return cache->scenes[place];
 }
 
 static json_t *json_row(double x, double y, double z, double w) {
@@ -142,21 +142,21 @@ json_t *frame_description(const Job *job, uint32_t index, uint32_t samples) {
 }
 
 /* A scene that the farm has dropped is no failure. */
-static bool pose_camera(SceneShelf *shelf, Connection *connection, const Frame *frame, CameraRecord *camera,
+static bool pose_camera(SceneCache *cache, Connection *connection, const Frame *frame, CameraRecord *camera,
                         bool *known, Error *error) {
-    pthread_mutex_lock(&shelf->lock);
-    const Scene *scene = shelved_scene(shelf, connection, &frame->shot.scene, error);
+    pthread_mutex_lock(&cache->lock);
+    const Scene *scene = cached_scene(cache, connection, &frame->shot.scene, error);
     Pose *pose = scene ? pose_new(scene, &frame->settings, &frame->shot, frame->number, error) : NULL;
     *known = pose;
     if (pose) {
         *camera = camera_record_of(&pose->camera);
         pose_free(pose);
     }
-    pthread_mutex_unlock(&shelf->lock);
+    pthread_mutex_unlock(&cache->lock);
     return *known || (!scene && error->kind == ERROR_INPUT);
 }
 
-bool metadata_add_camera(json_t *description, SceneShelf *shelf, Connection *connection,
+bool metadata_add_camera(json_t *description, SceneCache *cache, Connection *connection,
                          const DeliveryOrder *order, uint32_t index, bool *known, Error *error) {
     Message *answer = client_ask(
         connection, &(Message){MESSAGE_READ_CAMERA, .read_camera = {order->id, order->token, index}},
@@ -167,7 +167,7 @@ bool metadata_add_camera(json_t *description, SceneShelf *shelf, Connection *con
     *known = camera_record_read(answer->camera.record, &camera);
     message_free(answer);
     Frame frame = job_frame(order->job, index);
-    if (!*known && !pose_camera(shelf, connection, &frame, &camera, known, error))
+    if (!*known && !pose_camera(cache, connection, &frame, &camera, known, error))
         return false;
     if (*known)
         add_camera(description, &camera, &frame.settings);

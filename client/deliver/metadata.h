@@ -7,17 +7,17 @@
 #include "common/net/client.h"
 
 /* Keeps the last few scenes. Threads may share one. */
-typedef struct SceneShelf SceneShelf;
+typedef struct SceneCache SceneCache;
 
-SceneShelf *scene_shelf_new(void);
-void scene_shelf_free(SceneShelf *shelf);
+SceneCache *scene_cache_new(void);
+void scene_cache_free(SceneCache *cache);
 
 /* The part that needs no camera: its names, its number and its settings. An EXR's header holds it. */
 json_t *frame_description(const Job *job, uint32_t index, uint32_t samples);
 
 /* Adds the frame's camera to its description. `*known` is false where the farm has neither that nor the
  * scene. */
-bool metadata_add_camera(json_t *description, SceneShelf *shelf, Connection *connection,
+bool metadata_add_camera(json_t *description, SceneCache *cache, Connection *connection,
                          const DeliveryOrder *order, uint32_t index, bool *known, Error *error);
 
 /* Whether Sheaf wrote it, for any frame. */
