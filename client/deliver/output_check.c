@@ -22,11 +22,17 @@ static bool check_is_no_input(const Job *job, const char *path, Error *error) {
                      "%s is one of this job's inputs, and would be overwritten; give -o another name", path);
 }
 
+/* An earlier fetch of this job wrote it in this role, so it may be kept as it is, even if it is read-only. */
+static bool is_from_earlier_fetch(const char *path, OutputRole role, const Hash *token) {
+    if (role == OUTPUT_METADATA)
+        return file_is_metadata(path);
+    return file_is_of_job(path, token) && (role == OUTPUT_NAMED || file_is_raw_frame(path));
+}
+
 /* `token` may be NULL. */
 static bool check_file(const Job *job, const Hash *token, const char *path, OutputRole role, Error *error) {
     return check_is_no_input(job, path, error) &&
-           (overwrite_check(path, role, error) ||
-            (token && (role == OUTPUT_METADATA ? file_is_metadata(path) : file_is_of_job(path, token))));
+           (overwrite_check(path, role, error) || (token && is_from_earlier_fetch(path, role, token)));
 }
 
 static bool check_files(const OutputOptions *output, const Job *job, const Hash *token, Error *error) {

@@ -47,7 +47,10 @@ def test_a_file_that_was_not_named_is_not_replaced(denoised, tmp_path, name, tex
 
 def test_an_image_that_was_named_once_is_no_raw_frame(denoised, tmp_path):
     denoised("-o", tmp_path / "#.raw.png")
-    assert "1.raw.png" in denoised("-o", tmp_path / "#.png", "--keep-raw", status=2).stderr
+    (tmp_path / "1.raw.png").unlink()
+    before = contents_of(tmp_path)
+    assert "2.raw.png" in denoised("-o", tmp_path / "#.png", "--keep-raw", status=2).stderr
+    assert contents_of(tmp_path) == before
 
 
 def test_sheafs_own_files_are_replaced_and_keep_their_modes(denoised, tmp_path):
