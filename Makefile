@@ -30,7 +30,7 @@ objects = $(patsubst %,$(BUILD)/%.o,$(1))
 
 PROGRAM_FILES := $(call files,cli client coordinator worker common)
 EMBEDDED := $(sort $(call files,kernels) common/scene/material.h common/job/film_channels.h \
-                   $(wildcard examples/*.glb) \
+                   $(wildcard examples/*.glb) $(filter %.py,$(call files,python/sheaf)) \
                    $(filter-out %.c %.cpp %.h %.s %.md,$(PROGRAM_FILES)))
 LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(filter %.c %.cpp %.s,$(PROGRAM_FILES))))
 C_UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))

@@ -1,6 +1,7 @@
 /* Files carried inside the binary, each under its path from the root of the repository.
  * EMBEDDED in the Makefile lists them: all of kernels/ with the headers that it shares with the host, the
- * example scene, and whatever is not C or C++ beside the sources. A zero byte follows each file's last. */
+ * example scene, the Python package, and whatever is not C or C++ beside the sources. A zero byte follows
+ * each file's last. */
 #pragma once
 
 #include "common/base/memory.h"
