@@ -39,6 +39,7 @@ static bool read_defaults(Source *source, json_t *json, const char *folder, Erro
     defaults->width = width;
     defaults->height = height;
     defaults->transparent = transparent;
+    defaults->frame_step = 1;
     return read_sampling(json_object_get(json, "sampling"), &defaults->sampling, error) &&
            map_converted(folder, CONVERTED_WORLD, &defaults->world, error) &&
            map_converted(folder, CONVERTED_GRADE, &defaults->grade, error) &&

@@ -2,30 +2,66 @@
 #pragma once
 
 #include "client/import/bundle.h"
+#include "common/job/engine.h"
 #include "common/job/settings.h"
 
 typedef struct SourceOptions {
     bool z_up; /* --up z: the +Z of an OBJ, FBX, PLY or STL file is up */
     bool bake; /* --bake: bake a .blend's procedural textures */
     Strings asset_roots;
+
+    /* The rest is for a .blend. */
+    Engine engine;
+    const char *scene, *view_layer; /* NULL for the file's own choice */
+    const char *frames;             /* as --frames has it; NULL for the file's current frame */
+    bool allow_scripts, allow_missing;
+    Strings given; /* the names of the options that override the file's settings on a worker */
 } SourceOptions;
 
-/* The settings that a .blend carries. Options override them. */
+/* The settings that a .blend carries. Options override them. Its cameras are in the bundle's summary. */
 typedef struct SourceDefaults {
+    /* Of the picture, after the percentage. Sheaf's engine gets a cropped region as a picture of its own. */
     uint32_t width, height;
+    Region region;        /* the render region within that, or of width 0 */
+    bool crops_to_region; /* otherwise the picture keeps its size, and is empty outside the region */
     double fps;
     int32_t frame;                   /* the current one, for a still */
     int32_t first_frame, last_frame; /* for --frames all */
+    uint32_t frame_step;
     bool transparent;
+    uint32_t samples, seed;
+    double noise_threshold; /* 0 takes every sample */
+    bool denoise;
     Sampling sampling;
-    Bytes world; /* an EXR file to use as the environment map, at strength 1; black where there is no world */
+    /* For Sheaf's engine: an EXR file to use as the environment map, at strength 1. It is black where there
+     * is no world, and empty for the other engines. */
+    Bytes world;
     Bytes grade, view_table; /* its colour management, packed as common/image/grade.h and view_table.h say */
 } SourceDefaults;
 
+typedef ARRAY(char *) Lines; /* each printable, and without the file's name */
+
+/* What Blender said of a .blend. */
+typedef struct BlendFacts {
+    BlenderVersion version; /* of the Blender that read it */
+    /* What Sheaf's engine is not known to match, by the user's own names. Under `auto` these sent the job to
+     * Blender, and under ENGINE_SHEAF they are what the picture loses. None where Blender was asked for. */
+    Lines findings;
+    char *engine_note; /* NULL, or a line that says that a file which is set to EEVEE is path traced */
+    char *scene;       /* the one that is rendered */
+    Lines scenes, view_layers;       /* all of the file's, and all of that scene's */
+    bool may_split, needs_finishing; /* as a Series has them */
+    bool needs_scripts;              /* only ever true where scripts are allowed */
+    size_t file_count;               /* of a project, the .blend included */
+} BlendFacts;
+
 typedef struct Source {
     SceneFiles *files;
-    Bundle *bundle;           /* the scene in Sheaf's format */
+    Engine engine;  /* never ENGINE_AUTO */
+    Bundle *bundle; /* the scene in Sheaf's format. For Blender it is a project, as common/scene/project.h has
+                       it, and its summary has only cameras, warnings and a count of images and materials. */
     SourceDefaults *defaults; /* NULL where the format has none */
+    BlendFacts *blend;        /* NULL but for a .blend */
 } Source;
 
 /* Gives the source its bundle, and its defaults if it has any. It opens no file but through `source->files`,

@@ -46,6 +46,7 @@ Source *source_open(const char *path, const SourceOptions *options, Error *error
     if (!format)
         return NULL;
     Source *source = NEW(Source);
+    source->engine = ENGINE_SHEAF;
     source->files = scene_files_new(path, options->asset_roots.items, options->asset_roots.count, error);
     if (!source->files || !read_scene(source, format, path, options, error)) {
         source_free(source);
@@ -54,6 +55,23 @@ Source *source_open(const char *path, const SourceOptions *options, Error *error
     if (options->z_up && !format->takes_up)
         summary_warn(source->bundle->summary, "--up is ignored: this format says itself which way is up");
     return source;
+}
+
+static void free_lines(Lines *lines) {
+    for (size_t i = 0; i < lines->count; i++)
+        free(lines->items[i]);
+    free((void *)lines->items);
+}
+
+static void free_facts(BlendFacts *facts) {
+    if (!facts)
+        return;
+    free_lines(&facts->findings);
+    free_lines(&facts->scenes);
+    free_lines(&facts->view_layers);
+    free(facts->engine_note);
+    free(facts->scene);
+    free(facts);
 }
 
 void source_free(Source *source) {
@@ -65,6 +83,7 @@ void source_free(Source *source) {
         file_unmap(source->defaults->view_table);
     }
     free(source->defaults);
+    free_facts(source->blend);
     bundle_free(source->bundle);
     scene_files_free(source->files);
     free(source);

@@ -33,6 +33,9 @@ static Scene *scene_new(const char *name, SceneSummary *summary) {
 }
 
 static bool fill_scene(Scene *scene, NodeReader *reader, bool to_render, bool with_pixels, Error *error) {
+    if (reader->scene.projects.count)
+        return error_set(error, ERROR_INPUT,
+                         "it is a project for Blender, which Sheaf's engine cannot render");
     Loading loading = {reader,       &reader->scene,        to_render, with_pixels, scene,
                        scene->graph, scene->graph->summary, error};
     return load_materials(&loading) && load_meshes(&loading) && load_images(&loading) &&

@@ -15,7 +15,8 @@ from .fields import Node
 
 __all__ = ["Scene", "Object", "Instances", "Mesh", "Part", "Influences", "Target", "Material", "Texture",
            "Image", "Tile", "Camera", "Lamp", "Skin", "Animation", "Track", "Variant", "Shader", "Operation",
-           "Input", "Attribute", "Curves", "Volume", "Grid", "LightLinks"]
+           "Input", "Attribute", "Curves", "Volume", "Grid", "LightLinks", "Project", "Override",
+           "ProjectFile", "ProjectPath"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,6 +45,8 @@ class Scene(Node):
     world: int | None = None
     #: Reserved. Opens and closes, in frames from this one.
     shutter: ArrayLike = (0, 0)
+    #: For Blender to render. The scene then holds nothing else.
+    projects: Sequence[Project] = ()
 
     NUMBER = 0
     FIELDS = {
@@ -62,6 +65,7 @@ class Scene(Node):
         "volumes": fields.List("Volume"),
         "world": fields.Integer(None),
         "shutter": fields.Numbers("<f8", (0, 0)),
+        "projects": fields.List("Project"),
     }
 
 
@@ -744,4 +748,78 @@ class LightLinks(Node):
         "only_receivers": fields.Flag(),
         "blockers": fields.Array("<u4", 1),
         "only_blockers": fields.Flag(),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Project(Node):
+    """A .blend and the files that it needs. A place is a path within the folder in which a worker lays them
+    out."""
+
+    #: Required. The place of the file to open.
+    blend: str
+    #: Without it, the one that was open when the file was saved.
+    scene: str = ""
+    #: Without it, all that the scene renders.
+    view_layer: str = ""
+    overrides: Sequence[Override] = ()
+    #: Required. In rising order of place, byte by byte.
+    files: Sequence[ProjectFile]
+    paths: Sequence[ProjectPath] = ()
+
+    NUMBER = 25
+    FIELDS = {
+        "blend": fields.Text(),
+        "scene": fields.Text(),
+        "view_layer": fields.Text(),
+        "overrides": fields.List("Override"),
+        "files": fields.List("ProjectFile"),
+        "paths": fields.List("ProjectPath"),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Override(Node):
+    """An option that the user gave, so that the job's setting replaces the file's own."""
+
+    #: Required. Such as "samples".
+    name: str
+
+    NUMBER = 26
+    FIELDS = {
+        "name": fields.Text(),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ProjectFile(Node):
+    #: Required. Names joined by `/`. None is empty, `.` or `..`.
+    place: str
+    #: Without it, the file is empty.
+    content: bytes = b""
+
+    NUMBER = 27
+    FIELDS = {
+        "place": fields.Text(),
+        "content": fields.Asset(),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ProjectPath(Node):
+    """Where a path that a .blend holds leads. It may stand for a file, a folder, or numbered frames or
+    tiles."""
+
+    #: Required. The place of that .blend.
+    owner: str
+    #: Required. As it is written there, percent-encoded.
+    stored: str
+    #: Without it, the job does without what the path names.
+    place: str = ""
+
+    NUMBER = 28
+    FIELDS = {
+        "owner": fields.Text(),
+        "stored": fields.Text(),
+        "place": fields.Text(),
     }

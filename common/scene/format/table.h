@@ -43,6 +43,7 @@ LIST(Scene, curves, RESERVED, Curves, MANY)
 LIST(Scene, volumes, RESERVED, Volume, MANY)
 INDEX(Scene, world, RESERVED, Shader) /* What rays that leave the scene see. */
 NUMBERS(Scene, shutter, RESERVED, double, 2, -BIG, BIG, 0, 0) /* Opens and closes, in frames from this one. */
+LIST(Scene, projects, OPTIONAL, Project, 1) /* For Blender to render. The scene then holds nothing else. */
 END(Scene)
 
 /* A place in the hierarchy, and what stands there. */
@@ -313,6 +314,33 @@ FLAG(LightLinks, only_receivers, OPTIONAL) /* It lights only those. Otherwise it
 INDICES(LightLinks, blockers, OPTIONAL, Object)
 FLAG(LightLinks, only_blockers, OPTIONAL) /* Likewise. */
 END(LightLinks)
+
+/* A .blend and the files that it needs. A place is a path within the folder in which a worker lays them out. */
+NODE(Project)
+TEXT(Project, blend, REQUIRED) /* The place of the file to open. */
+TEXT(Project, scene, OPTIONAL) /* Without it, the one that was open when the file was saved. */
+TEXT(Project, view_layer, OPTIONAL) /* Without it, all that the scene renders. */
+LIST(Project, overrides, OPTIONAL, Override, 256)
+LIST(Project, files, REQUIRED, ProjectFile, MANY) /* In rising order of place, byte by byte. */
+LIST(Project, paths, OPTIONAL, ProjectPath, MANY)
+END(Project)
+
+/* An option that the user gave, so that the job's setting replaces the file's own. */
+NODE(Override)
+TEXT(Override, name, REQUIRED) /* Such as "samples". */
+END(Override)
+
+NODE(ProjectFile)
+TEXT(ProjectFile, place, REQUIRED) /* Names joined by `/`. None is empty, `.` or `..`. */
+ASSET(ProjectFile, content, OPTIONAL) /* Without it, the file is empty. */
+END(ProjectFile)
+
+/* Where a path that a .blend holds leads. It may stand for a file, a folder, or numbered frames or tiles. */
+NODE(ProjectPath)
+TEXT(ProjectPath, owner, REQUIRED) /* The place of that .blend. */
+TEXT(ProjectPath, stored, REQUIRED) /* As it is written there, percent-encoded. */
+TEXT(ProjectPath, place, OPTIONAL) /* Without it, the job does without what the path names. */
+END(ProjectPath)
 
 /* clang-format on */
 
