@@ -19,6 +19,20 @@ typedef enum KernelId {
     KERNEL_COUNT
 } KernelId;
 
+/* Every kernel's buffers, in the order of PARAMETERS in kernels/opencl/entry.h. */
+enum {
+    BUFFER_STATE,
+    BUFFER_CONTROL,
+    BUFFER_FIRST_FILM,
+    BUFFER_MEANS = BUFFER_FIRST_FILM + FILM_COUNT,
+    BUFFER_FIRST_PAGE,
+    BUFFER_COUNT = BUFFER_FIRST_PAGE + MAX_PAGES
+};
+
+static inline size_t kernel_buffer_count(bool many_pages) {
+    return BUFFER_FIRST_PAGE + (many_pages ? MAX_PAGES : PAGES_USUAL);
+}
+
 /* As device_kernel takes it. */
 typedef struct KernelSpec {
     const Source *source; /* NULL for a kernel that is not needed */

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "worker/render/pool.h"
 #include "worker/render/sky.h"
+#include "worker/render/warm_kernels.h"
 
 /* The work on long rays after which a trace pauses, in the units of kernels/opencl/trace.cl: about a million
  * steps of traversal, or some tens of milliseconds on one core. */
@@ -36,7 +36,7 @@ typedef struct SkyPage {
 struct LearningPass {
     Device *device;
     uint32_t grid, vertex_count;
-    ARRAY(Kernel *) warm;       /* those that have been launched */
+    WarmKernels warm;
     LearningProgress *readback; /* the start of a pinned copy of the records buffer */
     SkyPage sky;
     bool last_was_room;
@@ -68,7 +68,10 @@ uint64_t learning_pass_bytes(const LearningPass *pass) {
 
 LearningPass *learning_pass_new(Device *device, uint32_t grid) {
     LearningPass *pass = NEW(LearningPass);
-    *pass = (LearningPass){.device = device, .grid = grid, .vertex_count = grid * grid * LEARNING_DEPTH};
+    *pass = (LearningPass){.device = device,
+                           .warm = {device, pass->buffers},
+                           .grid = grid,
+                           .vertex_count = grid * grid * LEARNING_DEPTH};
     size_t all_records = records_bytes(pass, BASIC_SETS + ROOM_SETS);
     pass->readback = device_pin(device, all_records);
     pass->buffers[BUFFER_STATE] = device_allocate(device, (size_t)slot_count(pass) * STATE_BYTES);
@@ -104,30 +107,8 @@ void learning_pass_free(LearningPass *pass) {
     release_sky_page(pass);
     for (size_t i = 0; i < BUFFER_FIRST_PAGE; i++)
         buffer_free(pass->buffers[i]);
-    free(pass->warm.items);
+    free(pass->warm.launched.items);
     free(pass);
-}
-
-static size_t buffers_taken_by(const RenderFrame *frame) {
-    return BUFFER_FIRST_PAGE + (frame->features & FEATURE_MANY_PAGES ? MAX_PAGES : PAGES_USUAL);
-}
-
-/* Some drivers compile again at a kernel's first launch, which must not be taken for a hang. */
-static Kernel *find_kernel(LearningPass *pass, const KernelSpec *spec, const RenderFrame *frame,
-                           Error *error) {
-    Kernel *kernel = device_kernel(pass->device, spec->source, spec->defines, spec->name, error);
-    for (size_t i = 0; i < pass->warm.count; i++)
-        if (pass->warm.items[i] == kernel)
-            return kernel;
-    if (!kernel)
-        return NULL;
-    ARRAY_PUSH(&pass->warm, kernel);
-    Arguments nothing = {&(Launch){.pool_size = 0}, sizeof(Launch), (Buffer *[BUFFER_COUNT]){0},
-                         buffers_taken_by(frame)};
-    uint32_t word;
-    device_launch(pass->device, kernel, 1, &nothing, NULL);
-    device_wait(pass->device, device_peek(pass->device, pass->buffers[BUFFER_CONTROL], &word, sizeof word));
-    return kernel;
 }
 
 KernelSpec learn_kernel_spec(LearnKernel id, uint32_t features, uint32_t grid) {
@@ -138,16 +119,17 @@ KernelSpec learn_kernel_spec(LearnKernel id, uint32_t features, uint32_t grid) {
 }
 
 static bool find_kernels(LearningPass *pass, const RenderFrame *frame, PassKernels *kernels, Error *error) {
+    bool many_pages = frame->features & FEATURE_MANY_PAGES;
     *kernels = (PassKernels){0};
     for (LearnKernel id = 0; id < LEARN_KERNEL_COUNT; id++) {
         KernelSpec own = learn_kernel_spec(id, frame->features, pass->grid);
-        if (!(kernels->own[id] = find_kernel(pass, &own, frame, error)))
+        if (!(kernels->own[id] = warm_kernel(&pass->warm, &own, 1, many_pages, error)))
             return false;
     }
     KernelList list = kernel_list(device_shape(pass->device), false, frame->features, frame->classes);
     for (KernelId id = KERNEL_INTERSECT; id <= KERNEL_SHADOW; id++)
         if (list.specs[id].source &&
-            !(kernels->stages[id] = find_kernel(pass, &list.specs[id], frame, error)))
+            !(kernels->stages[id] = warm_kernel(&pass->warm, &list.specs[id], 1, many_pages, error)))
             return false;
     return true;
 }
@@ -229,7 +211,7 @@ bool learning_pass_begin(LearningPass *pass, const RenderFrame *frame, Buffer *c
     pass->launch = launch_for(pass, frame);
     memcpy(pass->buffers + BUFFER_FIRST_PAGE, pages, sizeof(Buffer *[MAX_PAGES]));
     pass->buffers[BUFFER_FIRST_PAGE + PAGE_GUIDE] = pass->sky.buffer;
-    pass->buffer_count = buffers_taken_by(frame);
+    pass->buffer_count = kernel_buffer_count(frame->features & FEATURE_MANY_PAGES);
     device_zero(pass->device, pass->buffers[BUFFER_CONTROL], 0, CONTROL_BYTES);
     device_zero(pass->device, pass->buffers[BUFFER_FIRST_FILM], 0, records_bytes(pass, 0));
     /* After a room comes most likely another, which then need not queue twice. If this is none, its further

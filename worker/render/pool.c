@@ -38,6 +38,7 @@ void pool_open(Pool *pool, Device *device, const DeviceInfo *info, bool megakern
     *pool = (Pool){.device = device,
                    .megakernel = megakernel,
                    .size = size,
+                   .warm = {device, pool->buffers},
                    .wanted_paths = size.max_paths,
                    .progress = device_pin(device, MAX_BATCHES_AHEAD * sizeof(Progress))};
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
@@ -54,30 +55,12 @@ void pool_open(Pool *pool, Device *device, const DeviceInfo *info, bool megakern
 void pool_close(Pool *pool) {
     buffer_free(pool->buffers[BUFFER_STATE]);
     buffer_free(pool->buffers[BUFFER_CONTROL]);
-    free(pool->warm.items);
+    free(pool->warm.launched.items);
 }
 
 static size_t groups_of(const Pool *pool, KernelId id) {
     return id == KERNEL_BEGIN_ROUND ? pool->size.partitions
                                     : pool_size_groups(&pool->size, device_shape(pool->device));
-}
-
-static size_t buffer_count(bool many_pages) {
-    return BUFFER_FIRST_PAGE + (many_pages ? MAX_PAGES : PAGES_USUAL);
-}
-
-/* Some drivers compile again at a kernel's first launch, which must not be taken for a hang in mid-chunk. */
-static void warm_up(Pool *pool, Kernel *kernel, KernelId id, bool many_pages) {
-    for (size_t i = 0; i < pool->warm.count; i++)
-        if (pool->warm.items[i] == kernel)
-            return;
-    ARRAY_PUSH(&pool->warm, kernel);
-    Buffer *buffers[BUFFER_COUNT] = {
-        [BUFFER_STATE] = pool->buffers[BUFFER_STATE], [BUFFER_CONTROL] = pool->buffers[BUFFER_CONTROL]};
-    Arguments arguments = {&(Launch){.pool_size = 0}, sizeof(Launch), buffers, buffer_count(many_pages)};
-    uint32_t word;
-    device_launch(pool->device, kernel, groups_of(pool, id), &arguments, NULL);
-    device_wait(pool->device, device_peek(pool->device, pool->buffers[BUFFER_CONTROL], &word, sizeof word));
 }
 
 bool pool_find_kernels(Pool *pool, const RenderFrame *frame, Kernels *kernels, Error *error) {
@@ -88,10 +71,10 @@ bool pool_find_kernels(Pool *pool, const RenderFrame *frame, Kernels *kernels, E
         const KernelSpec *spec = &list.specs[id];
         if (!spec->source)
             continue;
-        Kernel *kernel = device_kernel(pool->device, spec->source, spec->defines, spec->name, error);
+        Kernel *kernel =
+            warm_kernel(&pool->warm, spec, groups_of(pool, id), frame->features & FEATURE_MANY_PAGES, error);
         if (!kernel)
             return false;
-        warm_up(pool, kernel, id, frame->features & FEATURE_MANY_PAGES);
         kernels->kernels[id] = kernel;
         kernels->stages[id] = spec->stage;
     }
@@ -99,7 +82,8 @@ bool pool_find_kernels(Pool *pool, const RenderFrame *frame, Kernels *kernels, E
 }
 
 static void launch(Pool *pool, KernelId id) {
-    Arguments arguments = {&pool->launch, sizeof pool->launch, pool->buffers, buffer_count(pool->many_pages)};
+    Arguments arguments = {&pool->launch, sizeof pool->launch, pool->buffers,
+                           kernel_buffer_count(pool->many_pages)};
     device_launch(pool->device, pool->kernels.kernels[id], groups_of(pool, id), &arguments,
                   &pool->stages[pool->kernels.stages[id]].seconds);
 }

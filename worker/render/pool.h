@@ -4,9 +4,9 @@
 #pragma once
 
 #include "worker/render/frame_data.h"
-#include "worker/render/kernel_list.h"
 #include "worker/render/pool_size.h"
 #include "worker/render/stage_profile.h"
+#include "worker/render/warm_kernels.h"
 
 /* Two rounds swap the banks twice, so a pause ends within a batch. Eight batches take a path through the
  * usual number of bounces with no word from the host. */
@@ -17,16 +17,6 @@ typedef struct Kernels {
     Kernel *kernels[KERNEL_COUNT];
     Stage stages[KERNEL_COUNT];
 } Kernels;
-
-/* In the order of PARAMETERS in kernels/opencl/entry.h. */
-enum {
-    BUFFER_STATE,
-    BUFFER_CONTROL,
-    BUFFER_FIRST_FILM,
-    BUFFER_MEANS = BUFFER_FIRST_FILM + FILM_COUNT,
-    BUFFER_FIRST_PAGE,
-    BUFFER_COUNT = BUFFER_FIRST_PAGE + MAX_PAGES
-};
 
 typedef struct Batch {
     Event *end;
@@ -41,7 +31,7 @@ typedef struct Pool {
     uint32_t wanted_paths; /* that it would hold if no other program took the memory */
     uint64_t peak_paths;   /* the highest limit so far, over all partitions */
     StageProfile stages[STAGE_COUNT];
-    ARRAY(Kernel *) warm; /* those that have been launched */
+    WarmKernels warm;
 
     Batch batches[MAX_BATCHES_AHEAD];
     Progress *progress; /* at the end of each of those */
