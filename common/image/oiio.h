@@ -15,6 +15,13 @@ extern "C" {
 // OpenEXR's threads, which all files share. More gain little, since one thread puts the blocks in order.
 constexpr int MAX_EXR_THREADS = 16;
 
+// How many rows to read or write at a time: a block for each of OpenEXR's threads, or fewer where a file has
+// so many channels that they would take much memory. PIZ packs 32 rows into a block, and ZIP 16.
+inline int oiio_strip_rows(size_t row_bytes) {
+    constexpr size_t BLOCK_ROWS = 32, STRIP_BYTES = size_t{256} << 20;
+    return int(BLOCK_ROWS * std::clamp<size_t>(STRIP_BYTES / BLOCK_ROWS / row_bytes, 1, MAX_EXR_THREADS));
+}
+
 // The library wants a name even for a file in memory. It appears in the library's messages.
 constexpr const char *OIIO_FILE_NAME = "image";
 

@@ -1,9 +1,8 @@
-#include "common/image/oiio.h"
+#include "common/image/oiio_layers.h"
 
 #include <cstring>
-#include <stdexcept>
+#include <optional>
 #include <utility>
-#include <vector>
 
 extern "C" {
 #include "common/base/version.h"
@@ -47,8 +46,6 @@ class MemoryFile : public OIIO::Filesystem::IOProxy {
 template <typename Fill>
 void write_file(const char *plugin, const OIIO::ImageSpec &spec, size_t padding, Fill fill,
                 EncodedImage *encoded) {
-    // Enough to give each of OpenEXR's threads a block: PIZ packs 32 rows into one.
-    constexpr int STRIP_ROWS = 32 * MAX_EXR_THREADS;
     oiio_configure();
     MemoryFile file;
     std::unique_ptr<OIIO::ImageOutput> output = OIIO::ImageOutput::create(plugin);
@@ -57,9 +54,10 @@ void write_file(const char *plugin, const OIIO::ImageSpec &spec, size_t padding,
     output->threads(1);
     bool written = output->set_ioproxy(&file) && output->open(OIIO_FILE_NAME, spec);
     size_t pixel_size = spec.pixel_bytes(true) + padding;
-    std::vector<uint8_t> strip(pixel_size * spec.width * std::min(STRIP_ROWS, spec.height));
-    for (int y = 0; written && y < spec.height; y += STRIP_ROWS) {
-        int rows = std::min(STRIP_ROWS, spec.height - y);
+    int strip_rows = oiio_strip_rows(pixel_size * spec.width);
+    std::vector<uint8_t> strip(pixel_size * spec.width * std::min(strip_rows, spec.height));
+    for (int y = 0; written && y < spec.height; y += strip_rows) {
+        int rows = std::min(strip_rows, spec.height - y);
         fill(y, rows, strip.data());
         written = output->write_scanlines(spec.y + y, spec.y + y + rows, 0,
                                           spec.channelformats.empty() ? spec.format : OIIO::TypeUnknown,
@@ -74,8 +72,9 @@ void write_file(const char *plugin, const OIIO::ImageSpec &spec, size_t padding,
 
 struct Channel {
     const char *name;
-    uint32_t source; // among the picture's channels
+    uint32_t source; // among the picture's channels, or among its layers'
     OIIO::TypeDesc type;
+    bool is_layer = false;
 };
 
 std::vector<Channel> list_channels(const Picture &picture, const Encoding &encoding) {
@@ -86,6 +85,29 @@ std::vector<Channel> list_channels(const Picture &picture, const Encoding &encod
         channels.push_back({extra.name, extra.source, extra.always_32_bits ? OIIO::TypeFloat : type});
     }
     return channels;
+}
+
+// As in Blender, only colours become half floats. Depths, vectors and Cryptomatte's ids need all their bits.
+bool is_colour(const std::string &name) {
+    std::string component = name.substr(name.rfind('.') + 1);
+    return (component == "R" || component == "G" || component == "B" || component == "A") &&
+           name.find(".Crypto") == std::string::npos;
+}
+
+// Gives those that it added. Where the picture has a channel of the same name, the picture's stays.
+std::vector<const LayersFile::Channel *> add_layers(const LayersFile &layers,
+                                                    std::vector<Channel> &channels) {
+    std::vector<const LayersFile::Channel *> added;
+    for (const LayersFile::Channel &layer : layers.channels) {
+        if (layer.name.rfind(LAYERS_SHOWN, 0) == 0 ||
+            std::any_of(channels.begin(), channels.end(),
+                        [&](const Channel &channel) { return layer.name == channel.name; }))
+            continue;
+        OIIO::TypeDesc type = is_colour(layer.name) ? channels[0].type : layer.type;
+        channels.push_back({layer.name.c_str(), uint32_t(added.size()), type, true});
+        added.push_back(&layer);
+    }
+    return added;
 }
 
 OIIO::ImageSpec exr_spec(int width, int height, int channels, OIIO::TypeDesc type) {
@@ -127,15 +149,20 @@ template <typename Value> void interleave(const std::vector<Value> &values, uint
         memcpy(to + i * stride, &values[i], sizeof(Value));
 }
 
-// A half float stops at its largest value, short of infinity.
-void fill_exr_row(const FloatImage &image, size_t y, const std::vector<Channel> &channels, const Look &look,
-                  size_t pixel_size, uint8_t *row) {
-    const float *pixels = image.pixels + y * image.width * image.channels;
+const float *pixel_at(const FloatImage &image, size_t x, size_t y) {
+    return image.pixels + (y * image.width + x) * image.channels;
+}
+
+// Row `y` of two strips that lie in the same place. A half float stops at its largest value, short of
+// infinity.
+void fill_exr_row(const FloatImage &image, const FloatImage &layers, size_t y,
+                  const std::vector<Channel> &channels, const Look &look, size_t pixel_size, uint8_t *row) {
     std::vector<float> floats(image.width);
     std::vector<uint16_t> halves(image.width);
     for (const Channel &channel : channels) {
         for (size_t x = 0; x < image.width; x++)
-            floats[x] = channel_value(pixels + x * image.channels, channel.source, look);
+            floats[x] = channel.is_layer ? pixel_at(layers, x, y)[channel.source]
+                                         : channel_value(pixel_at(image, x, y), channel.source, look);
         if (channel.type == OIIO::TypeHalf) {
             for (float &value : floats)
                 value = std::clamp(value, -LARGEST_HALF, LARGEST_HALF);
@@ -153,11 +180,31 @@ void fill_exr_row(const FloatImage &image, size_t y, const std::vector<Channel> 
 
 bool exr_write(const Picture *picture, const Encoding *encoding, EncodedImage *encoded, Error *error) try {
     std::vector<Channel> channels = list_channels(*picture, *encoding);
+    const FloatImage &image = picture->image;
+    std::optional<LayersFile> layers;
+    std::vector<const LayersFile::Channel *> layer_channels;
+    if (picture->layers.size) {
+        layers.emplace(picture->layers, image.width, image.height);
+        layer_channels = add_layers(*layers, channels);
+    }
     OIIO::ImageSpec spec = exr_frame_spec(*picture, channels);
+    if (layers) {
+        layers->copy_attributes(spec);
+        // Many passes are mostly flat, which RLE does not make enough of.
+        spec.attribute("compression", "zip");
+    }
     size_t pixel_size = spec.pixel_bytes(true);
+    std::vector<float> layer_values;
     auto fill = [&](int first, int rows, uint8_t *strip) {
+        layer_values.resize(size_t(rows) * image.width * layer_channels.size());
+        if (layers)
+            layers->read(layer_channels, first, rows, layer_values.data());
+        FloatImage of_image = {image.width, uint32_t(rows), image.channels,
+                               image.pixels + size_t(first) * image.width * image.channels};
+        FloatImage of_layers = {image.width, uint32_t(rows), uint32_t(layer_channels.size()),
+                                layer_values.data()};
         for (int row = 0; row < rows; row++)
-            fill_exr_row(picture->image, first + row, channels, encoding->look, pixel_size,
+            fill_exr_row(of_image, of_layers, row, channels, encoding->look, pixel_size,
                          strip + row * pixel_size * spec.width);
     };
     write_file("openexr", spec, 0, fill, encoded);

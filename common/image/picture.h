@@ -25,6 +25,7 @@ typedef struct Picture {
     FloatImage image;           /* premultiplied RGBA, then any other channels */
     const ExtraChannel *extras; /* those of the other channels to write */
     size_t extra_count;
+    Bytes layers;  /* a file as in layers.h, of the image's size: an EXR takes its channels and stamps too */
     uint32_t x, y; /* where a crop lies in the full frame */
     uint32_t full_width, full_height;
     const char *settings; /* JSON, for the "sheaf:settings" attribute of an EXR */
