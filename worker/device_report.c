@@ -53,5 +53,6 @@ DeviceReport device_report(Activity activity, const DeviceStatus *status, const 
     for (size_t index = 0; index < COUNT_OF(values); index++)
         add(counters, values[index].name, "", values[index].value);
     add_stages(counters, renderer);
-    return (DeviceReport){activity, status->steps, {counters->items, counters->count}, status->unfit.message};
+    return (DeviceReport){
+        activity, status->steps, {counters->items, counters->count}, .unfit = status->unfit.message};
 }

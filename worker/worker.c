@@ -189,8 +189,8 @@ static void join(Worker *self) {
     DeviceOffer offers[WORKER_MAX_DEVICES];
     for (size_t index = 0; index < self->devices.count; index++) {
         const DeviceInfo *device = self->devices.items[index];
-        offers[index] =
-            (DeviceOffer){device->name, device->type == DEVICE_GPU, device->compute_units, device->memory};
+        offers[index] = (DeviceOffer){device->name, device->type == DEVICE_GPU, device->compute_units,
+                                      .memory = device->memory};
     }
     Word *tags = NEW_ARRAY(Word, options->tag_count);
     for (size_t index = 0; index < options->tag_count; index++)

@@ -17,7 +17,8 @@ FilmLayout film_layout(const Settings *settings) {
     FilmLayout layout = {region, region.x / BLOCK_SIDE, region.y / BLOCK_SIDE, .channels = RGBA_CHANNELS};
     layout.columns = (region.x + region.width + BLOCK_SIDE - 1) / BLOCK_SIDE - layout.block_x;
     layout.rows = (region.y + region.height + BLOCK_SIDE - 1) / BLOCK_SIDE - layout.block_y;
-    uint32_t wanted = settings->aovs | (settings->denoise ? AOV_BIT(AOV_ALBEDO) | AOV_BIT(AOV_NORMAL) : 0);
+    bool has_guides = settings->denoise && !engine_is_blender(settings->engine);
+    uint32_t wanted = settings->aovs | (has_guides ? AOV_BIT(AOV_ALBEDO) | AOV_BIT(AOV_NORMAL) : 0);
     for (Aov aov = 0; aov < AOV_COUNT; aov++) {
         if (wanted & AOV_BIT(aov)) {
             layout.aovs[aov] = layout.channels;

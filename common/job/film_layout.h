@@ -40,7 +40,8 @@ typedef struct ChunkRange {
     uint32_t first_sample, sample_count;
 } ChunkRange;
 
-/* The film has the AOVs that the settings ask for, and those that guide the denoiser if they ask for that. */
+/* The film has the AOVs that the settings ask for, and those that guide the denoiser if they ask for that.
+ * Blender keeps its denoiser's guides among its own layers. */
 FilmLayout film_layout(const Settings *settings);
 
 /* How the passes of one of a film's channels are combined. */

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "common/job/film_layout.h"
-
 _Static_assert(sizeof(Name) == sizeof(ValueText), "VALUE_NAME fills a Name");
 
 bool name_set(Name *name, const char *text, const char *what, Error *error) {
@@ -33,6 +31,8 @@ void job_free(Job *job) {
     free(job->milestones.items);
     free(job->inputs.items);
     free(job->left_out.items);
+    free(job->engine_reasons.items);
+    free(job->engine_notes.items);
     free(job);
 }
 
@@ -61,10 +61,29 @@ uint32_t job_add_own_settings(Job *job, const Sampling *sampling, double light_s
     return (uint32_t)job->own_settings.count;
 }
 
+uint32_t series_samples(const Job *job, const Series *series) {
+    return series->samples > job->settings.samples ? series->samples : job->settings.samples;
+}
+
+static Region series_region(const Job *job, const Series *series) {
+    return job->settings.region.width ? job->settings.region : series->region;
+}
+
+FilmLayout series_layout(const Job *job, const Series *series) {
+    return film_layout(&(Settings){.width = series->width,
+                                   .height = series->height,
+                                   .region = series_region(job, series),
+                                   .aovs = job->settings.aovs,
+                                   .denoise = job->settings.denoise,
+                                   .engine = job->settings.engine});
+}
+
 static Settings series_settings(const Job *job, const Series *series) {
     Settings settings = job->settings;
     settings.width = series->width;
     settings.height = series->height;
+    settings.region = series_region(job, series);
+    settings.samples = series_samples(job, series);
     settings.fps = series->fps;
     settings.transparent |= series->transparent;
     if (series->own_settings) {
@@ -120,8 +139,13 @@ static bool check_milestones(const Job *job, Error *error) {
 bool job_seal(Job *job, Error *error) {
     if (!job->series.count)
         return error_set(error, ERROR_INPUT, "the job has no frames");
+    if (job->settings.engine == ENGINE_AUTO)
+        return error_set(error, ERROR_INPUT, "the job's engine has not been chosen");
     if (job->tags.count > JOB_MAX_TAGS)
         return error_set(error, ERROR_INPUT, "a job has at most %d tags", JOB_MAX_TAGS);
+    if (job->engine_reasons.count > JOB_MAX_ENGINE_LINES || job->engine_notes.count > JOB_MAX_ENGINE_LINES)
+        return error_set(error, ERROR_INPUT, "a job has at most %d lines about its engine",
+                         JOB_MAX_ENGINE_LINES);
     for (size_t i = 0; i < job->views.count; i++)
         if (!view_check(&job->views.items[i], error))
             return false;
@@ -156,6 +180,7 @@ Frame job_frame(const Job *job, uint32_t index) {
                  .view = job->views.items[series->first_view + shot % series->view_count],
                  .overview = series->overview},
         .number = frame_list_number(&series->frames, moment),
+        .needs_finishing = series->needs_finishing,
     };
     memcpy(frame.shot.variant, &job->variants.items[series->first_variant + shot / series->view_count],
            NAME_SIZE);
@@ -194,8 +219,7 @@ Look job_look(const Job *job, uint32_t index, const Look *chosen) {
 uint64_t job_block_count(const Job *job) {
     uint64_t blocks = 0;
     for (size_t i = 0; i < job->series.count; i++) {
-        Settings settings = series_settings(job, &job->series.items[i]);
-        FilmLayout layout = film_layout(&settings);
+        FilmLayout layout = series_layout(job, &job->series.items[i]);
         blocks += (uint64_t)layout.columns * layout.rows * job->series.items[i].frame_count;
     }
     return blocks;

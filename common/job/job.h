@@ -4,8 +4,9 @@
  * views, in each of some variants, at each of some frame numbers. Frame indices count from 0 through the
  * series in order, the number changing fastest and the variant, which costs a worker most to change, slowest.
  * A scene is one root for all frame numbers, or a snapshot for each (docs/scene-format.md).
- * The frames of a series share a size, a rate, a world, a Sampling and a light scale, which may differ from
- * those of the next; every other setting, the sample count included, holds for the whole job.
+ * The frames of a series share a size, a region, a rate, a sample count, a world, a Sampling and a light
+ * scale, which may differ from those of the next; every other setting, the engine included, holds for the
+ * whole job.
  *
  * Assets are listed in the order in which frames first need them, and are sent in that order. So the frames
  * that can be rendered during an upload are always the job's first, and milestones say how many.
@@ -14,6 +15,7 @@
  * release must read those of the ones before. Decoding checks every limit: its errors are ERROR_INPUT. */
 #pragma once
 
+#include "common/job/film_layout.h"
 #include "common/job/frame_list.h"
 #include "common/job/look_table.h"
 #include "common/job/settings.h"
@@ -22,6 +24,7 @@
 enum {
     JOB_MAX_ENCODED_SIZE = 900 << 20, /* within the 10^9 bytes that SQLite lets a row have */
     JOB_MAX_TAGS = 32,
+    JOB_MAX_ENGINE_LINES = 100, /* of each kind; every status of the job repeats them */
     PRIORITY_DEFAULT = 50,
     PRIORITY_MAX = 100,
 };
@@ -37,6 +40,10 @@ typedef struct Series {
     Hash scene; /* its root; of snapshots the first, which stands for them all in scheduling */
     Name name;  /* of the scene, for people and for file names */
     uint32_t width, height;
+    Region region;        /* the scene's own, for a job that names none; or of width 0 */
+    uint32_t samples;     /* the scene's own, which count only where they are more than the job's */
+    bool may_split;       /* for Blender: bands of a frame give the same picture as the whole */
+    bool needs_finishing; /* for Blender: a frame that was made of bands needs a lease to composite it */
     double fps;
     Hash world;       /* the scene's own environment map, for a job that names none; or all zeros */
     bool transparent; /* the scene's own wish */
@@ -73,6 +80,9 @@ typedef struct Job {
     ARRAY(Milestone) milestones; /* rising in both counts, and short of the job's own */
     Hashes inputs;               /* sorted fingerprints of the user's files that no output may replace */
     Names left_out;       /* a line for each scene that the client could not read: the job ends as failed */
+    Names engine_reasons; /* what sent it to Blender, in the user's own names */
+    Names
+        engine_notes; /* what else the user should know of the engine, as that an EEVEE file is path traced */
     uint32_t frame_count; /* job_seal sets it */
 } Job;
 
@@ -81,6 +91,7 @@ typedef struct Frame {
     Settings settings;
     Shot shot;
     int32_t number;
+    bool needs_finishing; /* its series' */
 } Frame;
 
 /* Default settings and priority, and no series. */
@@ -97,6 +108,12 @@ bool job_seal(Job *job, Error *error);
 /* These take a sealed job and an index below its frame count. */
 const Series *job_series(const Job *job, uint32_t index);
 Frame job_frame(const Job *job, uint32_t index);
+
+/* The job's samples, or the series' own if those are more. A batch whose scenes differ gives the job the
+ * fewest, and a refinement raises that floor. */
+uint32_t series_samples(const Job *job, const Series *series);
+
+FilmLayout series_layout(const Job *job, const Series *series);
 
 /* How many of a sealed job's frames need no more than its first `asset_count` assets. */
 uint32_t job_frames_supplied(const Job *job, size_t asset_count);

@@ -45,6 +45,10 @@ static const Field SERIES_TABLE[] = {
     {"folder", .type = &VALUE_NAME, offsetof(Series, folder)},
     {"width", .type = &VALUE_COUNT, offsetof(Series, width), .most = FRAME_MAX_SIDE},
     {"height", .type = &VALUE_COUNT, offsetof(Series, height), .most = FRAME_MAX_SIDE},
+    {"region", .type = &VALUE_REGION, offsetof(Series, region), .most = FRAME_MAX_SIDE},
+    {"samples", .type = &VALUE_COUNT, offsetof(Series, samples), .most = FRAME_MAX_SAMPLES},
+    {"may-split", .type = &VALUE_FLAG, offsetof(Series, may_split)},
+    {"needs-finishing", .type = &VALUE_FLAG, offsetof(Series, needs_finishing)},
     {"fps", .type = &VALUE_NUMBER, offsetof(Series, fps), .least = FPS_MIN, FPS_MAX},
     {"world", .type = &VALUE_HASH, offsetof(Series, world)},
     {"transparent", .type = &VALUE_FLAG, offsetof(Series, transparent)},
@@ -77,6 +81,7 @@ static const Field FRAME_TABLE[] = {
     {"variant", .type = &VALUE_NAME, offsetof(Frame, shot.variant)},
     {"number", .type = &VALUE_FRAME_NUMBER, offsetof(Frame, number), .least = -FRAME_NUMBER_LIMIT,
      FRAME_NUMBER_LIMIT},
+    {"needs-finishing", .type = &VALUE_FLAG, offsetof(Frame, needs_finishing)},
     {0},
 };
 
@@ -140,8 +145,11 @@ static void pack_view_transforms(msgpack_packer *packer, const ViewTransforms *t
 uint8_t *job_encode(const Job *job, size_t *size) {
     msgpack_sbuffer buffer = {0};
     msgpack_packer packer = {&buffer, append};
-    pack_record(&packer, JOB_TABLE, job, 13);
+    pack_record(&packer, JOB_TABLE, job, 16);
     pack_member(&packer, "settings", SETTINGS_TABLE, &job->settings);
+    pack_member(&packer, "engine", ENGINE_TABLE, &job->settings);
+    pack_names(&packer, "engine-reasons", &job->engine_reasons);
+    pack_names(&packer, "engine-notes", &job->engine_notes);
     pack_member(&packer, "look", LOOK_TABLE, &job->look);
     pack_view_transforms(&packer, &job->view_transforms);
     pack_names(&packer, "tags", &job->tags);
@@ -172,9 +180,10 @@ uint8_t *job_encode(const Job *job, size_t *size) {
 uint8_t *frame_encode(const Frame *frame, size_t *size) {
     msgpack_sbuffer buffer = {0};
     msgpack_packer packer = {&buffer, append};
-    pack_record(&packer, FRAME_TABLE, frame, 2 + frame->shot.overview.is_set);
+    pack_record(&packer, FRAME_TABLE, frame, 3 + frame->shot.overview.is_set);
     pack_overview(&packer, &frame->shot.overview);
     pack_member(&packer, "settings", SETTINGS_TABLE, &frame->settings);
+    pack_member(&packer, "engine", ENGINE_TABLE, &frame->settings);
     pack_member(&packer, "view", VIEW_TABLE, &frame->shot.view);
     *size = buffer.size;
     return (uint8_t *)buffer.data;
@@ -184,6 +193,13 @@ static bool unpack_inner(const msgpack_object *map, const char *key, const Field
                          Error *error) {
     const msgpack_object *member = unpack_member(map, key, MSGPACK_OBJECT_MAP, error);
     return member && unpack_record(member, table, record, error);
+}
+
+/* For a member that the descriptions of earlier releases lack. */
+static bool unpack_optional_inner(const msgpack_object *map, const char *key, const Field *table,
+                                  void *record, Error *error) {
+    const msgpack_object *member = unpack_member(map, key, MSGPACK_OBJECT_MAP, &(Error){0});
+    return !member || unpack_record(member, table, record, error);
 }
 
 static bool unpack_overview(const msgpack_object *map, Overview *overview, Error *error) {
@@ -305,9 +321,11 @@ static bool unpack_hashes(const msgpack_object *map, const char *key, bool neede
 }
 
 static bool unpack_job(const msgpack_object *map, Job *job, Error *error) {
-    const msgpack_object *look = unpack_member(map, "look", MSGPACK_OBJECT_MAP, &(Error){0});
     return unpack_record(map, JOB_TABLE, job, error) &&
-           (!look || unpack_record(look, LOOK_TABLE, &job->look, error)) &&
+           unpack_optional_inner(map, "look", LOOK_TABLE, &job->look, error) &&
+           unpack_optional_inner(map, "engine", ENGINE_TABLE, &job->settings, error) &&
+           unpack_optional_list(map, "engine-reasons", unpack_name, &job->engine_reasons, error) &&
+           unpack_optional_list(map, "engine-notes", unpack_name, &job->engine_notes, error) &&
            unpack_view_transforms(map, &job->view_transforms, error) &&
            unpack_inner(map, "settings", SETTINGS_TABLE, &job->settings, error) &&
            unpack_list(map, "tags", unpack_name, &job->tags, error) &&
@@ -342,6 +360,7 @@ bool frame_decode(Bytes bytes, Frame *frame, Error *error) {
     bool valid = packed_parse(bytes, &unpacked, error) &&
                  unpack_record(&unpacked.data, FRAME_TABLE, frame, error) &&
                  unpack_inner(&unpacked.data, "settings", SETTINGS_TABLE, &frame->settings, error) &&
+                 unpack_inner(&unpacked.data, "engine", ENGINE_TABLE, &frame->settings, error) &&
                  unpack_inner(&unpacked.data, "view", VIEW_TABLE, &frame->shot.view, error) &&
                  unpack_overview(&unpacked.data, &frame->shot.overview, error) &&
                  settings_check(&frame->settings, error) && view_check(&frame->shot.view, error);

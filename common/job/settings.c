@@ -101,7 +101,7 @@ static ValueText environment_format(const Field *field, const void *value) {
 /* A size and an environment span several members, so their value is the whole Settings. */
 static const ValueType VALUE_SIZE = {size_parse, size_format};
 static const ValueType VALUE_ENVIRONMENT = {environment_parse, environment_format};
-static const ValueType VALUE_REGION = {region_parse, region_format};
+const ValueType VALUE_REGION = {region_parse, region_format};
 static const ValueType VALUE_CLAMP = {clamp_parse, clamp_format};
 
 /* The names with a bar before each. The row leaves out the first bar. */
@@ -164,6 +164,13 @@ const Field SETTINGS_TABLE[] = {
     {0},
 };
 
+const Field ENGINE_TABLE[] = {
+    {"engine", ENGINE_WORDS, &VALUE_CHOICE, AT(engine), .fallback = "sheaf"},
+    {"blender-version", "X.Y|any", &VALUE_BLENDER_VERSION, .offset = AT(blender.version)},
+    {"scripts", NULL, &VALUE_FLAG, .offset = AT(blender.scripts)},
+    {0},
+};
+
 const Field VIEW_TABLE[] = {
     {"kind", "default|camera|automatic|pose|relative-pose", &VALUE_CHOICE, .offset = offsetof(View, kind)},
     {"name", "NAME", &VALUE_NAME, .offset = offsetof(View, name)},
@@ -177,6 +184,7 @@ const Field VIEW_TABLE[] = {
 Settings settings_default(void) {
     Settings settings = {0};
     fields_set_defaults(SETTINGS_TABLE, &settings);
+    fields_set_defaults(ENGINE_TABLE, &settings);
     return settings;
 }
 

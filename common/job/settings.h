@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "common/base/hash.h"
-#include "common/job/field.h"
+#include "common/job/engine.h"
 #include "common/job/film_channels.h"
 
 enum {
@@ -55,7 +55,7 @@ typedef struct Settings {
     double clamp;           /* 0 for none */
     double noise_threshold; /* 0 takes every sample */
     uint32_t aovs;          /* the AOV_BIT of each that is asked for */
-    bool denoise;           /* the film then holds albedo and normal too */
+    bool denoise;           /* the film of Sheaf's engine then holds albedo and normal too */
 
     double fps;
     char animation[NAME_SIZE]; /* a name or an index; empty for the default */
@@ -76,6 +76,10 @@ typedef struct Settings {
     bool clay;
     bool transparent; /* the environment lights the scene but has alpha 0 */
     bool ground;      /* an unseen floor that catches shadows */
+
+    /* These are in ENGINE_TABLE. */
+    Engine engine;
+    BlenderNeeds blender;
 } Settings;
 
 typedef enum ViewKind {
@@ -117,6 +121,11 @@ typedef struct Shot {
  * the same on the command line, on the wire, in a farm directory and in an image's header, and always passes
  * through the row's parser, so nothing out of range reaches a Settings. */
 extern const Field SETTINGS_TABLE[];
+
+/* The members of a Settings that no option sets as it stands, since the client works them out. */
+extern const Field ENGINE_TABLE[];
+
+extern const ValueType VALUE_REGION;
 
 /* The members of a View, as a job stores them. */
 extern const Field VIEW_TABLE[];

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "common/job/attachment.h"
 #include "common/net/checksum.h"
 
 enum {
@@ -309,4 +310,58 @@ bool client_fetch_frame(Connection *connection, const OpenFrameMessage *which, F
         if (fetched || error->kind != ERROR_DISK || attempt == FETCH_ATTEMPTS)
             return fetched;
     }
+}
+
+static bool copy_into_attachment(void *context, uint64_t offset, uint64_t size, Bytes piece, Error *error) {
+    const Bytes *attachment = context;
+    if (size != attachment->size)
+        return error_set(error, ERROR_DISK, "the frame's attachment is damaged");
+    memcpy((uint8_t *)attachment->data + offset, piece.data, piece.size);
+    return true;
+}
+
+static bool read_attachment(Connection *connection, const OpenFrameMessage *which,
+                            const StoredAttachment *stored, FetchedAttachments *fetched, Error *error) {
+    if (stored->size > ATTACHMENT_MAX_SIZE)
+        return error_set(error, ERROR_FAILED, "the coordinator lists an attachment that is too large");
+    Bytes bytes = {memory_resize(NULL, stored->size, 1), stored->size};
+    ARRAY_PUSH(&fetched->list, (FetchedAttachment){stored->first_block, stored->block_count, bytes});
+    Download download = {
+        .request = {MESSAGE_READ_ATTACHMENT,
+                    .read_attachment = {which->job, which->frame, stored->first_block, stored->checksum, 0,
+                                        which->run, which->ticket}},
+        .asked = &download.request.read_attachment.offset,
+        .size = bytes.size,
+        .sink = copy_into_attachment,
+        .context = &bytes,
+    };
+    return run_download(connection, &download, error) &&
+           (checksum_of(bytes.data, bytes.size) == stored->checksum ||
+            error_set(error, ERROR_DISK, "the frame's attachment is damaged"));
+}
+
+bool client_fetch_attachments(Connection *connection, const OpenFrameMessage *which,
+                              FetchedAttachments *fetched, Error *error) {
+    Message request = {
+        MESSAGE_LIST_ATTACHMENTS,
+        .list_attachments = {which->job, which->frame, which->form, which->run, which->ticket, which->token}};
+    for (int attempt = 1;; attempt++) {
+        Message *listed = client_ask(connection, &request, MESSAGE_ATTACHMENTS, error);
+        *fetched = (FetchedAttachments){.ready = listed && listed->attachments.ready};
+        bool read = listed;
+        for (size_t i = 0; read && i < listed->attachments.list.count; i++)
+            read = read_attachment(connection, which, &listed->attachments.list.items[i], fetched, error);
+        message_free(listed);
+        if (!read)
+            fetched_attachments_free(fetched);
+        if (read || error->kind != ERROR_DISK || attempt == FETCH_ATTEMPTS)
+            return read;
+    }
+}
+
+void fetched_attachments_free(FetchedAttachments *fetched) {
+    for (size_t i = 0; i < fetched->list.count; i++)
+        free((void *)fetched->list.items[i].bytes.data);
+    free(fetched->list.items);
+    *fetched = (FetchedAttachments){0};
 }

@@ -53,3 +53,20 @@ typedef struct FetchedFrame {
 
 bool client_fetch_frame(Connection *connection, const OpenFrameMessage *which, FetchedFrame *frame,
                         Error *error);
+
+/* The attachment of a run of a frame's blocks, for attachment_unpack. */
+typedef struct FetchedAttachment {
+    uint32_t first_block, block_count;
+    Bytes bytes;
+} FetchedAttachment;
+
+typedef struct FetchedAttachments {
+    bool ready; /* false where the frame is not there yet, or was found damaged and is being rendered again */
+    ARRAY(FetchedAttachment) list;
+} FetchedAttachments;
+
+/* FRAME_FINAL gives one attachment or none. FRAME_RAW gives a compositing worker those of the bands, from the
+ * top down. Their checksums have been checked. */
+bool client_fetch_attachments(Connection *connection, const OpenFrameMessage *which,
+                              FetchedAttachments *fetched, Error *error);
+void fetched_attachments_free(FetchedAttachments *fetched);

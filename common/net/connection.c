@@ -10,6 +10,7 @@
 
 #include "common/base/clock.h"
 #include "common/job/film_layout.h"
+#include "common/net/checksum.h"
 #include "common/net/packing.h"
 #include "common/net/socket.h"
 
@@ -269,6 +270,18 @@ void connection_send_result(Connection *connection, const ResultMessage *result,
         connection_send(connection, &piece);
     }
     free(packed);
+}
+
+void result_announce_attachment(ResultMessage *result, Bytes attachment) {
+    result->attachment_size = attachment.size;
+    result->attachment_checksum = checksum_of(attachment.data, attachment.size);
+}
+
+void connection_send_attached(Connection *connection, const PullMessage *pull, Bytes attachment) {
+    if (pull->offset >= attachment.size)
+        return;
+    Bytes piece = {attachment.data + pull->offset, MIN(attachment.size - pull->offset, PIECE_SIZE)};
+    connection_send(connection, &(Message){MESSAGE_ATTACHED, .attached = {pull->lease, pull->offset, piece}});
 }
 
 uint64_t connection_next_request(Connection *connection) {

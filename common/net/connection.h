@@ -47,6 +47,12 @@ void connection_send(Connection *connection, const Message *message);
  * `channels` is the film's for rendered blocks, which cross a network packed, and 0 for a denoised frame. */
 void connection_send_result(Connection *connection, const ResultMessage *result, uint32_t channels);
 
+/* Makes a result announce an attachment. It reads every byte, so call it on the thread that did the work. */
+void result_announce_attachment(ResultMessage *result, Bytes attachment);
+
+/* Answers a `pull` with its piece of the attachment that the lease's result announced. */
+void connection_send_attached(Connection *connection, const PullMessage *pull, Bytes attachment);
+
 /* For client.h: a number for Message.request; and whether the coordinator has been away for too long. */
 uint64_t connection_next_request(Connection *connection);
 bool connection_is_out_of_patience(const Connection *connection);

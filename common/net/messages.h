@@ -16,6 +16,8 @@ enum {
     INLINE_DESCRIPTION_MAX_SIZE = 8 << 20, /* a job's larger description travels in pieces, as an asset */
     WORKER_MAX_DEVICES = 64,               /* more than a machine has, partitioned GPUs included */
     DEVICE_MAX_LEASES = 32,                /* enough of the shortest chunks to outlast a round trip */
+    DEVICE_MAX_BLENDERS = 16,              /* more versions than Sheaf supports */
+    BLENDER_VERSION_SIZE = 48,             /* of a full version's text, with its zero byte */
     PREVIEW_MAX_SIDE = 1280,               /* in pixels */
     CAMERA_MAX_SIZE = 512,                 /* bytes of a result's camera: room for its record to grow */
 };
@@ -27,7 +29,7 @@ typedef enum Role { ROLE_COORDINATOR = 1, ROLE_WORKER = 2, ROLE_ADMIN = 4 } Role
 
 typedef enum JobState { JOB_QUEUED, JOB_RUNNING, JOB_PAUSED, JOB_DONE, JOB_FAILED, JOB_CANCELLED } JobState;
 
-/* A device that holds leases while IDLE or RENDERING must keep its `steps` moving. */
+/* A device that holds leases for Sheaf's kernels while IDLE or RENDERING must keep its `steps` moving. */
 typedef enum Activity {
     ACTIVITY_IDLE,
     ACTIVITY_FETCHING,
@@ -45,6 +47,7 @@ typedef enum ReleaseCause {
     RELEASE_ASSET,          /* the coordinator lacks `asset`, or its copy has the wrong hash */
     RELEASE_HOST_TOO_SMALL, /* it does not fit the worker's memory or disk */
     RELEASE_NO_ROOM, /* it would fit, but others hold the device's or the worker's memory, or the disk */
+    RELEASE_CRASH,   /* Blender died or hung on it; the device is not blamed */
 } ReleaseCause;
 
 typedef enum Action {
@@ -70,12 +73,19 @@ typedef enum FrameForm {
 #define COUNTER_FIELDS(F, L) F(TEXT, name) F(F64, value)
 #define FRAME_RUN_FIELDS(F, L) F(U32, first) F(U32, count)
 #define WANTED_ASSET_FIELDS(F, L) F(HASH, hash) F(U64, offset)
-#define DEVICE_OFFER_FIELDS(F, L) F(TEXT, name) F(BOOL, gpu) F(U32, compute_units) F(U64, memory)
+#define BLENDER_OFFER_FIELDS(F, L) \
+    F(TEXT, version) /* in full, such as 5.2.1 */ F(BOOL, cycles) F(BOOL, eevee) /* that work on the device */ \
+    F(BOOL, scripts) /* the worker lets a file's Python run */
+#define DEVICE_OFFER_FIELDS(F, L) \
+    F(TEXT, name) F(BOOL, gpu) F(U32, compute_units) F(U64, memory) \
+    L(BlenderOffer, blenders) F(BOOL, blender_only) /* Sheaf's kernels cannot use it */
 #define DEVICE_REPORT_FIELDS(F, L) \
     F(U32, activity) F(U64, steps) /* any count that grows while it makes progress */ \
     L(Counter, counters)           /* shown in `status --json` as they are */ \
-    F(TEXT, unfit)                 /* why it must never be given work, or empty */
+    F(TEXT, unfit)                 /* why Sheaf's kernels must never run on it, or empty */ \
+    F(U64, lease) F(F64, progress) /* of a long lease that it is rendering, from 0 to 1; or both 0 */
 #define HELD_LEASE_FIELDS(F, L) F(U64, lease) F(BYTES, ticket)
+#define STORED_ATTACHMENT_FIELDS(F, L) F(U32, first_block) F(U32, block_count) F(U64, size) F(U64, checksum)
 
 /* R(Type, fields) */
 #define RECORDS(R) \
@@ -83,9 +93,11 @@ typedef enum FrameForm {
     R(Counter, COUNTER_FIELDS) \
     R(FrameRun, FRAME_RUN_FIELDS) \
     R(WantedAsset, WANTED_ASSET_FIELDS) \
+    R(BlenderOffer, BLENDER_OFFER_FIELDS) \
     R(DeviceOffer, DEVICE_OFFER_FIELDS) \
     R(DeviceReport, DEVICE_REPORT_FIELDS) \
-    R(HeldLease, HELD_LEASE_FIELDS)
+    R(HeldLease, HELD_LEASE_FIELDS) \
+    R(StoredAttachment, STORED_ATTACHMENT_FIELDS)
 
 #define NO_FIELDS(F, L)
 #define FAILURE_FIELDS(F, L) F(U32, kind) /* an ErrorKind */ F(TEXT, text)
@@ -110,16 +122,22 @@ typedef enum FrameForm {
     F(U64, lease) F(BYTES, ticket) /* opaque proof that this run holds it */ F(U32, kind) F(U32, device) \
     F(U64, job) F(U32, frame) /* its index */ F(BYTES, description) /* for frame_decode */ \
     F(U32, first_block) F(U32, block_count) F(U32, first_sample) F(U32, sample_count) \
-    F(U32, next_frame) F(BYTES, next_description) /* one to prepare ahead; else empty */
+    F(U32, next_frame) F(BYTES, next_description) /* one to prepare ahead; else empty */ \
+    F(TEXT, blender) /* the full version of the Blender to use, as it was offered; else empty */
 
-/* One piece; connection_send_result cuts them. Rendered pixels lie as film_layout.h says; denoised ones are
- * the region's RGBA, row by row. `offset` and `size` count their bytes. */
+/* One piece; connection_send_result cuts them. Rendered and composited pixels lie as film_layout.h says;
+ * denoised ones are the region's RGBA, row by row. `offset` and `size` count their bytes. */
 #define RESULT_FIELDS(F, L) \
     F(U64, lease) F(U64, offset) F(U64, size) F(BYTES, pixels) F(U64, paths) F(U64, rays) \
     F(BYTES, packed) /* rendered pixels as packing.h has them, in place of `pixels` */ \
     F(F64, seconds) /* of device time */ F(F64, age) /* seconds since its first launch */ \
     F(F64, load_seconds) F(F64, compile_seconds) /* spent for this lease, and not told before */ \
-    F(BYTES, camera) /* of a rendered frame, as camera_record.h has it */
+    F(BYTES, camera) /* of a rendered frame, as camera_record.h has it */ \
+    F(U64, attachment_size) F(U64, attachment_checksum) /* of its attachment.h; the size is 0 for none */
+
+/* The coordinator pulls a result's attachment, a few pieces ahead, at the pace of its disk. */
+#define PULL_FIELDS(F, L) F(U64, lease) F(U64, offset)
+#define ATTACHED_FIELDS(F, L) F(U64, lease) F(U64, offset) F(BYTES, data)
 
 #define LEASE_ID_FIELDS(F, L) F(U64, lease)
 #define RELEASE_FIELDS(F, L) F(U64, lease) F(U32, cause) F(TEXT, text) F(HASH, asset)
@@ -140,7 +158,7 @@ typedef enum FrameForm {
 /* A farm that is restored from a backup gives its later ids out again, so a request for a job may also carry
  * the `token` that the job was submitted with. It is refused if the id is now another job's. */
 
-/* A worker shows the ticket of its denoising lease. */
+/* A worker shows the ticket of its lease to denoise or composite the frame. */
 #define OPEN_FRAME_FIELDS(F, L) \
     F(U64, job) F(U32, frame) F(U32, form) F(U64, run) F(BYTES, ticket) F(HASH, token)
 /* Of width 0 where the frame is not there yet, or was found damaged and is being rendered again. */
@@ -148,6 +166,17 @@ typedef enum FrameForm {
     F(U32, width) F(U32, height) F(U32, channels) F(U32, samples) F(BOOL, partial) F(U64, checksum)
 #define READ_FRAME_FIELDS(F, L) \
     F(U64, job) F(U32, frame) F(U64, checksum) F(U64, offset) F(U64, run) F(BYTES, ticket)
+
+/* Asked as `open_frame` is. A final frame has one attachment at most, and one that waits to be composited has
+ * one for each band, from the top down. Not `ready` where `frame` would be of width 0. */
+#define ATTACHMENTS_FIELDS(F, L) F(BOOL, ready) L(StoredAttachment, list)
+#define READ_ATTACHMENT_FIELDS(F, L) \
+    F(U64, job) F(U32, frame) F(U32, first_block) F(U64, checksum) F(U64, offset) F(U64, run) F(BYTES, ticket)
+
+/* Whether some worker could take a job with this engine and these BlenderNeeds and tags. */
+#define FIND_BLENDER_FIELDS(F, L) F(U32, engine) F(U32, major) F(U32, minor) F(BOOL, scripts) L(Word, tags)
+#define BLENDER_FOUND_FIELDS(F, L) \
+    F(U32, workers) /* that are connected */ F(TEXT, lack) /* what they lack; empty if one fits */
 
 #define READ_CAMERA_FIELDS(F, L) F(U64, job) F(HASH, token) F(U32, frame)
 #define CAMERA_FIELDS(F, L) F(BYTES, record) /* as in a result; empty if none has come */
@@ -197,6 +226,8 @@ typedef enum FrameForm {
     M(REPORT,      report,      ReportMessage,      ROLE_WORKER,      REPORT_FIELDS) \
     M(LEASE,       lease,       LeaseMessage,       ROLE_COORDINATOR, LEASE_FIELDS) \
     M(RESULT,      result,      ResultMessage,      ROLE_WORKER,      RESULT_FIELDS) \
+    M(PULL,        pull,        PullMessage,        ROLE_COORDINATOR, PULL_FIELDS)        /* attached */ \
+    M(ATTACHED,    attached,    AttachedMessage,    ROLE_WORKER,      ATTACHED_FIELDS) \
     M(ACK,         ack,         AckMessage,         ROLE_COORDINATOR, LEASE_ID_FIELDS)    /* it is on disk */ \
     M(REVOKE,      revoke,      RevokeMessage,      ROLE_COORDINATOR, LEASE_ID_FIELDS)    /* forget it */ \
     M(RELEASE,     release,     ReleaseMessage,     ROLE_WORKER,      RELEASE_FIELDS) \
@@ -211,6 +242,11 @@ typedef enum FrameForm {
     M(FRAME,       frame,       FrameMessage,       ROLE_COORDINATOR, FRAME_FIELDS) \
     M(READ_FRAME,  read_frame,  ReadFrameMessage,   ANY_CLIENT,       READ_FRAME_FIELDS)  /* piece */ \
     M(PIECE,       piece,       PieceMessage,       ROLE_COORDINATOR, PIECE_FIELDS) \
+    M(LIST_ATTACHMENTS, list_attachments, ListAttachmentsMessage, ANY_CLIENT, OPEN_FRAME_FIELDS) \
+    M(ATTACHMENTS, attachments, AttachmentsMessage, ROLE_COORDINATOR, ATTACHMENTS_FIELDS) \
+    M(READ_ATTACHMENT, read_attachment, ReadAttachmentMessage, ANY_CLIENT, READ_ATTACHMENT_FIELDS) /* piece */ \
+    M(FIND_BLENDER, find_blender, FindBlenderMessage, ROLE_ADMIN,     FIND_BLENDER_FIELDS) \
+    M(BLENDER_FOUND, blender_found, BlenderFoundMessage, ROLE_COORDINATOR, BLENDER_FOUND_FIELDS) \
     M(READ_CAMERA, read_camera, ReadCameraMessage,  ROLE_ADMIN,       READ_CAMERA_FIELDS) /* camera */ \
     M(CAMERA,      camera,      CameraMessage,      ROLE_COORDINATOR, CAMERA_FIELDS) \
     M(DELIVERED,   delivered,   DeliveredMessage,   ROLE_ADMIN,       DELIVERED_FIELDS)   /* done */ \

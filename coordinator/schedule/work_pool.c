@@ -13,12 +13,7 @@ enum { BAND_COUNT = 89, BAND_STEP = 55 };
 enum { FEW_CHUNKS = 8 };
 
 FilmLayout frame_layout(const Job *job, uint32_t frame) {
-    const Series *series = job_series(job, frame);
-    return film_layout(&(Settings){.width = series->width,
-                                   .height = series->height,
-                                   .region = job->settings.region,
-                                   .aovs = job->settings.aovs,
-                                   .denoise = job->settings.denoise});
+    return series_layout(job, job_series(job, frame));
 }
 
 static uint32_t samples_of(const WorkPool *pool) {

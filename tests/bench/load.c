@@ -78,7 +78,7 @@ static void join(Load *load, FakeWorker *worker) {
     char name[32];
     snprintf(name, sizeof name, "load-%u", load->joined);
     JoinMessage offer = {(uint64_t)getpid() << 32 | ++load->joined, name, "load",
-                         .devices = {&(DeviceOffer){"made-up device", false, 1, 1ULL << 34}, 1},
+                         .devices = {&(DeviceOffer){"made-up device", false, 1, .memory = 1ULL << 34}, 1},
                          .kinds = {&(Word){lease_kind_name(LEASE_RENDER)}, 1}};
     socket_send(worker->socket, &(Message){MESSAGE_JOIN, .join = offer});
     worker->joined = true;
