@@ -20,15 +20,20 @@ OPENIMAGEIO_LIBS := $(wildcard $(OPENIMAGEIO)/lib/*.so.*)
 COMMON_FLAGS := -I. -I$(BUILD) -D_GNU_SOURCE -DEMBREE_MAJOR=$(EMBREE) -pthread -ffp-contract=off -fopenmp-simd \
                 -Wall -Wextra -Werror -Wshadow -isystem $(OPENIMAGEIO)/include \
                 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
-LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) \
-        $(OPENIMAGEIO_LIBS) -Wl,-rpath,'$$ORIGIN/../lib/sheaf:$(OPENIMAGEIO)/lib' \
-        -lembree$(EMBREE) -lmeshoptimizer -lm -pthread
+# common/image/oiio/plugin.h says why OpenImageIO is loaded through a plugin. The search path is an RPATH,
+# which also holds where a sanitizer calls dlopen for the program.
+PLUGIN := $(BUILD)/libsheaf-oiio.so
+PLUGIN_FOLDERS := $$ORIGIN/../lib/sheaf:$$ORIGIN
+LIBS = -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lembree$(EMBREE) -lmeshoptimizer \
+       -lm -pthread -Wl,--disable-new-dtags,-rpath,'$(PLUGIN_FOLDERS)' \
+       $(foreach name,$(file < common/image/oiio/imports.list),-Wl,-u,$(name),--export-dynamic-symbol=$(name))
 
 files = $(sort $(shell find $(1) -type f ! -name '.*' ! -name '*~' ! -name '*.pyc' 2>/dev/null))
 sources = $(filter %.c %.cpp,$(call files,$(1)))
 objects = $(patsubst %,$(BUILD)/%.o,$(1))
 
-PROGRAM_FILES := $(call files,cli client coordinator worker common)
+PROGRAM_FILES := $(filter-out common/image/oiio/%,$(call files,cli client coordinator worker common))
+PLUGIN_OBJECTS := $(call objects,$(call sources,common/image/oiio))
 EMBEDDED := $(sort $(call files,kernels) common/scene/material.h common/job/film_channels.h \
                    $(wildcard examples/*.glb) $(filter %.py,$(call files,python/sheaf)) \
                    $(filter-out %.c %.cpp %.h %.s %.md,$(PROGRAM_FILES)))
@@ -56,6 +61,14 @@ libraries:
 
 $(BUILD)/sheaf: $(BUILD)/cli/main.c.o $(BUILD)/libsheaf.a
 	@echo "LINK $@" && $(CXX) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/sheaf $(C_UNIT_TESTS) $(BENCH_PROGRAMS) $(FUZZERS): | $(PLUGIN)
+$(C_UNIT_TESTS) $(BENCH_PROGRAMS) $(FUZZERS): PLUGIN_FOLDERS := $$ORIGIN/../..
+
+$(PLUGIN_OBJECTS): COMMON_FLAGS += -fPIC -fvisibility=hidden
+$(PLUGIN): $(PLUGIN_OBJECTS)
+	@echo "LINK $@" && $(CXX) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(OPENIMAGEIO_LIBS) -pthread \
+	    -Wl,-rpath,'$$ORIGIN:$(OPENIMAGEIO)/lib'
 
 $(BUILD)/libsheaf.a: $(LIBRARY_OBJECTS)
 	@rm -f $@ && $(AR) qcsT $@ $^
@@ -187,7 +200,7 @@ DIST = sheaf-$(VERSION)-linux-$(shell uname -m)
 
 # Each is mode:file:place.
 INSTALLED = 755:$(BUILD)/sheaf:bin/sheaf \
-            $(foreach file,$(OPENIMAGEIO_LIBS),644:$(file):lib/sheaf/$(notdir $(file))) \
+            $(foreach file,$(PLUGIN) $(OPENIMAGEIO_LIBS),644:$(file):lib/sheaf/$(notdir $(file))) \
             $(foreach file,$(call files,$(OPENIMAGEIO)/licences), \
                       644:$(file):share/doc/sheaf/licences/openimageio/$(notdir $(file))) \
             755:deploy/ssh/sheaf-ssh:bin/sheaf-ssh \

@@ -38,7 +38,7 @@ LIBRARY_USERS = {
     "sqlite3": ("coordinator/",),
     "microhttpd": ("coordinator/dashboard/",),
     "assimp/": ("client/import/",),
-    "OpenImageIO/": ("common/image/",),
+    "OpenImageIO/": ("common/image/oiio/",),
     "draco/": ("client/import/gltf/",),
 }
 

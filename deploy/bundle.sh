@@ -3,6 +3,7 @@
 # usage: bundle.sh FOLDER
 set -euo pipefail
 folder=$1
+plugin=libsheaf-oiio.so
 
 # These must be the node's own: an older copy can stop its OpenCL driver from loading.
 system='^(ld-linux.*|libc|libm|libdl|librt|libpthread|libresolv|libmvec|libstdc\+\+|libgcc_s)\.so'
@@ -15,7 +16,9 @@ while read -r name path; do
     patchelf --set-rpath "\$ORIGIN" "$folder/lib/$name"
     # What `make install` put in lib/sheaf is from no package, and came with its licences.
     [[ $path == */lib/sheaf/* ]] || patterns+=("*/$(basename "$(dirname "$path")")/$name")
-done < <(ldd "$folder/bin/sheaf" | awk '$2 == "=>" { print $1, $3 }')
+done < <(ldd "$folder/bin/sheaf" "$folder/lib/sheaf/$plugin" | awk '$2 == "=>" { print $1, $3 }' | sort -uk1,1)
+strip -o "$folder/lib/$plugin" "$folder/lib/sheaf/$plugin"
+patchelf --set-rpath "\$ORIGIN" "$folder/lib/$plugin"
 rm -r "$folder/lib/sheaf"
 
 dpkg-query -S "${patterns[@]}" | cut -d: -f1 | sort -u | while read -r package; do

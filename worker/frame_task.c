@@ -1,5 +1,7 @@
 #include "worker/frame_task.h"
 
+#include <malloc.h>
+
 #include "common/base/cancel_point.h"
 #include "common/base/clock.h"
 #include "common/scene/load.h"
@@ -60,6 +62,10 @@ static RenderFrame *build_frame(FrameTask *task) {
     return built;
 }
 
+/* A load that takes this long leaves much scratch memory in the heap, and giving that back costs little
+ * beside it. */
+#define LONG_LOAD_SECONDS 0.05
+
 void frame_task_run(FrameTask *task) {
     double began = clock_seconds();
     restart_suspect(task->job, task->frame_index);
@@ -74,6 +80,8 @@ void frame_task_run(FrameTask *task) {
     memory_budget_close();
     cancel_flag_set(NULL);
     restart_suspect(0, 0);
+    if (task->loaded_scene && clock_seconds() - began > LONG_LOAD_SECONDS)
+        malloc_trim(0);
     task->seconds = clock_seconds() - began;
 }
 

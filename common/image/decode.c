@@ -1,7 +1,7 @@
 #include "common/image/decode.h"
 
 #include "common/base/memory_budget.h"
-#include "common/image/oiio_reader.h"
+#include "common/image/oiio_loader.h"
 
 /* A file that has passed its format's inspection, and that the library may have opened. */
 typedef struct Source {
@@ -9,6 +9,7 @@ typedef struct Source {
     const FileFormat *format;
     Image header; /* 0 until the inspection or the library has given it */
     uint8_t *stripped;
+    const OiioPlugin *oiio; /* once it is open */
     OiioReader *reader;
 } Source;
 
@@ -24,7 +25,8 @@ static bool source_open(Source *source, Error *error) {
         file = (Bytes){source->stripped, source->format->strip(file, source->stripped)};
     }
     Image inspected = source->header, *header = &source->header;
-    source->reader = oiio_reader_open(source->format, file, header, error);
+    source->oiio = oiio_load(error);
+    source->reader = source->oiio ? source->oiio->reader_open(source->format, file, header, error) : NULL;
     if (!source->reader)
         return false;
     /* Memory has been claimed by what the inspection found. */
@@ -34,7 +36,8 @@ static bool source_open(Source *source, Error *error) {
 }
 
 static void source_close(Source *source) {
-    oiio_reader_close(source->reader);
+    if (source->reader)
+        source->oiio->reader_close(source->reader);
     free(source->stripped);
 }
 
@@ -42,8 +45,8 @@ static bool check(Bytes file, ImageUse use, Image *header, Error *error) {
     Source source = {.file = file};
     bool passed = source_inspect(&source, use, error);
     if (passed && !source.header.width)
-        passed = source_open(&source, error) &&
-                 (!source.format->check_reads_last_row || oiio_reader_check_ends(source.reader, error));
+        passed = source_open(&source, error) && (!source.format->check_reads_last_row ||
+                                                 source.oiio->reader_check_ends(source.reader, error));
     source_close(&source);
     *header = passed ? source.header : (Image){0};
     return passed;
@@ -73,7 +76,7 @@ static bool decode(Bytes file, ImageUse use, Image *image, Error *error) {
     Source source = {.file = file};
     *image = (Image){0};
     if (source_inspect(&source, use, error) && source_open(&source, error))
-        source.header.pixels = oiio_reader_read(source.reader, source.header.type, 4, error);
+        source.header.pixels = source.oiio->reader_read(source.reader, source.header.type, 4, error);
     source_close(&source);
     if (!source.header.pixels)
         return false;
@@ -100,7 +103,13 @@ bool float_image_decode(Bytes file, FloatImage *image, Error *error) {
     if (source_inspect(&source, USE_ENVIRONMENT, error) && source_open(&source, error) &&
         memory_claim(0, bytes_per_pixel * header->width * header->height, error))
         *image = (FloatImage){header->width, header->height, 3,
-                              oiio_reader_read(source.reader, PIXEL_FLOAT, 3, error)};
+                              source.oiio->reader_read(source.reader, PIXEL_FLOAT, 3, error)};
     source_close(&source);
     return image->pixels;
+}
+
+bool layers_read_shown(Bytes file, FloatImage *image, Error *error) {
+    const OiioPlugin *oiio = oiio_load(error);
+    image->pixels = NULL;
+    return oiio && oiio->read_shown(file, image, error);
 }

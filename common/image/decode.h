@@ -24,3 +24,7 @@ bool image_decode_for_import(Bytes file, Image *image, Error *error);
  * not finite. Decoding claims its memory, so it can also fail as memory_budget.h says. */
 bool float_image_check(Bytes file, FloatImage *image, Error *error);
 bool float_image_decode(Bytes file, FloatImage *image, Error *error);
+
+/* Reads the LAYERS_SHOWN channels of a file of layers.h. The caller gives the image's width and height. It
+ * gets them as RGBA, to be freed, or NULL pixels where the file has none. */
+bool layers_read_shown(Bytes file, FloatImage *image, Error *error);

@@ -3,12 +3,22 @@
 #include <string.h>
 
 #include "common/image/decode.h"
-#include "common/image/oiio_reader.h"
-#include "common/image/oiio_writer.h"
+#include "common/image/oiio_loader.h"
 #include "common/image/png_writer.h"
 
 /* Of JPEG: high enough that a render's sharp edges show no ringing. */
 enum { DEFAULT_QUALITY = 92 };
+
+static bool exr_write(const Picture *picture, const Encoding *encoding, EncodedImage *encoded, Error *error) {
+    const OiioPlugin *oiio = oiio_load(error);
+    return oiio && oiio->write_exr(picture, encoding, encoded, error);
+}
+
+static bool jpeg_write(const Picture *picture, const Encoding *encoding, EncodedImage *encoded,
+                       Error *error) {
+    const OiioPlugin *oiio = oiio_load(error);
+    return oiio && oiio->write_jpeg(picture, encoding, encoded, error);
+}
 
 typedef struct Format {
     const char *name;
@@ -38,12 +48,14 @@ bool image_encode(const Picture *picture, const Encoding *encoding, EncodedImage
 }
 
 bool image_encode_texture(const Image *image, EncodedImage *encoded, Error *error) {
-    return texture_write(image, encoded, error) || error_prefix(error, "cannot encode a texture");
+    const OiioPlugin *oiio = oiio_load(error);
+    return (oiio && oiio->write_texture(image, encoded, error)) ||
+           error_prefix(error, "cannot encode a texture");
 }
 
-static char *find_tag(const OiioReader *reader) {
-    char *tag = oiio_reader_attribute(reader, TAG_NAME);
-    char *comment = oiio_reader_attribute(reader, "ImageDescription");
+static char *find_tag(const OiioPlugin *oiio, const OiioReader *reader) {
+    char *tag = oiio->reader_attribute(reader, TAG_NAME);
+    char *comment = oiio->reader_attribute(reader, "ImageDescription");
     if (!tag && comment && strncmp(comment, TAG_PREFIX, strlen(TAG_PREFIX)) == 0)
         tag = string_copy(comment + strlen(TAG_PREFIX));
     free(comment);
@@ -56,8 +68,13 @@ char *image_read_tag(Bytes file) {
     if (!image_check(file, &header, &ignored))
         return NULL;
     const FileFormat *format = file_format_find(file, USE_TEXTURE, &ignored);
-    OiioReader *reader = oiio_reader_open(format, file, &header, &ignored);
-    char *tag = reader ? find_tag(reader) : NULL;
-    oiio_reader_close(reader);
+    if (format->find_text)
+        return format->find_text(file, TAG_NAME);
+    const OiioPlugin *oiio = oiio_load(&ignored);
+    OiioReader *reader = oiio ? oiio->reader_open(format, file, &header, &ignored) : NULL;
+    if (!reader)
+        return NULL;
+    char *tag = find_tag(oiio, reader);
+    oiio->reader_close(reader);
     return tag;
 }

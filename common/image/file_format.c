@@ -1,7 +1,9 @@
 #include "common/image/file_format.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 #include <zlib.h>
 
 #include "common/scene/limits.h"
@@ -80,6 +82,18 @@ static size_t png_strip(Bytes file, uint8_t *copy) {
         if (file.data[at + 4] < 'a' || holds(file, at + 4, "tRNS"))
             end = mempcpy(end, file.data + at, size);
     return end - copy;
+}
+
+/* A tEXt chunk holds a name, a zero byte and the text. */
+static char *png_find_text(Bytes file, const char *name) {
+    size_t name_size = strlen(name) + 1;
+    for (size_t at = PNG_SIGNATURE_SIZE, size; (size = png_chunk_size(file, at)); at += size) {
+        const char *data = (const char *)file.data + at + 8;
+        size_t data_size = size - PNG_CHUNK_OVERHEAD;
+        if (holds(file, at + 4, "tEXt") && data_size >= name_size && memcmp(data, name, name_size) == 0)
+            return string_format("%.*s", (int)MIN(data_size - name_size, INT_MAX), data + name_size);
+    }
+    return NULL;
 }
 
 /* ---- JPEG (ITU-T T.81, annex B): segments of 0xFF, a marker, a length and data, up to the first scan ----
@@ -211,7 +225,8 @@ static bool tga_matches(Bytes file) {
 enum { TEXTURES = USE_TEXTURE | USE_IMPORT, ALL_USES = TEXTURES | USE_ENVIRONMENT };
 
 static const FileFormat FORMATS[] = {
-    {"PNG", "png", TEXTURES, png_matches, .inspect = png_inspect, .strip = png_strip},
+    {"PNG", "png", TEXTURES, png_matches, .inspect = png_inspect, .strip = png_strip,
+     .find_text = png_find_text},
     {"JPEG", "jpeg", TEXTURES, jpeg_matches, .inspect = jpeg_inspect, .strip = jpeg_strip},
     {"WebP", "webp", TEXTURES, webp_matches, .inspect = webp_inspect, .strip = webp_strip},
     {"OpenEXR", "openexr", ALL_USES, exr_matches, .check_reads_last_row = true, .is_exr = true},

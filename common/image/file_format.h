@@ -23,6 +23,9 @@ typedef struct FileFormat {
      * until the process ends. */
     size_t (*strip)(Bytes file, uint8_t *copy);
 
+    /* Optional. A copy of the text that has this name, or NULL. It spares starting the library. */
+    char *(*find_text)(Bytes file, const char *name);
+
     bool check_reads_last_row; /* since nothing else tells whether the file is whole */
     bool is_exr;               /* it has named channels, windows and premultiplied alpha */
     bool zero_alpha_is_opaque; /* where it is zero throughout: many writers use that byte as padding */

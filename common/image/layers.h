@@ -15,7 +15,3 @@ enum { LAYERS_MAX_CHANNELS = 2048 };
  * channels with this prefix hold the result: the screen's light, premultiplied, which only the sRGB curve has
  * yet to encode. python/sheaf/blender/shown.py makes them. They are left out of an EXR. */
 #define LAYERS_SHOWN "sheaf:shown."
-
-/* The caller gives the image's width and height. It gets those channels as RGBA, to be freed, or NULL pixels
- * where the file has none. Any thread may call this. */
-bool layers_read_shown(Bytes file, FloatImage *image, Error *error);

@@ -7,6 +7,7 @@
 #include <cmocka.h>
 #include <string.h>
 
+#include "common/image/decode.h"
 #include "common/image/encode.h"
 #include "common/image/layers.h"
 

@@ -1,7 +1,7 @@
 /* An open multilayer EXR, for the C++ that reads one. layers.h has the contract. Its faults are thrown. */
 #pragma once
 
-#include "common/image/oiio.h"
+#include "common/image/oiio/library.h"
 
 #include <stdexcept>
 #include <string>

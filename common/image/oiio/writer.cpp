@@ -1,4 +1,4 @@
-#include "common/image/oiio_layers.h"
+#include "common/image/oiio/layers.h"
 
 #include <cstring>
 #include <optional>
@@ -6,7 +6,7 @@
 
 extern "C" {
 #include "common/base/version.h"
-#include "common/image/oiio_writer.h"
+#include "common/image/oiio/writer.h"
 }
 
 namespace {
@@ -178,7 +178,8 @@ void fill_exr_row(const FloatImage &image, const FloatImage &layers, size_t y,
 
 } // namespace
 
-bool exr_write(const Picture *picture, const Encoding *encoding, EncodedImage *encoded, Error *error) try {
+bool oiio_write_exr(const Picture *picture, const Encoding *encoding, EncodedImage *encoded,
+                    Error *error) try {
     std::vector<Channel> channels = list_channels(*picture, *encoding);
     const FloatImage &image = picture->image;
     std::optional<LayersFile> layers;
@@ -215,7 +216,8 @@ bool exr_write(const Picture *picture, const Encoding *encoding, EncodedImage *e
 
 // ---- JPEG ----
 
-bool jpeg_write(const Picture *picture, const Encoding *encoding, EncodedImage *encoded, Error *error) try {
+bool oiio_write_jpeg(const Picture *picture, const Encoding *encoding, EncodedImage *encoded,
+                     Error *error) try {
     const FloatImage &image = picture->image;
     OIIO::ImageSpec spec(int(image.width), int(image.height), 3, OIIO::TypeUInt8);
     // The library then writes an attribute as a comment of its name, a colon and its value. It reads
@@ -242,7 +244,7 @@ bool jpeg_write(const Picture *picture, const Encoding *encoding, EncodedImage *
 
 // ---- Textures ----
 
-bool texture_write(const Image *image, EncodedImage *encoded, Error *error) try {
+bool oiio_write_texture(const Image *image, EncodedImage *encoded, Error *error) try {
     int width = int(image->width), height = int(image->height);
     if (image->linear) {
         auto premultiply = [&](int first, int rows, uint8_t *strip) {

@@ -8,7 +8,6 @@ typedef struct OiioReader OiioReader;
 /* Fills in all of `header` but its pixels, within the limits. `file` must outlive the reader. */
 OiioReader *oiio_reader_open(const FileFormat *format, Bytes file, Image *header, Error *error);
 
-/* Takes NULL too. */
 void oiio_reader_close(OiioReader *reader);
 
 /* Decodes the first row and the last, and throws them away. */
@@ -20,3 +19,6 @@ void *oiio_reader_read(OiioReader *reader, PixelType type, uint32_t channels, Er
 
 /* A copy of a text attribute, or NULL. */
 char *oiio_reader_attribute(const OiioReader *reader, const char *name);
+
+/* For layers_read_shown. */
+bool oiio_read_shown(Bytes file, FloatImage *image, Error *error);

@@ -1,6 +1,10 @@
-#include "common/image/oiio_layers.h"
+#include "common/image/oiio/layers.h"
 
 #include <OpenImageIO/strutil.h>
+
+extern "C" {
+#include "common/image/oiio/reader.h"
+}
 
 namespace {
 
@@ -106,7 +110,7 @@ void LayersFile::copy_attributes(OIIO::ImageSpec &to) const {
         to.attribute(attribute.name(), attribute.get_string());
 }
 
-bool layers_read_shown(Bytes file, FloatImage *image, Error *error) try {
+bool oiio_read_shown(Bytes file, FloatImage *image, Error *error) try {
     *image = {image->width, image->height, 4, nullptr};
     LayersFile layers(file, image->width, image->height);
     std::vector<const LayersFile::Channel *> wanted;

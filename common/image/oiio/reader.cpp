@@ -1,4 +1,4 @@
-#include "common/image/oiio.h"
+#include "common/image/oiio/library.h"
 
 #include <array>
 #include <stdexcept>
@@ -7,7 +7,7 @@
 
 extern "C" {
 #include "common/base/cancel_point.h"
-#include "common/image/oiio_reader.h"
+#include "common/image/oiio/reader.h"
 }
 
 // The file's channels that hold red, green, blue and alpha.
