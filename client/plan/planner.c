@@ -91,6 +91,7 @@ static bool add_scenes(SheafPlan *plan, const SheafCancel *cancel, Error *error)
     SceneList paths = {0};
     const Strings *roots = &options->source.asset_roots;
     plan->job->settings = options->settings;
+    plan->job->settings.engine = ENGINE_SHEAF;
     plan->assets = plan_assets_new(error);
     bool valid = plan->assets && asset_roots_check(roots->items, roots->count, error) &&
                  read_poses(&request, &plan->job->inputs, error) &&
