@@ -1,0 +1,106 @@
+/* Blender's Principled BSDF, as its manual describes it: sheen lies over the coat, and the coat over emission
+ * and a base. The base is a mix of metal, glass, and a specular layer over a diffuse one. A layer passes on
+ * the light that its albedo leaves, as in the OpenPBR specification's albedo scaling. */
+#pragma once
+
+#include "kernels/closure/diffuse.h"
+#include "kernels/closure/sheen.h"
+#include "kernels/closure/specular.h"
+
+/* The node's inputs, as they come. */
+typedef struct Principled {
+    Distribution distribution;
+    float3 base_colour, normal;
+    float metallic, roughness, ior, alpha, diffuse_roughness, transmission;
+    float specular_level;
+    float3 specular_tint;
+    Anisotropy anisotropy;
+    ThinFilm film;
+    float coat, coat_roughness, coat_ior;
+    float3 coat_tint, coat_normal;
+    float sheen, sheen_roughness;
+    float3 sheen_tint;
+    float3 emission; /* the colour times the strength */
+} Principled;
+
+/* What is left of `weight` under a layer. The channel that loses most decides for all, so that a tinted layer
+ * does not give the one below it the opposite tint. */
+INLINE float3 under_layer(float3 weight, float3 albedo) {
+    float3 lit = FLOAT3(weight.x > 0.0f ? albedo.x : 0.0f, weight.y > 0.0f ? albedo.y : 0.0f,
+                        weight.z > 0.0f ? albedo.z : 0.0f);
+    return weight * saturate(1.0f - max_component(lit));
+}
+
+/* This and the next return the weight of what lies below. */
+INLINE float3 principled_add_sheen(Closures *closures, float3 weight, const Principled *node, float3 normal) {
+    float3 colour = node->sheen * non_negative(node->sheen_tint);
+    normal = closure_normal(closures,
+                            lerp3(normal, closure_normal(closures, node->coat_normal), saturate(node->coat)));
+    return under_layer(
+        weight, colour * closures_add_microfiber(closures, weight * colour, node->sheen_roughness, normal));
+}
+
+INLINE float3 principled_add_coat(Closures *closures, float3 weight, const Principled *node) {
+    ThinFilm none = {0.0f, 1.0f};
+    float ior = maxf(node->coat_ior, 1.0f);
+    Microsurface surface = microsurface(closures, DISTRIBUTION_MULTI_GGX, node->coat_roughness,
+                                        closure_normal(closures, node->coat_normal));
+    weight = under_layer(weight, node->coat *
+                                     closures_add_facets(closures, weight * node->coat, FLOAT3(1.0f), surface,
+                                                         fresnel_dielectric(ior, FLOAT3(1.0f), none)));
+    /* The tint is what the coat lets through head on. At a slant the way through it is longer. */
+    float depth = reciprocal(maxf(refracted_cosine(ior, dot3(closures->point.wo, surface.normal)), 1e-6f));
+    float3 tint = non_negative(node->coat_tint);
+    return weight * lerp3(FLOAT3(1.0f), FLOAT3(pow(tint.x, depth), pow(tint.y, depth), pow(tint.z, depth)),
+                          saturate(node->coat));
+}
+
+/* Specular IOR Level scales the reflectance head on, and the index follows. */
+INLINE float principled_specular_ior(const Principled *node) {
+    float ior = maxf(node->ior, MIN_IOR);
+    if (node->specular_level == 0.5f)
+        return ior;
+    float scaled = ior_from_reflectance(2.0f * node->specular_level * reflectance_from_ior(ior));
+    return ior < 1.0f ? reciprocal(scaled) : scaled;
+}
+
+INLINE void principled_add_base(Closures *closures, float3 weight, const Principled *node, float3 normal) {
+    float3 tint = non_negative(node->specular_tint);
+    ThinFilm film = {node->film.thickness, maxf(node->film.ior, MIN_IOR)};
+    Microsurface surface = microsurface(closures, node->distribution, node->roughness, normal);
+    microsurface_brush(&surface, node->anisotropy, normal);
+    float metallic = saturate(node->metallic), transmission = saturate(node->transmission);
+    if (metallic > MIN_CLOSURE_WEIGHT) {
+        closures_add_facets(closures, weight * metallic, FLOAT3(1.0f), surface,
+                            fresnel_f82(node->base_colour, tint, film));
+        weight *= 1.0f - metallic;
+    }
+    if (transmission > MIN_CLOSURE_WEIGHT) {
+        Microsurface even = {surface.normal, FLOAT2(square(saturate(node->roughness))), 0,
+                             node->distribution};
+        Fresnel glass = fresnel_glass(closures, node->ior, tint, film);
+        glass.tint = sqrt(saturate3(node->base_colour)); /* once on the way in, and once on the way out */
+        closures_add_facets(closures, weight * transmission, FLOAT3(1.0f), even, glass);
+        weight *= 1.0f - transmission;
+    }
+    if (!(max_component(weight) > 0.0f))
+        return;
+    float eta = principled_specular_ior(node);
+    if (eta != 1.0f || has_film(film))
+        weight = under_layer(weight, closures_add_facets(closures, weight, FLOAT3(1.0f), surface,
+                                                         fresnel_dielectric(eta, tint, film)));
+    closures_add_diffuse_layer(closures, weight, node->base_colour, node->diffuse_roughness, normal);
+}
+
+INLINE void closures_add_principled(Closures *closures, float mix_weight, const Principled *node) {
+    float3 weight = FLOAT3(mix_weight * saturate(node->alpha)),
+           normal = closure_normal(closures, node->normal);
+    closures->transparent += mix_weight - weight;
+    if (HAS_RARE_CLOSURES && node->sheen > MIN_CLOSURE_WEIGHT)
+        weight = principled_add_sheen(closures, weight, node, normal);
+    if (node->coat > MIN_CLOSURE_WEIGHT)
+        weight = principled_add_coat(closures, weight, node);
+    closures->emission += weight * node->emission;
+    if (!closures_have_option(closures, CLOSURE_NO_LOBES))
+        principled_add_base(closures, weight, node, normal);
+}
