@@ -1,7 +1,8 @@
-"""Rewrites sheaf/nodes.py, and the reference in docs/scene-format.md, from the table of node types.
+"""Rewrites sheaf/nodes.py and the reference in docs/scene-format.md from the table of node types, and
+sheaf/shader_nodes.py from the table of shader nodes.
 
-Run it after any change to common/scene/format/table.h. With --check it changes nothing, and fails if either
-file is out of date.
+Run it after any change to common/scene/format/table.h or to the rows of kernels/shader/nodes.h. With --check
+it changes nothing, and fails if a file is out of date.
 """
 
 import os
@@ -10,6 +11,8 @@ import sys
 import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import generate_shaders
 
 ROOT = Path(__file__).resolve().parents[1]
 TABLE = ROOT / "common/scene/format/table.h"
@@ -173,7 +176,9 @@ def document(types: list[NodeType]) -> str:
 
 def main() -> None:
     types = read_table()
-    for path, text in (MODULE, python_module(types)), (DOCUMENT, document(types)):
+    texts = {MODULE: python_module(types), DOCUMENT: document(types),
+             generate_shaders.MODULE: generate_shaders.python_module()}
+    for path, text in texts.items():
         if "--check" not in sys.argv:
             path.write_text(text)
         elif path.read_text() != text:

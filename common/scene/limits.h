@@ -20,3 +20,11 @@
 #define LIMIT_IMAGE_SIDE 32768
 #define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28)
 #define LIMIT_SCENE_PIXELS (UINT64_C(1) << 33)
+
+/* Shader graphs. python/generate.py copies these for the export, and docs/shaders.md explains them. */
+#define LIMIT_SHADER_OPERATIONS 4096
+#define LIMIT_SHADER_VALUES 1000 /* numbers that have been worked out and are still to be read */
+#define LIMIT_SHADER_SHIFTS 16   /* different filter widths of bumps */
+#define LIMIT_SHADER_ATTRIBUTES 64
+#define LIMIT_SHADER_TABLE_NUMBERS 1000000
+#define LIMIT_IMAGE_TILES 1000

@@ -41,6 +41,8 @@ static bool name_image(const Loading *loading, size_t index) {
 static bool check_image(Loading *loading, size_t index, Bytes *file) {
     const NodeAsset *asset = &loading->nodes->images.items[index].file;
     Image *image = &loading->scene->images[index];
+    if (hash_equal(&asset->hash, &(Hash){0}))
+        return error_set(loading->error, ERROR_INPUT, "file: missing");
     loading->scene->image_hashes[index] = asset->hash;
     const Image *decoded = loading->graph->images[index] = memo_find(&DECODED_IMAGE, &asset->hash);
     if (decoded)

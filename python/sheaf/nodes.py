@@ -400,18 +400,22 @@ class Texture(Node):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Image(Node):
-    """An image file. Its size and its depth, from 8 bits to float, are the file's own."""
+    """An image file, of its own size and depth. Only shaders heed the fields after `file`."""
 
     #: Stands for it in messages.
     name: str = ""
-    #: Required. Where there are tiles, this is tile 1001.
-    file: bytes
-    #: Reserved. An OpenColorIO name. Without one, the input that it feeds decides.
+    #: It has either this or tiles.
+    file: bytes = b""
+    #: Reserved. "sRGB", "Linear Rec.709" or "Non-Color". By default, the file's own.
     colour_space: str = ""
-    #: Reserved.
+    #: Reserved. Its colours have been multiplied by its alpha.
     premultiplied: bool = False
     #: Reserved.
     tiles: Sequence[Tile] = ()
+    #: Reserved. Its alpha has nothing to do with its colours.
+    channel_packed: bool = False
+    #: Reserved. Its alpha is to be taken as 1.
+    opaque: bool = False
 
     NUMBER = 9
     FIELDS = {
@@ -420,14 +424,16 @@ class Image(Node):
         "colour_space": fields.Text(),
         "premultiplied": fields.Flag(),
         "tiles": fields.List("Tile"),
+        "channel_packed": fields.Flag(),
+        "opaque": fields.Flag(),
     }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Tile(Node):
-    """A further UDIM tile of an image."""
+    """A UDIM tile of an image."""
 
-    #: Required. From 1002.
+    #: Required. From 1001 to 2000.
     number: int
     #: Required.
     file: bytes

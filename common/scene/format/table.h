@@ -178,18 +178,20 @@ FLAG(Texture, nearest, OPTIONAL) /* Texels are not interpolated. */
 NUMBERS(Texture, transform, OPTIONAL, float, 6, -BIG, BIG, 1, 0, 0, 0, 1, 0) /* Of (u, v, 1): two rows. */
 END(Texture)
 
-/* An image file. Its size and its depth, from 8 bits to float, are the file's own. */
+/* An image file, of its own size and depth. Only shaders heed the fields after `file`. */
 NODE(Image)
 TEXT(Image, name, OPTIONAL) /* Stands for it in messages. */
-ASSET(Image, file, REQUIRED) /* Where there are tiles, this is tile 1001. */
-TEXT(Image, colour_space, RESERVED) /* An OpenColorIO name. Without one, the input that it feeds decides. */
-FLAG(Image, premultiplied, RESERVED)
+ASSET(Image, file, OPTIONAL) /* It has either this or tiles. */
+TEXT(Image, colour_space, RESERVED) /* "sRGB", "Linear Rec.709" or "Non-Color". By default, the file's own. */
+FLAG(Image, premultiplied, RESERVED) /* Its colours have been multiplied by its alpha. */
 LIST(Image, tiles, RESERVED, Tile, MANY)
+FLAG(Image, channel_packed, RESERVED) /* Its alpha has nothing to do with its colours. */
+FLAG(Image, opaque, RESERVED) /* Its alpha is to be taken as 1. */
 END(Image)
 
-/* A further UDIM tile of an image. */
+/* A UDIM tile of an image. */
 NODE(Tile)
-INTEGER(Tile, number, REQUIRED, 0) /* From 1002. */
+INTEGER(Tile, number, REQUIRED, 0) /* From 1001 to 2000. */
 ASSET(Tile, file, REQUIRED)
 END(Tile)
 

@@ -1,0 +1,111 @@
+/* The one table of shader nodes. docs/shaders.md explains graphs, and how to add a node.
+ *
+ * It gives the checks of a scene's graphs, the host's compiler, the structs that a node's function takes, the
+ * interpreter's dispatch and, through python/generate.py, the Python table that the export from Blender
+ * trusts. Whoever includes it first defines the macros of the rows that it cares about. Each row ends its
+ * line.
+ *
+ * Each family of nodes has a file of rows, listed below, and a file of functions, listed in functions.h. A
+ * node is these rows, with Blender's names in lower snake case:
+ *
+ *     NODE(kind, BlenderType, role, group) ... END(kind)
+ *
+ *     INPUT(kind, name, type, defaults...)        a link or a constant. `type` is FLOAT, VECTOR or COLOR
+ *     INPUT_OR(kind, name, type, other, output)   likewise, but by default that output of another kind of
+ * node SHADER_INPUT(kind, name)                    a link from a closure NUMBER(kind, name, default) a
+ * constant FLAG(kind, name, default)                   0 or 1 CHOICE(kind, name, constants...)            a
+ * word: what follows a constant's first underscore, in lower case. The row declares the constants; the first
+ * is the default TABLE(kind, name, width)                    rows of `width` numbers, such as a ramp's
+ * samples IMAGE(kind, name)                           one of the scene's images, or none OBJECT(kind, name)
+ * one of the scene's objects, or none TEXT(kind, name)                            a part of an attribute's
+ * name ATTRIBUTE(kind, name, pattern, output)      the attribute that `output` needs, or that `any` does. In
+ * its name, `{name}` stands for a TEXT or a CHOICE of the node SHIFTED(kind, name, input, width, axis)
+ * `input` again, at a point that lies the NUMBER `width` of a pixel's footprint away, along axis 0 or 1
+ *     OUTPUT(kind, name, type)
+ *     SHADER_OUTPUT(kind, name)
+ *
+ * `BlenderType` is what follows "ShaderNode" in its bl_idname, or None. `role` is one of:
+ *
+ *     PURE      its outputs depend on its inputs alone, so the host works it out where they are constants
+ *     POINT     it also reads the shading point or the scene
+ *     CLOSURE   it adds to the surface's closures
+ *     WIRING    the compiler turns it into other nodes, and it has no function
+ *
+ * `group` is a FEATURE_ of kernels/launch.h. A program holds only the groups that its frame uses: GRAPHS is
+ * in all of them, and the others are for nodes that cost much time to compile or many registers. */
+
+/* clang-format off */
+
+#ifndef NODE
+#define NODE(...)
+#endif
+#ifndef END
+#define END(...)
+#endif
+#ifndef INPUT
+#define INPUT(...)
+#endif
+#ifndef INPUT_OR
+#define INPUT_OR(...)
+#endif
+#ifndef SHADER_INPUT
+#define SHADER_INPUT(...)
+#endif
+#ifndef NUMBER
+#define NUMBER(...)
+#endif
+#ifndef FLAG
+#define FLAG(...)
+#endif
+#ifndef CHOICE
+#define CHOICE(...)
+#endif
+#ifndef TABLE
+#define TABLE(...)
+#endif
+#ifndef IMAGE
+#define IMAGE(...)
+#endif
+#ifndef OBJECT
+#define OBJECT(...)
+#endif
+#ifndef TEXT
+#define TEXT(...)
+#endif
+#ifndef ATTRIBUTE
+#define ATTRIBUTE(...)
+#endif
+#ifndef SHIFTED
+#define SHIFTED(...)
+#endif
+#ifndef OUTPUT
+#define OUTPUT(...)
+#endif
+#ifndef SHADER_OUTPUT
+#define SHADER_OUTPUT(...)
+#endif
+
+#include "kernels/shader/nodes/attributes_rows.h"
+#include "kernels/shader/nodes/bsdfs_rows.h"
+#include "kernels/shader/nodes/conversions_rows.h"
+#include "kernels/shader/nodes/geometry_rows.h"
+#include "kernels/shader/nodes/image_rows.h"
+#include "kernels/shader/nodes/normals_rows.h"
+#include "kernels/shader/nodes/surface_rows.h"
+
+#undef NODE
+#undef END
+#undef INPUT
+#undef INPUT_OR
+#undef SHADER_INPUT
+#undef NUMBER
+#undef FLAG
+#undef CHOICE
+#undef TABLE
+#undef IMAGE
+#undef OBJECT
+#undef TEXT
+#undef ATTRIBUTE
+#undef SHIFTED
+#undef OUTPUT
+#undef SHADER_OUTPUT

@@ -1,0 +1,594 @@
+"""The shader nodes that Sheaf renders, and the limits of a graph.
+
+python/generate.py makes this file from kernels/shader/nodes.h: edit that instead.
+"""
+
+from .shader_rows import NodeKind, Option, Socket
+
+LIMIT_SHADER_OPERATIONS = 4096
+LIMIT_SHADER_VALUES = 1000
+LIMIT_SHADER_SHIFTS = 16
+LIMIT_SHADER_ATTRIBUTES = 64
+LIMIT_SHADER_TABLE_NUMBERS = 1000000
+LIMIT_IMAGE_TILES = 1000
+
+NODES = {
+    "uv_map": NodeKind(
+        "ShaderNodeUVMap",
+        inputs={},
+        options={
+            "uv_map": Option("text"),
+        },
+        outputs={
+            "uv": "vector",
+        },
+        attribute_patterns=(
+            ("uv:{uv_map}", None),
+        ),
+    ),
+    "attribute": NodeKind(
+        "ShaderNodeAttribute",
+        inputs={},
+        options={
+            "attribute_type": Option("choice", choices=("geometry", "object", "instancer", "view_layer")),
+            "attribute_name": Option("text"),
+        },
+        outputs={
+            "color": "color",
+            "vector": "vector",
+            "fac": "float",
+            "alpha": "float",
+        },
+        attribute_patterns=(
+            ("{attribute_type}:{attribute_name}", None),
+        ),
+    ),
+    "color_attribute": NodeKind(
+        "ShaderNodeVertexColor",
+        inputs={},
+        options={
+            "layer_name": Option("text"),
+        },
+        outputs={
+            "color": "color",
+            "alpha": "float",
+        },
+        attribute_patterns=(
+            ("color:{layer_name}", None),
+        ),
+    ),
+    "object_info": NodeKind(
+        "ShaderNodeObjectInfo",
+        inputs={},
+        options={
+            "pass_index": Option("number", 0),
+        },
+        outputs={
+            "location": "vector",
+            "color": "color",
+            "alpha": "float",
+            "object_index": "float",
+            "material_index": "float",
+            "random": "float",
+        },
+        attribute_patterns=(
+            ("object_color", "color"),
+            ("object_alpha", "alpha"),
+            ("object_index", "object_index"),
+            ("object_random", "random"),
+        ),
+    ),
+    "particle_info": NodeKind(
+        "ShaderNodeParticleInfo",
+        inputs={},
+        options={},
+        outputs={
+            "index": "float",
+            "random": "float",
+            "age": "float",
+            "lifetime": "float",
+            "location": "vector",
+            "size": "float",
+            "velocity": "vector",
+            "angular_velocity": "vector",
+        },
+        attribute_patterns=(
+            ("particle_index", "index"),
+            ("particle_random", "random"),
+            ("particle_age", "age"),
+            ("particle_lifetime", "lifetime"),
+            ("particle_location", "location"),
+            ("particle_size", "size"),
+            ("particle_velocity", "velocity"),
+            ("particle_angular_velocity", "angular_velocity"),
+        ),
+    ),
+    "principled_bsdf": NodeKind(
+        "ShaderNodeBsdfPrincipled",
+        inputs={
+            "base_color": Socket("color", (0.8, 0.8, 0.8)),
+            "metallic": Socket("float", (0,)),
+            "roughness": Socket("float", (0.5,)),
+            "ior": Socket("float", (1.5,)),
+            "alpha": Socket("float", (1,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+            "diffuse_roughness": Socket("float", (0,)),
+            "specular_ior_level": Socket("float", (0.5,)),
+            "specular_tint": Socket("color", (1, 1, 1)),
+            "anisotropic": Socket("float", (0,)),
+            "anisotropic_rotation": Socket("float", (0,)),
+            "tangent": Socket("vector", fallback=("geometry", "tangent")),
+            "transmission_weight": Socket("float", (0,)),
+            "coat_weight": Socket("float", (0,)),
+            "coat_roughness": Socket("float", (0.03,)),
+            "coat_ior": Socket("float", (1.5,)),
+            "coat_tint": Socket("color", (1, 1, 1)),
+            "coat_normal": Socket("vector", fallback=("geometry", "normal")),
+            "sheen_weight": Socket("float", (0,)),
+            "sheen_roughness": Socket("float", (0.5,)),
+            "sheen_tint": Socket("color", (1, 1, 1)),
+            "emission_color": Socket("color", (1, 1, 1)),
+            "emission_strength": Socket("float", (0,)),
+            "thin_film_thickness": Socket("float", (0,)),
+            "thin_film_ior": Socket("float", (1.33,)),
+        },
+        options={
+            "distribution": Option("choice", choices=("multi_ggx", "ggx")),
+        },
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
+    "diffuse_bsdf": NodeKind(
+        "ShaderNodeBsdfDiffuse",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+            "roughness": Socket("float", (0,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={},
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
+    "glossy_bsdf": NodeKind(
+        "ShaderNodeBsdfAnisotropic",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+            "roughness": Socket("float", (0.5,)),
+            "anisotropy": Socket("float", (0,)),
+            "rotation": Socket("float", (0,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+            "tangent": Socket("vector", fallback=("geometry", "tangent")),
+        },
+        options={
+            "distribution": Option("choice", choices=("multi_ggx", "ggx", "beckmann", "ashikhmin_shirley")),
+        },
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
+    "metallic_bsdf": NodeKind(
+        "ShaderNodeBsdfMetallic",
+        inputs={
+            "base_color": Socket("color", (0.617, 0.577, 0.54)),
+            "edge_tint": Socket("color", (0.695, 0.726, 0.77)),
+            "ior": Socket("vector", (2.757, 2.513, 2.231)),
+            "extinction": Socket("vector", (3.867, 3.404, 3.009)),
+            "roughness": Socket("float", (0.5,)),
+            "anisotropy": Socket("float", (0,)),
+            "rotation": Socket("float", (0,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+            "tangent": Socket("vector", fallback=("geometry", "tangent")),
+            "thin_film_thickness": Socket("float", (0,)),
+            "thin_film_ior": Socket("float", (1.33,)),
+        },
+        options={
+            "distribution": Option("choice", choices=("multi_ggx", "ggx", "beckmann")),
+            "fresnel_type": Option("choice", choices=("f82", "physical_conductor")),
+        },
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
+    "glass_bsdf": NodeKind(
+        "ShaderNodeBsdfGlass",
+        inputs={
+            "color": Socket("color", (1, 1, 1)),
+            "roughness": Socket("float", (0,)),
+            "ior": Socket("float", (1.5,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+            "thin_film_thickness": Socket("float", (0,)),
+            "thin_film_ior": Socket("float", (1.33,)),
+        },
+        options={
+            "distribution": Option("choice", choices=("multi_ggx", "ggx", "beckmann")),
+        },
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
+    "refraction_bsdf": NodeKind(
+        "ShaderNodeBsdfRefraction",
+        inputs={
+            "color": Socket("color", (1, 1, 1)),
+            "roughness": Socket("float", (0,)),
+            "ior": Socket("float", (1.45,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={
+            "distribution": Option("choice", choices=("beckmann", "ggx")),
+        },
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
+    "translucent_bsdf": NodeKind(
+        "ShaderNodeBsdfTranslucent",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={},
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
+    "sheen_bsdf": NodeKind(
+        "ShaderNodeBsdfSheen",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+            "roughness": Socket("float", (0.5,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={
+            "distribution": Option("choice", choices=("microfiber", "ashikhmin")),
+        },
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
+    "value": NodeKind(
+        "ShaderNodeValue",
+        inputs={
+            "value": Socket("float", (0,)),
+        },
+        options={},
+        outputs={
+            "value": "float",
+        },
+    ),
+    "rgb": NodeKind(
+        "ShaderNodeRGB",
+        inputs={
+            "color": Socket("color", (0.5, 0.5, 0.5)),
+        },
+        options={},
+        outputs={
+            "color": "color",
+        },
+    ),
+    "rgb_to_bw": NodeKind(
+        "ShaderNodeRGBToBW",
+        inputs={
+            "color": Socket("color", (0.5, 0.5, 0.5)),
+        },
+        options={},
+        outputs={
+            "val": "float",
+        },
+    ),
+    "vector_to_float": NodeKind(
+        None,
+        inputs={
+            "vector": Socket("vector", (0, 0, 0)),
+        },
+        options={},
+        outputs={
+            "value": "float",
+        },
+    ),
+    "float_to_integer": NodeKind(
+        None,
+        inputs={
+            "value": Socket("float", (0,)),
+        },
+        options={},
+        outputs={
+            "value": "float",
+        },
+    ),
+    "geometry": NodeKind(
+        "ShaderNodeNewGeometry",
+        inputs={},
+        options={},
+        outputs={
+            "position": "vector",
+            "normal": "vector",
+            "tangent": "vector",
+            "true_normal": "vector",
+            "incoming": "vector",
+            "parametric": "vector",
+            "backfacing": "float",
+            "pointiness": "float",
+            "random_per_island": "float",
+        },
+        attribute_patterns=(
+            ("generated", "tangent"),
+            ("pointiness", "pointiness"),
+            ("random_per_island", "random_per_island"),
+        ),
+    ),
+    "texture_coordinate": NodeKind(
+        "ShaderNodeTexCoord",
+        inputs={},
+        options={
+            "object": Option("object"),
+        },
+        outputs={
+            "generated": "vector",
+            "normal": "vector",
+            "uv": "vector",
+            "object": "vector",
+            "camera": "vector",
+            "window": "vector",
+            "reflection": "vector",
+        },
+        attribute_patterns=(
+            ("generated", "generated"),
+            ("uv:", "uv"),
+        ),
+    ),
+    "camera_data": NodeKind(
+        "ShaderNodeCameraData",
+        inputs={},
+        options={},
+        outputs={
+            "view_vector": "vector",
+            "view_z_depth": "float",
+            "view_distance": "float",
+        },
+    ),
+    "light_path": NodeKind(
+        "ShaderNodeLightPath",
+        inputs={},
+        options={},
+        outputs={
+            "is_camera_ray": "float",
+            "is_shadow_ray": "float",
+            "is_diffuse_ray": "float",
+            "is_glossy_ray": "float",
+            "is_singular_ray": "float",
+            "is_reflection_ray": "float",
+            "is_transmission_ray": "float",
+            "is_volume_scatter_ray": "float",
+            "ray_length": "float",
+            "ray_depth": "float",
+            "diffuse_depth": "float",
+            "glossy_depth": "float",
+            "transparent_depth": "float",
+            "transmission_depth": "float",
+            "portal_depth": "float",
+        },
+    ),
+    "fresnel": NodeKind(
+        "ShaderNodeFresnel",
+        inputs={
+            "ior": Socket("float", (1.5,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={},
+        outputs={
+            "fac": "float",
+        },
+    ),
+    "layer_weight": NodeKind(
+        "ShaderNodeLayerWeight",
+        inputs={
+            "blend": Socket("float", (0.5,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={},
+        outputs={
+            "fresnel": "float",
+            "facing": "float",
+        },
+    ),
+    "wireframe": NodeKind(
+        "ShaderNodeWireframe",
+        inputs={
+            "size": Socket("float", (0.01,)),
+        },
+        options={
+            "use_pixel_size": Option("flag", 0),
+        },
+        outputs={
+            "fac": "float",
+        },
+    ),
+    "image_texture": NodeKind(
+        "ShaderNodeTexImage",
+        inputs={
+            "vector": Socket("vector", fallback=("texture_coordinate", "uv")),
+        },
+        options={
+            "image": Option("image"),
+            "projection": Option("choice", choices=("flat", "box", "sphere", "tube")),
+            "projection_blend": Option("number", 0),
+            "interpolation": Option("choice", choices=("linear", "closest", "cubic", "smart")),
+            "extension": Option("choice", choices=("repeat", "extend", "clip", "mirror")),
+        },
+        outputs={
+            "color": "color",
+            "alpha": "float",
+        },
+    ),
+    "tangent": NodeKind(
+        "ShaderNodeTangent",
+        inputs={},
+        options={
+            "direction_type": Option("choice", choices=("radial", "uv_map")),
+            "axis": Option("choice", choices=("z", "x", "y")),
+            "uv_map": Option("text"),
+        },
+        outputs={
+            "tangent": "vector",
+        },
+        attribute_patterns=(
+            ("generated", None),
+            ("tangent:{uv_map}", None),
+        ),
+    ),
+    "normal_map": NodeKind(
+        "ShaderNodeNormalMap",
+        inputs={
+            "strength": Socket("float", (1,)),
+            "color": Socket("color", (0.5, 0.5, 1)),
+        },
+        options={
+            "space": Option("choice", choices=(
+                "tangent", "object", "world", "blender_object", "blender_world")),
+            "convention": Option("choice", choices=("opengl", "directx")),
+            "uv_map": Option("text"),
+        },
+        outputs={
+            "normal": "vector",
+        },
+        attribute_patterns=(
+            ("tangent:{uv_map}", None),
+        ),
+    ),
+    "bump": NodeKind(
+        "ShaderNodeBump",
+        inputs={
+            "strength": Socket("float", (1,)),
+            "distance": Socket("float", (0.001,)),
+            "height": Socket("float", (1,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={
+            "filter_width": Option("number", 0.1),
+            "invert": Option("flag", 0),
+        },
+        outputs={
+            "normal": "vector",
+        },
+        shifted=(
+            ("height", "filter_width"),
+        ),
+    ),
+    "displacement": NodeKind(
+        "ShaderNodeDisplacement",
+        inputs={
+            "height": Socket("float", (0,)),
+            "midlevel": Socket("float", (0.5,)),
+            "scale": Socket("float", (0.01,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={
+            "space": Option("choice", choices=("object", "world")),
+        },
+        outputs={
+            "displacement": "vector",
+        },
+    ),
+    "vector_displacement": NodeKind(
+        "ShaderNodeVectorDisplacement",
+        inputs={
+            "vector": Socket("color", (0.8, 0.8, 0.8)),
+            "midlevel": Socket("float", (0,)),
+            "scale": Socket("float", (0.01,)),
+        },
+        options={
+            "space": Option("choice", choices=("tangent", "object", "world")),
+        },
+        outputs={
+            "displacement": "vector",
+        },
+        attribute_patterns=(
+            ("tangent:", None),
+        ),
+    ),
+    "material_output": NodeKind(
+        "ShaderNodeOutputMaterial",
+        inputs={
+            "surface": Socket("shader"),
+            "displacement": Socket("vector", (0, 0, 0)),
+        },
+        options={
+            "filter_width": Option("number", 0.1),
+            "use_transparent_shadow": Option("flag", 1),
+            "use_bump_map_correction": Option("flag", 1),
+        },
+        outputs={},
+        shifted=(
+            ("displacement", "filter_width"),
+        ),
+    ),
+    "mix_shader": NodeKind(
+        "ShaderNodeMixShader",
+        inputs={
+            "fac": Socket("float", (0.5,)),
+            "shader": Socket("shader"),
+            "shader_001": Socket("shader"),
+        },
+        options={},
+        outputs={
+            "shader": "shader",
+        },
+    ),
+    "add_shader": NodeKind(
+        "ShaderNodeAddShader",
+        inputs={
+            "shader": Socket("shader"),
+            "shader_001": Socket("shader"),
+        },
+        options={},
+        outputs={
+            "shader": "shader",
+        },
+    ),
+    "closure_weight": NodeKind(
+        None,
+        inputs={
+            "total": Socket("float", (0,)),
+            "whole": Socket("float", (1,)),
+            "fac": Socket("float", (1,)),
+        },
+        options={
+            "complement": Option("flag", 0),
+        },
+        outputs={
+            "value": "float",
+        },
+    ),
+    "emission": NodeKind(
+        "ShaderNodeEmission",
+        inputs={
+            "color": Socket("color", (1, 1, 1)),
+            "strength": Socket("float", (1,)),
+        },
+        options={},
+        outputs={
+            "emission": "shader",
+        },
+    ),
+    "transparent_bsdf": NodeKind(
+        "ShaderNodeBsdfTransparent",
+        inputs={
+            "color": Socket("color", (1, 1, 1)),
+        },
+        options={},
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
+    "holdout": NodeKind(
+        "ShaderNodeHoldout",
+        inputs={},
+        options={},
+        outputs={
+            "holdout": "shader",
+        },
+    ),
+}
