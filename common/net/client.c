@@ -328,8 +328,7 @@ static bool read_attachment(Connection *connection, const OpenFrameMessage *whic
     ARRAY_PUSH(&fetched->list, (FetchedAttachment){stored->first_block, stored->block_count, bytes});
     Download download = {
         .request = {MESSAGE_READ_ATTACHMENT,
-                    .read_attachment = {which->job, which->frame, stored->first_block, stored->checksum, 0,
-                                        which->run, which->ticket}},
+                    .read_attachment = {which->job, which->frame, stored->id, 0, which->run, which->ticket}},
         .asked = &download.request.read_attachment.offset,
         .size = bytes.size,
         .sink = copy_into_attachment,

@@ -255,13 +255,14 @@ void connection_send(Connection *connection, const Message *message) {
         connection->last_sent = clock_seconds();
 }
 
-void connection_send_result(Connection *connection, const ResultMessage *result, uint32_t channels) {
+static void send_pixels(Connection *connection, const ResultMessage *result, uint32_t channels) {
     size_t unit = channels ? block_size(channels) : DENOISED_PIXEL_SIZE, step = PIECE_SIZE / unit * unit;
     uint8_t *packed = channels && !connection->key.in_process
                           ? memory_resize(NULL, packing_bound(step / unit, channels), 1)
                           : NULL;
     Message piece = {MESSAGE_RESULT, .result = *result};
     piece.result.size = result->pixels.size;
+    piece.result.held = false;
     for (size_t offset = 0; offset < result->pixels.size; offset += step) {
         Bytes pixels = {result->pixels.data + offset, MIN(result->pixels.size - offset, step)};
         piece.result.offset = offset;
@@ -272,13 +273,27 @@ void connection_send_result(Connection *connection, const ResultMessage *result,
     free(packed);
 }
 
+void connection_send_result(Connection *connection, const ResultMessage *result, uint32_t channels) {
+    Message announcement = {MESSAGE_RESULT, .result = *result};
+    announcement.result.size = result->pixels.size;
+    announcement.result.pixels = (Bytes){0};
+    if (result->held)
+        connection_send(connection, &announcement);
+    else
+        send_pixels(connection, result, channels);
+}
+
 void result_announce_attachment(ResultMessage *result, Bytes attachment) {
+    result->held = true;
     result->attachment_size = attachment.size;
     result->attachment_checksum = checksum_of(attachment.data, attachment.size);
 }
 
-void connection_send_attached(Connection *connection, const PullMessage *pull, Bytes attachment) {
-    if (pull->offset >= attachment.size)
+void connection_answer_pull(Connection *connection, const PullMessage *pull, const ResultMessage *result,
+                            uint32_t channels, Bytes attachment) {
+    if (pull->pixels)
+        send_pixels(connection, result, channels);
+    if (pull->pixels || pull->offset >= attachment.size)
         return;
     Bytes piece = {attachment.data + pull->offset, MIN(attachment.size - pull->offset, PIECE_SIZE)};
     connection_send(connection, &(Message){MESSAGE_ATTACHED, .attached = {pull->lease, pull->offset, piece}});

@@ -44,14 +44,16 @@ bool connection_is_up(const Connection *connection);
 void connection_send(Connection *connection, const Message *message);
 
 /* Sends the whole of `result->pixels` in pieces, setting `offset` and `size`; the lease is the credit.
- * `channels` is the film's for rendered blocks, which cross a network packed, and 0 for a denoised frame. */
+ * `channels` is the film's for rendered blocks, which cross a network packed, and 0 for a denoised frame.
+ * A result that is `held` is only announced. */
 void connection_send_result(Connection *connection, const ResultMessage *result, uint32_t channels);
 
 /* Makes a result announce an attachment. It reads every byte, so call it on the thread that did the work. */
 void result_announce_attachment(ResultMessage *result, Bytes attachment);
 
-/* Answers a `pull` with its piece of the attachment that the lease's result announced. */
-void connection_send_attached(Connection *connection, const PullMessage *pull, Bytes attachment);
+/* Sends what a `pull` asks for of a held result. */
+void connection_answer_pull(Connection *connection, const PullMessage *pull, const ResultMessage *result,
+                            uint32_t channels, Bytes attachment);
 
 /* For client.h: a number for Message.request; and whether the coordinator has been away for too long. */
 uint64_t connection_next_request(Connection *connection);

@@ -85,7 +85,8 @@ typedef enum FrameForm {
     F(TEXT, unfit)                 /* why Sheaf's kernels must never run on it, or empty */ \
     F(U64, lease) F(F64, progress) /* of a long lease that it is rendering, from 0 to 1; or both 0 */
 #define HELD_LEASE_FIELDS(F, L) F(U64, lease) F(BYTES, ticket)
-#define STORED_ATTACHMENT_FIELDS(F, L) F(U32, first_block) F(U32, block_count) F(U64, size) F(U64, checksum)
+#define STORED_ATTACHMENT_FIELDS(F, L) \
+    F(U64, id) F(U32, first_block) F(U32, block_count) F(U64, size) F(U64, checksum)
 
 /* R(Type, fields) */
 #define RECORDS(R) \
@@ -133,10 +134,13 @@ typedef enum FrameForm {
     F(F64, seconds) /* of device time */ F(F64, age) /* seconds since its first launch */ \
     F(F64, load_seconds) F(F64, compile_seconds) /* spent for this lease, and not told before */ \
     F(BYTES, camera) /* of a rendered frame, as camera_record.h has it */ \
-    F(U64, attachment_size) F(U64, attachment_checksum) /* of its attachment.h; the size is 0 for none */
+    F(U64, attachment_size) F(U64, attachment_checksum) /* of its attachment.h; the size is 0 for none */ \
+    F(BOOL, held) /* this only announces it, and the coordinator pulls it; needed for an attachment */ \
+    F(F64, call_seconds) /* of `seconds`, what a chunk of any size would take; 0 where that is not known */
 
-/* The coordinator pulls a result's attachment, a few pieces ahead, at the pace of its disk. */
-#define PULL_FIELDS(F, L) F(U64, lease) F(U64, offset)
+/* The coordinator pulls a held result: first its attachment, a few pieces ahead of its disk, and then, once it
+ * has the memory, all its `pixels`. */
+#define PULL_FIELDS(F, L) F(U64, lease) F(U64, offset) F(BOOL, pixels)
 #define ATTACHED_FIELDS(F, L) F(U64, lease) F(U64, offset) F(BYTES, data)
 
 #define LEASE_ID_FIELDS(F, L) F(U64, lease)
@@ -171,7 +175,7 @@ typedef enum FrameForm {
  * one for each band, from the top down. Not `ready` where `frame` would be of width 0. */
 #define ATTACHMENTS_FIELDS(F, L) F(BOOL, ready) L(StoredAttachment, list)
 #define READ_ATTACHMENT_FIELDS(F, L) \
-    F(U64, job) F(U32, frame) F(U32, first_block) F(U64, checksum) F(U64, offset) F(U64, run) F(BYTES, ticket)
+    F(U64, job) F(U32, frame) F(U64, id) F(U64, offset) F(U64, run) F(BYTES, ticket)
 
 /* Whether some worker could take a job with this engine and these BlenderNeeds and tags. */
 #define FIND_BLENDER_FIELDS(F, L) F(U32, engine) F(U32, major) F(U32, minor) F(BOOL, scripts) L(Word, tags)

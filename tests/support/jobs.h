@@ -7,8 +7,9 @@
 /* A sealed job of one scene from its default view. `frames` is a frame list. */
 static inline Job *job_of_scene(const Hash *scene, const Settings *settings, const char *frames,
                                 Error *error) {
-    Series series = {*scene,        {"scene"},       settings->width,   settings->height,
-                     settings->fps, .view_count = 1, .variant_count = 1};
+    Series series = {
+        *scene,          {"scene"},         settings->width, settings->height, .fps = settings->fps,
+        .view_count = 1, .variant_count = 1};
     if (!frame_list_parse(frames, &series.frames, error))
         return NULL;
     Job *job = job_new();

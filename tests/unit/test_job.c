@@ -45,7 +45,7 @@ static Job *batch(void) {
     ARRAY_PUSH(&job->tags, (Name){"a100"});
     ARRAY_PUSH(&job->left_out, (Name){"b.glb: cut short"});
     job->series.items[0].view_count = job->series.items[0].variant_count = 2;
-    Series still = {hash_of("b", 1), {"b"}, 640, 480, 30, .view_count = 1, .variant_count = 1};
+    Series still = {hash_of("b", 1), {"b"}, 640, 480, .fps = 30, .view_count = 1, .variant_count = 1};
     assert_true(frame_list_parse("7", &still.frames, &error));
     assert_true(add_view_transform(job, 3, -5, &still.view_transform));
     ARRAY_PUSH(&job->series, still);

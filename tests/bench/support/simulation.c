@@ -130,7 +130,7 @@ SimulatedWorker *simulation_join(Simulation *simulation, WorkerPlan plan) {
     SimulatedWorker *worker = NEW(SimulatedWorker);
     ARRAY_PUSH(&simulation->workers, worker);
     DeviceOffer device = {"device", plan.rate >= MIN_GPU_RATE, (uint32_t)(plan.rate / CORE_RATE),
-                          plan.memory};
+                          .memory = plan.memory};
     JoinMessage offer = {simulation->workers.count,
                          plan.name ? plan.name : "worker",
                          plan.renderer ? plan.renderer : "1",
