@@ -1,0 +1,124 @@
+"""Has Blender evaluate frames as it does for a render, and tells what may have changed between them.
+
+Python's usual dependency graph is the viewport's, with the viewport's subdivision levels, visibility and
+particle counts. Only a render engine is handed the one for rendering, so this module is such an engine,
+which draws nothing.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+
+from ..errors import BadScene
+
+ENGINE = "SHEAF_EVALUATION"
+
+# What a render would otherwise go on to do, which could take long or write files.
+AFTER_THE_ENGINE = ("use_compositing", "use_sequencer", "use_freestyle", "use_multiview", "use_stamp")
+
+
+def identity(data: Any) -> int:
+    """Of a data-block. It is the same in every frame, and for the original and its evaluated copies."""
+    return int(data.original.session_uid)
+
+
+@dataclass
+class Frame:
+    """One evaluated frame. What it holds of Blender's is valid only until the next is evaluated.
+
+    Blender reports all that depends on time, whether or not it has changed, and does so from the first frame.
+    """
+
+    number: int
+    depsgraph: Any
+    camera: Any  # the evaluated object that the markers or the scene choose, if any
+    is_first: bool
+    updated: dict[int, Any] = field(default_factory=dict)  # evaluated data-blocks, by identity
+    moved: set[int] = field(default_factory=set)
+    reshaped: set[int] = field(default_factory=set)
+
+    def may_have_changed(self, data: Any) -> bool:
+        return self.is_first or identity(data) in self.updated
+
+
+def read_frame(number: int, depsgraph: Any, camera: Any, is_first: bool) -> Frame:
+    frame = Frame(number, depsgraph, camera and camera.evaluated_get(depsgraph), is_first)
+    for update in depsgraph.updates:
+        key = identity(update.id)
+        frame.updated[key] = update.id
+        if update.is_updated_transform:
+            frame.moved.add(key)
+        if update.is_updated_geometry:
+            frame.reshaped.add(key)
+    return frame
+
+
+@contextlib.contextmanager
+def assigned(owner: Any, **values: Any) -> Iterator[None]:
+    """Sets some of Blender's properties for the length of a block."""
+    before = {name: getattr(owner, name) for name in values}
+    try:
+        for name, value in values.items():
+            setattr(owner, name, value)
+        yield
+    finally:
+        for name, value in before.items():
+            setattr(owner, name, value)
+
+
+@contextlib.contextmanager
+def stand_in_camera(scene: Any) -> Iterator[Any]:
+    """Blender renders nothing without a camera, whereas Sheaf frames such a scene by itself."""
+    if scene.camera or any(marker.camera for marker in scene.timeline_markers):
+        with assigned(scene, camera=scene.camera):
+            yield None
+        return
+    lens = bpy.data.cameras.new("stand-in")
+    try:
+        scene.camera = bpy.data.objects.new(lens.name, lens)
+        yield scene.camera
+    finally:
+        bpy.data.cameras.remove(lens)  # Its object goes with it.
+
+
+def run_as_engine(scene: Any, view_layer: Any, work: Callable[[Any, Any], None]) -> None:
+    """Calls `work` with the engine and its dependency graph."""
+    failures: list[BaseException] = []
+
+    def render(engine: Any, depsgraph: Any) -> None:
+        try:
+            work(engine, depsgraph)
+        except BaseException as error:  # Blender would only print it.
+            failures.append(error)
+
+    engine_type = type("Evaluation", (bpy.types.RenderEngine,),
+                       {"bl_idname": ENGINE, "bl_label": "Sheaf's export", "render": render})
+    bpy.utils.register_class(engine_type)
+    try:
+        with assigned(scene.render, engine=ENGINE, **dict.fromkeys(AFTER_THE_ENGINE, False)):
+            bpy.ops.render.render(scene=scene.name, layer=view_layer.name)
+    except RuntimeError as error:
+        raise BadScene(f"Blender cannot render it: {str(error).removeprefix('Error: ').strip()}") from error
+    finally:
+        bpy.utils.unregister_class(engine_type)
+    if failures:
+        raise failures[0]
+
+
+def evaluate_frames(scene: Any, view_layer: Any, numbers: Sequence[int],
+                    visit: Callable[[Frame], None]) -> None:
+    """Visits the frames in the given order. The scene is left as it was, but in Object Mode."""
+    if bpy.context.object and bpy.context.object.mode != "OBJECT":  # A mesh in Edit Mode has no arrays.
+        bpy.ops.object.mode_set(mode="OBJECT")
+    with stand_in_camera(scene) as stand_in:
+        def visit_all(engine: Any, depsgraph: Any) -> None:
+            for index, number in enumerate(numbers):
+                engine.frame_set(number, 0)
+                camera = scene.camera if scene.camera != stand_in else None
+                visit(read_frame(number, depsgraph, camera, is_first=index == 0))
+
+        with assigned(scene, frame_current=numbers[0], frame_subframe=0):
+            run_as_engine(scene, view_layer, visit_all)

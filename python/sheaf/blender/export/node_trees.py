@@ -1,0 +1,117 @@
+"""Reads Blender's node trees as if they had no groups, reroutes or muted nodes."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import bpy
+
+# Groups within groups can multiply a few nodes into billions. Real graphs have some hundreds.
+MAX_NODES = 20000
+
+
+class Place(NamedTuple):
+    """A node, and the group nodes through which it is reached, from the outermost."""
+
+    node: Any
+    groups: tuple[Any, ...] = ()
+
+
+class Feed(NamedTuple):
+    """Where an input gets its value."""
+
+    place: Place | None  # None for a constant
+    socket: Any  # an output of that node, or else the input that holds the constant
+    types: tuple[str, ...]  # of the sockets that the value passes, from `socket` on. Each change converts it.
+
+
+def with_identifier(sockets: Any, identifier: str) -> Any:
+    return next((socket for socket in sockets if socket.identifier == identifier), None)
+
+
+def group_output(tree: Any) -> Any:
+    return next((node for node in tree.nodes if node.type == "GROUP_OUTPUT" and node.is_active_output), None)
+
+
+def passed_through(output: Any, groups: tuple[Any, ...]) -> tuple[Any, tuple[Any, ...]] | None:
+    """The input that an output merely repeats, which may be None, and its groups. None if the node works."""
+    node = output.node
+    if node.type == "REROUTE":
+        return node.inputs[0], groups
+    if node.mute:
+        sources = (link.from_socket for link in node.internal_links if link.to_socket == output)
+        return next(sources, None), groups
+    if node.type == "GROUP":
+        sink = node.node_tree and group_output(node.node_tree)
+        return sink and with_identifier(sink.inputs, output.identifier), (*groups, node)
+    if node.type == "GROUP_INPUT":
+        return (with_identifier(groups[-1].inputs, output.identifier) if groups else None), groups[:-1]
+    return None
+
+
+class Wiring:
+    """Follows links. It indexes each tree once, since Blender searches all of a tree for a socket's links."""
+
+    def __init__(self) -> None:
+        self._sources: dict[Any, dict[Any, Any]] = {}
+
+    def _linked_to(self, socket: Any) -> Any:
+        tree = socket.id_data
+        if tree not in self._sources:
+            self._sources[tree] = {link.to_socket: link.from_socket for link in tree.links
+                                   if link.is_valid and not link.is_muted and link.from_socket.enabled}
+        return self._sources[tree].get(socket)
+
+    def feed(self, socket: Any, groups: tuple[Any, ...] = ()) -> Feed:
+        unlinked = Feed(None, socket, (socket.type,))
+        types = [socket.type]
+        while output := self._linked_to(socket):
+            types.append(output.type)
+            through = passed_through(output, groups)
+            if through is None:
+                return Feed(Place(output.node, groups), output, tuple(reversed(types)))
+            socket, groups = through
+            if socket is None:
+                return unlinked
+            types.append(socket.type)
+        return Feed(None, socket, tuple(reversed(types)))
+
+    def feeds(self, place: Place) -> Iterator[tuple[Any, Feed]]:
+        """Of each input that the node's options leave it."""
+        for socket in place.node.inputs:
+            if socket.enabled:
+                yield socket, self.feed(socket, place.groups)
+
+
+def all_nodes(tree: Any) -> Iterator[Any]:
+    """Also those in groups, each once."""
+    trees, pending = {tree}, [tree]
+    while pending:
+        for node in pending.pop().nodes:
+            yield node
+            if node.type == "GROUP" and node.node_tree and node.node_tree not in trees:
+                trees.add(node.node_tree)
+                pending.append(node.node_tree)
+
+
+def output_node(owner: Any, engine: str = "CYCLES") -> Any:
+    """Of a material, a lamp or a world. None if it has no such node, or uses no nodes."""
+    return owner.node_tree.get_output_node(engine) if uses_nodes(owner) else None
+
+
+def uses_nodes(owner: Any) -> bool:
+    """From Blender 5 everything does, and to ask is deprecated."""
+    return bool(owner.node_tree and (bpy.app.version >= (5, 0) or owner.use_nodes))
+
+
+def reached(wiring: Wiring, output: Any) -> Iterator[Place]:
+    """Each working node that feeds an output node, once, however many copies of its group there are."""
+    pending, seen, nodes = [Place(output)], {Place(output)}, set()
+    while pending:
+        place = pending.pop()
+        if place.node not in nodes:
+            nodes.add(place.node)
+            yield place
+        for _, feed in wiring.feeds(place):
+            if feed.place and feed.place not in seen and len(seen) < MAX_NODES:
+                seen.add(feed.place)
+                pending.append(feed.place)

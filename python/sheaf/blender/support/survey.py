@@ -1,0 +1,185 @@
+"""Goes through a job's frames, and holds all that they use against the list."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..export.evaluation import Frame, evaluate_frames, identity
+from ..export.mesh_data import read_positions, read_slots
+from ..export.placements import Placement, Placements
+from .graphs import eevee_causes, graph_causes
+from .pipeline import job_settings, pipeline_causes
+from .report import Finding, Report, Subject
+from .settings import Checker
+
+FIRST_VERSION = (4, 2)
+
+# These show nothing themselves. The surface of a curve, a text or a metaball comes as a mesh of its own.
+SHAPELESS = {"ARMATURE", "CAMERA", "CURVE", "EMPTY", "FONT", "LATTICE", "LIGHT_PROBE", "META", "SPEAKER",
+             "SURFACE"}
+TYPE_NAMES = {"CURVES": "hair curves", "POINTCLOUD": "a point cloud", "VOLUME": "a volume",
+              "GPENCIL": "grease pencil", "GREASEPENCIL": "grease pencil"}
+
+
+def is_empty(placement: Placement) -> bool:
+    if placement.type in ("CURVES", "POINTCLOUD"):
+        return not placement.data.points
+    return placement.type in SHAPELESS or (placement.type == "MESH" and not placement.data.polygons)
+
+
+def modifier_causes(placement: Placement, scene: Any) -> Iterator[str]:
+    """What modifiers leave to the renderer. All else that they do is in the evaluated geometry."""
+    member = placement.source
+    for modifier in (modifier for modifier in member.modifiers if modifier.show_render):
+        if modifier.type == "PARTICLE_SYSTEM" and placement.shows_particles:
+            settings = modifier.particle_system.settings
+            if settings.type == "HAIR" and settings.render_type == "PATH":
+                yield "it has particle hair"
+        elif modifier.type == "SUBSURF" and (
+                modifier.use_adaptive_subdivision if bpy.app.version >= (5, 0) else
+                member.cycles.use_adaptive_subdivision and scene.cycles.feature_set == "EXPERIMENTAL"):
+            yield "it has adaptive subdivision"
+
+
+def layer_collections(layer: Any) -> Iterator[Any]:
+    yield layer
+    if not (layer.exclude or layer.collection.hide_render):
+        for child in layer.children:
+            yield from layer_collections(child)
+
+
+def world_corners(placement: Placement) -> Any:
+    """Of a box about all the copies of a mesh."""
+    positions = read_positions(placement.data)
+    middle, reach = (positions.max(0) + positions.min(0)) / 2, (positions.max(0) - positions.min(0)) / 2
+    turns = placement.matrices[:, :3, :3]
+    middles, reaches = turns @ middle + placement.matrices[:, :3, 3], np.abs(turns) @ reach
+    return np.array(list(itertools.product(*zip((middles - reaches).min(0), (middles + reaches).max(0)))))
+
+
+def used_materials(placement: Placement) -> list[Any]:
+    slots = read_slots(placement.data, len(placement.materials))
+    return [worn for worn, count in zip(placement.materials, np.bincount(slots)) if worn and count]
+
+
+def uses_eevee(scene: Any) -> bool:
+    return bool(scene.render.engine.startswith("BLENDER_EEVEE"))
+
+
+class Survey:
+    def __init__(self, scene: Any) -> None:
+        self.report = Report()
+        self.checker = Checker()
+        self._scene = scene
+        self._uses_eevee = uses_eevee(scene)
+        self._job_settings = job_settings(scene)
+        self._placements = Placements()
+        self._shaded: dict[int, str] = {}  # by identity, the root of each owner of a graph
+        self._corners: dict[Placement, Any] = {}
+
+    def run(self, view_layers: Sequence[Any], frames: Sequence[int]) -> None:
+        self._add("scene", self._scene, pipeline_causes(self._scene, view_layers))
+        self._check("scene", self._scene, "Scene")
+        for layer in view_layers:
+            self._check("view layer", layer, "ViewLayer")
+            for collection in layer_collections(layer.layer_collection):
+                self._check("collection", collection, "Collection")
+            evaluate_frames(self._scene, layer, frames, self._visit)
+
+    def _add(self, kind: str, owner: Any, causes: Iterable[str]) -> None:
+        for cause in causes:
+            self.report.add(Subject(kind, owner.name), cause)
+
+    def _check(self, kind: str, owner: Any, root: str, named_by: Any = None) -> None:
+        self._add(kind, named_by or owner, self.checker.causes(owner, root))
+
+    def _visit(self, frame: Frame) -> None:
+        scene, layer = frame.depsgraph.scene_eval, frame.depsgraph.view_layer_eval
+        if frame.may_have_changed(scene):
+            self._check("scene", scene, "Scene")
+            if job_settings(scene) != self._job_settings:
+                self._add("scene", scene, ["its render settings are animated"])
+        for key in self._shaded.keys() & frame.updated.keys():
+            self._visit_graph(self._shaded[key], frame.updated[key])
+        if world := layer.world_override or scene.world:
+            self._meet_graph("World", world)
+        for placement in self._placements.update(frame) or ():
+            self._visit_placement(placement, layer.material_override)
+        if frame.camera:
+            self._visit_camera(frame.camera)
+
+    def _visit_placement(self, placement: Placement, override: Any) -> None:
+        owner = placement.owners[-1]
+        self._add("object", owner, modifier_causes(placement, self._scene))
+        if is_empty(placement):
+            return
+        if not self.checker.allows("Object.type", placement.type):
+            self._add("object", owner, [f"it shows {TYPE_NAMES.get(placement.type, placement.type.lower())}"])
+        elif placement.type == "LIGHT":
+            self._check("lamp", placement.source, "LampObject")
+            self._check("lamp", placement.data, "Lamp", named_by=placement.source)
+            self._meet_graph("Lamp", placement.data)
+        else:
+            self._check("object", placement.source, "Object")
+            self._check("object", placement.data, "Mesh", named_by=owner)
+            self._corners[placement] = world_corners(placement)
+            for material in [override] if override else used_materials(placement):
+                self._meet_graph("Material", material)
+        if placement.instancer:
+            self._check("object", placement.instancer, "Object")
+
+    def _meet_graph(self, root: str, owner: Any) -> None:
+        if identity(owner) not in self._shaded:
+            self._shaded[identity(owner)] = root
+            self._visit_graph(root, owner)
+
+    def _visit_graph(self, root: str, owner: Any) -> None:
+        if root != "Lamp":
+            self._check(root.lower(), owner, root)
+            for cause in eevee_causes(owner) if self._uses_eevee else ():
+                self.report.add(Subject(root.lower(), owner.name), cause, "eevee")
+        self._add(root.lower(), owner, graph_causes(owner))
+
+    def _visit_camera(self, camera: Any) -> None:
+        if camera.type != "CAMERA":
+            self._add("camera", camera, ["it is no camera object"])
+            return
+        self._check("camera", camera.data, "Camera", named_by=camera)
+        if camera.matrix_world.is_negative:
+            self._add("camera", camera, ["its scale mirrors the picture"])
+        if camera.data.type == "ORTHO" and camera.data.dof.use_dof:
+            self._add("camera", camera, ["it is orthographic, with depth of field"])
+        self._corners = {placement: self._corners[placement] for placement in self._placements
+                         if placement in self._corners}
+        if self._corners:
+            offsets = np.concatenate(list(self._corners.values())) - camera.matrix_world.translation
+            if (offsets @ -camera.matrix_world.col[2].xyz.normalized()).max() > camera.data.clip_end:
+                self._add("camera", camera, ["the scene reaches beyond its Clip End"])
+
+
+def survey_old_blender(scene: Any, report: Report) -> None:
+    """Its evaluated scene cannot be read, so all materials that objects wear count."""
+    report.add(Subject("scene", scene.name), f"Sheaf's engine needs Blender {FIRST_VERSION[0]}."
+               f"{FIRST_VERSION[1]} or later, and this is {bpy.app.version_string}")
+    if not uses_eevee(scene):
+        return
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    members = [instance.object.original for instance in instances]
+    for material in {slot.material for member in {*members, *scene.objects} if not member.hide_render
+                     for slot in member.material_slots if slot.material}:
+        for cause in eevee_causes(material):
+            report.add(Subject("material", material.name), cause, "eevee")
+
+
+def findings(scene: Any, view_layers: Sequence[Any], frames: Sequence[int]) -> list[Finding]:
+    """Empty if Sheaf gives Cycles' picture of those frames. The scene is left as it was."""
+    if bpy.app.version < FIRST_VERSION:
+        report = Report()
+        survey_old_blender(scene, report)
+        return report.findings()
+    survey = Survey(scene)
+    survey.run(view_layers, frames)
+    return survey.report.findings()
