@@ -119,6 +119,13 @@ bool asset_cache_touch(AssetCache *cache, const Hash *hash) {
     return touch(cache, hash, "") > 0;
 }
 
+bool asset_cache_link(AssetCache *cache, const Hash *hash, const char *path) {
+    char *cached = asset_path(cache, hash, "");
+    bool linked = link(cached, path) == 0;
+    free(cached);
+    return linked;
+}
+
 bool asset_cache_make_room(AssetCache *cache, const Hash *hashes, size_t count, uint64_t size, Error *error) {
     struct statvfs disk;
     if (statvfs(cache->folder, &disk) != 0 || !disk.f_blocks)

@@ -23,6 +23,9 @@ bool asset_cache_map(AssetCache *cache, const Hash *hash, Bytes *bytes, Error *e
 /* Whether the cache has a file for it, which then counts as just used. The file is not read. */
 bool asset_cache_touch(AssetCache *cache, const Hash *hash);
 
+/* Gives its file a second name, on the same disk. Map it first, since this checks nothing. */
+bool asset_cache_link(AssetCache *cache, const Hash *hash, const char *path);
+
 /* For a scene's assets, which together have `size` bytes. Nothing is evicted for one that would not fit. */
 bool asset_cache_make_room(AssetCache *cache, const Hash *hashes, size_t count, uint64_t size, Error *error);
 

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "common/job/film_layout.h"
+#include "worker/blender/installation.h"
 
 /* The filter never gives quite 0 or 1, which would tint a backdrop and leave a model a little transparent. So
  * alpha stays as rendered where all samples within this many pixels agree, */
@@ -39,28 +40,56 @@ static struct {
     OIDN_FUNCTIONS(DECLARE)
 } oidn;
 
+#define LIBRARY "libOpenImageDenoise.so.2"
+
+static pthread_mutex_t load_lock = PTHREAD_MUTEX_INITIALIZER;
 static Error load_error;
 
-static void load(void) {
-    const char *path = getenv("SHEAF_DENOISER");
-    void *library = dlopen(path && *path ? path : "libOpenImageDenoise.so.2", RTLD_NOW);
+static bool load(const char *path) {
+    void *library = dlopen(path, RTLD_NOW);
     bool loaded = library;
 #define FIND(Result, name, parameters) loaded = loaded && (oidn.name = dlsym(library, "oidn" #name));
     OIDN_FUNCTIONS(FIND)
-    if (!loaded)
+    return loaded;
+}
+
+static void load_own(void) {
+    const char *path = getenv("SHEAF_DENOISER");
+    if (!load(path && *path ? path : LIBRARY))
         error_set(
             &load_error, ERROR_FAILED,
             "no Open Image Denoise 2 (%s): install it, as conda-forge's openimagedenoise for one, and set "
-            "SHEAF_DENOISER to its lib/libOpenImageDenoise.so.2",
+            "SHEAF_DENOISER to its lib/" LIBRARY,
             dlerror());
 }
 
 bool denoiser_available(Error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-    if (load_error.kind)
+    pthread_once(&once, load_own);
+    pthread_mutex_lock(&load_lock);
+    bool available = !load_error.kind;
+    if (!available)
         *error = load_error;
-    return !load_error.kind;
+    pthread_mutex_unlock(&load_lock);
+    return available;
+}
+
+void denoiser_borrow_from(const char *blender_program) {
+    if (denoiser_available(&(Error){0}))
+        return;
+    Installation installation;
+    Paths libraries = {0};
+    installation_find(blender_program, &installation, &(Error){0});
+    for (size_t i = 0; i < installation.parts.count; i++)
+        paths_add_matches(&libraries, installation.parts.items[i],
+                          "{.,python3*/*-packages/bpy/lib}/" LIBRARY);
+    pthread_mutex_lock(&load_lock);
+    for (size_t i = 0; i < libraries.count && load_error.kind; i++)
+        if (load(libraries.items[i]))
+            load_error.kind = ERROR_NONE;
+    pthread_mutex_unlock(&load_lock);
+    paths_clear(&libraries);
+    installation_clear(&installation);
 }
 
 static bool check(void *device, Error *error) {

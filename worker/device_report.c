@@ -5,6 +5,17 @@
 #include "common/base/tally.h"
 #include "worker/device/program_cache.h"
 
+DeviceOffer device_offer(const WorkerDevice *device, bool allow_scripts,
+                         BlenderOffer blenders[DEVICE_MAX_BLENDERS]) {
+    for (size_t i = 0; i < device->uses.count; i++) {
+        const BlenderUse *use = &device->uses.items[i];
+        blenders[i] = (BlenderOffer){use->blender->version, use->cycles != NULL, use->eevee, allow_scripts};
+    }
+    const DeviceInfo *info = device->info;
+    return (DeviceOffer){info->name,   info->type == DEVICE_GPU,       info->compute_units,
+                         info->memory, {blenders, device->uses.count}, .blender_only = !device->kernels};
+}
+
 static void add(CounterList *list, const char *name, const char *suffix, double value) {
     char *full_name = list->names[list->count];
     snprintf(full_name, sizeof list->names[0], "%s%s", name, suffix);
@@ -22,8 +33,8 @@ static void add_stages(CounterList *list, const RendererCounters *renderer) {
     }
 }
 
-DeviceReport device_report(Activity activity, const DeviceStatus *status, const LoaderCounters *loaded,
-                           CounterList *counters) {
+DeviceReport device_report(Activity activity, const DeviceStatus *status, const BlenderStatus *blender,
+                           const LoaderCounters *loaded, CounterList *counters) {
     const RendererCounters *renderer = &status->counters;
     CacheCounters programs = program_cache_counters();
     const Counter values[] = {
@@ -32,14 +43,15 @@ DeviceReport device_report(Activity activity, const DeviceStatus *status, const 
         {"programs_from_disk", programs.from_disk},
         {"scenes_loaded", (double)loaded->scenes_loaded},
         {"frames_built", (double)loaded->frames_built},
-        {"asset_bytes_fetched", (double)loaded->bytes_downloaded},
+        {"asset_bytes_fetched", (double)(loaded->bytes_downloaded + blender->bytes_downloaded)},
         {"asset_bytes_read", (double)tally_total(TALLY_ASSET_BYTES_READ)},
         {"images_decoded", (double)tally_total(TALLY_IMAGES_DECODED)},
         {"triangles_decoded", (double)tally_total(TALLY_TRIANGLES_DECODED)},
         {"triangles_built", (double)tally_total(TALLY_TRIANGLES_BUILT)},
-        {"chunks_rendered", (double)status->chunks},
-        {"blocks_rendered", (double)status->blocks},
-        {"busy_s", status->busy_seconds},
+        {"chunks_rendered", (double)(status->chunks + blender->chunks)},
+        {"blocks_rendered", (double)(status->blocks + blender->blocks)},
+        {"busy_s", status->busy_seconds + blender->busy_seconds},
+        {"blender_starts", (double)blender->starts},
         {"compile_s", renderer->compile_seconds},
         {"pool_size", status->has_renderer ? (double)renderer->pool_size : 0},
         {"refilled_chunks", (double)renderer->refilled_chunks},
@@ -54,5 +66,6 @@ DeviceReport device_report(Activity activity, const DeviceStatus *status, const 
         add(counters, values[index].name, "", values[index].value);
     add_stages(counters, renderer);
     return (DeviceReport){
-        activity, status->steps, {counters->items, counters->count}, .unfit = status->unfit.message};
+        activity,       status->steps,    {counters->items, counters->count}, status->unfit.message,
+        blender->lease, blender->progress};
 }

@@ -1,12 +1,15 @@
-/* A device's counters as `status --json` shows them. Those of the whole process stand with each device. */
+/* What the coordinator is told of a device: its offer, and its counters as `status --json` shows them. Those
+ * of the whole process stand with each device. */
 #pragma once
 
 #include "common/net/message.h"
+#include "worker/blender/blender_thread.h"
+#include "worker/device_set.h"
 #include "worker/device_thread.h"
 #include "worker/loader.h"
 
 /* Those of the process and the device, and then each stage's seconds, launches and items. */
-enum { REPORT_MAX_COUNTERS = 20 + 3 * STAGE_COUNT };
+enum { REPORT_MAX_COUNTERS = 21 + 3 * STAGE_COUNT };
 
 typedef struct CounterList {
     Counter items[REPORT_MAX_COUNTERS];
@@ -14,6 +17,10 @@ typedef struct CounterList {
     size_t count;
 } CounterList;
 
+/* The offer points into `device` and `blenders`. */
+DeviceOffer device_offer(const WorkerDevice *device, bool allow_scripts,
+                         BlenderOffer blenders[DEVICE_MAX_BLENDERS]);
+
 /* The report points into `status` and `counters`. */
-DeviceReport device_report(Activity activity, const DeviceStatus *status, const LoaderCounters *loaded,
-                           CounterList *counters);
+DeviceReport device_report(Activity activity, const DeviceStatus *status, const BlenderStatus *blender,
+                           const LoaderCounters *loaded, CounterList *counters);

@@ -1,5 +1,6 @@
 #include "worker/device_thread.h"
 
+#include <stdatomic.h>
 #include <utlist.h>
 
 #include "common/base/clock.h"
@@ -12,7 +13,14 @@
 
 enum { REMEMBERED_JOBS = 32 };
 
-typedef enum OrderKind { ORDER_RENDER, ORDER_DROP, ORDER_OPEN, ORDER_CLOSE, ORDER_END } OrderKind;
+typedef enum OrderKind {
+    ORDER_RENDER,
+    ORDER_DROP,
+    ORDER_OPEN,
+    ORDER_CLOSE,
+    ORDER_VACATE,
+    ORDER_END
+} OrderKind;
 
 typedef struct Order {
     OrderKind kind;
@@ -26,6 +34,8 @@ struct DeviceThread {
     RendererOptions options;
     Mailbox *orders, *outcomes;
     pthread_t thread;
+    bool is_in_use; /* since it was last told to vacate; the network thread's own */
+    atomic_uint vacations_left;
 
     /* The thread's own. */
     bool checked;
@@ -129,6 +139,7 @@ static bool obey(DeviceThread *self, Order *order) {
         open_renderer(self, &(Error){0}); /* the first chunk meets a failure again, and reports it */
         break;
     case ORDER_CLOSE:
+    case ORDER_VACATE:
     case ORDER_END:
         close_renderer(self);
         while (self->pushed)
@@ -137,6 +148,9 @@ static bool obey(DeviceThread *self, Order *order) {
             remove_chunk(&self->waiting, self->waiting);
         break;
     }
+    if (kind == ORDER_VACATE && self->device->type == DEVICE_GPU)
+        program_cache_release(self->device);
+    self->vacations_left -= kind == ORDER_VACATE;
     free(order);
     return kind != ORDER_END;
 }
@@ -281,6 +295,7 @@ bool device_thread_free(DeviceThread *thread, double deadline) {
 
 void device_thread_render(DeviceThread *thread, const DeviceChunk *chunk) {
     render_frame_retain(chunk->frame);
+    thread->is_in_use = true;
     post(thread, (Order){.kind = ORDER_RENDER, .chunk = *chunk});
 }
 
@@ -289,11 +304,21 @@ void device_thread_drop(DeviceThread *thread, uint64_t lease) {
 }
 
 void device_thread_open(DeviceThread *thread) {
+    thread->is_in_use = true;
     post(thread, (Order){.kind = ORDER_OPEN});
 }
 
 void device_thread_close(DeviceThread *thread) {
     post(thread, (Order){.kind = ORDER_CLOSE});
+}
+
+bool device_thread_vacate(DeviceThread *thread) {
+    if (thread->is_in_use) {
+        thread->is_in_use = false;
+        thread->vacations_left++;
+        post(thread, (Order){.kind = ORDER_VACATE});
+    }
+    return !thread->vacations_left;
 }
 
 DeviceStatus device_thread_status(DeviceThread *thread) {

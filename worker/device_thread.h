@@ -49,4 +49,8 @@ void device_thread_open(DeviceThread *thread);
 /* Drops all its chunks and gives the device's memory back. */
 void device_thread_close(DeviceThread *thread);
 
+/* The same, and a GPU's context goes too, for another program's sake. True once that is done, and until the
+ * thread is next given a chunk or opened. */
+bool device_thread_vacate(DeviceThread *thread);
+
 DeviceStatus device_thread_status(DeviceThread *thread);

@@ -6,6 +6,7 @@
 #include "common/base/file.h"
 #include "common/base/memo.h"
 #include "common/net/client.h"
+#include "common/scene/format/root.h"
 
 struct FetchedAsset {
     Hash hash;
@@ -99,8 +100,33 @@ bool fetcher_get(Fetcher *fetcher, const Hash *hash, Bytes *bytes, Error *error)
     return true;
 }
 
-bool fetcher_prefetch(Fetcher *fetcher, const Hash *hash, Error *error) {
-    return asset_cache_touch(fetcher->cache, hash) || fetcher_get(fetcher, hash, &(Bytes){0}, error);
+bool fetcher_read(void *fetcher, const Hash *hash, Bytes *bytes, Error *error) {
+    return fetcher_get(fetcher, hash, bytes, error);
+}
+
+bool fetcher_make_room(Fetcher *fetcher, Bytes root, Error *error) {
+    Hash *hashes;
+    size_t count;
+    uint64_t size;
+    if (!root_list_assets(root, &hashes, &count, &size, error))
+        return false;
+    bool has_room = asset_cache_make_room(fetcher->cache, hashes, count, size, error);
+    free(hashes);
+    return has_room;
+}
+
+bool fetcher_prefetch(Fetcher *fetcher, Bytes root, Error *error) {
+    Hash *hashes;
+    size_t count;
+    if (!root_list_assets(root, &hashes, &count, &(uint64_t){0}, error))
+        return false;
+    bool fetched = true;
+    for (size_t index = 0; index < count && fetched; index++)
+        fetched = asset_cache_touch(fetcher->cache, &hashes[index]) ||
+                  fetcher_get(fetcher, &hashes[index], &(Bytes){0}, error);
+    free(hashes);
+    fetcher_hang_up(fetcher);
+    return fetched;
 }
 
 void fetcher_hang_up(Fetcher *fetcher) {

@@ -24,8 +24,15 @@ typedef struct Fetcher {
 /* The bytes have been checked against the hash, and last until fetcher_release. */
 bool fetcher_get(Fetcher *fetcher, const Hash *hash, Bytes *bytes, Error *error);
 
-/* Downloads the asset unless the cache has it. One that is there is not read. */
-bool fetcher_prefetch(Fetcher *fetcher, const Hash *hash, Error *error);
+/* The same as an AssetReader. */
+bool fetcher_read(void *fetcher, const Hash *hash, Bytes *bytes, Error *error);
+
+/* In the cache, for all the assets that a root lists. */
+bool fetcher_make_room(Fetcher *fetcher, Bytes root, Error *error);
+
+/* Downloads those that the cache lacks and hangs up, so that the connection is never left idle while
+ * something is decoded. Those in the cache are not read. */
+bool fetcher_prefetch(Fetcher *fetcher, Bytes root, Error *error);
 
 /* Call it before slow work, to free the coordinator of an idle peer. A later download connects again. */
 void fetcher_hang_up(Fetcher *fetcher);

@@ -8,33 +8,13 @@
 #include "common/scene/pose.h"
 #include "worker/restart.h"
 
-static bool read_asset(void *fetcher, const Hash *hash, Bytes *bytes, Error *error) {
-    return fetcher_get(fetcher, hash, bytes, error);
-}
-
-/* All at once, so that the connection is never left idle while something is decoded. Those in the cache are
- * read only if the load asks for them. */
-static bool fetch_assets(Fetcher *fetcher, Bytes root, Error *error) {
-    Hash *hashes;
-    size_t count;
-    uint64_t size;
-    if (!root_list_assets(root, &hashes, &count, &size, error))
-        return false;
-    bool fetched = asset_cache_make_room(fetcher->cache, hashes, count, size, error);
-    for (size_t index = 0; index < count && fetched; index++)
-        fetched = fetcher_prefetch(fetcher, &hashes[index], error);
-    free(hashes);
-    fetcher_hang_up(fetcher);
-    return fetched;
-}
-
 static bool load_scene(FrameTask *task) {
     Fetcher *fetcher = &task->fetcher;
     LoadedScene *loaded = task->scene;
     Bytes root;
     if (fetcher_get(fetcher, &task->frame.shot.scene, &root, &task->error) &&
-        fetch_assets(fetcher, root, &task->error))
-        loaded->scene = scene_load(root, read_asset, fetcher, &task->error);
+        fetcher_make_room(fetcher, root, &task->error) && fetcher_prefetch(fetcher, root, &task->error))
+        loaded->scene = scene_load(root, fetcher_read, fetcher, &task->error);
     if (loaded->scene && loaded->scene->is_snapshot)
         loaded->assets = fetcher_keep_assets(fetcher);
     fetcher_release(fetcher);

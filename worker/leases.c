@@ -91,6 +91,8 @@ static ReleaseCause cause_of(const Error *error) {
 static void release(Leases *self, WorkerLease *lease, const Error *error) {
     const LeaseMessage *terms = lease->shared.terms;
     ReleaseMessage body = {.lease = terms->lease, .cause = cause_of(error), .text = error->message};
+    if (lease->outcome && lease->outcome->crashed)
+        body.cause = RELEASE_CRASH;
     if (lease->shared.lacks_asset) {
         body.cause = RELEASE_ASSET;
         body.asset = lease->shared.asset;
@@ -147,21 +149,11 @@ void leases_send_results(Leases *leases) {
             send_result(leases, lease->outcome);
 }
 
-static void take_outcome(Leases *self, Outcome *outcome) {
-    WorkerLease *lease = find(self, outcome->result.lease);
-    if (!lease || lease->state != LEASE_WORKING) {
-        outcome_free(outcome);
-        return;
-    }
-    lease->state = LEASE_FINISHED;
-    lease->outcome = outcome;
-    if (outcome->error.kind) {
-        release(self, lease, &outcome->error);
-        return;
-    }
-    if (lease->runner->finish)
-        lease->runner->finish(runner_state(self, lease), &lease->shared, outcome);
-    send_result(self, outcome);
+void leases_answer_pull(Leases *leases, const PullMessage *pull) {
+    const WorkerLease *lease = find(leases, pull->lease);
+    if (lease && lease->outcome)
+        connection_answer_pull(leases->connection, pull, &lease->outcome->result, lease->outcome->channels,
+                               lease->outcome->attachment);
 }
 
 static void pass_on_warning(Leases *self, uint64_t job, Error *warning) {
@@ -170,6 +162,47 @@ static void pass_on_warning(Leases *self, uint64_t job, Error *warning) {
     log_warning("job %" PRIu64 ": %s", job, warning->message);
     connection_send(self->connection, &(Message){MESSAGE_WARNING, .warning = {job, warning->message}});
     warning->kind = ERROR_NONE;
+}
+
+static void take_outcome(Leases *self, Outcome *outcome) {
+    WorkerLease *lease = find(self, outcome->result.lease);
+    if (!lease || lease->state != LEASE_WORKING) {
+        outcome_free(outcome);
+        return;
+    }
+    lease->state = LEASE_FINISHED;
+    lease->outcome = outcome;
+    for (size_t i = 0; i < outcome->warnings.count; i++)
+        pass_on_warning(self, lease->shared.terms->job, &outcome->warnings.items[i]);
+    if (outcome->error.kind) {
+        lease->shared.lacks_asset = outcome->lacks_asset;
+        lease->shared.asset = outcome->asset;
+        release(self, lease, &outcome->error);
+        return;
+    }
+    if (lease->runner->finish)
+        lease->runner->finish(runner_state(self, lease), &lease->shared, outcome);
+    send_result(self, outcome);
+}
+
+static bool needs_device(const WorkerLease *lease, uint32_t device) {
+    return lease->runner->waiting_activity && lease->shared.terms->device == device &&
+           lease->state != LEASE_FINISHED;
+}
+
+/* A later lease of another kind cannot be working, since it would have waited for this one. */
+static bool has_its_turn(const Leases *self, const WorkerLease *lease) {
+    uint32_t device = lease->shared.terms->device;
+    if (!needs_device(lease, device))
+        return true;
+    for (const WorkerLease *older = self->held; older != lease; older = older->next)
+        if (older->runner != lease->runner && needs_device(older, device))
+            return false;
+    bool vacant = true;
+    for (LeaseKind kind = 0; kind < LEASE_KIND_COUNT; kind++)
+        if (LEASE_RUNNERS[kind] != lease->runner && LEASE_RUNNERS[kind]->vacate)
+            vacant &= LEASE_RUNNERS[kind]->vacate(self->runner_states[kind], device);
+    return vacant;
 }
 
 static void start_if_ready(Leases *self, WorkerLease *lease, Error *disk_error) {
@@ -188,7 +221,7 @@ static void start_if_ready(Leases *self, WorkerLease *lease, Error *disk_error) 
 static void start_what_is_ready(Leases *self, Error *disk_error) {
     WorkerLease *lease, *next;
     DL_FOREACH_SAFE(self->held, lease, next) {
-        if (lease->state == LEASE_WAITING)
+        if (lease->state == LEASE_WAITING && has_its_turn(self, lease))
             start_if_ready(self, lease, disk_error);
     }
 }
@@ -213,11 +246,6 @@ bool leases_are_finished(const Leases *leases) {
     while (lease && lease->state == LEASE_FINISHED)
         lease = lease->next;
     return !lease;
-}
-
-static bool needs_device(const WorkerLease *lease, uint32_t device) {
-    return lease->runner->waiting_activity && lease->shared.terms->device == device &&
-           lease->state != LEASE_FINISHED;
 }
 
 Activity leases_activity(const Leases *leases, uint32_t device) {

@@ -3,8 +3,9 @@
  *     waiting until its runner can start it  ->  working  ->  finished, until it is acknowledged
  *
  * A lease that fails is released, with the cause, and forgotten. Leases outlast sessions: work goes on while
- * the coordinator is away. One that can start does not wait behind one that cannot.
- * It belongs to the network thread, and no call waits. */
+ * the coordinator is away. One that can start does not wait behind one that cannot, except that kinds take
+ * turns on a device: each has left it before the next begins. It belongs to the network thread, and no call
+ * waits. */
 #pragma once
 
 #include "common/net/connection.h"
@@ -24,6 +25,9 @@ void leases_accept(Leases *leases, Message *message);
 
 /* For an acknowledgement and a revocation alike. */
 void leases_forget(Leases *leases, uint64_t lease);
+
+/* Sends the piece of a result that the coordinator asks for. */
+void leases_answer_pull(Leases *leases, const PullMessage *pull);
 
 /* Hands back all that are not finished. */
 void leases_return_unfinished(Leases *leases);

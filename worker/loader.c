@@ -78,12 +78,11 @@ static void *run_tasks(void *argument) {
     return NULL;
 }
 
-Loader *loader_new(AssetCache *cache, const FarmKey *key, const DeviceList *devices) {
+Loader *loader_new(AssetCache *cache, const FarmKey *key, const DeviceSet *devices) {
     Loader *self = NEW(Loader);
     *self = (Loader){
         .cache = cache,
         .key = *key,
-        .largest_device = devices->items[0],
         .largest_buffer = UINT64_MAX,
         .spare_memory = host_memory().total.bytes / SPARE_SHARE_OF_MEMORY,
         .environments = environments_new(),
@@ -93,9 +92,11 @@ Loader *loader_new(AssetCache *cache, const FarmKey *key, const DeviceList *devi
             (size_t)fmin(fmax((double)sysconf(_SC_NPROCESSORS_ONLN) / 2, LEAST_THREADS), MOST_THREADS),
     };
     for (size_t index = 0; index < devices->count; index++) {
-        const DeviceInfo *device = devices->items[index];
+        const DeviceInfo *device = devices->items[index].info;
+        if (!devices->items[index].kernels)
+            continue;
         self->largest_buffer = MIN(self->largest_buffer, device->largest_buffer);
-        if (device->memory > self->largest_device->memory)
+        if (!self->largest_device || device->memory > self->largest_device->memory)
             self->largest_device = device;
     }
     for (size_t index = 0; index < self->thread_count; index++)

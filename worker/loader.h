@@ -10,7 +10,7 @@
 #include "common/job/job.h"
 #include "common/net/farm_key.h"
 #include "worker/asset_cache.h"
-#include "worker/device/discovery.h"
+#include "worker/device_set.h"
 #include "worker/render/frame.h"
 
 typedef struct Loader Loader;
@@ -30,7 +30,7 @@ typedef struct LoaderCounters {
     uint64_t scenes_loaded, frames_built, bytes_downloaded;
 } LoaderCounters;
 
-Loader *loader_new(AssetCache *cache, const FarmKey *key, const DeviceList *devices);
+Loader *loader_new(AssetCache *cache, const FarmKey *key, const DeviceSet *devices);
 
 /* Release every frame first. False, with its threads still running, if they are busy past `deadline`. */
 bool loader_free(Loader *loader, double deadline);

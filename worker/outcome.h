@@ -4,6 +4,8 @@
 #include "common/net/message.h"
 #include "common/scene/camera_record.h"
 
+typedef ARRAY(Error) Warnings;
+
 typedef struct Outcome {
     Error error;          /* of kind ERROR_NONE where there is a result; ERROR_CANCELLED blames nothing */
     ResultMessage result; /* `lease` is always set */
@@ -11,6 +13,11 @@ typedef struct Outcome {
     float *pixels;        /* what `result.pixels` points to */
     uint32_t channels;    /* as connection_send_result takes it */
     double started;       /* clock_seconds() */
+    Bytes attachment;     /* its own, which `result` announces; or empty */
+    Warnings warnings;    /* for the job's log */
+    bool crashed;         /* the error is that a program died or hung, and no fault of the device's */
+    bool lacks_asset;     /* it is that the coordinator has no good copy of `asset` */
+    Hash asset;
 } Outcome;
 
 static inline Outcome *outcome_of_failure(uint64_t lease, const Error *error) {
@@ -30,7 +37,10 @@ static inline Outcome *outcome_of_pixels(uint64_t lease, float *pixels, size_t s
 }
 
 static inline void outcome_free(Outcome *outcome) {
-    if (outcome)
-        free(outcome->pixels);
+    if (!outcome)
+        return;
+    free(outcome->pixels);
+    free((void *)outcome->attachment.data);
+    free(outcome->warnings.items);
     free(outcome);
 }

@@ -13,6 +13,7 @@
 #include "worker/availability.h"
 #include "worker/cache_folder.h"
 #include "worker/cancellation.h"
+#include "worker/denoiser.h"
 #include "worker/device/program_cache.h"
 #include "worker/device_report.h"
 #include "worker/kinds/table.h"
@@ -37,6 +38,7 @@ static const char HANG_CAUSE[] =
 
 typedef struct DeviceState {
     DeviceStatus status;
+    BlenderStatus blender;
     Activity activity;
     Watchdog watchdog;
     Suspect suspect; /* what it worked on at its last sign of life */
@@ -46,7 +48,7 @@ struct Worker {
     WorkerOptions options;
     uint64_t run;
     PreviousRun previous;
-    DeviceList devices;
+    DeviceSet devices;
     AssetCache *cache;
     Availability availability;
     Cancellation stop;
@@ -58,11 +60,13 @@ struct Worker {
     Loader *loader;
     Leases *leases;
     DeviceThread *threads[WORKER_MAX_DEVICES];
+    BlenderThread *blender_threads[WORKER_MAX_DEVICES];
+    RunnerContext runners;
     DeviceState states[WORKER_MAX_DEVICES];
     double reported, last_busy;
     bool resting;       /* it has given its memory back */
     bool told_absence;  /* of the coordinator, since the last session */
-    bool threads_ended; /* else some may still use the cache */
+    bool threads_ended; /* else some may still use the cache and the devices */
 };
 
 static bool open_cache(Worker *self, Error *error) {
@@ -81,7 +85,14 @@ static bool open_cache(Worker *self, Error *error) {
 }
 
 static bool choose_devices(Worker *self, Error *error) {
-    return devices_select(self->options.devices, &self->devices, error) &&
+    const WorkerOptions *options = &self->options;
+    bool only_blender = engine_is_blender(options->engine);
+    Probe probe = probe_for(&options->blender, options->cache_folder, options->devices);
+    probe.eevee = options->engine != ENGINE_CYCLES;
+    for (size_t index = 0; index < options->blender.programs.count && !only_blender; index++)
+        denoiser_borrow_from(options->blender.programs.items[index]);
+    return device_set_add_blenders(&self->devices, &probe, only_blender, error) &&
+           device_set_select(&self->devices, options->devices, !only_blender, error) &&
            (self->devices.count <= WORKER_MAX_DEVICES ||
             error_set(error, ERROR_INPUT, "a worker drives at most %d devices: choose some with --device",
                       WORKER_MAX_DEVICES));
@@ -114,10 +125,11 @@ Worker *worker_new(const WorkerOptions *options, Error *error) {
 void worker_free(Worker *worker) {
     if (!worker)
         return;
-    if (worker->threads_ended)
+    if (worker->threads_ended) {
         asset_cache_free(worker->cache);
+        device_set_clear(&worker->devices);
+    }
     cancellation_close(&worker->stop);
-    free(worker->devices.items);
     free(worker);
 }
 
@@ -130,19 +142,37 @@ static void wake_on(Worker *self, int descriptor) {
     epoll_ctl(self->wake, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){.events = EPOLLIN});
 }
 
-static void start_parts(Worker *self) {
-    self->outcomes = mailbox_new();
+/* A device that has a Blender is opened only once a chunk for Sheaf's kernels comes, since Blender's first
+ * lease would have to wait for their compile. */
+static void start_threads(Worker *self) {
+    BlenderThreadContext context = {self->options.key, self->cache, self->options.cache_folder,
+                                    self->outcomes};
     for (size_t index = 0; index < self->devices.count; index++) {
-        const DeviceInfo *device = self->devices.items[index];
-        self->threads[index] = device_thread_new(device, &self->options.renderer, self->outcomes);
-        if (!self->availability.off_hours)
+        const WorkerDevice *device = &self->devices.items[index];
+        self->threads[index] = device_thread_new(device->info, &self->options.renderer, self->outcomes);
+        if (device->uses.count)
+            self->blender_threads[index] = blender_thread_new(device->info, &context);
+        else if (!self->availability.off_hours)
             device_thread_open(self->threads[index]);
     }
+    if (self->devices.blenders.count)
+        self->runners.compositor = blender_thread_new(NULL, &context);
+}
+
+static void start_parts(Worker *self) {
+    self->outcomes = mailbox_new();
     self->loader = loader_new(self->cache, self->options.key, &self->devices);
+    self->runners = (RunnerContext){self->options.key,
+                                    self->run,
+                                    self->loader,
+                                    &self->devices,
+                                    self->threads,
+                                    self->blender_threads,
+                                    .allow_scripts = self->options.blender.allow_scripts,
+                                    .outcomes = self->outcomes};
+    start_threads(self);
     self->connection = connection_new(self->options.key, NULL);
-    self->leases =
-        leases_new(self->connection, &(RunnerContext){self->options.key, self->run, self->loader,
-                                                      self->threads, self->devices.count, self->outcomes});
+    self->leases = leases_new(self->connection, &self->runners);
     self->wake = epoll_create1(EPOLL_CLOEXEC);
     wake_on(self, self->stop.descriptor);
     wake_on(self, mailbox_descriptor(self->outcomes));
@@ -159,7 +189,9 @@ static void end_parts(Worker *self) {
     for (size_t index = 0; index < self->devices.count; index++) {
         self->states[index].status = device_thread_status(self->threads[index]);
         ended &= device_thread_free(self->threads[index], deadline);
+        ended &= blender_thread_free(self->blender_threads[index], deadline);
     }
+    ended &= blender_thread_free(self->runners.compositor, deadline);
     ended &= loader_free(self->loader, deadline);
     close(self->wake);
     self->threads_ended = ended;
@@ -176,8 +208,8 @@ static void report(Worker *self) {
     CounterList *counters = NEW_ARRAY(CounterList, count);
     LoaderCounters loaded = loader_counters(self->loader);
     for (size_t index = 0; index < count; index++)
-        reports[index] = device_report(self->states[index].activity, &self->states[index].status, &loaded,
-                                       &counters[index]);
+        reports[index] = device_report(self->states[index].activity, &self->states[index].status,
+                                       &self->states[index].blender, &loaded, &counters[index]);
     ReportMessage body = {.devices = {reports, count}, .unavailable = self->availability.reason};
     connection_send(self->connection, &(Message){MESSAGE_REPORT, .report = body});
     free(counters);
@@ -187,11 +219,10 @@ static void report(Worker *self) {
 static void join(Worker *self) {
     const WorkerOptions *options = &self->options;
     DeviceOffer offers[WORKER_MAX_DEVICES];
-    for (size_t index = 0; index < self->devices.count; index++) {
-        const DeviceInfo *device = self->devices.items[index];
-        offers[index] = (DeviceOffer){device->name, device->type == DEVICE_GPU, device->compute_units,
-                                      .memory = device->memory};
-    }
+    BlenderOffer blenders[WORKER_MAX_DEVICES][DEVICE_MAX_BLENDERS];
+    for (size_t index = 0; index < self->devices.count; index++)
+        offers[index] =
+            device_offer(&self->devices.items[index], options->blender.allow_scripts, blenders[index]);
     Word *tags = NEW_ARRAY(Word, options->tag_count);
     for (size_t index = 0; index < options->tag_count; index++)
         tags[index].text = options->tags[index];
@@ -202,7 +233,7 @@ static void join(Worker *self) {
         .run = self->run,
         .name = options->name,
         .renderer = renderer_version(),
-        .kinds = {kinds, lease_kinds_available(kinds)},
+        .kinds = {kinds, lease_kinds_available(&self->runners, kinds)},
         .tags = {tags, options->tag_count},
         .devices = {offers, self->devices.count},
         .leases = {leases, lease_count},
@@ -230,6 +261,9 @@ static bool take_message(Worker *self, Message *message, Error *error) {
     case MESSAGE_LEASE:
         leases_accept(self->leases, message);
         return true;
+    case MESSAGE_PULL:
+        leases_answer_pull(self->leases, &message->pull);
+        break;
     case MESSAGE_ACK:
         leases_forget(self->leases, message->ack.lease);
         break;
@@ -274,7 +308,7 @@ static bool listen_to_coordinator(Worker *self, Error *error) {
 }
 
 static bool restart_for_hang(const Worker *self, size_t device, Error *error) {
-    const char *name = self->devices.items[device]->name;
+    const char *name = self->devices.items[device].info->name;
     if (self->options.command) {
         log_error("%s has hung; restarting", name);
         restart_after_hang(self->states[device].suspect);
@@ -293,6 +327,9 @@ static bool watch_devices(Worker *self, bool *changed, Error *error) {
         if (activity == ACTIVITY_RENDERING && state->status.phase == PHASE_PREPARING &&
             now - state->status.phase_began > COMPILE_NOTICED)
             activity = ACTIVITY_COMPILING;
+        state->blender = blender_thread_status(self->blender_threads[index]);
+        if (activity == ACTIVITY_RENDERING && state->blender.lease)
+            activity = state->blender.activity;
         *changed |= activity != state->activity || unfit != state->status.unfit.kind;
         state->activity = activity;
         /* By the time that a hang is found, the coordinator has replaced the lease that caused it. */
@@ -319,9 +356,13 @@ static bool update_availability(Worker *self) {
 
 /* A device holds on to a scene's memory until another scene takes its place. */
 static void free_idle_devices(Worker *self) {
-    for (size_t index = 0; index < self->devices.count; index++)
-        if (leases_activity(self->leases, index) != ACTIVITY_RENDERING)
-            device_thread_close(self->threads[index]);
+    for (size_t index = 0; index < self->devices.count; index++) {
+        if (leases_activity(self->leases, index) == ACTIVITY_RENDERING)
+            continue;
+        device_thread_close(self->threads[index]);
+        blender_thread_vacate(self->blender_threads[index]);
+    }
+    blender_thread_vacate(self->runners.compositor);
     malloc_trim(0);
 }
 
@@ -386,7 +427,7 @@ size_t worker_device_count(const Worker *worker) {
 }
 
 const DeviceInfo *worker_device(const Worker *worker, size_t index) {
-    return worker->devices.items[index];
+    return worker->devices.items[index].info;
 }
 
 RendererCounters worker_device_counters(const Worker *worker, size_t index) {

@@ -1,10 +1,12 @@
 /* A worker: renders the farm's chunks on this machine's devices until it is told to stop.
  *
  * The thread that calls worker_run talks to the coordinator and owns every lease. It hands frames to the
- * loader, which fetches and builds each once for all devices, and chunks to a thread per device. It outlasts
- * any absence of the coordinator, and keeps each result until that is acknowledged. */
+ * loader, which fetches and builds each once for all devices, and chunks to a thread per device. A device
+ * that Blender can use has a second thread for that. It outlasts any absence of the coordinator, and keeps
+ * each result until that is acknowledged. */
 #pragma once
 
+#include "worker/blender/offer.h"
 #include "worker/render/renderer.h"
 
 typedef struct FarmKey FarmKey;
@@ -19,17 +21,22 @@ typedef struct WorkerOptions {
     const char *const *tags;
     size_t tag_count;
     const char *devices;      /* as devices_select takes it */
-    const char *cache_folder; /* holds assets/ and programs/; workers may share it */
+    const char *cache_folder; /* holds assets/, programs/ and blender/; workers may share it */
     uint64_t cache_limit;     /* bytes of assets; 0 for the default */
     const char *hours;        /* as hours.h describes; NULL for all hours */
     double idle_exit;         /* seconds without work after which worker_run returns; 0 for never */
     RendererOptions renderer;
+    BlenderOptions blender;
+    /* Where it is one of Blender's, the worker is for that engine alone, and fails unless its Blender runs.
+     */
+    Engine engine;
     /* The process's own arguments. With them, a crash or a hung driver starts the process afresh in place,
      * and the coordinator learns which job it was on. With NULL, a hung driver makes worker_run fail. */
     char *const *command;
 } WorkerOptions;
 
-/* Fails on bad options, or where there is no such device or the cache cannot be made. */
+/* Fails on bad options, or where there is no such device or the cache cannot be made. It starts each
+ * Blender once, and warns of one that it cannot offer. */
 Worker *worker_new(const WorkerOptions *options, Error *error);
 void worker_free(Worker *worker);
 

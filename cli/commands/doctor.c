@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "cli/commands/blender_options.h"
 #include "cli/commands/commands.h"
 #include "cli/interrupt.h"
 #include "cli/screen/profile.h"
@@ -18,9 +19,16 @@
 #include "common/net/status_json.h"
 #include "worker/denoiser.h"
 #include "worker/device/drivers.h"
+#include "worker/device_set.h"
 
 /* Less than this would not hold one large scene. */
 #define MIN_CACHE_ROOM (1ULL << 30)
+
+static const Field OPTIONS[] = {
+    BLENDER_OPTION(offsetof(BlenderOptions, programs)),
+    UNSANDBOXED_OPTION(offsetof(BlenderOptions, allow_unsandboxed)),
+    {0},
+};
 
 typedef enum Verdict { VERDICT_OK, VERDICT_NOTE, VERDICT_FAULT } Verdict;
 
@@ -98,16 +106,62 @@ static void check_device(Report *report, const DeviceInfo *device, const DeviceO
     json_decref(job);
 }
 
-static void check_devices(Report *report, const DeviceOptions *options, bool can_render) {
+static void check_devices(Report *report, DeviceSet *devices, const DeviceOptions *options, bool can_render) {
     Error error;
-    DeviceList devices = {0};
-    if (!devices_select(options->selection ? options->selection : "all", &devices, &error))
+    if (!device_set_select(devices, options->selection ? options->selection : "all", true, &error)) {
         say(report, VERDICT_FAULT, "device", "%s", error.message);
-    else if (devices_missing_gpu_hint())
+        return;
+    }
+    if (devices_missing_gpu_hint())
         say(report, VERDICT_FAULT, "device", "%s", devices_missing_gpu_hint());
-    for (size_t i = 0; i < devices.count && can_render && interrupt_check(&error); i++)
-        check_device(report, devices.items[i], options);
-    free(devices.items);
+    for (size_t i = 0; i < devices->count && can_render && interrupt_check(&error); i++) {
+        const WorkerDevice *device = &devices->items[i];
+        if (device->kernels)
+            check_device(report, device->info, options);
+        else
+            say(report, VERDICT_NOTE, "device", "%u: %s has no OpenCL driver, so only Blender uses it",
+                device->info->index, device->info->name);
+    }
+}
+
+static void describe_blender(Report *report, const Blender *blender) {
+    const char *program = blender->installation.program;
+    if (blender->sandboxed)
+        say(report, VERDICT_OK, "blender", "%s is Blender %s, and runs in a sandbox", program,
+            blender->version);
+    else
+        say(report, VERDICT_NOTE, "blender", "%s is Blender %s, and runs without a sandbox: %s", program,
+            blender->version, blender->sandbox_error.message);
+    for (size_t i = 1; i < blender->devices.count; i++)
+        say(report, VERDICT_OK, "blender", "Cycles finds %s, through %s", blender->devices.items[i].name,
+            blender->devices.items[i].backend);
+    if (blender->devices.count == 1)
+        say(report, VERDICT_NOTE, "blender", "Cycles finds no GPU, and renders on the CPU");
+    if (!blender->eevee)
+        say(report, VERDICT_NOTE, "blender",
+            "EEVEE does not run; it needs an EGL driver, such as libegl-mesa0 with libgl1-mesa-dri");
+}
+
+static void check_blenders(Report *report, const Probe *probe, DeviceSet *devices) {
+    const Strings *programs = &probe->options->programs;
+    Error error;
+    for (size_t i = 0; i < programs->count && interrupt_check(&error); i++) {
+        Blender *blender = blender_probe(programs->items[i], probe, &error);
+        if (blender) {
+            describe_blender(report, blender);
+            ARRAY_PUSH(&devices->blenders, blender);
+            denoiser_borrow_from(programs->items[i]);
+        } else if (error.kind == ERROR_DEVICE) {
+            say(report, VERDICT_FAULT, "blender",
+                "%s; install bubblewrap and permit user namespaces, or pass --allow-unsandboxed",
+                error.message);
+        } else if (interrupt_check(&(Error){0})) {
+            say(report, VERDICT_FAULT, "blender", "%s", error.message);
+        }
+    }
+    if (!programs->count)
+        say(report, VERDICT_NOTE, "blender",
+            "none is named; only a worker with --blender PROGRAM takes the files that need Blender itself");
 }
 
 static void check_denoiser(Report *report) {
@@ -168,7 +222,14 @@ static bool run(const Arguments *arguments, Error *error) {
     Report report = {terminal_of(stdout), .faults = 0};
     WorkerOptions worker = worker_options_of(&options->devices);
     check_drivers(&report);
-    check_devices(&report, &options->devices, check_cache(&report, worker.cache_folder));
+    bool has_cache = check_cache(&report, worker.cache_folder);
+    worker.blender = *(const BlenderOptions *)arguments->options;
+    worker.blender.supervisor = UNTIL_INTERRUPTED;
+    Probe probe = probe_for(&worker.blender, worker.cache_folder, worker.devices);
+    DeviceSet devices = {0};
+    check_blenders(&report, &probe, &devices);
+    check_devices(&report, &devices, &options->devices, has_cache);
+    device_set_clear(&devices);
     check_denoiser(&report);
     check_farm(&report, &options->farm);
     free((char *)worker.cache_folder);
@@ -180,9 +241,10 @@ const Command DOCTOR_COMMAND = {
     .name = "doctor",
     .summary = "Check this machine, and say how to mend each fault",
     .description =
-        "It checks the drivers and their ICD files, the cache's room, each device's answer to a known scene and a test render on it, the "
-        "denoiser, the key, and the way to the coordinator. The exit status is 1 if there is a fault.",
+        "It checks the drivers and their ICD files, the cache's room, each device's answer to a known scene and a test render on it, "
+        "each Blender and its sandbox, the denoiser, the key, and the way to the coordinator. The exit status is 1 if there is a fault.",
     .examples = {{"Before starting a worker", "sheaf doctor --farm worker.key"}},
-    .groups = {DEVICE_GROUP, FARM_GROUP},
+    .groups = {OWN_GROUP(OPTIONS), DEVICE_GROUP, FARM_GROUP},
+    .options_size = sizeof(BlenderOptions),
     .run = run,
 };

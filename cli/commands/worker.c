@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <sys/utsname.h>
 
+#include "cli/commands/blender_options.h"
 #include "cli/commands/commands.h"
 #include "cli/interrupt.h"
 #include "cli/screen/live.h"
@@ -14,6 +15,7 @@ typedef struct WorkOptions {
     Strings tags;
     const char *hours;
     double idle_exit;
+    BlenderOptions blender;
 } WorkOptions;
 
 #define AT(member) offsetof(WorkOptions, member)
@@ -26,6 +28,10 @@ static const Field OPTIONS[] = {
      .help = "Work only then, by local time, and free the devices' memory otherwise"},
     {"idle-exit", "SECONDS", &VALUE_NUMBER, AT(idle_exit), .help = "Leave after this long without work", 0,
      1e9},
+    BLENDER_OPTION(AT(blender.programs)),
+    {"allow-scripts", NULL, &VALUE_FLAG, AT(blender.allow_scripts),
+     .help = "Take jobs whose submitter lets a .blend's Python run"},
+    UNSANDBOXED_OPTION(AT(blender.allow_unsandboxed)),
     {0},
 };
 
@@ -67,6 +73,8 @@ static bool run(const Arguments *arguments, Error *error) {
     worker.tag_count = options->tags.count;
     worker.hours = options->hours;
     worker.idle_exit = options->idle_exit;
+    worker.blender = options->blender;
+    worker.blender.supervisor = UNTIL_INTERRUPTED;
     worker.command = arguments->process;
     signal(SIGPIPE, SIG_IGN);
     live_take_log(true);
@@ -82,6 +90,7 @@ const Command WORKER_COMMAND = {
         "One worker drives all the machine's GPUs. It may join and leave at any time: on SIGTERM or Ctrl-C "
         "it hands its work back. It waits for a coordinator that is away.",
     .examples = {{"Join a farm", "sheaf worker --farm worker.key"},
+                 {"Offer Blender too", "sheaf worker --farm worker.key --blender /opt/blender-5.2/blender"},
                  {"Lend a workstation out of hours",
                   "sheaf worker --farm worker.key --hours 'mon-fri 19:00-08:00, sat-sun'"},
                  {"On a rented machine", "sheaf worker --farm worker.key --tag cloud --idle-exit 300"}},

@@ -8,6 +8,10 @@ typedef struct DeviceOptions {
     const char *selection, *cache;
     double cache_limit; /* GiB */
     RendererOptions renderer;
+    /* No option sets these. For an engine of Blender's, a local farm offers the local Blender and nothing
+     * else. */
+    Engine engine;
+    bool allow_scripts;
 } DeviceOptions;
 
 extern const Field DEVICE_OPTIONS[];

@@ -9,6 +9,7 @@
 #include "client/cancel.h"
 #include "client/folders.h"
 #include "common/base/file.h"
+#include "common/blender/launch.h"
 #include "coordinator/coordinator.h"
 
 #define RENDERS_FOLDER "renders"
@@ -23,6 +24,7 @@ struct LocalFarm {
     Coordinator *coordinator;
     FarmKey admin_key, worker_key;
     WorkerOptions worker_options;
+    const char *blender;
     Worker *worker;
     SheafCancel *failure;
     pthread_t coordinator_thread, worker_thread;
@@ -81,6 +83,20 @@ static void *run_worker(void *context) {
     return NULL;
 }
 
+static bool is_wanted(void *cancel, Error *error) {
+    return cancel_check(cancel, error);
+}
+
+/* The file is the user's own, on the user's own machine, so a sandbox is welcome but not needed. */
+static void offer_local_blender(LocalFarm *local, const DeviceOptions *devices) {
+    local->blender = blender_local_program();
+    local->worker_options.engine = devices->engine;
+    local->worker_options.blender = (BlenderOptions){.programs = {&local->blender, 1},
+                                                     .allow_scripts = devices->allow_scripts,
+                                                     .allow_unsandboxed = true,
+                                                     .supervisor = {is_wanted, local->failure}};
+}
+
 static bool start(LocalFarm *local, const DeviceOptions *devices, Error *error) {
     local->coordinator = coordinator_new(&(CoordinatorOptions){.folder = local->folder.path}, error);
     if (!local->coordinator)
@@ -91,6 +107,8 @@ static bool start(LocalFarm *local, const DeviceOptions *devices, Error *error) 
     local->worker_options.devices = devices->selection ? string_copy(devices->selection) : NULL;
     local->worker_options.key = &local->worker_key;
     local->worker_options.name = "this machine";
+    if (engine_is_blender(devices->engine))
+        offer_local_blender(local, devices);
     local->worker = worker_new(&local->worker_options, error);
     if (!local->worker)
         return false;

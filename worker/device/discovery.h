@@ -10,6 +10,7 @@ typedef struct DeviceInfo {
     DeviceType type;
     char name[128], vendor[128], platform[128], driver[128];
     char uuid[37]; /* empty where the driver gives none */
+    char pci[16];  /* its domain, bus and device, as 0000:3b:00; likewise */
     uint32_t compute_units;
     uint64_t memory, largest_buffer; /* bytes */
     bool shares_host_memory;
@@ -23,6 +24,10 @@ typedef ARRAY(const DeviceInfo *) DeviceList;
  * where there is none, and warns of a GPU that does not show. Choosing nothing is an error, which says what
  * may be missing. Thread-safe. */
 bool devices_select(const char *selection, DeviceList *devices, Error *error);
+
+/* For one word of a selection: whether it names the device, and the error where it names none. */
+bool device_matches(const DeviceInfo *info, const char *word);
+bool devices_fail_to_match(const char *word, Error *error);
 
 /* Why a GPU that the machine seems to have does not show, and how to mend that; NULL if nothing suggests one.
  */

@@ -15,6 +15,9 @@ void program_cache_set_folder(const char *folder);
 
 CacheCounters program_cache_counters(void);
 
+/* Lets go of the device's context and programs, which themselves hold some of its memory. */
+void program_cache_release(const DeviceInfo *info);
+
 /* The folder also remembers which checks a device has passed. `check` is any text that names one. A pass
  * holds for that device, with that driver and those compiler options. */
 bool program_cache_has_pass(const DeviceInfo *info, const char *check);

@@ -9,7 +9,8 @@ typedef struct DenoiseRunner {
     DenoiseTask *task; /* the latest, or NULL; it may outlast its lease */
 } DenoiseRunner;
 
-static bool is_available(void) {
+static bool is_available(const RunnerContext *context) {
+    (void)context;
     return denoiser_available(&(Error){0});
 }
 

@@ -16,6 +16,13 @@ typedef struct RenderRunner {
     RenderWork *works; /* oldest first */
 } RenderRunner;
 
+static bool is_available(const RunnerContext *context) {
+    for (size_t i = 0; i < context->devices->count; i++)
+        if (context->devices->items[i].kernels)
+            return true;
+    return false;
+}
+
 static void *open_runner(const RunnerContext *context) {
     RenderRunner *self = NEW(RenderRunner);
     self->context = context;
@@ -30,8 +37,9 @@ static bool close_runner(void *runner, double deadline) {
 
 static bool is_possible(const RenderRunner *self, const RunnerLease *lease) {
     const LeaseMessage *terms = lease->terms;
+    const DeviceSet *devices = self->context->devices;
     FilmLayout layout = film_layout(&lease->settings);
-    return terms->device < self->context->device_count && terms->block_count &&
+    return terms->device < devices->count && devices->items[terms->device].kernels && terms->block_count &&
            terms->block_count <= CHUNK_MAX_BLOCKS &&
            (uint64_t)terms->first_block + terms->block_count <= (uint64_t)layout.columns * layout.rows &&
            terms->sample_count && terms->sample_count <= PASS_MAX_SAMPLES &&
@@ -91,7 +99,7 @@ static StartResult start_lease(void *runner, RunnerLease *lease, Error *error) {
         .frame = frame->frame,
         .range = {terms->first_block, terms->block_count, terms->first_sample, terms->sample_count},
     };
-    device_thread_render(self->context->devices[terms->device], &chunk);
+    device_thread_render(self->context->device_threads[terms->device], &chunk);
     return START_DONE;
 }
 
@@ -110,7 +118,7 @@ static void forget_lease(void *runner, RunnerLease *lease, bool working) {
     RenderRunner *self = runner;
     RenderWork *work = lease->work;
     if (working)
-        device_thread_drop(self->context->devices[lease->terms->device], lease->terms->lease);
+        device_thread_drop(self->context->device_threads[lease->terms->device], lease->terms->lease);
     if (work->frame)
         loader_release(work->frame);
     if (work->ahead)
@@ -124,7 +132,12 @@ static Activity waiting_activity(const RunnerLease *lease) {
                                                                         : ACTIVITY_LOADING;
 }
 
+static bool vacate(void *runner, uint32_t device) {
+    return device_thread_vacate(((const RenderRunner *)runner)->context->device_threads[device]);
+}
+
 const LeaseRunner RENDER_RUNNER = {
+    .is_available = is_available,
     .open = open_runner,
     .close = close_runner,
     .accept = accept_lease,
@@ -132,4 +145,5 @@ const LeaseRunner RENDER_RUNNER = {
     .finish = finish_lease,
     .forget = forget_lease,
     .waiting_activity = waiting_activity,
+    .vacate = vacate,
 };

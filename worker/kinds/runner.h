@@ -3,6 +3,8 @@
 #pragma once
 
 #include "common/net/farm_key.h"
+#include "worker/blender/blender_thread.h"
+#include "worker/device_set.h"
 #include "worker/device_thread.h"
 #include "worker/loader.h"
 #include "worker/outcome.h"
@@ -12,8 +14,11 @@ typedef struct RunnerContext {
     const FarmKey *key;
     uint64_t run;
     Loader *loader;
-    DeviceThread *const *devices;
-    size_t device_count;
+    const DeviceSet *devices;
+    DeviceThread *const *device_threads;
+    BlenderThread *const *blender_threads; /* NULL for a device that has no Blender */
+    BlenderThread *compositor;             /* likewise, for the host */
+    bool allow_scripts;
     Mailbox *outcomes; /* where the Outcome of each lease that has been started is posted */
 } RunnerContext;
 
@@ -31,7 +36,8 @@ typedef enum StartResult { START_LATER, START_DONE, START_FAILED } StartResult;
 
 /* `runner` is what `open` gave. */
 typedef struct LeaseRunner {
-    bool (*is_available)(void); /* on this machine, so that the worker offers the kind; NULL for always */
+    /* On this worker, which then offers the kind. */
+    bool (*is_available)(const RunnerContext *context);
 
     void *(*open)(const RunnerContext *context);
 
@@ -52,4 +58,8 @@ typedef struct LeaseRunner {
 
     /* What its device waits for until it can start. NULL for a kind that takes no device. */
     Activity (*waiting_activity)(const RunnerLease *lease);
+
+    /* Another kind needs the device, on which none of this one's leases is working. Called until it gives
+     * true, which says that this kind holds nothing there. NULL likewise. */
+    bool (*vacate)(void *runner, uint32_t device);
 } LeaseRunner;

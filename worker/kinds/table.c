@@ -9,10 +9,10 @@ LEASE_KINDS(DECLARE_RUNNER)
 
 const LeaseRunner *const LEASE_RUNNERS[LEASE_KIND_COUNT] = {LEASE_KINDS(POINT_TO_RUNNER)};
 
-size_t lease_kinds_available(Word names[LEASE_KIND_COUNT]) {
+size_t lease_kinds_available(const RunnerContext *context, Word names[LEASE_KIND_COUNT]) {
     size_t count = 0;
     for (LeaseKind kind = 0; kind < LEASE_KIND_COUNT; kind++)
-        if (!LEASE_RUNNERS[kind]->is_available || LEASE_RUNNERS[kind]->is_available())
+        if (LEASE_RUNNERS[kind]->is_available(context))
             names[count++].text = lease_kind_name(kind);
     return count;
 }

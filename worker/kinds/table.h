@@ -6,4 +6,4 @@
 extern const LeaseRunner *const LEASE_RUNNERS[LEASE_KIND_COUNT];
 
 /* Gives the names of the kinds that this machine can do, and their number. */
-size_t lease_kinds_available(Word names[LEASE_KIND_COUNT]);
+size_t lease_kinds_available(const RunnerContext *context, Word names[LEASE_KIND_COUNT]);

@@ -13,8 +13,8 @@
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 
-/* From cl_khr_device_uuid. */
-enum { DEVICE_UUID = 0x106A };
+/* From cl_khr_device_uuid, cl_khr_pci_bus_info and cl_amd_device_attribute_query. */
+enum { DEVICE_UUID = 0x106A, DEVICE_PCI_BUS_INFO = 0x410F, DEVICE_TOPOLOGY_AMD = 0x4037, TOPOLOGY_PCIE = 1 };
 
 static struct {
     pthread_once_t once;
@@ -55,6 +55,22 @@ static void read_uuid(cl_device_id id, char *text) {
         text += sprintf(text, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", bytes[i]);
 }
 
+/* ROCm knows only AMD's own query, which leaves the domain out. */
+static void read_pci_address(cl_device_id id, char *text, size_t size) {
+    struct {
+        cl_uint domain, bus, device, function;
+    } pci;
+    struct {
+        cl_uint type;
+        cl_uchar unused[17], bus, device, function;
+    } amd;
+    if (clGetDeviceInfo(id, DEVICE_PCI_BUS_INFO, sizeof pci, &pci, NULL) == CL_SUCCESS)
+        snprintf(text, size, "%04x:%02x:%02x", pci.domain, (uint8_t)pci.bus, (uint8_t)pci.device);
+    else if (clGetDeviceInfo(id, DEVICE_TOPOLOGY_AMD, sizeof amd, &amd, NULL) == CL_SUCCESS &&
+             amd.type == TOPOLOGY_PCIE)
+        snprintf(text, size, "0000:%02x:%02x", amd.bus, amd.device);
+}
+
 static void add_device(cl_platform_id platform, cl_device_id id) {
     DeviceInfo *info = &found.infos[found.count];
     cl_device_type type = 0;
@@ -67,6 +83,7 @@ static void add_device(cl_platform_id platform, cl_device_id id) {
     read_text(id, CL_DEVICE_VENDOR, info->vendor, sizeof info->vendor);
     read_text(id, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
     read_uuid(id, info->uuid);
+    read_pci_address(id, info->pci, sizeof info->pci);
     clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     clGetDeviceInfo(id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof info->compute_units, &info->compute_units, NULL);
     clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof info->memory, &info->memory, NULL);
@@ -128,7 +145,7 @@ static void add_once(DeviceList *devices, const DeviceInfo *info) {
     ARRAY_PUSH(devices, info);
 }
 
-static bool matches(const DeviceInfo *info, const char *word) {
+bool device_matches(const DeviceInfo *info, const char *word) {
     char index[16];
     snprintf(index, sizeof index, "%u", info->index);
     /* nvidia-smi and Slurm write a UUID after "GPU-". */
@@ -140,7 +157,7 @@ static bool matches(const DeviceInfo *info, const char *word) {
 static bool add_matches(DeviceList *devices, const char *word) {
     bool any = false;
     for (uint32_t i = 0; i < found.count; i++) {
-        if (matches(&found.infos[i], word)) {
+        if (device_matches(&found.infos[i], word)) {
             add_once(devices, &found.infos[i]);
             any = true;
         }
@@ -148,7 +165,7 @@ static bool add_matches(DeviceList *devices, const char *word) {
     return any;
 }
 
-static bool fail_to_match(const char *word, Error *error) {
+bool devices_fail_to_match(const char *word, Error *error) {
     const char *hint = devices_missing_gpu_hint();
     if (!found.count)
         return error_set(error, ERROR_DEVICE, "no OpenCL device: %s",
@@ -177,7 +194,7 @@ static bool add_cpus_of_one_driver(DeviceList *devices) {
 
 static bool select_default(DeviceList *devices, Error *error) {
     if (!add_matches(devices, "gpu") && !add_cpus_of_one_driver(devices))
-        return fail_to_match("", error);
+        return devices_fail_to_match("", error);
     if (found.missing_gpu.kind)
         log_warning("%s: %s", found.gpus.count ? "a GPU is left out" : "rendering on the CPU, not a GPU",
                     found.missing_gpu.message);
@@ -192,7 +209,7 @@ bool devices_select(const char *selection, DeviceList *devices, Error *error) {
     char *words = string_copy(selection), *rest = words;
     bool selected = true;
     for (const char *word; selected && (word = strsep(&rest, ","));)
-        selected = add_matches(devices, word) || fail_to_match(word, error);
+        selected = add_matches(devices, word) || devices_fail_to_match(word, error);
     free(words);
     if (!selected) {
         free(devices->items);

@@ -68,6 +68,29 @@ static Entry *lock_entry(const DeviceInfo *info, const char *path, const char *o
     return entry;
 }
 
+static Entry *entry_at(size_t index) {
+    pthread_mutex_lock(&cache.lock);
+    Entry *entry = index < cache.entries.count ? cache.entries.items[index] : NULL;
+    pthread_mutex_unlock(&cache.lock);
+    return entry;
+}
+
+void program_cache_release(const DeviceInfo *info) {
+    Entry *entry;
+    for (size_t i = 0; (entry = entry_at(i)); i++) {
+        if (entry->info != info)
+            continue;
+        pthread_mutex_lock(&entry->lock);
+        if (entry->program)
+            clReleaseProgram(entry->program);
+        if (entry->context)
+            clReleaseContext(entry->context);
+        entry->program = NULL;
+        entry->context = NULL;
+        pthread_mutex_unlock(&entry->lock);
+    }
+}
+
 cl_context program_cache_context(const DeviceInfo *info, Error *error) {
     Entry *entry = lock_entry(info, "", "");
     if (!entry->context) {
