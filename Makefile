@@ -205,6 +205,7 @@ INSTALLED = 755:$(BUILD)/sheaf:bin/sheaf \
                       644:$(file):share/doc/sheaf/licences/openimageio/$(notdir $(file))) \
             755:deploy/ssh/sheaf-ssh:bin/sheaf-ssh \
             755:deploy/slurm/sheaf-workers.sbatch:share/sheaf/sheaf-workers.sbatch \
+            644:deploy/systemd/blender.conf:share/sheaf/blender.conf \
             644:examples/harvest.glb:share/sheaf/harvest.glb \
             644:deploy/ssh/sheaf-ssh.1:share/man/man1/sheaf-ssh.1 \
             644:$(BUILD)/sheaf.1:share/man/man1/sheaf.1 \

@@ -11,5 +11,8 @@ typedef struct Environment Environment;
 Environment *environment_from_map(const FloatImage *map, Error *error);
 Environment *environment_studio(Error *error);
 
+/* The studio as a map of three channels. */
+FloatImage environment_studio_map(void);
+
 Environment *environment_retain(Environment *environment);
 void environment_release(Environment *environment);

@@ -44,7 +44,7 @@ static double coverage(const SoftBox *box, Vector direction) {
     return smooth_step(0.04, -0.04, x - box->half_width) * smooth_step(0.04, -0.04, y - box->half_height);
 }
 
-Environment *environment_studio(Error *error) {
+FloatImage environment_studio_map(void) {
     FloatImage map = {WIDTH, HEIGHT, 3, NEW_ARRAY(float, 3 * WIDTH * HEIGHT)};
     for (size_t y = 0; y < HEIGHT; y++) {
         for (size_t x = 0; x < WIDTH; x++) {
@@ -58,6 +58,11 @@ Environment *environment_studio(Error *error) {
             vector_to_floats(radiance, map.pixels + 3 * (y * WIDTH + x));
         }
     }
+    return map;
+}
+
+Environment *environment_studio(Error *error) {
+    FloatImage map = environment_studio_map();
     Environment *environment = environment_from_map(&map, error);
     free(map.pixels);
     return environment;
