@@ -57,9 +57,9 @@ INLINE float3 closures_normal(const Closures *closures) {
 }
 
 /* Of a lobe that is not singular, but for its weight: the BSDF times the cosine in xyz, and the pdf in w. */
-INLINE float4 lobe_evaluate(const ClosurePoint *point, const Lobe *lobe, float3 wi) {
+INLINE float4 lobe_evaluate(const ClosurePoint *point, const Lobe *lobe, float3 wi, bool to_light) {
     if (lobe->model >= MODEL_ASHIKHMIN_SHIRLEY)
-        return facets_evaluate(point, lobe, wi);
+        return facets_evaluate(point, lobe, wi, to_light);
     float cosine = dot3(lobe->normal, wi);
     float lambert = maxf(lobe->model == MODEL_TRANSLUCENT ? -cosine : cosine, 0.0f) * (1.0f / PI);
     if (!HAS_RARE_CLOSURES || lobe->model <= MODEL_TRANSLUCENT)
@@ -78,19 +78,27 @@ INLINE float transparent_chance(const Closures *closures) {
     return average(non_negative(closures->transparent));
 }
 
-/* The rough lobes' BSDF times the cosine in xyz, and the pdf with which they are sampled in w. As in Cycles,
- * light may come from a little below the triangle, where the smooth surface would see it. */
-OUTLINE float4 closures_evaluate(const Closures *closures, float3 wi) {
+/* `to_light` tells a light's sample from the surface's own, which Cycles weighs a little differently: it
+ * shadows the bumps of a translucent lobe only then, and see facets_evaluate(). */
+OUTLINE float4 lobes_evaluate(const Closures *closures, float3 wi, bool to_light) {
     float4 sum = FLOAT4(0.0f);
     NO_UNROLL for (uint32_t i = 0; i < closures->count; i++) {
         const Lobe *lobe = &closures->lobes[i];
         if (lobe_is_singular(lobe))
             continue;
-        float lit = lobe->bent ? bump_shadowing(closures, lobe, wi) : 1.0f;
-        sum += lobe_evaluate(&closures->point, lobe, wi) * FLOAT4(lobe->weight * lit, lobe->chance);
+        float lit = lobe->bent && (to_light || lobe->model != MODEL_TRANSLUCENT)
+                        ? bump_shadowing(closures, lobe, wi)
+                        : 1.0f;
+        sum += lobe_evaluate(&closures->point, lobe, wi, to_light) * FLOAT4(lobe->weight * lit, lobe->chance);
     }
     sum.w *= reciprocal(maxf(closures->chance_sum + transparent_chance(closures), 1e-30f));
     return sum;
+}
+
+/* For a sample of a light: the rough lobes' BSDF times the cosine in xyz, and their pdf in w. As in Cycles,
+ * the light may lie a little below the triangle, where the smooth surface would see it. */
+INLINE float4 closures_evaluate(const Closures *closures, float3 wi) {
+    return lobes_evaluate(closures, wi, true);
 }
 
 /* For a lobe without facets. */
@@ -113,11 +121,12 @@ INLINE ClosureSample lobe_sample(const ClosurePoint *point, const Lobe *lobe, fl
         FacetSample facet = facets_sample(point, lobe, u, lobe_is_singular(lobe) ? u.x : choice);
         sample.direction = facet.direction;
         sample.weight *= facet.weight;
+        sample.bounce |= facet.is_singular ? BOUNCE_SINGULAR : 0;
         transmits = facet.refracts;
     } else {
         sample.direction = lobe_sample_direction(lobe, point->wo, u);
     }
-    sample.bounce |= (transmits ? BOUNCE_TRANSMIT : 0) | (lobe_is_singular(lobe) ? BOUNCE_SINGULAR : 0);
+    sample.bounce |= transmits ? BOUNCE_TRANSMIT : 0;
     if ((dot3(sample.direction, point->face_normal) < 0.0f) != transmits)
         sample.weight = FLOAT3(0.0f);
     return sample;
@@ -144,7 +153,7 @@ INLINE ClosureSample closures_sample(const Closures *closures, float2 u, float c
         sample.weight *= total * reciprocal(lobe->chance);
         return sample;
     }
-    float4 value = closures_evaluate(closures, sample.direction);
+    float4 value = lobes_evaluate(closures, sample.direction, false);
     sample.weight = value.w > 0.0f ? value.xyz * reciprocal(value.w) : FLOAT3(0.0f);
     sample.pdf = value.w;
     return sample;

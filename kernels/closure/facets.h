@@ -83,8 +83,12 @@ INLINE float2 facets_density(const Lobe *lobe, float3 wo, float3 wi, float3 face
     return ggx_ndf(alpha, facet) * FLOAT2(ggx_shadowing(alpha, wo, wi), ggx_masking(alpha, wo));
 }
 
-/* Of a rough lobe: the BSDF times the cosine in xyz, and the pdf in w. */
-INLINE float4 facets_evaluate(const ClosurePoint *point, const Lobe *lobe, float3 toward) {
+/* Of a rough lobe: the BSDF times the cosine in xyz, and the pdf in w.
+ *
+ * For some pairs of directions, the facet that would refract one into the other faces the wrong way, so no
+ * sample ever takes them. Cycles counts such facets when it connects to a light. Frosted glass under a lamp
+ * is visibly brighter for it, so `to_light` counts them too. */
+INLINE float4 facets_evaluate(const ClosurePoint *point, const Lobe *lobe, float3 toward, bool to_light) {
     const Fresnel *fresnel = &lobe->facets.fresnel;
     Basis basis = facets_basis(lobe);
     float3 wo = to_basis(basis, point->wo), wi = to_basis(basis, toward);
@@ -93,11 +97,13 @@ INLINE float4 facets_evaluate(const ClosurePoint *point, const Lobe *lobe, float
         return FLOAT4(0.0f);
     float3 sum = wo + (refracts ? fresnel->eta : 1.0f) * wi, facet = normalize3(sum.z < 0.0f ? -sum : sum);
     float cos_o = dot3(wo, facet), cos_i = dot3(wi, facet);
-    if (!(cos_o > 0.0f && cos_i * wi.z > 0.0f))
+    if (!(dot3(sum, sum) > 1e-12f && (to_light ? cos_o != 0.0f : cos_o > 0.0f && cos_i * wi.z > 0.0f)))
         return FLOAT4(0.0f);
+    cos_o = fabs(cos_o);
     FresnelShares shares = fresnel_evaluate(point->tables, fresnel, cos_o);
     float chance = refracts ? 1.0f - reflection_chance(shares) : reflection_chance(shares);
-    float jacobian = refracts ? -cos_i * cos_o * square(fresnel->eta) * reciprocal(dot3(sum, sum)) : 0.25f;
+    float jacobian =
+        refracts ? fabs(cos_i) * cos_o * square(fresnel->eta) * reciprocal(dot3(sum, sum)) : 0.25f;
     float2 density = facets_density(lobe, wo, wi, facet, cos_o) * jacobian;
     return FLOAT4((refracts ? shares.refracted : shares.reflected) * density.x, chance * density.y);
 }
@@ -105,7 +111,7 @@ INLINE float4 facets_evaluate(const ClosurePoint *point, const Lobe *lobe, float
 typedef struct FacetSample {
     float3 direction; /* in world space */
     float3 weight;    /* what it would be if the lobe were smooth; 0 where there is no sample */
-    bool refracts;
+    bool refracts, is_singular;
 } FacetSample;
 
 /* `choice` decides whether glass reflects. */
@@ -114,12 +120,14 @@ INLINE FacetSample facets_sample(const ClosurePoint *point, const Lobe *lobe, fl
     Basis basis = facets_basis(lobe);
     float3 wo = to_basis(basis, point->wo), facet = facets_sample_facet(lobe, wo, u);
     float cosine = dot3(wo, facet);
-    FacetSample sample = {lobe->normal, FLOAT3(0.0f), false};
+    FacetSample sample = {lobe->normal, FLOAT3(0.0f), false, false};
     if (!(wo.z > 0.0f && cosine > 0.0f))
         return sample;
     FresnelShares shares = fresnel_evaluate(point->tables, fresnel, cosine);
     float chance = reflection_chance(shares), inverse = reciprocal(fresnel->eta);
     sample.refracts = choice >= chance;
+    /* Between equal indices light goes straight on, however the facets lie. */
+    sample.is_singular = lobe_is_singular(lobe) || (sample.refracts && fabs(fresnel->eta - 1.0f) < 1e-4f);
     float3 wi = sample.refracts
                     ? (cosine * inverse - refracted_cosine(fresnel->eta, cosine)) * facet - inverse * wo
                     : reflect(wo, facet);

@@ -86,20 +86,45 @@ INLINE float2 fresnel_base_ior(const Fresnel *fresnel, int channel) {
     return FLOAT2(n, safe_sqrt((f0 * square(n + 1.0f) - square(n - 1.0f)) * reciprocal(1.0f - f0)));
 }
 
-/* For the kinds that need complex numbers: a conductor, and anything under a film. */
+/* Under a film an F82 metal keeps its own curve, from its reflectance head on within the film. Only the
+ * phases come from its estimated index. */
+INLINE Amplitudes f82_amplitudes(const Fresnel *fresnel, int channel, float2 relative_ior, float cosine,
+                                 Amplitudes phases) {
+    float3 f0 = FLOAT3(complex_norm(complex_contrast(relative_ior, FLOAT2(1.0f, 0.0f))));
+    float3 dip = f82_dip(f0, f82_reflectance(fresnel->f0, fresnel->tint, F82_COSINE));
+    float reflectance = channel_of(f82_reflectance(f0, dip, cosine), channel);
+    phases.s *= fast_sqrt(reflectance * reciprocal(maxf(complex_norm(phases.s), 1e-30f)));
+    phases.p *= fast_sqrt(reflectance * reciprocal(maxf(complex_norm(phases.p), 1e-30f)));
+    return phases;
+}
+
+INLINE float channel_reflectance(GLOBAL const ClosureTables *tables, const Fresnel *fresnel, int channel,
+                                 float cosine) {
+    float above = has_film(fresnel->film) ? film_ior(fresnel->film) : 1.0f;
+    float inside = refracted_cosine(above, cosine);
+    if (inside == 0.0f)
+        return 1.0f;
+    float2 base = fresnel_base_ior(fresnel, channel);
+    Amplitudes bottom = fresnel_amplitudes(above, base, inside);
+    if (!has_film(fresnel->film))
+        return unpolarised_reflectance(bottom);
+    if (fresnel->kind == FRESNEL_F82)
+        bottom = f82_amplitudes(fresnel, channel, base * reciprocal(above), inside, bottom);
+    float reflectance = film_reflectance(tables, channel, fresnel->film, cosine, inside, bottom);
+    /* A dielectric's tint fades out toward full reflection, as it does without a film. */
+    float untinted = reflectance_from_ior(fresnel->eta);
+    if (fresnel->kind == FRESNEL_DIELECTRIC && untinted > 1e-5f)
+        reflectance *= lerp(channel_of(fresnel->f0, channel) * reciprocal(untinted), 1.0f,
+                            dielectric_rise(fresnel->eta, reflectance));
+    return minf(reflectance, 1.0f);
+}
+
+/* For the kinds that need complex numbers: a conductor, and anything under a film. The loop is kept, since a
+ * GPU has a copy of it wherever a lobe is made, evaluated or sampled. */
 OUTLINE float3 wave_reflectance(GLOBAL const ClosureTables *tables, Fresnel fresnel, float cosine) {
     float3 result = FLOAT3(0.0f);
     NO_UNROLL for (int channel = 0; channel < 3; channel++) {
-        float2 base = fresnel_base_ior(&fresnel, channel);
-        float value = has_film(fresnel.film)
-                          ? film_reflectance(tables, channel, fresnel.film, base, cosine)
-                          : unpolarised_reflectance(fresnel_amplitudes(1.0f, base, cosine));
-        /* A dielectric's tint fades out toward full reflection, as it does without a film. */
-        float plain = reflectance_from_ior(fresnel.eta);
-        if (fresnel.kind == FRESNEL_DIELECTRIC && plain > 1e-5f)
-            value *= lerp(channel_of(fresnel.f0, channel) * reciprocal(plain), 1.0f,
-                          dielectric_rise(fresnel.eta, value));
-        result = FLOAT3(result.yz, value);
+        result = FLOAT3(result.yz, channel_reflectance(tables, &fresnel, channel, cosine));
     }
     return result;
 }

@@ -13,7 +13,7 @@ INLINE float3 closure_normal(const Closures *closures, float3 normal) {
  *
  * In the plane of the two normals, let the view be (x, z) and the normal lean by t. The mirror direction's
  * height is then x sin 2t + z cos 2t, which is solved for 2t. */
-INLINE float3 specular_normal(const Closures *closures, float3 normal) {
+OUTLINE float3 specular_normal(const Closures *closures, float3 normal) {
     float3 wo = closures->point.wo, up = closures->point.face_normal;
     float z = dot3(wo, up), height = minf(0.9f * z, 0.01f); /* the clearance that Cycles keeps */
     if (!closures_have_option(closures, CLOSURE_BUMP_CORRECTION) || dot3(reflect(wo, normal), up) >= height)

@@ -48,8 +48,9 @@ INLINE float3 principled_add_coat(Closures *closures, float3 weight, const Princ
     weight = under_layer(weight, node->coat *
                                      closures_add_facets(closures, weight * node->coat, FLOAT3(1.0f), surface,
                                                          fresnel_dielectric(ior, FLOAT3(1.0f), none)));
-    /* The tint is what the coat lets through head on. At a slant the way through it is longer. */
-    float depth = reciprocal(maxf(refracted_cosine(ior, dot3(closures->point.wo, surface.normal)), 1e-6f));
+    /* The tint is what the coat lets through head on. At a slant the way through it is longer, up to a
+     * limit that only a coat of index 1 reaches, and that keeps a tint above 1 finite. */
+    float depth = reciprocal(maxf(refracted_cosine(ior, dot3(closures->point.wo, surface.normal)), 0.05f));
     float3 tint = non_negative(node->coat_tint);
     return weight * lerp3(FLOAT3(1.0f), FLOAT3(pow(tint.x, depth), pow(tint.y, depth), pow(tint.z, depth)),
                           saturate(node->coat));
@@ -66,7 +67,7 @@ INLINE float principled_specular_ior(const Principled *node) {
 
 INLINE void principled_add_base(Closures *closures, float3 weight, const Principled *node, float3 normal) {
     float3 tint = non_negative(node->specular_tint);
-    ThinFilm film = {node->film.thickness, maxf(node->film.ior, MIN_IOR)};
+    ThinFilm film = node->film;
     Microsurface surface = microsurface(closures, node->distribution, node->roughness, normal);
     microsurface_brush(&surface, node->anisotropy, normal);
     float metallic = saturate(node->metallic), transmission = saturate(node->transmission);
@@ -92,7 +93,7 @@ INLINE void principled_add_base(Closures *closures, float3 weight, const Princip
     closures_add_diffuse_layer(closures, weight, node->base_colour, node->diffuse_roughness, normal);
 }
 
-INLINE void closures_add_principled(Closures *closures, float mix_weight, const Principled *node) {
+OUTLINE void closures_add_principled(Closures *closures, float mix_weight, const Principled *node) {
     float3 weight = FLOAT3(mix_weight * saturate(node->alpha)),
            normal = closure_normal(closures, node->normal);
     closures->transparent += mix_weight - weight;

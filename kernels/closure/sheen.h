@@ -41,7 +41,7 @@ INLINE float velvet_evaluate(const Lobe *lobe, float3 wo, float3 wi) {
 }
 
 /* Returns the lobe's albedo, which it keeps from the layers below. */
-INLINE float closures_add_microfiber(Closures *closures, float3 weight, float roughness, float3 normal) {
+OUTLINE float closures_add_microfiber(Closures *closures, float3 weight, float roughness, float3 normal) {
     GLOBAL const ClosureTables *tables = closures->point.tables;
     float cosine = dot3(normal, closures->point.wo);
     roughness = maxf(roughness, 1e-3f);

@@ -31,8 +31,6 @@ typedef struct Anisotropy {
 /* A lobe whose alphas have a smaller product is a mirror, as in Cycles. */
 #define SMOOTH_ALPHA_PRODUCT 2e-10f
 
-#define MIN_IOR 1e-5f
-
 /* Cycles' Filter Glossy: the less likely the path so far, the rougher all that it meets, which spreads
  * caustics out. `min_pdf` is the least pdf of its bounces that were not singular, or FAR. */
 INLINE float filter_glossy_alpha(float filter_glossy, float min_pdf) {
@@ -48,7 +46,7 @@ INLINE Microsurface microsurface(const Closures *closures, Distribution distribu
 
 /* Multiplies alpha by `stretch` along the tangent, once that is turned about `axis`, and divides it across.
  */
-INLINE void microsurface_stretch(Microsurface *surface, float stretch, Anisotropy anisotropy, float3 axis) {
+OUTLINE void microsurface_stretch(Microsurface *surface, float stretch, Anisotropy anisotropy, float3 axis) {
     float3 tangent = normalize_or(anisotropy.tangent, axis);
     float2 turn = circle_point(anisotropy.rotation - fast_floor(anisotropy.rotation));
     surface->tangent =
@@ -126,11 +124,8 @@ OUTLINE float3 closures_add_facets(Closures *closures, float3 weight, float3 col
     if (lobe) {
         float2 alpha = FLOAT2(maxf(surface.alpha.x, closures->point.min_alpha),
                               maxf(surface.alpha.y, closures->point.min_alpha));
-        /* Between equal indices light goes straight on, however the facets lie. */
-        bool is_smooth =
-            alpha.x * alpha.y <= SMOOTH_ALPHA_PRODUCT || (is_glass && fabs(fresnel.eta - 1.0f) < 1e-4f);
         lobe->facets.fresnel = fresnel;
-        lobe->facets.alpha = is_smooth ? FLOAT2(0.0f) : alpha;
+        lobe->facets.alpha = alpha.x * alpha.y > SMOOTH_ALPHA_PRODUCT ? alpha : FLOAT2(0.0f);
         lobe->facets.tangent = surface.tangent;
     }
     return colour * albedo;
@@ -160,7 +155,7 @@ INLINE void closures_add_metallic(Closures *closures, float weight, Fresnel fres
 /* The boundary of a body of index `ior`, from whichever side the viewer is on. */
 INLINE Fresnel fresnel_glass(const Closures *closures, float ior, float3 reflection_tint, ThinFilm film) {
     ior = maxf(ior, MIN_IOR);
-    film.ior = maxf(film.ior, MIN_IOR) * (closures->point.front ? 1.0f : reciprocal(ior));
+    film.ior *= closures->point.front ? 1.0f : reciprocal(ior);
     Fresnel fresnel =
         fresnel_dielectric(closures->point.front ? ior : reciprocal(ior), reflection_tint, film);
     fresnel.refracts = true;

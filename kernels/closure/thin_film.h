@@ -6,6 +6,8 @@
 
 #include "kernels/closure/lobe.h"
 
+#define MIN_IOR 1e-5f /* it keeps ratios of indices finite */
+
 /* In nanometres. Anything thinner is no film. */
 #define MIN_FILM_THICKNESS 0.1f
 
@@ -71,17 +73,17 @@ INLINE float film_echoes(GLOBAL const ClosureTables *tables, int channel, float 
     return top * top + echoes + 2.0f * (echoes - through) * fringes;
 }
 
-/* The reflectance of a film over a base of the given index. */
-INLINE float film_reflectance(GLOBAL const ClosureTables *tables, int channel, ThinFilm film, float2 base,
-                              float cosine) {
-    /* The model does not tend to the bare base as the film vanishes, so the last nanometre fades it out. */
-    float fade = minf(film.thickness, 1.0f), ior = lerp(1.0f, film.ior, square(fade) * (3.0f - 2.0f * fade));
-    float inside = safe_sqrt(1.0f - (1.0f - cosine * cosine) * reciprocal(ior * ior));
-    if (inside == 0.0f)
-        return 1.0f;
-    Amplitudes top = fresnel_amplitudes(1.0f, FLOAT2(ior, 0.0f), cosine);
-    Amplitudes bottom = fresnel_amplitudes(ior, base, inside);
-    float path = 2.0f * ior * film.thickness * inside;
+/* The model does not tend to the bare base as the film vanishes, so its last nanometre fades it out. */
+INLINE float film_ior(ThinFilm film) {
+    float fade = minf(film.thickness, 1.0f);
+    return lerp(1.0f, maxf(film.ior, MIN_IOR), square(fade) * (3.0f - 2.0f * fade));
+}
+
+/* `inside` is the cosine within the film, and `bottom` is what its base reflects there. */
+INLINE float film_reflectance(GLOBAL const ClosureTables *tables, int channel, ThinFilm film, float cosine,
+                              float inside, Amplitudes bottom) {
+    Amplitudes top = fresnel_amplitudes(1.0f, FLOAT2(film_ior(film), 0.0f), cosine);
+    float path = 2.0f * film_ior(film) * film.thickness * inside;
     return saturate(0.5f * (film_echoes(tables, channel, top.s.x, bottom.s, path) +
                             film_echoes(tables, channel, top.p.x, bottom.p, path)));
 }

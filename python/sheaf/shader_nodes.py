@@ -248,6 +248,21 @@ NODES = {
             "bsdf": "shader",
         },
     ),
+    "toon_bsdf": NodeKind(
+        "ShaderNodeBsdfToon",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+            "size": Socket("float", (0.5,)),
+            "smooth": Socket("float", (0,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={
+            "component": Option("choice", choices=("diffuse", "glossy")),
+        },
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
     "value": NodeKind(
         "ShaderNodeValue",
         inputs={

@@ -5,18 +5,10 @@
 #include <string.h>
 
 #include "common/image/srgb.h"
-#include "worker/render/vector.h"
-
-/* A Fibonacci lattice: point i is ((i + 0.5) / POINTS, i * STRIDE / POINTS). */
-enum { POINTS = 610, STRIDE = 377 };
+#include "worker/render/facet_lattice.h"
 
 static MaterialTables known;
-static double lattice_cos[POINTS], lattice_sin[POINTS];
-
-static double schlick_weight(double cosine) {
-    double x = 1 - cosine;
-    return x * x * x * x * x;
-}
+static Lattice lattice;
 
 static Vector view_at(int column, int side) {
     double root = (double)column / (side - 1), cosine = fmax(root * root, 1e-4);
@@ -28,35 +20,17 @@ static double alpha_at(int row, int side, double least_roughness) {
     return roughness * roughness;
 }
 
-static Vector lattice_direction(int point, double z) {
-    double across = sqrt(fmax(1 - z * z, 0));
-    return (Vector){across * lattice_cos[point], across * lattice_sin[point], z};
-}
-
-static Vector visible_facet(double alpha, Vector out, int point) {
-    Vector view = vector_direction((Vector){alpha * out.x, 0, out.z});
-    Vector facet = vector_add(lattice_direction(point, 1 - (point + 0.5) / POINTS * (1 + view.z)), view);
-    return vector_direction((Vector){alpha * facet.x, alpha * facet.y, facet.z});
-}
-
-/* G2 / G1, from the cosines of the two directions. */
-static double unshadowed(double alpha, double out, double in) {
-    double reach_out = sqrt(alpha * alpha * (1 - out * out) + out * out),
-           reach_in = sqrt(alpha * alpha * (1 - in * in) + in * in);
-    return in > 0 ? in * (out + reach_out) / (in * reach_out + out * reach_in) : 0;
-}
-
 static void integrate_ggx(double alpha, Vector out, float *albedo) {
     double whole = 0, grazing = 0;
-    for (int point = 0; point < POINTS; point++) {
-        Vector facet = visible_facet(alpha, out, point);
+    for (int point = 0; point < LATTICE_POINTS; point++) {
+        Vector facet = visible_facet(&lattice, point, alpha, out);
         double cosine = vector_dot(out, facet),
                weight = unshadowed(alpha, out.z, 2 * cosine * facet.z - out.z);
         whole += weight;
         grazing += weight * schlick_weight(cosine);
     }
-    albedo[0] = (float)((whole - grazing) / POINTS);
-    albedo[1] = (float)(grazing / POINTS);
+    albedo[0] = (float)((whole - grazing) / LATTICE_POINTS);
+    albedo[1] = (float)(grazing / LATTICE_POINTS);
 }
 
 /* These two are as in kernels/material/sheen.h. */
@@ -84,19 +58,19 @@ static double lambda_from_table(const double *lambdas, double cosine) {
 /* Over facets drawn from the sheen's own distribution, whose sines are given. */
 static double integrate_sheen(const double *sines, const double *lambdas, Vector out) {
     double sum = 0, masking = 1 + lambda_from_table(lambdas, out.z);
-    for (int point = 0; point < POINTS; point++) {
-        Vector facet = lattice_direction(point, sqrt(1 - sines[point] * sines[point]));
+    for (int point = 0; point < LATTICE_POINTS; point++) {
+        Vector facet = lattice_direction(&lattice, point, sqrt(1 - sines[point] * sines[point]));
         double cosine = vector_dot(out, facet), in = 2 * cosine * facet.z - out.z;
         if (in > 0)
             sum += cosine / (facet.z * out.z * (masking + lambda_from_table(lambdas, in)));
     }
-    return sum / POINTS;
+    return sum / LATTICE_POINTS;
 }
 
 static double integrate_glass(double eta, double alpha, Vector out) {
     double f0 = (eta - 1) * (eta - 1) / ((eta + 1) * (eta + 1)), sum = 0;
-    for (int point = 0; point < POINTS; point++) {
-        Vector facet = visible_facet(alpha, out, point);
+    for (int point = 0; point < LATTICE_POINTS; point++) {
+        Vector facet = visible_facet(&lattice, point, alpha, out);
         double cosine = vector_dot(out, facet),
                refracted = sqrt(fmax(1 - (1 - cosine * cosine) / (eta * eta), 0));
         double reflectance = f0 + (1 - f0) * schlick_weight(eta < 1 ? refracted : cosine);
@@ -104,25 +78,21 @@ static double integrate_glass(double eta, double alpha, Vector out) {
             reflectance * unshadowed(alpha, out.z, 2 * cosine * facet.z - out.z) +
             (1 - reflectance) * unshadowed(alpha, out.z, out.z / eta - (cosine / eta - refracted) * facet.z);
     }
-    return sum / POINTS;
+    return sum / LATTICE_POINTS;
 }
 
 static void work_out_surfaces(void) {
-    for (int point = 0; point < POINTS; point++) {
-        double angle = 2 * M_PI * (point * STRIDE % POINTS + 0.5) / POINTS;
-        lattice_cos[point] = cos(angle);
-        lattice_sin[point] = sin(angle);
-    }
+    lattice_fill(&lattice);
     for (int byte = 0; byte < 256; byte++)
         known.srgb_to_linear[byte] = (float)srgb_to_linear(byte / 255.0);
     for (int row = 0; row < ALBEDO_SIDE; row++) {
-        double sines[POINTS],
+        double sines[LATTICE_POINTS],
             sheen_alpha = alpha_at(row, ALBEDO_SIDE, SHEEN_MIN_ROUGHNESS - 1.0 / ALBEDO_SIDE);
         double lambdas[LAMBDA_STEPS];
         for (int step = 0; step < LAMBDA_STEPS; step++)
             lambdas[step] = sheen_lambda(sheen_alpha, pow((double)step / (LAMBDA_STEPS - 1), 2));
-        for (int point = 0; point < POINTS; point++)
-            sines[point] = pow((point + 0.5) / POINTS, sheen_alpha / (2 * sheen_alpha + 1));
+        for (int point = 0; point < LATTICE_POINTS; point++)
+            sines[point] = pow((point + 0.5) / LATTICE_POINTS, sheen_alpha / (2 * sheen_alpha + 1));
         for (int column = 0; column < ALBEDO_SIDE; column++) {
             Vector out = view_at(column, ALBEDO_SIDE);
             integrate_ggx(alpha_at(row, ALBEDO_SIDE, 0.01), out, known.albedo[row][column]);

@@ -1,9 +1,9 @@
 #include "worker/render/closure_tables.h"
 
 #include <pthread.h>
-#include <stdint.h>
 
 #include "worker/render/facet_lattice.h"
+#include "worker/render/sheen_fit.h"
 
 static ClosureTables known;
 static Lattice lattice;
@@ -61,6 +61,8 @@ typedef struct GlassIntegrals {
     float albedo, rise;
 } GlassIntegrals;
 
+/* Cycles' albedo also counts light that refracts but stays above the surface, though it never renders that.
+ * So it compensates too little at a grazing view from within, and this follows it. */
 static GlassIntegrals integrate_glass(const View *view, double eta) {
     double f0 = pow((eta - 1) / (eta + 1), 2), inverse = 1 / eta, albedo = 0, rise = 0;
     for (int point = 0; point < LATTICE_POINTS; point++) {
@@ -71,7 +73,7 @@ static GlassIntegrals integrate_glass(const View *view, double eta) {
                    p = (eta * cosine - beyond) / (eta * cosine + beyond);
             double depth = view->cosine * inverse - (cosine * inverse - beyond) * view->facets[point].height;
             reflectance = (s * s + p * p) / 2;
-            albedo += (1 - reflectance) * unshadowed(view->alpha, view->cosine, depth);
+            albedo += (1 - reflectance) * unshadowed(view->alpha, view->cosine, fabs(depth));
         }
         albedo += reflectance * view->facets[point].reflected;
         rise += view->facets[point].reflected > 0 && reflectance > f0 ? reflectance - f0 : 0;
@@ -156,6 +158,10 @@ static void work_out(void) {
         for (int column = 0; column < COARSE_SIDE; column++)
             work_out_dielectrics(row, column);
     work_out_film();
+    for (int layer = 0; layer < 3; layer++)
+        for (int row = 0; row < FINE_SIDE; row++)
+            for (int column = 0; column < FINE_SIDE; column++)
+                known.sheen[layer][row][column] = (float)SHEEN_FIT[layer][row][column];
 }
 
 void closure_tables_fill(ClosureTables *tables) {
