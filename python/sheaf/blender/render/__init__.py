@@ -1,0 +1,1 @@
+"""Rendering with Blender's own engines, for serve.py. session.py puts the parts together."""

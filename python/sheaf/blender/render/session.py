@@ -1,0 +1,206 @@
+"""An open project, which renders whole frames and bands, and finishes frames from bands."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from sheaf.blender.errors import BadScene
+from sheaf.blender.render import devices, exr, file_outputs, finishing, framing, result, staging
+from sheaf.blender.render.camera import Rig, camera_record
+from sheaf.blender.render.channel import Files, Json
+from sheaf.blender.render.exr import Layers
+from sheaf.blender.render.film import Film
+from sheaf.blender.render.model import measure
+from sheaf.blender.render.options import Options, choose_denoiser, override_sampling
+from sheaf.blender.render.progress import Progress, Report, following, handling
+from sheaf.blender.render.properties import override, temporarily
+from sheaf.blender.render.splitting import has_layers, is_denoised, needs_finishing, used_layers
+from sheaf.blender.render.textures import TextureCheck
+from sheaf.blender.render.window import Rect, Window
+from sheaf.blender.render.world import Environment
+from sheaf.blender.shown import Developer, animated_paths
+
+# With adaptive sampling, a noisy pixel keeps its neighbours sampling, and they may then keep theirs. A band
+# is rendered with this many more rows on each side, so that its own rows stop where the whole frame's do.
+ADAPTIVE_MARGIN = 4
+
+
+@dataclass
+class Listener:
+    report: Report
+    # Blender goes on with a render whatever a handler raises, so a fault that one finds is passed here.
+    abort: Callable[[Exception], None]
+
+
+class Session:
+    def __init__(self, scene: Any, request: Json, environment_map: Path | None, listener: Listener) -> None:
+        """`request` is the "open" of serve.py."""
+        self.scene, self.listener, self.scratch = scene, listener, Path(request["scratch"])
+        self.options = options = Options(request["settings"], request["project"]["given"])
+        if not used_layers(scene):
+            raise BadScene("none of the scene's view layers is used for rendering")
+        devices.use_engine(scene, request["engine"])
+        devices.use_device(request["device"], request["threads"])
+        override(scene.render, use_persistent_data=True, use_single_layer=False)
+        override_sampling(scene, options)
+        self.needs_finishing = needs_finishing(scene) or ("denoise" in options and options["denoise"])
+        self.warnings = choose_denoiser(scene, options) if request["engine"] == "cycles" else []
+        self.has_layers = has_layers(scene)
+        self.film = Film(used_layers(scene)[0], request["aovs"])
+        self.developer = Developer(scene, self.scratch)
+        file_outputs.redirect(self.scratch / "outputs")
+
+        bpy.context.preferences.edit.use_negative_frames = True
+        # An engine reads its settings from the evaluated scene, but the rest of a render reads the original.
+        self.animates_settings = any(not path.startswith(("cycles.", "eevee."))
+                                     for path in animated_paths(scene))
+        self.still_frame = scene.frame_current
+        self.model = functools.cache(lambda: measure(scene, self.still_frame, plays=not options["turntable"]))
+        self.rig = Rig(scene, options, self.model)
+        self.environment = Environment(scene, options, environment_map)
+        self.stage()
+        self.lamps = staging.free_lamps(scene) if options["turntable"] else []
+        self.textures = TextureCheck()
+        self.shot: tuple[int, Json] | None = None
+        self.window = self.rig.plain_window
+        self.camera: list[float] | None = None
+
+    def stage(self) -> None:
+        options = self.options
+        if "light-scale" in options:
+            staging.scale_lamps(options["light-scale"])
+        if options["clay"]:
+            staging.use_clay()
+        if options["ground"]:
+            staging.add_ground(self.scene, self.model())
+
+    def go_to(self, frame: int, view: Json) -> None:
+        if self.shot == (frame, view):
+            return
+        self.shot, turn = (frame, view), None
+        if self.options["turntable"]:
+            angle = framing.turn_angle(frame, self.options["turntable"])
+            turn = framing.turn_about(self.model(), angle)
+            self.environment.turn(angle)
+            for lamp, matrix in self.lamps:
+                lamp.matrix_world = turn @ matrix
+        else:
+            self.scene.frame_current = frame
+            if self.animates_settings:
+                self.scene.frame_set(frame)
+        self.window = self.rig.aim(view, turn)
+
+    @property
+    def region(self) -> Rect:
+        """What the job asks for, in Blender's frame."""
+        picture = self.window.picture
+        numbers = self.options.numbers("region")
+        return Rect(*map(int, numbers)).moved(picture.x, picture.y) if numbers else picture
+
+    def inspect(self, depsgraph: Any) -> None:
+        """Looks at the scene as it is about to be rendered."""
+        if camera := depsgraph.scene_eval.camera:
+            self.camera = self.camera or camera_record(camera, self.window, self.rig.pixel_aspect)
+        for fault in self.textures.faults(depsgraph):
+            if "allow-missing" not in self.options:
+                raise BadScene(fault)
+            self.warnings.append(fault)
+
+    @contextlib.contextmanager
+    def watched(self) -> Iterator[None]:
+        progress = Progress(self.listener.report, len(used_layers(self.scene)))
+        self.camera = None
+
+        def evaluated(_: Any, depsgraph: Any) -> None:
+            if depsgraph.mode == "RENDER":
+                progress.begin_layer(depsgraph.view_layer.name)
+                try:
+                    self.inspect(depsgraph)
+                except Exception as error:
+                    self.listener.abort(error)
+
+        with handling(bpy.app.handlers.frame_change_post, evaluated), following(progress):
+            yield
+
+    def read(self, window: Window, wanted: Rect, with_layers: bool) -> tuple[Layers, Layers]:
+        """The picture of the last render, and its layers if they or AOVs are wanted."""
+        def cut(layers: Layers) -> Layers:
+            if (layers.rect.width, layers.rect.height) != (window.width, window.height):
+                raise BadScene(f"Blender made a picture of {layers.rect.width}x{layers.rect.height}, "
+                               f"not {window.width}x{window.height}")
+            return replace(layers, rect=window.picture).cut(wanted)
+
+        picture = cut(result.read_picture(self.scene, self.scratch))
+        if with_layers or self.film.aovs:
+            return picture, cut(result.read_layers(self.scene, self.scratch))
+        return picture, Layers(wanted, {})
+
+    def film_file(self, picture: Layers, layers: Layers) -> tuple[str, bytes]:
+        place = picture.rect.moved(-self.window.picture.x, -self.window.picture.y)
+        return "film", self.film.blocks(picture, layers, place)
+
+    def finished_frame(self, window: Window, frame: int) -> Files:
+        picture, layers = self.read(window, self.region, self.has_layers)
+        files = [self.film_file(picture, layers)]
+        channels = self.film.own_channels(layers) if self.has_layers else {}
+        channels |= self.developer.channels(picture.stack("", "RGBA"))
+        if channels:
+            kept = Layers(layers.rect._replace(x=0, y=0), channels, layers.attributes)
+            files.append(("layers.exr", exr.encode(kept)))
+        # All of a turntable's frames are one frame to Blender, which gives their files the same names.
+        prefix = f"outputs/{frame:04}/" if self.options["turntable"] else "outputs/"
+        return files + file_outputs.take(self.scratch / "outputs", prefix)
+
+    def render_whole(self, frame: int, view: Json) -> Files:
+        self.go_to(frame, view)
+        window = self.window.narrowed(self.region)
+        window.apply(self.scene.render)
+        with self.watched():
+            result.run_render(self.scene)
+        return self.finished_frame(window, frame)
+
+    @contextlib.contextmanager
+    def unfinished(self) -> Iterator[None]:
+        """Has a render keep what the denoiser and the compositor would take, and run neither."""
+        with contextlib.ExitStack() as stack:
+            for layer in used_layers(self.scene):
+                if is_denoised(self.scene, layer):
+                    stack.enter_context(temporarily(layer.cycles, denoising_store_passes=True))
+            stack.enter_context(temporarily(self.scene.cycles, use_denoising=False))
+            stack.enter_context(temporarily(self.scene.render, use_compositing=False))
+            yield
+
+    def render_band(self, frame: int, view: Json, top: int, bottom: int) -> Files:
+        self.go_to(frame, view)
+        region, whole = self.region, self.window.narrowed(self.region)
+        band = region.overlap(Rect(region.x, self.window.picture.y + top, region.width, bottom - top))
+        if not band:
+            raise ValueError(f"rows {top} to {bottom} are not in the frame")
+        margin = ADAPTIVE_MARGIN if self.scene.cycles.use_adaptive_sampling else 0
+        padded = band._replace(y=band.y - margin, height=band.height + 2 * margin)
+        # A band that misses the file's region is empty. It takes a pixel, to learn which passes there are.
+        traced = whole.rendered.overlap(padded) or whole.rendered._replace(width=1, height=1)
+        window = Window(whole.frame, traced, cropped=True)
+        window.apply(self.scene.render)
+        with self.unfinished():
+            with self.watched():
+                result.run_render(self.scene)
+            picture, layers = self.read(window, band, self.needs_finishing)
+        film = self.film_file(picture, layers)
+        return [film, ("layers.exr", exr.encode(layers))] if self.needs_finishing else [film]
+
+    def composite(self, frame: int, view: Json, bands: list[bytes]) -> Files:
+        self.go_to(frame, view)
+        window = self.window.narrowed(self.region)
+        window.apply(self.scene.render)
+        layers = finishing.stitch(bands, self.region).cut(window.rendered)
+        self.listener.report(0, "Denoising")
+        finishing.denoise(self.scene, layers, self.scratch)
+        with self.watched():
+            finishing.composite(self.scene, layers)
+        return self.finished_frame(window, frame)
