@@ -4,6 +4,7 @@
 #include "client/import/source.h"
 #include "client/import/survey.h"
 #include "client/options.h"
+#include "client/plan/engine_choice.h"
 #include "common/base/text.h"
 
 static json_t *json_strings(char *const *strings, size_t count) {
@@ -55,6 +56,28 @@ static uint64_t bundle_size(const Bundle *bundle) {
     return size;
 }
 
+static json_t *describe_settings(const SourceDefaults *own) {
+    return json_pack("{s:i s:i s:f s:i s:i s:i s:i s:b s:i s:b}", "width", own->width, "height", own->height,
+                     "fps", own->fps, "frame", own->frame, "first_frame", own->first_frame, "last_frame",
+                     own->last_frame, "frame_step", own->frame_step, "transparent", own->transparent,
+                     "samples", own->samples, "denoise", own->denoise);
+}
+
+/* The keys about the engine are those of a job's status. */
+static json_t *describe_blend(const BlendFacts *blend, Engine engine) {
+    bool is_blender = engine_is_blender(engine);
+    json_t *notes = json_strings(&blend->engine_note, blend->engine_note ? 1 : 0);
+    for (size_t i = 0; i < blend->findings.count && !is_blender; i++)
+        json_array_append_new(notes, json_sprintf(ENGINE_LOSS "%s", blend->findings.items[i]));
+    return json_pack("{s:s s:o s:o s:s? s:o s:o s:I}", "blender", blender_version_text(blend->version).text,
+                     "engine_reasons",
+                     json_strings(blend->findings.items, is_blender ? blend->findings.count : 0),
+                     "engine_notes", notes, "scene", blend->scene, "scenes",
+                     json_strings(blend->scenes.items, blend->scenes.count), "view_layers",
+                     json_strings(blend->view_layers.items, blend->view_layers.count), "files",
+                     (json_int_t)blend->file_count);
+}
+
 static json_t *describe(const Source *source) {
     const SceneSummary *summary = source->bundle->summary;
     const double *lower = summary->lower, *upper = summary->upper;
@@ -76,18 +99,16 @@ static json_t *describe(const Source *source) {
         json_object_set_new(object, "snapshots",
                             json_pack("{s:I s:i s:i}", "count", (json_int_t)count, "first_frame",
                                       snapshots[0].frame, "last_frame", snapshots[count - 1].frame));
-    const SourceDefaults *own = source->defaults;
-    if (own)
-        json_object_set_new(object, "settings",
-                            json_pack("{s:i s:i s:f s:i s:i s:i s:b}", "width", own->width, "height",
-                                      own->height, "fps", own->fps, "frame", own->frame, "first_frame",
-                                      own->first_frame, "last_frame", own->last_frame, "transparent",
-                                      own->transparent));
+    if (source->defaults)
+        json_object_set_new(object, "settings", describe_settings(source->defaults));
+    json_object_set_new(object, "engine", json_string(engine_name(source->engine)));
+    if (source->blend)
+        json_object_update_new(object, describe_blend(source->blend, source->engine));
     return object;
 }
 
 char *sheaf_scene_describe(const char *path, const SheafOptions *options, SheafError *error) {
-    Source *source = source_open(path, &options->plan.source, error);
+    Source *source = engine_open_source(path, &options->plan.source, false, error);
     if (!source)
         return NULL;
     if (!survey_check(source, error)) {

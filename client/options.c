@@ -9,6 +9,8 @@ static const Field JOB_OPTIONS[] = {
      .help = "From 0 to 100; higher goes first", 0, PRIORITY_MAX},
     {"tag", "TAG", &VALUE_TEXTS, offsetof(JobOptions, tags),
      .help = "Only workers with this tag may take it. May be repeated"},
+    {"queue", NULL, &VALUE_FLAG, offsetof(JobOptions, queue),
+     .help = "Submit it even if none of the farm's workers has the Blender or the denoiser that it needs"},
     {0},
 };
 

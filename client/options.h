@@ -13,6 +13,7 @@ typedef struct JobOptions {
     Name name; /* empty for the scene's */
     uint32_t priority;
     Strings tags;
+    bool queue;
 } JobOptions;
 
 typedef struct FetchOptions {

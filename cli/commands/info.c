@@ -1,4 +1,5 @@
 #include "cli/commands/commands.h"
+#include "cli/screen/engine_lines.h"
 #include "cli/screen/json_output.h"
 #include "cli/screen/terminal.h"
 #include "common/base/units.h"
@@ -10,8 +11,11 @@ typedef struct InfoOptions {
 
 static const Field OPTIONS[] = {JSON_OPTION(InfoOptions), {0}};
 
-#define print_fact(terminal, label, ...) \
-    (terminal_print(terminal, STYLE_FAINT, "%-12s", label), terminal_line(terminal, STYLE_PLAIN, __VA_ARGS__))
+enum { LABEL_WIDTH = 12, MAX_ENGINE_LINES = 10 };
+
+#define print_fact(terminal, label, ...)                                \
+    (terminal_print(terminal, STYLE_FAINT, "%-*s", LABEL_WIDTH, label), \
+     terminal_line(terminal, STYLE_PLAIN, __VA_ARGS__))
 
 static void print_bounds(const Terminal *terminal, const json_t *scene) {
     double lower[3] = {0}, upper[3] = {0};
@@ -21,7 +25,7 @@ static void print_bounds(const Terminal *terminal, const json_t *scene) {
                upper[1], upper[2]);
 }
 
-static void print_totals(const Terminal *terminal, const json_t *scene) {
+static void print_contents(const Terminal *terminal, const json_t *scene) {
     const json_t *snapshots = json_object_get(scene, "snapshots");
     if (snapshots)
         print_fact(terminal, "Snapshots", "%s, from frame %.0f to %.0f; the first is described",
@@ -36,19 +40,51 @@ static void print_totals(const Terminal *terminal, const json_t *scene) {
                figure_scaled(number_at(scene, "texture_pixels"), " pixels").text);
     print_fact(terminal, "Lamps", "%s", figure_count(count_at(scene, "lights")).text);
     print_bounds(terminal, scene);
+}
+
+/* A scene that goes to Blender is not exported, so nothing of it is counted. */
+static void print_totals(const Terminal *terminal, const json_t *scene) {
+    if (strcmp(text_at(scene, "engine"), "sheaf") == 0)
+        print_contents(terminal, scene);
+    else
+        print_fact(terminal, "Files", "%s", figure_count(count_at(scene, "files")).text);
     print_fact(terminal, "To send", "%s", figure_bytes(count_at(scene, "bytes")).text);
     const json_t *own = json_object_get(scene, "settings");
-    if (own)
-        print_fact(terminal, "Settings", "%lux%lu, frames %.0f-%.0f at %g fps", count_at(own, "width"),
-                   count_at(own, "height"), number_at(own, "first_frame"), number_at(own, "last_frame"),
-                   number_at(own, "fps"));
+    if (!own)
+        return;
+    unsigned long step = count_at(own, "frame_step");
+    print_fact(terminal, "Settings", "%lux%lu, frames %.0f-%.0f%s%s at %g fps, %s%s", count_at(own, "width"),
+               count_at(own, "height"), number_at(own, "first_frame"), number_at(own, "last_frame"),
+               step > 1 ? "x" : "", step > 1 ? figure_count(step).text : "", number_at(own, "fps"),
+               figure_of(count_at(own, "samples"), "sample").text,
+               json_is_true(json_object_get(own, "denoise")) ? ", denoised" : "");
+}
+
+static void print_engine(const Terminal *terminal, const json_t *scene) {
+    print_fact(terminal, "Engine", "%s", engine_title(scene).text);
+    engine_lines_draw(terminal, "Because", LABEL_WIDTH, json_object_get(scene, "engine_reasons"),
+                      MAX_ENGINE_LINES);
+    const json_t *notes = json_object_get(scene, "engine_notes");
+    engine_lines_draw(terminal, "Notes", LABEL_WIDTH, notes, json_array_size(notes));
+}
+
+/* Only where there is a choice. */
+static void print_choices(const Terminal *terminal, const char *label, const json_t *names,
+                          const char *chosen) {
+    for (size_t i = 0; i < json_array_size(names) && json_array_size(names) > 1; i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        print_fact(terminal, i ? "" : label, "%s%s", name, strcmp(name, chosen) == 0 ? " (rendered)" : "");
+    }
 }
 
 static void print_text(const json_t *scene) {
     Terminal terminal = terminal_of(stdout);
     size_t i;
     json_t *each;
+    print_engine(&terminal, scene);
     print_totals(&terminal, scene);
+    print_choices(&terminal, "Scenes", json_object_get(scene, "scenes"), text_at(scene, "scene"));
+    print_choices(&terminal, "View layers", json_object_get(scene, "view_layers"), "");
     if (!json_array_size(json_object_get(scene, "cameras")))
         print_fact(&terminal, "Cameras", "none: the whole scene is framed");
     json_array_foreach(json_object_get(scene, "cameras"), i, each) {
@@ -87,7 +123,7 @@ const Command INFO_COMMAND = {
     .operands = "SCENE",
     .summary = "Check a scene and say what it holds",
     .description =
-        "It lists the names that --camera, --animation and --variant take, the files that the scene takes "
+        "It names the engine, and what sends a .blend to Blender. It lists the names that --camera, --animation, --variant, --scene and --view-layer take, the files that the scene takes "
         "from outside its folder, and whatever will not be rendered as the file has it.",
     .examples = {{"Before choosing a camera", "sheaf info room.glb"}},
     .groups = {OWN_GROUP(OPTIONS), {.library = SHEAF_OPTIONS_IMPORT}},

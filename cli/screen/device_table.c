@@ -89,6 +89,24 @@ static void add_tags(Table *table, const DeviceRow *row) {
     table_name(table, STYLE_FAINT, row->first ? tags : "");
 }
 
+/* Such as "4.5.18, 5.2.3+eevee". */
+static void add_blenders(Table *table, const json_t *device) {
+    char offers[256] = "";
+    size_t i, j;
+    json_t *blender, *engine;
+    json_array_foreach(json_object_get(device, "blenders"), i, blender) {
+        bool has_eevee = false;
+        json_array_foreach(json_object_get(blender, "engines"), j, engine) {
+            has_eevee |= json_is_string(engine) && strcmp(json_string_value(engine), "eevee") == 0;
+        }
+        size_t used = strlen(offers);
+        snprintf(offers + used, sizeof offers - used, "%s%s%s%s", i ? ", " : "", text_at(blender, "version"),
+                 has_eevee ? "+eevee" : "",
+                 json_is_true(json_object_get(blender, "scripts")) ? "+scripts" : "");
+    }
+    table_name(table, STYLE_FAINT, offers);
+}
+
 /* PoCL's "pthread-skylake-avx512-Intel(R) Xeon(R) Gold" is shown as "Intel Xeon Gold". */
 static void add_model(Table *table, const char *name) {
     static const char *const MARKS[] = {"(R)", "(TM)"};
@@ -115,6 +133,7 @@ static void add_device(Table *table, const Terminal *terminal, const json_t *far
                rate > 0 ? figure_scaled(rate, "").text : "");
     table_bar(table, STYLE_GOOD, busy + 0.02, 8);
     table_text(table, STYLE_PLAIN, figure_percent(busy + 0.005).text);
+    add_blenders(table, device);
     add_tags(table, row);
     if (*text_at(worker, "reason"))
         table_text(table, STYLE_WARNING, text_at(worker, "reason"));
@@ -131,11 +150,17 @@ static int compare_rows(const void *left, const void *right) {
 
 void devices_draw(const Terminal *terminal, const json_t *farm, uint64_t only, int rows) {
     static const Column COLUMNS[] = {
-        {"WORKER", false, 0}, {"DEVICE", false, 1},
-        {"STATE", false, 0},  {"RENDERS", false, 2},
-        {"PATHS/S", true, 0}, {"", false, 4},
-        {"BUSY", true, 0},    {"TAGS", false, 3},
-        {"NOTE", false, 0},   {0},
+        {"WORKER", false, 0},
+        {"DEVICE", false, 1},
+        {"STATE", false, 0},
+        {"RENDERS", false, 2},
+        {"PATHS/S", true, 0},
+        {"", false, 5},
+        {"BUSY", true, 0},
+        {"BLENDER", false, 3},
+        {"TAGS", false, 4},
+        {"NOTE", false, 0},
+        {0},
     };
     DeviceRows devices = list_devices(farm, only);
     if (devices.count)

@@ -1,5 +1,6 @@
 #include <sys/param.h>
 
+#include "cli/screen/engine_lines.h"
 #include "cli/screen/status_screen.h"
 #include "cli/screen/table.h"
 #include "common/base/units.h"
@@ -14,7 +15,7 @@ static void add_time(Table *table, const json_t *job) {
         table_text(table, STYLE_PLAIN, "");
 }
 
-static void add_job(Table *table, const Terminal *terminal, const json_t *job) {
+static void add_job(Table *table, const Terminal *terminal, const json_t *job, bool names_engine) {
     Style style = state_style(job), text = has_number(job, "ended") ? STYLE_FAINT : STYLE_PLAIN;
     double progress = number_at(job, "progress"), rate = number_at(job, "rate");
     table_cell(table, text, "%lu", count_at(job, "id"));
@@ -25,6 +26,7 @@ static void add_job(Table *table, const Terminal *terminal, const json_t *job) {
     table_cell(table, text, "%lu/%lu", count_at(job, "frames_done"), count_at(job, "frames"));
     table_text(table, text, rate > 0 && state_is(job, "running") ? figure_scaled(rate, "").text : "");
     add_time(table, job);
+    table_text(table, text, names_engine ? engine_title(job).text : "");
     table_cell(table, STYLE_FAINT, "%lu", count_at(job, "priority"));
     table_name(table, STYLE_FAINT, text_at(job, "submitter"));
     table_text(table, state_is(job, "failed") ? STYLE_BAD : STYLE_WARNING, text_at(job, "reason"));
@@ -32,14 +34,28 @@ static void add_job(Table *table, const Terminal *terminal, const json_t *job) {
 
 static void draw_jobs(const Terminal *terminal, const json_t *jobs, int rows) {
     static const Column COLUMNS[] = {
-        {"JOB", true, 0},      {"NAME", false, 0},      {"STATE", false, 0},  {"PROGRESS", false, 1},
-        {"DONE", true, 0},     {"FRAMES", true, 3},     {"PATHS/S", true, 4}, {"TIME", true, 2},
-        {"PRIORITY", true, 7}, {"SUBMITTER", false, 6}, {"REASON", false, 5}, {0},
+        {"JOB", true, 0},
+        {"NAME", false, 0},
+        {"STATE", false, 0},
+        {"PROGRESS", false, 1},
+        {"DONE", true, 0},
+        {"FRAMES", true, 3},
+        {"PATHS/S", true, 4},
+        {"TIME", true, 2},
+        {"ENGINE", false, 6},
+        {"PRIORITY", true, 8},
+        {"SUBMITTER", false, 7},
+        {"REASON", false, 5},
+        {0},
     };
     size_t count = json_array_size(jobs), shown = table_rows_that_fit(count, rows);
+    /* A farm that runs no Blender has no use for the column. */
+    bool names_engine = false;
+    for (size_t i = 0; i < shown; i++)
+        names_engine |= *text_at(json_array_get(jobs, i), "blender") != '\0';
     Table *table = table_new(terminal, COLUMNS);
     for (size_t i = 0; i < shown; i++)
-        add_job(table, terminal, json_array_get(jobs, i));
+        add_job(table, terminal, json_array_get(jobs, i), names_engine);
     table_print_and_free(table, count - shown);
 }
 

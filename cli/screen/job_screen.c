@@ -1,5 +1,6 @@
 #include <sys/param.h>
 
+#include "cli/screen/engine_lines.h"
 #include "cli/screen/picture.h"
 #include "cli/screen/status_screen.h"
 #include "cli/screen/table.h"
@@ -9,6 +10,7 @@
 
 enum {
     HEADING_ROWS = 4,
+    ENGINE_LINES = 2,
     MARGIN_COLUMNS = 20,
     PICTURE_MIN_ROWS = 4,
     PICTURE_MAX_ROWS = 60,
@@ -22,8 +24,9 @@ static void draw_title(const Terminal *terminal, const StatusScreen *screen) {
         terminal_print(terminal, STYLE_PLAIN, "Job %lu  ", count_at(job, "id"));
     terminal_print(terminal, STYLE_BOLD, "%s  ", text_at(job, "name"));
     terminal_print(terminal, state_style(job), "%s%s", state_mark(terminal, job), text_at(job, "state"));
-    terminal_print(terminal, STYLE_FAINT, "  %lux%lu%s%s", count_at(job, "width"), count_at(job, "height"),
-                   between, figure_of(count_at(job, "samples"), "sample").text);
+    terminal_print(terminal, STYLE_FAINT, "  %lux%lu%s%s%s%s", count_at(job, "width"),
+                   count_at(job, "height"), between, figure_of(count_at(job, "samples"), "sample").text,
+                   between, engine_title(job).text);
     if (screen->address)
         terminal_print(terminal, STYLE_FAINT, "%spriority %lu%s%s", between, count_at(job, "priority"),
                        between, text_at(job, "submitter"));
@@ -71,6 +74,18 @@ static void draw_reason(const Terminal *terminal, const StatusScreen *screen) {
         terminal_line(terminal, state_is(screen->job, "failed") ? STYLE_BAD : STYLE_WARNING, "%s", reason);
 }
 
+/* `sheaf render` has just logged these. Gives the number of lines. */
+static int draw_engine_lines(const Terminal *terminal, const StatusScreen *screen) {
+    if (!screen->address)
+        return 0;
+    const char *label = "In Blender for";
+    int width = (int)strlen(label) + 2;
+    int rows = engine_lines_draw(terminal, label, width, json_object_get(screen->job, "engine_reasons"),
+                                 ENGINE_LINES);
+    return rows + engine_lines_draw(terminal, "Notes", width, json_object_get(screen->job, "engine_notes"),
+                                    ENGINE_LINES);
+}
+
 /* Beside the picture: the workers whose chunks begin in this row of it, as many as fit. */
 static void draw_margin(const Terminal *terminal, const json_t *job, const ByteImage *picture, uint32_t row) {
     uint64_t blocks = count_at(job, "block_columns") * count_at(job, "block_rows");
@@ -110,9 +125,10 @@ void job_screen_draw(const Terminal *terminal, const void *screen) {
     draw_title(terminal, self);
     draw_progress(terminal, self->job);
     draw_reason(terminal, self);
+    int engine_rows = draw_engine_lines(terminal, self);
 
     /* The room for devices follows the farm's count, which is steadier than the job's. */
-    int rows = terminal->rows - HEADING_ROWS;
+    int rows = terminal->rows - HEADING_ROWS - engine_rows;
     int device_rows = MIN(devices_count(self->farm, 0) + 1, MAX(3, rows / 4));
     if (self->preview && terminal->coloured && rows - device_rows >= PICTURE_MIN_ROWS)
         draw_picture(terminal, self, rows - device_rows);

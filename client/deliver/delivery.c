@@ -18,6 +18,9 @@
 /* Each has a connection, and the coordinator reads frames for all of them with a few threads of its own. */
 enum { MAX_THREADS = 16 };
 
+/* Blender's frames come with layers, which may be many times their size, and which the job does not tell. */
+enum { MAX_THREADS_WITH_LAYERS = 4 };
+
 /* For the frames that the threads hold at one time. */
 #define MEMORY_BUDGET (1ULL << 30)
 
@@ -92,7 +95,8 @@ static size_t count_threads(const Job *job) {
     sched_getaffinity(0, sizeof processors, &processors);
     FilmLayout layout = film_layout(&job->settings);
     uint64_t frame_size = sizeof(float) * layout.channels * layout.region.width * layout.region.height;
-    uint64_t count = MIN(CPU_COUNT(&processors) + 1, MAX_THREADS);
+    uint64_t count = MIN(CPU_COUNT(&processors) + 1,
+                         engine_is_blender(job->settings.engine) ? MAX_THREADS_WITH_LAYERS : MAX_THREADS);
     return MIN(MIN(count, job->frame_count), MAX(1, MEMORY_BUDGET / frame_size));
 }
 
@@ -261,6 +265,8 @@ static bool make_movies(Delivery *delivery, Error *error) {
 
 bool delivery_finish(Delivery *delivery, Error *error) {
     const DeliveryOrder *order = &delivery->writer.order;
+    if (delivery->writer.node_outputs)
+        log_info("Wrote %s of File Output nodes", figure_of(delivery->writer.node_outputs, "file").text);
     if (order->output->movie)
         return make_movies(delivery, error);
     if (order->job->frame_count == 1 && delivery_count(delivery)) {

@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <string.h>
 
+#include "client/deliver/frame_encoding.h"
 #include "client/deliver/hint.h"
+#include "client/deliver/node_outputs.h"
 #include "client/deliver/overwrite.h"
 #include "client/deliver/pattern.h"
 #include "client/deliver/tag.h"
 #include "common/base/log.h"
-#include "common/job/film_layout.h"
+#include "common/job/attachment.h"
 
 /* Between attempts to write to a full disk: someone has to make room first. */
 #define FULL_DISK_SECONDS 1.0
@@ -25,57 +27,6 @@ static bool write_file(FrameWriter *writer, const char *path, OutputRole role, B
     if (atomic_exchange(&writer->disk_is_full, false))
         log_info("There is room again.");
     return true;
-}
-
-static Look frame_look(const DeliveryOrder *order, uint32_t index) {
-    return job_look(order->job, index, &order->output->encoding.look);
-}
-
-/* The channels of the AOVs that were asked for. The film may have more, to guide the denoiser. */
-static size_t list_aov_channels(const Settings *settings, const FilmLayout *layout,
-                                ExtraChannel channels[FILM_MAX_CHANNELS]) {
-    size_t count = 0;
-    for (Aov aov = 0; aov < AOV_COUNT; aov++) {
-        const AovRow *row = &AOV_ROWS[aov];
-        for (uint32_t i = 0; settings->aovs & AOV_BIT(aov) && i < row->components; i++)
-            channels[count++] = (ExtraChannel){row->exr_names[i], layout->aovs[aov] + i,
-                                               row->precision == PRECISION_ALWAYS_32};
-    }
-    return count;
-}
-
-static bool encode(const DeliveryOrder *order, uint32_t index, FrameForm form, const FetchedFrame *frame,
-                   EncodedImage *encoded, Error *error) {
-    const FloatImage *image = &frame->image;
-    Settings settings = job_frame(order->job, index).settings;
-    FilmLayout layout = film_layout(&settings);
-    if (image->channels != layout.channels)
-        return error_set(error, ERROR_FAILED, "the farm sent a frame with other channels than its job's");
-    json_t *description = frame_description(order->job, index, frame->samples);
-    char *tag = frame_tag(order, index, form, frame->samples);
-    char *header = json_dumps(description, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    ExtraChannel extras[FILM_MAX_CHANNELS];
-    Picture picture = {
-        .image = *image,
-        .extras = extras,
-        .extra_count = list_aov_channels(&settings, &layout, extras),
-        .x = layout.region.x,
-        .y = layout.region.y,
-        .full_width = settings.width,
-        .full_height = settings.height,
-        .settings = header,
-        .tag = tag,
-    };
-    /* A movie has no alpha: as in a JPEG, white stands behind it. */
-    Encoding encoding = order->output->encoding;
-    encoding.look = frame_look(order, index);
-    if (order->output->movie)
-        encoding.look = look_on_white(&encoding.look);
-    bool made = image_encode(&picture, &encoding, encoded, error);
-    free(header);
-    free(tag);
-    json_decref(description);
-    return made;
 }
 
 /* One hint is enough for a whole job. */
@@ -108,7 +59,7 @@ static ImageFile named_image(const FrameWriter *writer, uint32_t index, bool par
                        partial      ? FRAME_PARTIAL
                        : order->raw ? FRAME_RAW
                                     : FRAME_FINAL,
-                       order->job->settings.samples};
+                       frame_samples(order, index)};
 }
 
 /* Its path is NULL where none goes beside that image. */
@@ -131,27 +82,65 @@ bool frame_files_exist(const FrameWriter *writer, uint32_t index) {
     return exist;
 }
 
+static bool write_node_outputs(FrameWriter *writer, uint32_t index, const AttachedFiles *files,
+                               Error *error) {
+    bool written = true;
+    for (size_t i = 0; i < files->count && written; i++) {
+        const AttachedFile *file = &files->items[i];
+        if (strncmp(file->name, ATTACHED_OUTPUTS, strlen(ATTACHED_OUTPUTS)) != 0)
+            continue;
+        char *path = node_output_claim(&writer->order, index, file->name + strlen(ATTACHED_OUTPUTS),
+                                       file->bytes, error);
+        written = path && write_file(writer, path, OUTPUT_OF_NODE, file->bytes, error);
+        writer->node_outputs += written;
+        free(path);
+    }
+    return written;
+}
+
+/* The image goes last, so that its tag vouches for the rest. `attachment` may be empty. */
+static bool write_fetched(FrameWriter *writer, uint32_t index, const ImageFile *file,
+                          const FetchedFrame *frame, Bytes attachment, Error *error) {
+    AttachedFiles attached = {0};
+    if (attachment.size && !attachment_unpack(attachment, &attached, error))
+        return error_prefix(error, "%s", file->path);
+    const AttachedFile *layers = attachment_find(&attached, ATTACHED_LAYERS);
+    EncodedImage encoded = {0};
+    bool written = write_node_outputs(writer, index, &attached, error) &&
+                   frame_encode_image(&writer->order, index, file->form, frame,
+                                      layers ? layers->bytes : (Bytes){0}, &encoded, error) &&
+                   write_file(writer, file->path, file->role, (Bytes){encoded.data, encoded.size}, error);
+    free(encoded.data);
+    free(attached.items);
+    return written;
+}
+
 static FrameOutcome write_image(FrameWriter *writer, Connection *connection, uint32_t index, ImageFile *file,
                                 Error *error) {
     const DeliveryOrder *order = &writer->order;
     if (is_kept(order, index, file))
         return FRAME_KEPT;
-    FetchedFrame frame;
-    if (!client_fetch_frame(connection,
-                            &(OpenFrameMessage){order->id, index, file->form, .token = order->token}, &frame,
-                            error))
+    OpenFrameMessage which = {order->id, index, file->form, .token = order->token};
+    bool is_blenders = engine_is_blender(order->job->settings.engine);
+    FetchedAttachments attachments = {.ready = true};
+    if (is_blenders && file->form == FRAME_FINAL &&
+        !client_fetch_attachments(connection, &which, &attachments, error))
         return FRAME_NOT_WRITTEN;
-    if (!frame.image.pixels)
-        return FRAME_ABSENT;
-    file->samples = frame.samples;
-    EncodedImage encoded = {0};
-    bool written = encode(order, index, file->form, &frame, &encoded, error) &&
-                   write_file(writer, file->path, file->role, (Bytes){encoded.data, encoded.size}, error);
-    if (written && file->form != FRAME_PARTIAL)
-        give_hint(writer, index, &frame.image);
-    free(encoded.data);
-    free(frame.image.pixels);
-    return written ? FRAME_WRITTEN : FRAME_NOT_WRITTEN;
+    FetchedFrame frame = {0};
+    FrameOutcome outcome = FRAME_ABSENT;
+    if (attachments.ready && !client_fetch_frame(connection, &which, &frame, error)) {
+        outcome = FRAME_NOT_WRITTEN;
+    } else if (frame.image.pixels) {
+        Bytes attachment = attachments.list.count ? attachments.list.items[0].bytes : (Bytes){0};
+        file->samples = frame.samples;
+        outcome =
+            write_fetched(writer, index, file, &frame, attachment, error) ? FRAME_WRITTEN : FRAME_NOT_WRITTEN;
+        if (outcome == FRAME_WRITTEN && file->form != FRAME_PARTIAL && !is_blenders)
+            give_hint(writer, index, &frame.image);
+        free(frame.image.pixels);
+    }
+    fetched_attachments_free(&attachments);
+    return outcome;
 }
 
 static bool write_json(FrameWriter *writer, const char *path, const json_t *object, Error *error) {
@@ -174,9 +163,12 @@ static bool write_metadata(FrameWriter *writer, Connection *connection, uint32_t
                 error_prefix(error, "%s", path);
     if (done && (has_camera || !metadata_file_describes(path, metadata))) {
         if (!has_camera && !atomic_exchange(&writer->has_missed_camera, true))
-            log_warning("%s lacks the camera, which was not stored with its frame, and the scene has been "
-                        "dropped: submit that again, and then fetch this job",
-                        path);
+            log_warning(
+                engine_is_blender(order->job->settings.engine)
+                    ? "%s lacks the camera, which Blender did not report"
+                    : "%s lacks the camera, which was not stored with its frame, and the scene has been "
+                      "dropped: submit that again, and then fetch this job",
+                path);
         done = write_json(writer, path, metadata, error);
     }
     json_decref(metadata);

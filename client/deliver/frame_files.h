@@ -13,6 +13,7 @@ typedef struct FrameWriter {
     SceneCache *cache;
     Movies *movies; /* NULL for images */
     atomic_bool has_hinted, has_missed_camera, disk_is_full, stopping;
+    atomic_uint node_outputs; /* how many have been written */
 } FrameWriter;
 
 typedef enum FrameOutcome {

@@ -134,11 +134,11 @@ json_t *frame_description(const Job *job, uint32_t index, uint32_t samples) {
     json_t *settings = json_object();
     for (const Field *field = SETTINGS_TABLE; field->name; field++)
         json_object_set_new(settings, field->name, setting_json(field, &frame.settings));
-    return json_pack("{s:s s:s s:s s:s s:i s:f s:i s:i s:o}", "sheaf", SHEAF_VERSION, "scene",
-                     job_series(job, index)->name.text, "camera", shot_camera_label(&frame.shot), "variant",
-                     shot_variant_label(&frame.shot), "frame", frame.number, "time",
-                     frame.number / frame.settings.fps, "width", frame.settings.width, "height",
-                     frame.settings.height, "settings", settings);
+    return json_pack("{s:s s:s s:s s:s s:s s:i s:f s:i s:i s:o}", "sheaf", SHEAF_VERSION, "engine",
+                     engine_name(frame.settings.engine), "scene", job_series(job, index)->name.text, "camera",
+                     shot_camera_label(&frame.shot), "variant", shot_variant_label(&frame.shot), "frame",
+                     frame.number, "time", frame.number / frame.settings.fps, "width", frame.settings.width,
+                     "height", frame.settings.height, "settings", settings);
 }
 
 /* A scene that the farm has dropped is no failure. */
@@ -167,7 +167,8 @@ bool metadata_add_camera(json_t *description, SceneCache *cache, Connection *con
     *known = camera_record_read(answer->camera.record, &camera);
     message_free(answer);
     Frame frame = job_frame(order->job, index);
-    if (!*known && !pose_camera(cache, connection, &frame, &camera, known, error))
+    if (!*known && frame.settings.engine == ENGINE_SHEAF &&
+        !pose_camera(cache, connection, &frame, &camera, known, error))
         return false;
     if (*known)
         add_camera(description, &camera, &frame.settings);

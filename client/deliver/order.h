@@ -19,3 +19,8 @@ typedef struct DeliveryOrder {
      * the files are the only copy. NULL for a farm that keeps its frames. */
     const Hash *local_renderer;
 } DeliveryOrder;
+
+/* What a finished frame has. */
+static inline uint32_t frame_samples(const DeliveryOrder *order, uint32_t index) {
+    return series_samples(order->job, job_series(order->job, index));
+}

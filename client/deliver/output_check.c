@@ -7,20 +7,7 @@
 #include "client/deliver/overwrite.h"
 #include "client/deliver/pattern.h"
 #include "client/deliver/tag.h"
-#include "client/import/input.h"
 #include "common/base/log.h"
-
-/* chair.png is as likely a name for the texture of chair.gltf as for its picture. */
-static bool check_is_no_input(const Job *job, const char *path, Error *error) {
-    InputFile *file = job->inputs.count ? input_open(path, &(Error){0}) : NULL;
-    if (!file)
-        return true;
-    Hash fingerprint = input_fingerprint_file(file);
-    input_close(file);
-    return !bsearch(&fingerprint, job->inputs.items, job->inputs.count, sizeof(Hash), hash_compare) ||
-           error_set(error, ERROR_INPUT,
-                     "%s is one of this job's inputs, and would be overwritten; give -o another name", path);
-}
 
 /* An earlier fetch of this job wrote it in this role, so it may be kept as it is, even if it is read-only. */
 static bool is_from_earlier_fetch(const char *path, OutputRole role, const Hash *token) {
@@ -31,7 +18,7 @@ static bool is_from_earlier_fetch(const char *path, OutputRole role, const Hash 
 
 /* `token` may be NULL. */
 static bool check_file(const Job *job, const Hash *token, const char *path, OutputRole role, Error *error) {
-    return check_is_no_input(job, path, error) &&
+    return overwrite_check_input(job, path, error) &&
            (overwrite_check(path, role, error) || (token && is_from_earlier_fetch(path, role, token)));
 }
 
@@ -83,8 +70,18 @@ static void warn_of_idle_options(const OutputOptions *output, const Job *job) {
         log_warning("%s will have one frame: try --turntable 120, or --frames", output->pattern);
 }
 
+bool output_check_raw(const Job *job, const char *option, Error *error) {
+    return !engine_is_blender(job->settings.engine) ||
+           error_set(error, ERROR_INPUT,
+                     "%s does not go with the engine %s, which denoises before it composites: render again "
+                     "with --denoise=false",
+                     option, engine_name(job->settings.engine));
+}
+
 bool output_check(const OutputOptions *output, const Job *job, const Hash *token, const SheafCancel *cancel,
                   Error *error) {
+    if (output->keep_raw && !output_check_raw(job, "--keep-raw", error))
+        return false;
     if (!pattern_check(output->pattern, job, output->movie, output_keeps_raw(output, job), error) ||
         !check_files(output, job, token, error))
         return false;

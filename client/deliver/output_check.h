@@ -10,3 +10,6 @@
  * they are read-only, since they may be kept as they are. */
 bool output_check(const OutputOptions *output, const Job *job, const Hash *token, const SheafCancel *cancel,
                   Error *error);
+
+/* Fails where the job has no frames from before denoising. `option` is the one that asks for them. */
+bool output_check_raw(const Job *job, const char *option, Error *error);

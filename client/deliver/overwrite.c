@@ -6,10 +6,24 @@
 
 #include "client/deliver/metadata.h"
 #include "client/deliver/tag.h"
+#include "client/import/input.h"
 #include "common/base/file.h"
 
+/* chair.png is as likely a name for the texture of chair.gltf as for its picture. */
+bool overwrite_check_input(const Job *job, const char *path, Error *error) {
+    InputFile *file = job->inputs.count ? input_open(path, &(Error){0}) : NULL;
+    if (!file)
+        return true;
+    Hash fingerprint = input_fingerprint_file(file);
+    input_close(file);
+    return !bsearch(&fingerprint, job->inputs.items, job->inputs.count, sizeof(Hash), hash_compare) ||
+           error_set(error, ERROR_INPUT,
+                     "%s is one of this job's inputs, and would be overwritten; give -o another name", path);
+}
+
 static bool check_is_sheafs(const char *path, OutputRole role, Error *error) {
-    if (role == OUTPUT_NAMED || (role == OUTPUT_RAW ? file_is_raw_frame(path) : file_is_metadata(path)))
+    if (role == OUTPUT_NAMED || role == OUTPUT_OF_NODE ||
+        (role == OUTPUT_RAW ? file_is_raw_frame(path) : file_is_metadata(path)))
         return true;
     return error_set(error, ERROR_INPUT,
                      "%s would replace %s, which is not one of its files: move that, or give -o another name",
@@ -31,7 +45,7 @@ bool overwrite_check(const char *path, OutputRole role, Error *error) {
            error_set(error, ERROR_INPUT, "%s is read-only: move it, or give -o another name", path);
 }
 
-static bool file_holds(const char *path, Bytes contents) {
+bool file_holds(const char *path, Bytes contents) {
     Bytes file;
     if (!file_map(path, &file, &(Error){0}))
         return false;
@@ -41,8 +55,8 @@ static bool file_holds(const char *path, Bytes contents) {
 }
 
 bool overwrite_file(const char *path, OutputRole role, Bytes contents, Error *error) {
-    /* Metadata has no tag, and is made again even for an image that is kept. */
-    if (role == OUTPUT_METADATA && file_holds(path, contents))
+    /* These have no tag, and are made again though they may be there. */
+    if ((role == OUTPUT_METADATA || role == OUTPUT_OF_NODE) && file_holds(path, contents))
         return true;
     return overwrite_check(path, role, error) && output_make_folder(path, error) &&
            file_replace_keeping_mode(path, contents.data, contents.size, error);

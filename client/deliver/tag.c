@@ -61,7 +61,7 @@ static char *read_tag(const char *path) {
 
 bool file_is_frame(const char *path, const DeliveryOrder *order, uint32_t index, FrameForm form) {
     char *found = read_tag(path);
-    char *expected = found ? frame_tag(order, index, form, order->job->settings.samples) : NULL;
+    char *expected = found ? frame_tag(order, index, form, frame_samples(order, index)) : NULL;
     bool same = found && strcmp(found, expected) == 0;
     free(expected);
     free(found);
@@ -90,7 +90,7 @@ char *movie_tag(const DeliveryOrder *order, uint32_t first_index) {
     size_t size;
     FILE *tags = open_memstream(&text, &size);
     for (uint32_t i = 0; i < job_series(order->job, first_index)->frames.count; i++) {
-        char *tag = frame_tag(order, first_index + i, FRAME_FINAL, order->job->settings.samples);
+        char *tag = frame_tag(order, first_index + i, FRAME_FINAL, frame_samples(order, first_index));
         fprintf(tags, "%s\n", tag);
         free(tag);
     }

@@ -31,6 +31,8 @@ static bool fetch_so_far(SheafJob *job, const DeliveryOrder *order, SheafObserve
 
 static bool deliver(SheafJob *job, const Job *description, const OutputOptions *output, FetchOptions fetch,
                     const SheafObserver *observer, Error *error) {
+    if (fetch.raw && !output_check_raw(description, "--raw", error))
+        return false;
     DeliveryOrder order = delivery_order_of(job, description, output);
     order.raw = fetch.raw;
     return fetch.partial ? fetch_so_far(job, &order, observer_or_default(observer), error)

@@ -8,8 +8,10 @@
 #include "client/farm/profile.h"
 #include "client/farm/submission.h"
 #include "client/options.h"
+#include "client/plan/engine_choice.h"
 #include "client/plan/planner.h"
 #include "common/base/log.h"
+#include "common/blender/launch.h"
 #include "common/net/status_json.h"
 #include "worker/denoiser.h"
 
@@ -20,7 +22,7 @@ static Hash hash_of_text(char *text) {
     return hash;
 }
 
-/* All that decides a frame's pixels, besides its description. */
+/* All that decides a frame's pixels, besides its description, which has the version of a Blender. */
 static Hash renderer_of(const DeviceOptions *devices) {
     return hash_of_text(string_format("%s %d %s", renderer_version(), devices->renderer.megakernel,
                                       devices->selection ? devices->selection : ""));
@@ -97,7 +99,9 @@ static bool render_job(SheafJob *job, const Hash *renderer, bool resumes, const 
 
 static bool render_plan(SheafPlan *plan, const SheafCancel *cancel, const SheafObserver *observer,
                         char **status, Error *error) {
-    const DeviceOptions *devices = &plan->options->devices;
+    DeviceOptions *devices = &plan->options->devices;
+    devices->engine = plan->job->settings.engine;
+    devices->allow_scripts = plan->job->settings.blender.scripts;
     Hash renderer = renderer_of(devices), command = command_of(plan->options);
     Hash token = token_of(plan->job, &renderer);
     SheafFarm *farm = farm_start_local(&token, devices, cancel, error);
@@ -123,15 +127,57 @@ static bool render_plan(SheafPlan *plan, const SheafCancel *cancel, const SheafO
     return done;
 }
 
+static bool check_blender_version(const SheafPlan *plan, Error *error) {
+    BlenderVersion wanted = plan->job->settings.blender.version;
+    ValueText here = blender_version_text(plan->local_blender);
+    return !wanted.major ||
+           (wanted.major == plan->local_blender.major && wanted.minor == plan->local_blender.minor) ||
+           error_set(error, ERROR_INPUT,
+                     "--blender-version is %s, but the Blender here is %s: set SHEAF_BLENDER to the other",
+                     blender_version_text(wanted).text, here.text);
+}
+
+static SheafPlan *plan_for_cycles(const SheafOptions *options, const SheafCancel *cancel, Error *error) {
+    log_info("The file is set to denoise, and only Blender can do that here.");
+    SheafOptions *for_cycles = options_copy(options);
+    SheafPlan *plan =
+        sheaf_options_set(for_cycles, "engine", "cycles", error) ? plan_new(for_cycles, cancel, error) : NULL;
+    sheaf_options_free(for_cycles);
+    return plan;
+}
+
+static bool can_denoise_here(Error *error) {
+    denoiser_borrow_from(blender_local_program());
+    return denoiser_available(error);
+}
+
+/* A plan that this machine can render. */
+static SheafPlan *plan_here(const SheafOptions *options, const SheafCancel *cancel, Error *error) {
+    SheafPlan *plan = plan_new(options, cancel, error);
+    if (!plan)
+        return NULL;
+    const Settings *settings = &plan->job->settings;
+    if (engine_is_blender(settings->engine) ? check_blender_version(plan, error)
+                                            : !settings->denoise || can_denoise_here(error))
+        return plan;
+    bool file_denoises = settings->engine == ENGINE_SHEAF && !sheaf_options_is_set(options, "denoise");
+    if (file_denoises && options->plan.source.engine == ENGINE_SHEAF) {
+        engine_drop_denoiser(plan->job);
+        return plan;
+    }
+    if (settings->engine == ENGINE_SHEAF) {
+        error->kind = ERROR_INPUT;
+        error_prefix(error, "--denoise");
+    }
+    sheaf_plan_free(plan);
+    return file_denoises ? plan_for_cycles(options, cancel, error) : NULL;
+}
+
 bool sheaf_render(const SheafOptions *options, const SheafCancel *cancel, const SheafObserver *observer,
                   char **status, SheafError *error) {
     if (status)
         *status = NULL;
-    if (options->plan.settings.denoise && !denoiser_available(error)) {
-        error->kind = ERROR_INPUT;
-        return error_prefix(error, "--denoise");
-    }
-    SheafPlan *plan = sheaf_options_check_output(options, error) ? plan_new(options, cancel, error) : NULL;
+    SheafPlan *plan = sheaf_options_check_output(options, error) ? plan_here(options, cancel, error) : NULL;
     bool done = plan && render_plan(plan, cancel, observer, status, error);
     sheaf_plan_free(plan);
     return done;

@@ -5,6 +5,7 @@
 
 #include "client/cancel.h"
 #include "client/farm/observer.h"
+#include "client/farm/readiness.h"
 #include "client/plan/plan.h"
 #include "common/base/clock.h"
 #include "common/base/log.h"
@@ -66,28 +67,10 @@ static void withdraw_job(SheafFarm *farm, const JobRef *job, ErrorKind cause) {
     connection_free(connection);
 }
 
-/* Only a warning, as a worker that can may yet join. */
-static bool check_denoising(SheafFarm *farm, Error *error) {
-    json_t *status = farm_ask_json(farm, &(Message){.type = MESSAGE_STATUS}, error), *worker;
-    if (!status)
-        return false;
-    bool possible = false;
-    size_t i;
-    json_array_foreach(json_object_get(status, "workers"), i, worker) {
-        possible |= json_is_true(json_object_get(worker, "can_denoise"));
-    }
-    if (!possible)
-        log_warning(
-            "no worker can denoise, so the job will wait for one that has Open Image Denoise 2. "
-            "On a worker, install it (conda-forge has openimagedenoise) and set SHEAF_DENOISER to its lib/libOpenImageDenoise.so.2");
-    json_decref(status);
-    return true;
-}
-
 SheafJob *sheaf_farm_submit(SheafFarm *self, SheafPlan *plan, const SheafObserver *observer,
                             SheafError *error) {
     /* No worker joins a local farm, so there the job fails, and says why. */
-    if (plan->job->settings.denoise && !self->local && !check_denoising(self, error))
+    if (!self->local && !readiness_check(self, plan, error))
         return NULL;
     JobRef job = {0};
     randombytes_buf(&job.token, sizeof job.token);

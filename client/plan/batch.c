@@ -7,7 +7,9 @@
 #include <sys/param.h>
 
 #include "client/cancel.h"
+#include "client/plan/engine_choice.h"
 #include "client/plan/metering.h"
+#include "client/plan/own_settings.h"
 #include "client/plan/snapshots.h"
 #include "common/base/cancel_point.h"
 #include "common/base/log.h"
@@ -17,6 +19,7 @@
 typedef struct Batch {
     const ShotRequest *request;
     const SceneList *paths;
+    bool all_to_cycles; /* as in a BatchMemory */
     atomic_size_t opened;
     atomic_bool failed; /* as a whole, and so no more scenes are opened */
 
@@ -25,10 +28,11 @@ typedef struct Batch {
     /* The rest belongs to the thread that has the scene at `turn`. */
     size_t turn;
     SheafPlan *plan;
+    EngineChoice choice;
     MeteringReport metering;
     uint64_t frame_count;
-    json_t *listed; /* the paths of the outside files that the user has been told of, as keys */
-    Error *error;   /* the batch's failure, else the latest scene's */
+    json_t *told; /* as keys: the outside files and the lines that the user has been told of */
+    Error *error; /* the batch's failure, else the latest scene's */
 } Batch;
 
 Name name_from(const char *text, size_t length) {
@@ -88,20 +92,50 @@ static void list_assets(SheafPlan *plan, const Source *source, const Series *ser
     }
 }
 
+/* A batch that has to begin again does not repeat itself. */
+static bool is_news(Batch *batch, const char *key) {
+    return !json_object_get(batch->told, key) &&
+           json_object_set_new_nocheck(batch->told, key, json_null()) == 0;
+}
+
+static void tell(Batch *batch, LogLevel level, const char *path, const char *kind, const char *text) {
+    char *line = string_format("%s: %s%s", path, kind, text);
+    if (is_news(batch, line))
+        log_write(level, "%s", line);
+    free(line);
+}
+
+static void tell_of_losses(Batch *batch, const char *path, const Source *source) {
+    const BlendFacts *blend = source->blend;
+    if (blend && blend->engine_note)
+        tell(batch, LOG_LEVEL_INFO, path, "", blend->engine_note);
+    for (size_t i = 0; blend && source->engine == ENGINE_SHEAF && i < blend->findings.count; i++)
+        tell(batch, LOG_LEVEL_WARNING, path, ENGINE_LOSS, blend->findings.items[i]);
+    for (size_t i = 0; i < source->bundle->summary->warnings.count; i++)
+        tell(batch, LOG_LEVEL_WARNING, path, "", source->bundle->summary->warnings.items[i]);
+}
+
 static void list_outside_files(Batch *batch, const char *path, const SceneFiles *files) {
     for (size_t i = 0; i < scene_files_count(files); i++) {
         const SceneFile *file = scene_files_at(files, i);
-        if (!file->outside || json_object_get(batch->listed, file->path))
-            continue;
-        json_object_set_new_nocheck(batch->listed, file->path, json_null());
-        log_info("%s takes %s from outside its folder: %s", path, file_kind_description(file->kind),
-                 file->path);
+        if (file->outside && is_news(batch, file->path))
+            log_info("%s takes %s from outside its folder: %s", path, file_kind_description(file->kind),
+                     file->path);
     }
+}
+
+/* A failure here is the whole batch's. */
+static bool check_engine(Batch *batch, const char *path, const Source *source, Error *error) {
+    bool fits = engine_choice_admit(&batch->choice, path, source, error) &&
+                (!engine_is_blender(source->engine) ||
+                 own_settings_check_for_blender(batch->request->given, source->engine, error));
+    if (!fits)
+        batch->failed = true;
+    return fits;
 }
 
 static bool add_scene(Batch *batch, const char *path, const Source *source, Error *error) {
     SheafPlan *plan = batch->plan;
-    const Bundle *bundle = source->bundle;
     Series common = {.name = scene_name(path), .folder = folder_name(path)};
     Bytes world =
         source->defaults && !batch->request->options->environment ? source->defaults->world : (Bytes){0};
@@ -124,8 +158,11 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
     }
     list_assets(plan, source, &plan->job->series.items[first_series], first_frame);
     list_outside_files(batch, path, source->files);
-    for (size_t i = 0; i < bundle->summary->warnings.count; i++)
-        log_warning("%s: %s", path, bundle->summary->warnings.items[i]);
+    tell_of_losses(batch, path, source);
+    engine_choice_record(&batch->choice, plan->job, batch->paths->count > 1 ? common.name.text : NULL,
+                         source);
+    if (source->blend)
+        plan->local_blender = source->blend->version;
     return true;
 }
 
@@ -133,10 +170,11 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
 static void take_turn(Batch *batch, const char *path, const Source *source, Error *problem) {
     if (!cancel_check(batch->request->cancel, batch->error))
         batch->failed = true;
-    if (batch->failed || (source && add_scene(batch, path, source, problem)))
+    if (batch->failed ||
+        (source && check_engine(batch, path, source, problem) && add_scene(batch, path, source, problem)))
         return;
     *batch->error = *problem;
-    if (!batch->failed && batch->paths->count > 1)
+    if (!batch->failed && batch->paths->count > 1 && is_news(batch, problem->message))
         log_error("%s", problem->message);
     ARRAY_PUSH(&batch->plan->job->left_out, name_from(problem->message, NAME_SIZE));
 }
@@ -150,7 +188,7 @@ static void open_next_scene(void *context, size_t unused) {
     size_t index = batch->opened++;
     const char *path = batch->paths->items[index];
     Error problem;
-    Source *source = source_open(path, &batch->request->options->source, &problem);
+    Source *source = engine_open_source(path, &batch->request->source, batch->all_to_cycles, &problem);
 
     pthread_mutex_lock(&batch->lock);
     while (batch->turn != index)
@@ -162,22 +200,27 @@ static void open_next_scene(void *context, size_t unused) {
     source_free(source);
 }
 
-bool batch_add(SheafPlan *plan, const ShotRequest *request, const SceneList *paths, Error *error) {
+bool batch_add(SheafPlan *plan, const ShotRequest *request, const SceneList *paths, BatchMemory *memory,
+               Error *error) {
     Batch batch = {request,
                    paths,
+                   memory->all_to_cycles,
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .turn_ended = PTHREAD_COND_INITIALIZER,
                    .plan = plan,
-                   .listed = json_object(),
+                   .told = memory->told,
                    .error = error};
     const atomic_bool *callers_flag = cancel_flag();
     cancel_flag_set(cancel_own_flag(request->cancel));
     parallel_for(paths->count, open_next_scene, &batch);
     cancel_flag_set(callers_flag);
-    json_decref(batch.listed);
-    if (!batch.failed && plan->job->series.count)
-        metering_report_log(&batch.metering);
-    if (!batch.failed && !plan->job->series.count && paths->count > 1)
-        error_set(error, ERROR_INPUT, "none of the %zu scenes can be rendered", paths->count);
-    return !batch.failed && plan->job->series.count;
+    memory->all_to_cycles = batch.choice.cycles_would_do;
+    if (batch.failed)
+        return false;
+    if (!plan->job->series.count)
+        return paths->count > 1 &&
+               error_set(error, ERROR_INPUT, "none of the %zu scenes can be rendered", paths->count);
+    metering_report_log(&batch.metering);
+    engine_choice_finish(&batch.choice, plan->job, plan->local_blender.major);
+    return true;
 }

@@ -10,5 +10,6 @@ struct SheafPlan {
     SheafOptions *options; /* its own copy, in which the output is settled */
     Job *job;              /* sealed, and named after its first scene */
     PlanAssets *assets;
-    size_t scene_count; /* with those that were left out */
+    size_t scene_count;           /* with those that were left out */
+    BlenderVersion local_blender; /* the one that read the job's .blend files, if it has any */
 };

@@ -43,12 +43,25 @@ const Field SHOT_OPTIONS[] = {
      .help = "Named camera poses in JSON: {\"front\": {\"eye\": [0, 0, 3], \"relative\": true}}. Each may "
              "have a target and a fov; relative ones count in radii from the model's centre"},
     {"variant", "NAME|INDEX|all", &VALUE_TEXTS, AT(variants), .help = "A material variant. May be repeated"},
+    {"blender-version", "X.Y|any", &VALUE_BLENDER_VERSION, AT(blender_version),
+     .help = "The Blender that workers must have, for Cycles or EEVEE. Left out, it is this machine's"},
     /* The setting knows a map only by its hash. */
     {"env", "FILE|R,G,B|studio", &VALUE_TEXT, .offset = AT(environment)},
     {0},
 };
 
 const Field SOURCE_OPTIONS[] = {
+    {"engine", ENGINE_WORDS, &VALUE_CHOICE, offsetof(SourceOptions, engine), "auto",
+     .help = "What renders a .blend: auto is Sheaf's engine where that matches Blender's picture, and else "
+             "Blender itself"},
+    {"scene", "NAME", &VALUE_TEXT, offsetof(SourceOptions, scene),
+     .help = "One of a .blend's scenes. Left out, it is the one that was open"},
+    {"view-layer", "NAME", &VALUE_TEXT, offsetof(SourceOptions, view_layer),
+     .help = "Render only this view layer of a .blend"},
+    {"allow-scripts", NULL, &VALUE_FLAG, offsetof(SourceOptions, allow_scripts),
+     .help = "Run a .blend's Python, with your rights. Its workers must allow that too"},
+    {"allow-missing", NULL, &VALUE_FLAG, offsetof(SourceOptions, allow_missing),
+     .help = "Render a .blend without the files that cannot be found"},
     {"up", "y|z", &VALUE_UP, offsetof(SourceOptions, z_up), "y",
      .help = "The axis that is up in an OBJ, FBX, PLY or STL file"},
     {"bake", NULL, &VALUE_FLAG, offsetof(SourceOptions, bake), .help = "Bake a .blend's procedural textures"},

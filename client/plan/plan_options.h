@@ -10,6 +10,7 @@ typedef struct PlanOptions {
     const char *environment; /* a file, or what the setting takes */
     const char *frames, *views;
     Strings cameras, variants;
+    BlenderVersion blender_version;
     View pose; /* --eye, --target and --fov */
 } PlanOptions;
 

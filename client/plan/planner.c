@@ -6,6 +6,7 @@
 #include "client/deliver/output_check.h"
 #include "client/options.h"
 #include "client/plan/batch.h"
+#include "client/plan/own_settings.h"
 #include "client/plan/views.h"
 #include "common/base/log.h"
 #include "common/image/decode.h"
@@ -83,30 +84,44 @@ static void name_job(Job *job, size_t scene_count) {
     }
 }
 
-static bool add_scenes(SheafPlan *plan, const SheafCancel *cancel, Error *error) {
+/* A turntable's frames count from 0, and the scene plays on while it turns. Free the text. */
+static char *frames_to_import(const PlanOptions *options) {
+    bool is_listed = options->frames && strcmp(options->frames, "all") != 0;
+    if (options->settings.turntable && !is_listed)
+        return string_format("0-%u", options->settings.turntable - 1);
+    return options->frames ? string_copy(options->frames) : NULL;
+}
+
+static bool add_scenes(SheafPlan *plan, BatchMemory *memory, const SheafCancel *cancel, Error *error) {
     const SheafOptions *given = plan->options;
     const PlanOptions *options = &given->plan;
-    ShotRequest request = {options, given, .cancel = cancel,
+    ShotRequest request = {options, given, options->source, .cancel = cancel,
                            .is_metered = given->output.encoding.look.is_metered};
+    char *frames = frames_to_import(options);
+    request.source.frames = frames;
+    request.source.given = own_settings_overridden(given);
     SceneList paths = {0};
     const Strings *roots = &options->source.asset_roots;
     plan->job->settings = options->settings;
-    plan->job->settings.engine = ENGINE_SHEAF;
     plan->assets = plan_assets_new(error);
     bool valid = plan->assets && asset_roots_check(roots->items, roots->count, error) &&
                  read_poses(&request, &plan->job->inputs, error) &&
                  read_environment(plan, options->environment, error) &&
                  scene_list_read(given->scenes.items, given->scenes.count, &paths, error) &&
                  shots_check_count(&request, paths.count, error) &&
-                 batch_add(plan, &request, &paths, error) && job_seal(plan->job, error);
+                 batch_add(plan, &request, &paths, memory, error) && job_seal(plan->job, error);
     if (valid) {
         check_elevation_is_used(&request, plan->job);
         sort_inputs(&plan->job->inputs);
         name_job(plan->job, paths.count);
         plan->scene_count = paths.count;
+        if (engine_is_blender(plan->job->settings.engine) && sheaf_options_is_set(given, "blender-version"))
+            plan->job->settings.blender.version = options->blender_version;
     }
     scene_list_free(&paths);
     free(request.poses.items);
+    free(request.source.given.items);
+    free(frames);
     return valid;
 }
 
@@ -122,16 +137,26 @@ static bool settle_options(SheafOptions *options, Error *error) {
     return true;
 }
 
-SheafPlan *plan_new(const SheafOptions *options, const SheafCancel *cancel, Error *error) {
+static SheafPlan *attempt_plan(const SheafOptions *options, BatchMemory *memory, const SheafCancel *cancel,
+                               Error *error) {
     SheafPlan *plan = NEW(SheafPlan);
     plan->options = options_copy(options);
     plan->job = job_new();
     OutputOptions *output = &plan->options->output;
-    if (!settle_options(plan->options, error) || !add_scenes(plan, cancel, error) ||
+    if (!settle_options(plan->options, error) || !add_scenes(plan, memory, cancel, error) ||
         (output->pattern && !output_check(output, plan->job, NULL, cancel, error))) {
         sheaf_plan_free(plan);
         return NULL;
     }
+    return plan;
+}
+
+SheafPlan *plan_new(const SheafOptions *options, const SheafCancel *cancel, Error *error) {
+    BatchMemory memory = {.told = json_object()};
+    SheafPlan *plan = attempt_plan(options, &memory, cancel, error);
+    if (!plan && memory.all_to_cycles)
+        plan = attempt_plan(options, &memory, cancel, error);
+    json_decref(memory.told);
     return plan;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "client/import/survey.h"
+#include "client/plan/own_settings.h"
 #include "client/plan/snapshots.h"
 
 /* One of several cameras or variants is known by its name, unless it has none or an earlier one has the same.
@@ -80,6 +81,13 @@ static bool choose_variants(const Strings *wanted, const SceneSummary *summary, 
     return true;
 }
 
+static bool list_own_range(const SourceDefaults *own, FrameList *frames, Error *error) {
+    char *text = string_format("%d-%dx%u", own->first_frame, own->last_frame, MAX(own->frame_step, 1));
+    bool valid = frame_list_parse(text, frames, error);
+    free(text);
+    return valid;
+}
+
 static bool choose_frames(const PlanOptions *options, const Source *source, double fps, FrameList *frames,
                           Error *error) {
     const Settings *settings = &options->settings;
@@ -90,13 +98,14 @@ static bool choose_frames(const PlanOptions *options, const Source *source, doub
     int32_t first = 0, last = 0;
     if (settings->turntable) {
         last = (int32_t)settings->turntable - 1;
+    } else if (own && (source->blend || (fps == own->fps && !settings->animation[0]))) {
+        if (all)
+            return list_own_range(own, frames, error);
+        first = last = own->frame;
     } else if (source->bundle->snapshots.count > 1) {
         if (all)
             return snapshots_list_frames(source->bundle, frames, error);
         first = last = source->bundle->snapshots.items[0].frame;
-    } else if (own && fps == own->fps && !settings->animation[0]) {
-        first = all ? own->first_frame : own->frame;
-        last = all ? own->last_frame : own->frame;
     } else if (all && !summary_frame_range(source->bundle->summary, settings->animation, fps, &first, &last,
                                            error)) {
         return false;
@@ -112,9 +121,10 @@ static void choose_size(const ShotRequest *request, const Source *source, const 
     series->height = request->options->settings.height;
     if (sheaf_options_is_set(request->given, "size"))
         return;
-    if (source->defaults) {
-        series->width = source->defaults->width;
-        series->height = source->defaults->height;
+    const SourceDefaults *own = source->defaults;
+    if (own) {
+        series->width = own->width;
+        series->height = own->height;
     } else if (summary_find_camera(summary, view, &camera, &ignored) && camera != SUMMARY_NONE &&
                summary->cameras.items[camera].aspect > 0) {
         double height = round(series->width / summary->cameras.items[camera].aspect);
@@ -190,33 +200,12 @@ bool shots_check_count(const ShotRequest *request, size_t scene_count, Error *er
                         error);
 }
 
-/* An option replaces all that the file says on its subject, so that --clamp 0 leaves no clamp at all. */
-static Sampling choose_sampling(const ShotRequest *request, const SourceDefaults *own) {
-    const Settings *settings = &request->options->settings;
-    Sampling sampling = settings->sampling;
-    if (!own)
-        return sampling;
-    if (!sheaf_options_is_set(request->given, "bounces"))
-        sampling.bounces = own->sampling.bounces;
-    if (!sheaf_options_is_set(request->given, "bounces") &&
-        !sheaf_options_is_set(request->given, "bounces-by-kind"))
-        memcpy(sampling.bounces_by_kind, own->sampling.bounces_by_kind, sizeof sampling.bounces_by_kind);
-    if (settings->clamp == CLAMP_AUTOMATIC && !sheaf_options_is_set(request->given, "cycles-clamp"))
-        memcpy(sampling.cycles_clamp, own->sampling.cycles_clamp, sizeof sampling.cycles_clamp);
-    if (!sheaf_options_is_set(request->given, "filter"))
-        sampling.filter = own->sampling.filter;
-    if (!sheaf_options_is_set(request->given, "filter-width"))
-        sampling.filter_width = own->sampling.filter_width;
-    return sampling;
-}
-
 bool shots_add(Job *job, const ShotRequest *request, const Source *source, Series common, double light_scale,
                uint64_t *frame_count, Error *error) {
     const PlanOptions *options = request->options;
     const SceneSummary *summary = source->bundle->summary;
     const SourceDefaults *own = source->defaults;
-    common.fps = own && !sheaf_options_is_set(request->given, "fps") ? own->fps : options->settings.fps;
-    common.transparent = own && !sheaf_options_is_set(request->given, "transparent") && own->transparent;
+    own_settings_fill_series(request->given, source, &common);
 
     Views views = {0};
     Names variants = {0};
@@ -236,8 +225,9 @@ bool shots_add(Job *job, const ShotRequest *request, const Source *source, Serie
         snapshots_add(job, source->bundle, &common);
         common.first_variant = add_variants(job, &variants);
         common.variant_count = variants.count;
-        Sampling sampling = choose_sampling(request, own);
+        Sampling sampling = own_settings_sampling(request->given, own);
         common.own_settings = job_add_own_settings(job, &sampling, light_scale);
+        own_settings_merge(request->given, own, !job->series.count, job);
         add_series(job, request, source, common, &views);
     }
     frame_list_free(&common.frames);

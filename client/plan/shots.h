@@ -8,6 +8,7 @@
 typedef struct ShotRequest {
     const PlanOptions *options;
     const SheafOptions *given; /* all the options, for asking whether one was set */
+    SourceOptions source;      /* the options', with what the others imply for an importer */
     const SheafCancel *cancel;
     bool is_metered; /* the exposure is `auto` */
     Views poses;     /* those of --eye and --views, which every scene shares */

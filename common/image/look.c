@@ -81,8 +81,8 @@ typedef struct Prepared {
 
 static Prepared prepare(const Look *look) {
     pthread_once(&srgb_knots_once, fill_srgb_knots);
-    return (Prepared){look, exp2f((float)look->exposure),
-                      look->tone_map == TONE_MAP_AGX ? agx_table() : look->view_table};
+    const ViewTable *own = look->tone_map == TONE_MAP_SRGB ? NULL : look->view_table;
+    return (Prepared){look, exp2f((float)look->exposure), look->tone_map == TONE_MAP_AGX ? agx_table() : own};
 }
 
 /* From premultiplied light to the screen's light for a whole pixel of that surface. As in Blender, a grade's

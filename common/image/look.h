@@ -23,7 +23,8 @@ typedef struct Look {
     bool has_backdrop;
     /* Linear, 0 to 1. It goes behind the picture after the tone map, so white stays white. */
     double backdrop[3];
-    /* One scene's view transform, which job_look fills in for TONE_MAP_FILE. Else both are NULL. */
+    /* One scene's view transform, which job_look fills in for TONE_MAP_FILE. Else both are NULL, but that
+     * under TONE_MAP_SRGB a table may name the display. */
     const Grade *grade;
     const ViewTable *view_table;
 } Look;
