@@ -4,7 +4,7 @@ import hashlib
 import struct
 import zlib
 from dataclasses import dataclass, field
-from typing import Callable, Iterable
+from typing import Callable, Iterable, NamedTuple, Sequence
 
 # common/scene/format/writer.c gives the reasons for these figures.
 MIN_ASSET_SIZE = 256 << 10
@@ -57,21 +57,33 @@ def ends_pack(run: Encoded, node: Encoded) -> bool:
                                               zlib.crc32(node.data) % MEAN_PACK_EXCESS < len(node.data))
 
 
-def encode_list(groups: Iterable[Iterable[Encoded]], min_asset_size: int, store: Store) -> Encoded:
-    """No run holds nodes of two groups."""
+class Runs(NamedTuple):
+    """Consecutive runs of a list, each with its count of nodes and its blob."""
+
+    number: int
+    encoded: Encoded
+
+
+def encode_runs(nodes: Iterable[Encoded], min_asset_size: int, store: Store) -> Runs:
     runs: list[tuple[int, Encoded]] = []
-    for group in groups:
-        count, run = 0, Encoded()
-        for node in group:
-            count += 1
-            run.add(node)
-            if ends_pack(run, node):
-                runs.append((count, run))
-                count, run = 0, Encoded()
-        if count:
+    count, run = 0, Encoded()
+    for node in nodes:
+        count += 1
+        run.add(node)
+        if ends_pack(run, node):
             runs.append((count, run))
-    whole = Encoded(bytearray(u32(len(runs))))
+            count, run = 0, Encoded()
+    if count:
+        runs.append((count, run))
+    whole = Encoded()
     for count, run in runs:
         whole.add(Encoded(bytearray(u32(count)), run.assets))
         whole.add_blob(bytes(run.data), min_asset_size, store)
+    return Runs(len(runs), whole)
+
+
+def encode_list(groups: Sequence[Runs]) -> Encoded:
+    whole = Encoded(bytearray(u32(sum(group.number for group in groups))))
+    for group in groups:
+        whole.add(group.encoded)
     return whole

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .encoding import MAX_RUN_IN_ROOT, MIN_ASSET_SIZE, Encoded, Store, encode_list, u32
+from .encoding import MAX_RUN_IN_ROOT, MIN_ASSET_SIZE, Encoded, Runs, Store, encode_list, encode_runs, u32
 
 
 class Node:
@@ -28,6 +28,8 @@ class Node:
 def is_mutable(value: Any) -> bool:
     if isinstance(value, tuple):
         return any(map(is_mutable, value))
+    if isinstance(value, np.ndarray):
+        return value.flags.writeable or is_mutable(value.base)
     return not (value is None or isinstance(value, (str, bytes, int, float, np.generic, Node)))
 
 
@@ -50,12 +52,31 @@ class Known(NamedTuple):
 class Encoder:
     """Remembers each node for as long as it lives, so that one that many frames share is encoded once.
 
-    It is encoded again if one of its arrays or lists has been changed in place.
+    It is encoded again if one of its arrays or lists has been changed in place. Tuples and read-only arrays
+    cannot be, so a frame costs next to nothing for the nodes that hold only such.
     """
 
     def __init__(self, store: Store) -> None:
         self.store = store
         self._known: WeakKeyDictionary[Node, Known] = WeakKeyDictionary()
+        # The groups of nodes that cannot change, in this scene's own lists and in the last scene's.
+        self._groups: dict[tuple[Node, ...], Runs] = {}
+        self._last_groups: dict[tuple[Node, ...], Runs] = {}
+
+    def encode_scene(self, scene: Node) -> Encoded:
+        self._last_groups, self._groups = self._groups, {}
+        return self._encode(scene)
+
+    def encode_group(self, nodes: tuple[Node, ...], in_root: bool) -> Runs:
+        if not in_root:
+            return encode_runs(map(self.encode, nodes), MIN_ASSET_SIZE, self.store)
+        runs = self._last_groups.get(nodes)
+        if runs is None:
+            runs = encode_runs(map(self.encode, nodes), MAX_RUN_IN_ROOT, self.store)
+            if any(self._known[node].watches for node in nodes):
+                return runs
+        self._groups[nodes] = runs
+        return runs
 
     def encode(self, node: Node) -> Encoded:
         known = self._known.get(node)
@@ -200,6 +221,6 @@ class List(Field):
                 raise ValueError(f"it takes nodes of type {self.child}, not {type(node).__name__}")
         if not value:
             return None
-        groups = (map(encoder.encode, group) for _, group in itertools.groupby(value, varies))
         in_root = type(owner).__name__ == "Scene"
-        return encode_list(groups, MAX_RUN_IN_ROOT if in_root else MIN_ASSET_SIZE, encoder.store)
+        return encode_list([encoder.encode_group(tuple(group), in_root)
+                            for _, group in itertools.groupby(value, varies)])

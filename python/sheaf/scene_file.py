@@ -54,7 +54,7 @@ class SceneFile:
         frame = operator.index(frame)
         if frame in self._roots:
             raise ValueError(f"frame {frame} has a scene already")
-        node = self._encoder.encode(dataclasses.replace(scene, name=scene.name or self._path.name))
+        node = self._encoder.encode_scene(dataclasses.replace(scene, name=scene.name or self._path.name))
         assets = b"".join(struct.pack("<32sQ", *asset) for asset in sorted(node.assets.items()))
         root = struct.pack("<8sII", ROOT_MAGIC, VERSION, len(node.assets)) + assets + node.data
         self._roots[frame] = hash_of(root)

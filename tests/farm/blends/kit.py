@@ -4,6 +4,7 @@ has bpy, and their command line ends in:
     -- OUT.blend [ARGUMENT]...
 """
 
+import json
 import sys
 from pathlib import Path
 
@@ -26,6 +27,7 @@ def empty_scene(width, height):
     scene.render.engine = "CYCLES"
     scene.render.resolution_x, scene.render.resolution_y = width, height
     scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+    assign(scene.cycles, {"samples": 64, "pixel_filter_type": "BOX", "blur_glossy": 0})
     scene.world = bpy.data.worlds.new("world")
     scene.world.use_nodes = True
     return scene
@@ -121,8 +123,69 @@ def camera(name, location, target, **properties):
     return member
 
 
+def overhead_camera(x, y, side):
+    """It looks down without perspective, and the longer side of its picture has that length."""
+    member = camera("overhead", (x, y, 5), (x, y, 0), type="ORTHO", ortho_scale=side)
+    member.rotation_euler = (0, 0, 0)
+    return member
+
+
+def chart(names, percentage=100):
+    """An empty scene that shows a row of squares 2 wide and 4 apart, at 8 by 8 pixels each."""
+    scene = empty_scene(1600 * len(names) // percentage, 800 // percentage)
+    scene.render.resolution_percentage = percentage
+    overhead_camera(2 * len(names) - 1, 0, 4 * len(names))
+    return scene
+
+
+def compositor():
+    """The scene's tree, its Render Layers node and its output node, with no links."""
+    bpy.context.scene.render.compositor_device = "CPU"
+    scene = bpy.context.scene
+    if bpy.app.version < (5, 0):
+        scene.use_nodes = True
+        scene.node_tree.links.clear()
+        return scene.node_tree, scene.node_tree.nodes["Render Layers"], scene.node_tree.nodes["Composite"]
+    tree = scene.compositing_node_group = bpy.data.node_groups.new("grade", "CompositorNodeTree")
+    add_socket(tree, "OUTPUT", "Color")
+    return tree, tree.nodes.new("CompositorNodeRLayers"), tree.nodes.new("NodeGroupOutput")
+
+
 def save():
     bpy.ops.wm.save_as_mainfile(filepath=OUTPUT)
+
+
+def export(frames):
+    """To a .sheaf file beside the .blend."""
+    import sheaf
+    from sheaf.blender.export import export_frames
+
+    with sheaf.SceneFile(Path(OUTPUT).with_suffix(".sheaf")) as file:
+        export_frames(bpy.context.scene, bpy.context.view_layer, frames, file.add)
+
+
+def survey(frames):
+    """Each finding as its engine and its text, and the rows of the list that the scene relies on."""
+    from sheaf.blender.export.evaluation import evaluate_frames
+    from sheaf.blender.support.survey import Survey
+
+    done = Survey(bpy.context.scene, [bpy.context.view_layer])
+    evaluate_frames(bpy.context.scene, bpy.context.view_layer, frames, done.visit)
+    return {"findings": [f"{finding.needs}: {finding.text}" for finding in done.report.findings()],
+            "rows": sorted(map(str, done.checker.rows_used))}
+
+
+def finish(frame=None, **notes):
+    """Saves the file. Beside it go Cycles' render of a frame, and the survey's and the script's notes."""
+    scene = bpy.context.scene
+    save()
+    frame = scene.frame_current if frame is None else frame
+    Path(OUTPUT).with_suffix(".json").write_text(json.dumps({**notes, **survey([frame])}))
+    scene.frame_set(frame)
+    assign(scene.render.image_settings, {"file_format": "OPEN_EXR", "color_mode": "RGBA",
+                                         "color_depth": "32"})
+    scene.render.filepath = str(Path(OUTPUT).with_suffix(".exr"))
+    bpy.ops.render.render(write_still=True)
 
 
 def render(samples):

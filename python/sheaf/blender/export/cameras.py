@@ -6,6 +6,7 @@ import sheaf
 
 from .evaluation import Frame
 from .film import Window, read_window
+from .mesh_data import settled
 from .placements import to_sheaf
 
 # The first camera's name where markers switch between several. The others keep their places after it.
@@ -68,5 +69,5 @@ class Cameras:
                 named = [(frame.camera.name, frame.camera), *others]
         return ([export_camera(camera, name, self._window, first_index + index)
                  for index, (name, camera) in enumerate(named)],
-                [sheaf.Object(name=name, matrix=to_sheaf(camera.matrix_world), moves=moves)
+                [sheaf.Object(name=name, matrix=settled(to_sheaf(camera.matrix_world)), moves=moves)
                  for name, camera in named])

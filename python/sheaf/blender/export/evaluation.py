@@ -1,4 +1,4 @@
-"""Has Blender evaluate frames as it does for a render, and tells what may have changed between them.
+"""Has Blender evaluate frames as it does for a render.
 
 Python's usual dependency graph is the viewport's, with the viewport's subdivision levels, visibility and
 particle counts. Only a render engine is handed the one for rendering, so this module is such an engine,
@@ -7,12 +7,14 @@ which draws nothing.
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
 from ..errors import BadScene
+from .changes import Changes
+from .placements import Placement, Placements
 
 ENGINE = "SHEAF_EVALUATION"
 
@@ -20,40 +22,17 @@ ENGINE = "SHEAF_EVALUATION"
 AFTER_THE_ENGINE = ("use_compositing", "use_sequencer", "use_freestyle", "use_multiview", "use_stamp")
 
 
-def identity(data: Any) -> int:
-    """Of a data-block. It is the same in every frame, and for the original and its evaluated copies."""
-    return int(data.original.session_uid)
-
-
 @dataclass
 class Frame:
-    """One evaluated frame. What it holds of Blender's is valid only until the next is evaluated.
-
-    Blender reports all that depends on time, whether or not it has changed, and does so from the first frame.
-    """
+    """One evaluated frame. What it holds of Blender's is valid only until the next is evaluated."""
 
     number: int
     depsgraph: Any
     camera: Any  # the evaluated object that the markers or the scene choose, if any
-    is_first: bool
-    updated: dict[int, Any] = field(default_factory=dict)  # evaluated data-blocks, by identity
-    moved: set[int] = field(default_factory=set)
-    reshaped: set[int] = field(default_factory=set)
-
-    def may_have_changed(self, data: Any) -> bool:
-        return self.is_first or identity(data) in self.updated
-
-
-def read_frame(number: int, depsgraph: Any, camera: Any, is_first: bool) -> Frame:
-    frame = Frame(number, depsgraph, camera and camera.evaluated_get(depsgraph), is_first)
-    for update in depsgraph.updates:
-        key = identity(update.id)
-        frame.updated[key] = update.id
-        if update.is_updated_transform:
-            frame.moved.add(key)
-        if update.is_updated_geometry:
-            frame.reshaped.add(key)
-    return frame
+    changes: Changes
+    placements: list[Placement]
+    # Those that are not the very objects that the last frame had. None if the whole list is as it was.
+    fresh: list[Placement] | None
 
 
 @contextlib.contextmanager
@@ -115,10 +94,13 @@ def evaluate_frames(scene: Any, view_layer: Any, numbers: Sequence[int],
         bpy.ops.object.mode_set(mode="OBJECT")
     with stand_in_camera(scene) as stand_in:
         def visit_all(engine: Any, depsgraph: Any) -> None:
-            for index, number in enumerate(numbers):
+            placements = Placements()
+            for number in numbers:
                 engine.frame_set(number, 0)
-                camera = scene.camera if scene.camera != stand_in else None
-                visit(read_frame(number, depsgraph, camera, is_first=index == 0))
+                changes = Changes(depsgraph)
+                fresh = placements.update(depsgraph, changes)
+                camera = scene.camera.evaluated_get(depsgraph) if scene.camera != stand_in else None
+                visit(Frame(number, depsgraph, camera, changes, placements.all, fresh))
 
         with assigned(scene, frame_current=numbers[0], frame_subframe=0):
             run_as_engine(scene, view_layer, visit_all)

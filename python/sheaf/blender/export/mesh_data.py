@@ -9,6 +9,8 @@ from .vertices import Indices
 
 Floats = NDArray[np.float32]
 
+MAX_NUMBER = 9.9e17  # just within the format's limit, whichever way a float rounds it
+
 
 def read(collection: Any, name: str, dtype: Any, *width: int) -> NDArray[Any]:
     """Blender copies in bulk only into the type that it holds itself."""
@@ -28,3 +30,14 @@ def read_slots(mesh: Any, slot_count: int) -> Indices:
         return np.zeros(len(mesh.polygons), np.int32)
     clipped: Indices = read(slots.data, "value", np.int32).clip(0, slot_count - 1)
     return clipped
+
+
+def settled(values: NDArray[Any]) -> NDArray[Any]:
+    """An array of the export's own, within the format's range. It becomes read-only, which spares the encoder
+    from looking in every frame whether it has changed."""
+    if values.dtype.kind == "f" and not -MAX_NUMBER <= values.min() <= values.max() <= MAX_NUMBER:
+        values = np.nan_to_num(values).clip(-MAX_NUMBER, MAX_NUMBER)
+    values.flags.writeable = False
+    if isinstance(values.base, np.ndarray):
+        values.base.flags.writeable = False
+    return values

@@ -1,11 +1,53 @@
 """What the node trees of materials, lamps and worlds hold that Sheaf is not known to match."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
+import bpy
+
+from ..errors import BadScene
+from ..export.evaluation import Frame
+from ..export.graphs import Link, Step, material_graph
+from ..export.images import image_losses
+from ..export.lamps import node_tint
+from ..export.mesh_attributes import is_beyond_export, of_meshes
 from ..export.node_trees import Wiring, output_node, reached
+from ..export.object_attributes import BeyondExport, read_object_attribute
+from ..export.placements import Placement
+from ..export.world import plain_colour
 
 ONLY_IN_EEVEE = ("ShaderNodeShaderToRGB", "ShaderNodeEeveeSpecular")
+
+
+class Examined(NamedTuple):
+    causes: list[str]
+    attributes: frozenset[str] = frozenset()  # that it reads
+
+
+class Proviso(NamedTuple):
+    """A corner of a node's row in which Sheaf has been measured to stray from Cycles."""
+
+    kind: str
+    applies: Callable[[Step], bool]
+    words: str
+    mended_in: tuple[int, int] | None = None  # the Blender whose Cycles agrees with Sheaf
+
+
+def above(name: str, limit: float) -> Callable[[Step], bool]:
+    return lambda step: isinstance(value := step.inputs.get(name, (0,)), Link) or value[0] > limit
+
+
+PROVISOS = [
+    Proviso("principled_bsdf", above("thin_film_thickness", 0.1), "a thin film", (5, 0)),
+    Proviso("sheen_bsdf", lambda step: step.inputs["distribution"] == "ashikhmin" and "normal" in step.inputs,
+            "Ashikhmin sheen with a normal", (5, 0)),
+    Proviso("toon_bsdf", lambda step: step.inputs["component"] == "glossy" and "normal" in step.inputs,
+            "a glossy Toon BSDF with a normal", (5, 0)),
+    Proviso("diffuse_bsdf", above("roughness", 0), "a rough Diffuse BSDF", (4, 3)),
+    Proviso("glossy_bsdf",
+            lambda step: step.inputs["distribution"] == "ashikhmin_shirley" and above("roughness", 0.4)(step),
+            "a rough Ashikhmin-Shirley lobe"),
+]
 
 
 def eevee_causes(owner: Any) -> Iterator[str]:
@@ -18,5 +60,38 @@ def eevee_causes(owner: Any) -> Iterator[str]:
             yield f"only EEVEE draws its {place.node.bl_label} node"
 
 
-def graph_causes(owner: Any) -> Iterator[str]:
-    yield "Sheaf has no shader graphs"
+def step_causes(step: Step) -> Iterator[str]:
+    for proviso in PROVISOS:
+        is_mended = proviso.mended_in and bpy.app.version >= proviso.mended_in
+        if proviso.kind == step.kind and not is_mended and proviso.applies(step):
+            yield f"it has {proviso.words}"
+
+
+def examine_material(material: Any) -> Examined:
+    try:
+        graph = material_graph(material)
+    except BadScene as error:
+        return Examined([str(error)])
+    causes = [f"Sheaf lacks {loss}" for loss in graph.losses]
+    causes += [cause for step in graph.steps for cause in step_causes(step)]
+    causes += [f'its image "{use.image.name}" {loss}'
+               for use in graph.images() for loss in image_losses(use.image.original)]
+    return Examined(causes, graph.attributes())
+
+
+def examine_lamp(light: Any) -> Examined:
+    return Examined([] if node_tint(light) else ["its nodes are more than a plain Emission"])
+
+
+def examine_world(world: Any) -> Examined:
+    return Examined([] if plain_colour(world) else ["its nodes are more than a plain Background"])
+
+
+def attribute_causes(placement: Placement, names: Iterable[str], frame: Frame) -> Iterator[str]:
+    beyond = [name for name in of_meshes(names) if is_beyond_export(placement.data, placement.source, name)]
+    for name in (name for name in names if name.startswith("instancer:")):
+        try:
+            read_object_attribute(placement, name, frame)
+        except BeyondExport:
+            beyond.append(name)
+    return (f'Sheaf cannot read its attribute "{name.partition(":")[2]}"' for name in beyond)

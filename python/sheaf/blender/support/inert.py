@@ -86,8 +86,9 @@ EXAMINED = {
     "Object": "color pass_index",
     "Object.cycles": "use_adaptive_subdivision",
     "Lamp": "node_tree use_nodes",
-    "Material": """diffuse_color metallic node_tree pass_index roughness specular_* use_nodes
-                   use_transparent_shadow""",
+    "Material": """diffuse_color displacement_method metallic node_tree pass_index roughness specular_*
+                   use_nodes use_transparent_shadow""",
+    "Material.cycles": "use_bump_map_correction",
     "World": "color node_tree use_nodes",
 }
 

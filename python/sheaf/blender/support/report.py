@@ -31,6 +31,9 @@ class Report:
     def __init__(self) -> None:
         self._names: dict[tuple[Engine, str, str], set[str]] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
     def add(self, subject: Subject, cause: str, needs: Engine = "cycles") -> None:
         self._names.setdefault((needs, subject.kind, cause), set()).add(subject.name)
 

@@ -118,7 +118,7 @@ class Checker:
             name = definition.identifier
             if not is_own_setting(definition, owner):
                 continue
-            rows = self._rows.get(f"{path}.{name}") or self._rows.get(f"{paths[-1]}.{name}", [])
+            rows = self._rows.get(f"{path}.{name}") or self._rows.get(f"{paths[-1]}.{name}") or []
             switch = next((switch for switch, names in switches.items() if matches(name, names)), None)
             if switch and f"{path}.{switch}" not in self._rows:
                 continue  # The switch itself is the finding.

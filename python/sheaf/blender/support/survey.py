@@ -1,16 +1,21 @@
 """Goes through a job's frames, and holds all that they use against the list."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..export.evaluation import Frame, evaluate_frames, identity
-from ..export.mesh_data import read_positions, read_slots
-from ..export.placements import Placement, Placements
-from .graphs import eevee_causes, graph_causes
+from ..export.changes import identity
+from ..export.evaluation import Frame, evaluate_frames
+from ..export.mesh_data import read_positions
+from ..export.meshes import used_slots
+from ..export.node_settings import fresh_settings
+from ..export.objects import worn_materials
+from ..export.placements import Placement
+from ..export.world import plain_colour
+from .graphs import Examined, attribute_causes, eevee_causes, examine_lamp, examine_material, examine_world
 from .pipeline import job_settings, pipeline_causes
 from .report import Finding, Report, Subject
 from .settings import Checker
@@ -34,7 +39,7 @@ def modifier_causes(placement: Placement, scene: Any) -> Iterator[str]:
     """What modifiers leave to the renderer. All else that they do is in the evaluated geometry."""
     member = placement.source
     for modifier in (modifier for modifier in member.modifiers if modifier.show_render):
-        if modifier.type == "PARTICLE_SYSTEM" and placement.shows_particles:
+        if modifier.type == "PARTICLE_SYSTEM" and placement.shows_hair:
             settings = modifier.particle_system.settings
             if settings.type == "HAIR" and settings.render_type == "PATH":
                 yield "it has particle hair"
@@ -60,34 +65,49 @@ def world_corners(placement: Placement) -> Any:
     return np.array(list(itertools.product(*zip((middles - reaches).min(0), (middles + reaches).max(0)))))
 
 
-def used_materials(placement: Placement) -> list[Any]:
-    slots = read_slots(placement.data, len(placement.materials))
-    return [worn for worn, count in zip(placement.materials, np.bincount(slots)) if worn and count]
-
-
 def uses_eevee(scene: Any) -> bool:
     return bool(scene.render.engine.startswith("BLENDER_EEVEE"))
 
 
 class Survey:
-    def __init__(self, scene: Any) -> None:
+    def __init__(self, scene: Any, view_layers: Sequence[Any]) -> None:
+        """Examines what needs no evaluation. `visit` is for the rest."""
         self.report = Report()
         self.checker = Checker()
         self._scene = scene
         self._uses_eevee = uses_eevee(scene)
         self._job_settings = job_settings(scene)
-        self._placements = Placements()
-        self._shaded: dict[int, str] = {}  # by identity, the root of each owner of a graph
+        self._graphs: dict[int, tuple[str, Examined]] = {}  # by identity, with the root of their owner
         self._corners: dict[Placement, Any] = {}
-
-    def run(self, view_layers: Sequence[Any], frames: Sequence[int]) -> None:
-        self._add("scene", self._scene, pipeline_causes(self._scene, view_layers))
-        self._check("scene", self._scene, "Scene")
+        self._world_colours: set[object] = set()
+        fresh_settings()
+        self._add("scene", scene, pipeline_causes(scene, view_layers))
+        self._check("scene", scene, "Scene")
         for layer in view_layers:
             self._check("view layer", layer, "ViewLayer")
             for collection in layer_collections(layer.layer_collection):
                 self._check("collection", collection, "Collection")
-            evaluate_frames(self._scene, layer, frames, self._visit)
+        if world := view_layers[0].world_override or scene.world:
+            self._world_colours.add(plain_colour(world))
+
+    def visit(self, frame: Frame) -> None:
+        scene, layer = frame.depsgraph.scene_eval, frame.depsgraph.view_layer_eval
+        if frame.changes.touch(scene):
+            self._check("scene", scene, "Scene")
+            if job_settings(scene) != self._job_settings:
+                self._add("scene", scene, ["its render settings are animated"])
+        reads_others = False
+        for key in self._graphs.keys() & frame.changes.updated.keys():
+            root, before = self._graphs.pop(key)
+            reads_others |= self._graph(root, frame.changes.updated[key]).attributes != before.attributes
+        if world := layer.world_override or scene.world:
+            self._graph("World", world)
+            if plain_colour(world) not in self._world_colours:
+                self._add("world", world, ["it is animated"])
+        for placement in frame.placements if reads_others else frame.fresh or ():
+            self._visit_placement(placement, frame)
+        if frame.camera:
+            self._visit_camera(frame.camera, frame)
 
     def _add(self, kind: str, owner: Any, causes: Iterable[str]) -> None:
         for cause in causes:
@@ -96,22 +116,7 @@ class Survey:
     def _check(self, kind: str, owner: Any, root: str, named_by: Any = None) -> None:
         self._add(kind, named_by or owner, self.checker.causes(owner, root))
 
-    def _visit(self, frame: Frame) -> None:
-        scene, layer = frame.depsgraph.scene_eval, frame.depsgraph.view_layer_eval
-        if frame.may_have_changed(scene):
-            self._check("scene", scene, "Scene")
-            if job_settings(scene) != self._job_settings:
-                self._add("scene", scene, ["its render settings are animated"])
-        for key in self._shaded.keys() & frame.updated.keys():
-            self._visit_graph(self._shaded[key], frame.updated[key])
-        if world := layer.world_override or scene.world:
-            self._meet_graph("World", world)
-        for placement in self._placements.update(frame) or ():
-            self._visit_placement(placement, layer.material_override)
-        if frame.camera:
-            self._visit_camera(frame.camera)
-
-    def _visit_placement(self, placement: Placement, override: Any) -> None:
+    def _visit_placement(self, placement: Placement, frame: Frame) -> None:
         owner = placement.owners[-1]
         self._add("object", owner, modifier_causes(placement, self._scene))
         if is_empty(placement):
@@ -121,29 +126,34 @@ class Survey:
         elif placement.type == "LIGHT":
             self._check("lamp", placement.source, "LampObject")
             self._check("lamp", placement.data, "Lamp", named_by=placement.source)
-            self._meet_graph("Lamp", placement.data)
+            self._add("lamp", placement.source, examine_lamp(placement.data).causes)
         else:
-            self._check("object", placement.source, "Object")
-            self._check("object", placement.data, "Mesh", named_by=owner)
-            self._corners[placement] = world_corners(placement)
-            for material in [override] if override else used_materials(placement):
-                self._meet_graph("Material", material)
+            self._visit_mesh(placement, frame)
         if placement.instancer:
             self._check("object", placement.instancer, "Object")
 
-    def _meet_graph(self, root: str, owner: Any) -> None:
-        if identity(owner) not in self._shaded:
-            self._shaded[identity(owner)] = root
-            self._visit_graph(root, owner)
+    def _visit_mesh(self, placement: Placement, frame: Frame) -> None:
+        owner, materials = placement.owners[-1], worn_materials(placement, frame)
+        self._check("object", placement.source, "Object")
+        self._check("object", placement.data, "Mesh", named_by=owner)
+        self._corners[placement] = world_corners(placement)
+        worn = [materials[slot] for slot in used_slots(placement.data, len(materials)) if materials[slot]]
+        names = {name for material in worn for name in self._graph("Material", material).attributes}
+        self._add("object", owner, attribute_causes(placement, names, frame))
 
-    def _visit_graph(self, root: str, owner: Any) -> None:
-        if root != "Lamp":
+    def _graph(self, root: str, owner: Any) -> Examined:
+        """Of a material or a world."""
+        key = identity(owner)
+        if key not in self._graphs:
+            examined = examine_material(owner) if root == "Material" else examine_world(owner)
+            self._graphs[key] = root, examined
             self._check(root.lower(), owner, root)
+            self._add(root.lower(), owner, examined.causes)
             for cause in eevee_causes(owner) if self._uses_eevee else ():
                 self.report.add(Subject(root.lower(), owner.name), cause, "eevee")
-        self._add(root.lower(), owner, graph_causes(owner))
+        return self._graphs[key][1]
 
-    def _visit_camera(self, camera: Any) -> None:
+    def _visit_camera(self, camera: Any, frame: Frame) -> None:
         if camera.type != "CAMERA":
             self._add("camera", camera, ["it is no camera object"])
             return
@@ -152,7 +162,7 @@ class Survey:
             self._add("camera", camera, ["its scale mirrors the picture"])
         if camera.data.type == "ORTHO" and camera.data.dof.use_dof:
             self._add("camera", camera, ["it is orthographic, with depth of field"])
-        self._corners = {placement: self._corners[placement] for placement in self._placements
+        self._corners = {placement: self._corners[placement] for placement in frame.placements
                          if placement in self._corners}
         if self._corners:
             offsets = np.concatenate(list(self._corners.values())) - camera.matrix_world.translation
@@ -174,12 +184,24 @@ def survey_old_blender(scene: Any, report: Report) -> None:
             report.add(Subject("material", material.name), cause, "eevee")
 
 
-def findings(scene: Any, view_layers: Sequence[Any], frames: Sequence[int]) -> list[Finding]:
-    """Empty if Sheaf gives Cycles' picture of those frames. The scene is left as it was."""
+def findings(scene: Any, view_layers: Sequence[Any], frames: Sequence[int],
+             export: Callable[[Frame], None] | None = None, despite_findings: bool = False) -> list[Finding]:
+    """Empty if Sheaf gives Cycles' picture of those frames.
+
+    Evaluation can take long, so `export`, an Exporter's `visit`, may share it. It gets each frame of the
+    first view layer for as long as nothing has been found, or with `despite_findings` to the end.
+    """
     if bpy.app.version < FIRST_VERSION:
         report = Report()
         survey_old_blender(scene, report)
         return report.findings()
-    survey = Survey(scene)
-    survey.run(view_layers, frames)
+    survey = Survey(scene, view_layers)
+
+    def visit_and_export(frame: Frame) -> None:
+        survey.visit(frame)
+        if export and (despite_findings or not survey.report):
+            export(frame)
+
+    for layer in view_layers:
+        evaluate_frames(scene, layer, frames, visit_and_export if layer == view_layers[0] else survey.visit)
     return survey.report.findings()

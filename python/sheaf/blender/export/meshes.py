@@ -1,0 +1,82 @@
+"""An evaluated mesh, as a part for each material that it wears."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import sheaf
+
+from .materials import Worn
+from .mesh_attributes import Column, of_meshes, read_attribute
+from .mesh_data import read, read_positions, read_slots, settled
+from .vertices import Indices, compact, weld
+
+NORMALS = "normals"  # among the attributes, none of which has this name
+
+
+def read_normals(mesh: Any) -> Column | None:
+    """As Blender shades it: flat, smooth, or by corner where it has sharp edges or custom normals."""
+    if mesh.normals_domain == "FACE":
+        return None
+    normals = mesh.vertex_normals if mesh.normals_domain == "POINT" else mesh.corner_normals
+    return Column(mesh.normals_domain, read(normals, "vector", np.float32, 3))
+
+
+class Surface:
+    """All of a mesh's triangles, on vertices that have one value of each column that is not by face."""
+
+    def __init__(self, mesh: Any, attributes: frozenset[str]) -> None:
+        found = {NORMALS: read_normals(mesh), **{name: read_attribute(mesh, name) for name in attributes}}
+        self.columns = {name: column for name, column in found.items() if column}
+        self.positions = read_positions(mesh)
+        self.faces = read(mesh.loop_triangle_polygons, "value", np.int32)
+        corner_points = read(mesh.attributes[".corner_vert"].data, "value", np.int32)
+        by_corner = [column.values for column in self.columns.values() if column.domain == "CORNER"]
+        self.rows: dict[str, Indices] = {"POINT": np.arange(len(self.positions), dtype=np.int32)}
+        corner_vertices = corner_points
+        if by_corner:
+            corner_vertices, corners = weld(corner_points, len(self.positions), by_corner)
+            self.rows = {"POINT": corner_points[corners], "CORNER": corners}
+        self.triangles = corner_vertices[read(mesh.loop_triangles, "loops", np.int32, 3)]
+
+    def drop_triangles_at_no_place(self) -> None:
+        """A modifier may leave a point infinite, or no number. Cycles draws the rest of such a mesh."""
+        if not np.isfinite(self.positions).all():
+            whole = np.isfinite(self.positions).all(axis=1)[self.rows["POINT"]][self.triangles].all(axis=1)
+            self.triangles, self.faces = self.triangles[whole], self.faces[whole]
+
+    def part(self, chosen: Any, worn: Worn) -> sheaf.Part:
+        triangles, vertices = compact(self.triangles[chosen], len(self.rows["POINT"]))
+        rows = {"FACE": self.faces[chosen], **{domain: rows[vertices] for domain, rows in self.rows.items()}}
+
+        def values(column: Column) -> Any:
+            return settled(column.values.take(rows[column.domain], axis=0))
+
+        attributes = tuple(
+            sheaf.Attribute(name=name, domain="face" if column.domain == "FACE" else "vertex",
+                            width=column.values.shape[1], values=values(column).ravel())
+            for name in sorted(of_meshes(worn.attributes)) if (column := self.columns.get(name)))
+        return sheaf.Part(material=worn.index, triangles=settled(triangles.view(np.uint32)),
+                          positions=values(Column("POINT", self.positions)),
+                          normals=values(self.columns[NORMALS]) if NORMALS in self.columns else None,
+                          attributes=attributes)
+
+
+def used_slots(mesh: Any, slot_count: int) -> list[int]:
+    return [int(slot) for slot in np.flatnonzero(np.bincount(read_slots(mesh, slot_count)))]
+
+
+def export_mesh(mesh: Any, slots: Sequence[Worn | None], changes: bool) -> sheaf.Mesh | None:
+    """A slot that no face has may be None. Gives None for a mesh with no triangles."""
+    worn = {each.index: each for each in slots if each}
+    surface = Surface(mesh, of_meshes(name for each in worn.values() for name in each.attributes))
+    surface.drop_triangles_at_no_place()
+    if len(worn) == 1:
+        choices: dict[int, Any] = {index: slice(None) for index in worn if len(surface.faces)}
+    else:
+        indices = np.array([each.index if each else -1 for each in slots])
+        by_triangle = indices[read_slots(mesh, len(slots))[surface.faces]]
+        choices = {index: rows for index in worn if len(rows := np.flatnonzero(by_triangle == index))}
+    parts = tuple(surface.part(chosen, worn[index]) for index, chosen in choices.items())
+    return sheaf.Mesh(name=mesh.name, changes=changes, parts=parts) if parts else None

@@ -1,0 +1,147 @@
+"""The scene's lists of objects, meshes and lamps. What has not changed keeps its nodes."""
+
+import contextlib
+import dataclasses
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import sheaf
+
+from .changes import identity
+from .evaluation import Frame
+from .lamps import export_lamp
+from .materials import Materials, Worn
+from .mesh_data import settled
+from .meshes import export_mesh, used_slots
+from .motion import Motion
+from .object_attributes import BeyondExport, read_object_attribute
+from .placements import Placement, to_sheaf
+
+
+@dataclasses.dataclass
+class Shown:
+    """An object and what it carries. Its index of that is the one from the last frame in which it stood."""
+
+    content: sheaf.Mesh | sheaf.Lamp
+    object: sheaf.Object
+
+
+class Shape(NamedTuple):
+    mesh: sheaf.Mesh | None
+    attributes: frozenset[str]  # that its materials read
+
+
+def worn_materials(placement: Placement, frame: Frame) -> tuple[Any, ...]:
+    """By slot, of which there is at least one."""
+    override = frame.depsgraph.view_layer_eval.material_override
+    return (override,) if override else placement.materials or (None,)
+
+
+def shape_key(placement: Placement) -> Hashable:
+    """Blender gives a mesh that it makes anew a new `session_uid`, but perhaps an old one's address."""
+    return (placement.data.as_pointer(), placement.data.session_uid,
+            tuple(material and identity(material) for material in placement.materials))
+
+
+def export_object(placement: Placement, names: frozenset[str], frame: Frame,
+                  moves: bool) -> sheaf.Object | None:
+    placed = np.isfinite(placement.matrices).all(axis=(1, 2))
+    if not placed.any():
+        return None
+    shared, each = [], []
+    for name in sorted(names):
+        with contextlib.suppress(BeyondExport):  # The survey names it.
+            if (values := read_object_attribute(placement, name, frame)) is None:
+                continue
+            if len(values) == 1:
+                shared.append(sheaf.Attribute(name=name, domain="object", width=values.shape[1],
+                                              values=settled(values.flatten())))
+            else:
+                each.append(sheaf.Attribute(name=name, domain="instance", width=values.shape[1],
+                                            values=settled(values[placed].flatten())))
+    matrices = settled(to_sheaf(placement.matrices[placed]))
+    node = sheaf.Object(name=placement.owners[-1].name, moves=moves, attributes=tuple(shared))
+    if len(placed) == 1:
+        return dataclasses.replace(node, matrix=matrices)
+    return dataclasses.replace(node, instances=(sheaf.Instances(matrices=matrices, attributes=tuple(each)),))
+
+
+class Objects:
+    def __init__(self, materials: Materials, motion: Motion) -> None:
+        self.objects: tuple[sheaf.Object, ...] = ()
+        self.meshes: tuple[sheaf.Mesh, ...] = ()
+        self.lamps: tuple[sheaf.Lamp, ...] = ()
+        self._materials, self._motion = materials, motion
+        self._shown: dict[Placement, list[Shown]] = {}
+        self._shape_keys: dict[Placement, Hashable] = {}
+        self._shapes: dict[Hashable, Shape] = {}
+
+    def refresh(self, frame: Frame, reads_others: bool) -> None:
+        """`reads_others` says that materials need other attributes than they did."""
+        if reads_others:
+            self._shapes.clear()
+        if reads_others or self._reads_changed_scene(frame):
+            self._shown.clear()
+        elif frame.fresh is None:
+            return
+        self._forget_shapes(frame)
+        self._shown = {placement: self._shown[placement] if placement in self._shown else
+                       list(self._export(placement, frame)) for placement in frame.placements}
+        self._make_lists()
+
+    def _reads_changed_scene(self, frame: Frame) -> bool:
+        scene = frame.depsgraph.scene_eval
+        if not any(owner and frame.changes.touch(owner) for owner in (scene, scene.world)):
+            return False
+        return any(name.startswith("view_layer:") for name in self._materials.attributes())
+
+    def _forget_shapes(self, frame: Frame) -> None:
+        """Those that nothing shows any more, and those that Blender has made again."""
+        self._shape_keys = {placement: self._shape_keys.get(placement) or shape_key(placement)
+                            for placement in frame.placements if placement.type == "MESH"}
+        remade = {self._shape_keys.get(placement) for placement in frame.fresh or ()
+                  if identity(placement.source) in frame.changes.reshaped}
+        kept = set(self._shape_keys.values()) - remade
+        self._shapes = {key: shape for key, shape in self._shapes.items() if key in kept}
+
+    def _export(self, placement: Placement, frame: Frame) -> Iterator[Shown]:
+        moves = self._motion.moves(placement)
+        if placement.type == "MESH" and placement.data.polygons:
+            key = self._shape_keys[placement]
+            if key not in self._shapes:
+                self._shapes[key] = self._export_shape(placement, frame)
+            mesh, attributes = self._shapes[key]
+            if mesh and (node := export_object(placement, attributes, frame, moves or mesh.changes)):
+                yield Shown(mesh, node)
+        elif placement.type == "LIGHT":
+            for number, matrix in enumerate(placement.matrices):
+                key = *map(identity, placement.owners), "lamp", number
+                if np.isfinite(matrix).all() and (
+                        content := export_lamp(placement.data, matrix, key, self._materials, moves)):
+                    yield Shown(content, sheaf.Object(name=placement.source.name, moves=moves,
+                                                      matrix=settled(to_sheaf(matrix))))
+
+    def _export_shape(self, placement: Placement, frame: Frame) -> Shape:
+        materials = worn_materials(placement, frame)
+        slots: list[Worn | None] = [None] * len(materials)
+        for slot in used_slots(placement.data, len(materials)):
+            slots[slot] = self._materials.wear(materials[slot], frame)
+        return Shape(export_mesh(placement.data, slots, self._motion.changes(placement)),
+                     frozenset(name for worn in slots if worn for name in worn.attributes))
+
+    def _make_lists(self) -> None:
+        """What varies comes last, so that the rest has the same indices and the same bytes in every frame."""
+        everything = sorted((shown for group in self._shown.values() for shown in group),
+                            key=lambda shown: (shown.object.moves, getattr(shown.content, "changes", False)))
+        meshes: dict[sheaf.Mesh, int] = {}
+        lamps: dict[sheaf.Lamp, int] = {}
+        for shown in everything:
+            content = shown.content
+            mesh = meshes.setdefault(content, len(meshes)) if isinstance(content, sheaf.Mesh) else None
+            lamp = lamps.setdefault(content, len(lamps)) if isinstance(content, sheaf.Lamp) else None
+            if (mesh, lamp) != (shown.object.mesh, shown.object.lamp):
+                shown.object = dataclasses.replace(shown.object, mesh=mesh, lamp=lamp)
+        self.objects = tuple(shown.object for shown in everything)
+        self.meshes, self.lamps = tuple(meshes), tuple(lamps)
