@@ -1,42 +1,94 @@
-/* Hands a .blend to the user's Blender, with the export script from client/import/blender/. */
+/* Hands a .blend to the user's Blender, which runs python/sheaf/blender/importing. */
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "client/import/blend_report.h"
 #include "client/import/converted.h"
 #include "common/base/embedded.h"
 #include "common/base/file.h"
+#include "common/blender/launch.h"
+#include "common/job/frame_list.h"
 
 #define SCRIPTS "client/import/blender/"
 
-static json_t *convert(const char *path, const SourceOptions *options) {
-    Error error;
+static bool write_scripts(Error *error) {
     for (const EmbeddedFile *file = embedded_files; file < embedded_files + embedded_file_count; file++) {
         if (strncmp(file->path, SCRIPTS, strlen(SCRIPTS)) == 0 &&
-            !file_replace(file->path + strlen(SCRIPTS), file->bytes.data, file->bytes.size, 0600, &error))
-            return report_error(&error);
+            !file_replace(file->path + strlen(SCRIPTS), file->bytes.data, file->bytes.size, 0600, error))
+            return false;
     }
-    /* Blender takes its folder from PWD, and leaves files in TMPDIR when it crashes. */
+    return blender_write_package(".", error);
+}
+
+/* Blender takes its folder from PWD, and leaves files in TMPDIR when it crashes. */
+static bool confine_to_folder(Error *error) {
     char *here = get_current_dir_name();
-    if (!here || setenv("PWD", here, true) != 0 || setenv("TMPDIR", here, true) != 0) {
-        error_from_errno(&error, ERROR_FAILED, "cannot prepare Blender's folder");
-        free(here);
-        return report_error(&error);
-    }
+    bool confined = here && setenv("PWD", here, true) == 0 && setenv("TMPDIR", here, true) == 0;
+    if (!confined)
+        error_from_errno(error, ERROR_FAILED, "cannot prepare Blender's folder");
     free(here);
-    const char *program = getenv("SHEAF_BLENDER");
-    program = program && *program ? program : "blender";
-    /* One command line serves Blender and a Python that has bpy. To Blender, -b is "no window" and -P "run
-     * this script". To Python they are harmless switches before the script, which ignores the rest. */
-    execlp(program, program, "-b", "-P", "sheaf_export.py", "--factory-startup", "--disable-autoexec",
-           "-noaudio", "--", path, options->bake ? "--bake" : NULL, NULL);
+    return confined;
+}
+
+/* With an equals sign, a value may begin with a dash. */
+static void add_option(Strings *words, const char *name, const char *value) {
+    if (value)
+        ARRAY_PUSH(words, string_format("--%s=%s", name, value));
+}
+
+static void add_flag(Strings *words, const char *flag, bool is_set) {
+    if (is_set)
+        ARRAY_PUSH(words, flag);
+}
+
+/* Nothing here is freed, since the process is about to be replaced. */
+static char *const *command_line(const char *path, const SourceOptions *options) {
+    const char *start[] = {blender_local_program(), BLENDER_ARGUMENTS(BLENDER_MAIN_SCRIPT), "importing",
+                           path};
+    Strings words = {0};
+    for (size_t i = 0; i < COUNT_OF(start); i++)
+        ARRAY_PUSH(&words, start[i]);
+    add_option(&words, "engine",
+               engine_name(options->engine ? options->engine : ENGINE_SHEAF)); /* until the planner */
+    add_option(&words, "scene", options->scene);
+    add_option(&words, "view-layer", options->view_layer);
+    add_option(&words, "frames", options->frames);
+    for (size_t i = 0; i < options->asset_roots.count; i++)
+        add_option(&words, "asset-root", options->asset_roots.items[i]);
+    add_flag(&words, "--allow-scripts", options->allow_scripts);
+    add_flag(&words, "--allow-missing", options->allow_missing);
+    add_flag(&words, "--bake", options->bake);
+    ARRAY_PUSH(&words, NULL);
+    return (char *const *)words.items;
+}
+
+static json_t *convert(const char *path, const SourceOptions *options) {
+    Error error;
+    if (!write_scripts(&error) || !confine_to_folder(&error))
+        return report_error(&error);
+    execvp(blender_local_program(), command_line(path, options));
     error_set(&error, ERROR_INPUT,
               "a .blend needs Blender (%s: %s); install it, or set SHEAF_BLENDER to its full path or to a "
               "Python that has bpy",
-              program, strerror(errno));
+              blender_local_program(), strerror(errno));
     return report_error(&error);
 }
 
+static bool finish(Source *source, const Conversion *conversion, Error *error) {
+    return blend_report_read(source, conversion, error) &&
+           (source->engine == ENGINE_SHEAF ? converted_read_gltf
+                                           : blend_report_make_project)(source, conversion, error);
+}
+
+static bool check_frames(const char *frames, Error *error) {
+    FrameList list = {0};
+    bool valid = !frames || strcmp(frames, "all") == 0 || frame_list_parse(frames, &list, error);
+    frame_list_free(&list);
+    return valid;
+}
+
 bool import_blend(Source *source, const char *path, const SourceOptions *options, Error *error) {
-    return import_converted(source, &(Converter){"Blender", .convert = convert}, path, options, error);
+    static const Converter BLENDER = {"Blender", convert, .finish = finish};
+    return check_frames(options->frames, error) && import_converted(source, &BLENDER, path, options, error);
 }

@@ -23,7 +23,7 @@ void bundle_free(Bundle *bundle) {
     free(bundle);
 }
 
-bool bundle_take(Bundle *bundle, WrittenScene *written, Error *error) {
+void bundle_take_unchecked(Bundle *bundle, WrittenScene *written) {
     const NodeAsset *assets = written->assets.items;
     Snapshot snapshot = {.root = assets[0].hash};
     bundle->asset_count = written->assets.count;
@@ -36,7 +36,12 @@ bool bundle_take(Bundle *bundle, WrittenScene *written, Error *error) {
     ARRAY_PUSH(&bundle->snapshots, snapshot);
     while (written->allocations.count)
         ARRAY_PUSH(&bundle->allocations, written->allocations.items[--written->allocations.count]);
-    return scene_summarise(assets[0].bytes, written_scene_read, written, bundle->summary, error);
+}
+
+bool bundle_take(Bundle *bundle, WrittenScene *written, Error *error) {
+    bundle_take_unchecked(bundle, written);
+    return scene_summarise(written->assets.items[0].bytes, written_scene_read, written, bundle->summary,
+                           error);
 }
 
 void bundle_locate_assets(Bundle *bundle, const SceneFiles *files) {

@@ -35,5 +35,8 @@ void bundle_free(Bundle *bundle);
  * scene but the images' pixels, and fills in the summary. */
 bool bundle_take(Bundle *bundle, WrittenScene *written, Error *error);
 
+/* The same, without the checks and the summary. */
+void bundle_take_unchecked(Bundle *bundle, WrittenScene *written);
+
 /* Gives a path to each asset whose bytes lie in one of the user's files. */
 void bundle_locate_assets(Bundle *bundle, const SceneFiles *files);

@@ -1,9 +1,8 @@
-/* Turning another format into glTF. A converter runs in a child process, so that a crash in it costs only a
- * message, and works in a temporary folder. There it leaves CONVERTED_SCENE and CONVERSION_REPORT:
+/* Turning another format into one that Sheaf reads. A converter runs in a child process, so that a crash in
+ * it costs only a message, and works in a temporary folder. There it leaves its result and CONVERSION_REPORT:
  *
- *     {"error": "why", "bad_input": true}   or   {"warnings": ["..."], "files": [...], "defaults": {...}}
+ *     {"error": "why", "bad_input": true}   or   {"warnings": ["..."], "files": [...], ...}
  *
- * Only a .blend has "defaults", with the fields of SourceDefaults, and then the other CONVERTED_ files too.
  * "files" has a "path", absolute or within the folder, and a "kind" of file_kind.h for each other file whose
  * content can have reached the result. The parent judges them before it uses any of it. */
 #pragma once
@@ -13,10 +12,15 @@
 #include "client/import/importer.h"
 
 #define CONVERTED_SCENE "scene.gltf"
-#define CONVERTED_WORLD "world.exr"
-#define CONVERTED_GRADE "grade"
-#define CONVERTED_VIEW_TABLE "view-table"
 #define CONVERSION_REPORT "report.json"
+
+/* What a converter has left. */
+typedef struct Conversion {
+    const char *path, *folder; /* the user's file, as they named it, and the temporary folder */
+    const SourceOptions *options;
+    json_t *report;
+    const SceneFile **files; /* one for each of the report's */
+} Conversion;
 
 typedef struct Converter {
     const char *name;
@@ -26,6 +30,8 @@ typedef struct Converter {
     /* The child starts this program afresh before it converts. A mere fork would inherit the locks and thread
      * pools of the libraries that other threads are in, without the threads, and wait on them for ever. */
     bool restarts;
+    /* Runs in the parent, and gives the source its bundle. If NULL, that comes from CONVERTED_SCENE. */
+    bool (*finish)(Source *source, const Conversion *conversion, Error *error);
 } Converter;
 
 /* Gives the report, if it is not an error. */

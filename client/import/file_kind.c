@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <sys/param.h>
+#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -89,11 +90,53 @@ static bool is_mdd(const Probe *probe) {
     return frames > 0 && points > 0 && 8 + frames * (4 + 12 * points) == (double)probe->size;
 }
 
-/* Alembic, PC2, Blender's point caches, and what its fluids and oceans bake to. */
+/* Skips a count, and as many elements of three 32-bit numbers. */
+static bool skip_triples(gzFile stream, uint32_t *count) {
+    return gzread(stream, count, sizeof *count) == sizeof *count &&
+           gzseek(stream, (z_off_t)*count * 3 * (z_off_t)sizeof(float), SEEK_CUR) >= 0;
+}
+
+/* A liquid's surface has no signature: it is its positions, as many normals, and its triangles. */
+static bool is_fluid_mesh(gzFile stream) {
+    uint32_t positions, normals, triangles;
+    return skip_triples(stream, &positions) && skip_triples(stream, &normals) && normals == positions &&
+           skip_triples(stream, &triangles) && gzseek(stream, -1, SEEK_CUR) >= 0 && gzgetc(stream) >= 0 &&
+           gzgetc(stream) < 0;
+}
+
+/* Mantaflow's files are gzip. Those of grids, particles and their data begin with a signature, and the one
+ * that gives a frame's domain ends with the cache's version. */
+static bool is_fluid(const Probe *probe) {
+    enum { SIGNATURE_SIZE = 4, DOMAIN_SIZE = 204 };
+    static const char SIGNATURES[][SIGNATURE_SIZE] = {"MNT2", "MNT3", "M4T2", "M4T3", "PB02", "PD01", "MD01"};
+    int descriptor = PROBE_HOLDS(probe, 0, "\x1F\x8B") ? dup(probe->file->descriptor) : -1;
+    gzFile stream = descriptor >= 0 && lseek(descriptor, 0, SEEK_SET) == 0 ? gzdopen(descriptor, "rb") : NULL;
+    if (!stream) {
+        if (descriptor >= 0)
+            close(descriptor);
+        return false;
+    }
+    uint8_t start[DOMAIN_SIZE + 1] = {0};
+    bool is_known = gzread(stream, start, sizeof start) == DOMAIN_SIZE &&
+                    memcmp(start + DOMAIN_SIZE - SIGNATURE_SIZE, "C01", SIGNATURE_SIZE) == 0;
+    for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++)
+        is_known |= memcmp(start, SIGNATURES[i], SIGNATURE_SIZE) == 0;
+    is_known = is_known || (gzrewind(stream) == 0 && is_fluid_mesh(stream));
+    gzclose(stream);
+    return is_known;
+}
+
+/* Alembic, PC2, Blender's point caches and sculpted detail, and what its fluids and oceans bake to. */
 static bool is_cache(const Probe *probe) {
     return PROBE_HOLDS(probe, 0, "Ogawa\xFF\0\1") || PROBE_HOLDS(probe, 0, "POINTCACHE2\0") ||
            (PROBE_HOLDS(probe, 0, "BPHYSICS") && !probe->head[9]) || is_usd(probe) || is_mdd(probe) ||
-           is_openvdb(probe) || (PROBE_HOLDS(probe, 0, "\x76\x2F\x31\x01") && probe_is_image(probe));
+           PROBE_HOLDS(probe, 0, "BCDF") || is_fluid(probe) || is_openvdb(probe) ||
+           (PROBE_HOLDS(probe, 0, "\x76\x2F\x31\x01") && probe_is_image(probe));
+}
+
+/* Its first line names the standard, but for the oldest. All have this line before their numbers. */
+static bool is_ies(const Probe *probe) {
+    return PROBE_CONTAINS(probe, "\nTILT=NONE") || PROBE_CONTAINS(probe, "\nTILT=INCLUDE");
 }
 
 static const struct {
@@ -106,6 +149,7 @@ static const struct {
     [FILE_FONT] = {"font", "a font", is_font},
     [FILE_VOLUME] = {"volume", "an OpenVDB volume", is_openvdb},
     [FILE_CACHE] = {"cache", "a geometry cache", is_cache},
+    [FILE_PROFILE] = {"profile", "an IES light profile", is_ies},
 };
 
 const char *file_kind_name(FileKind kind) {

@@ -10,6 +10,7 @@ typedef enum FileKind {
     FILE_FONT,
     FILE_VOLUME,
     FILE_CACHE,
+    FILE_PROFILE, /* of a lamp, in IES */
     FILE_KIND_COUNT,
 } FileKind;
 

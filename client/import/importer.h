@@ -20,10 +20,8 @@ typedef struct SourceOptions {
 
 /* The settings that a .blend carries. Options override them. Its cameras are in the bundle's summary. */
 typedef struct SourceDefaults {
-    /* Of the picture, after the percentage. Sheaf's engine gets a cropped region as a picture of its own. */
-    uint32_t width, height;
-    Region region;        /* the render region within that, or of width 0 */
-    bool crops_to_region; /* otherwise the picture keeps its size, and is empty outside the region */
+    uint32_t width, height; /* of the picture: after the percentage, and the crop to its render region */
+    Region region; /* a render region that it is not cropped to, outside which it is empty; or none */
     double fps;
     int32_t frame;                   /* the current one, for a still */
     int32_t first_frame, last_frame; /* for --frames all */
@@ -59,7 +57,7 @@ typedef struct Source {
     SceneFiles *files;
     Engine engine;  /* never ENGINE_AUTO */
     Bundle *bundle; /* the scene in Sheaf's format. For Blender it is a project, as common/scene/project.h has
-                       it, and its summary has only cameras, warnings and a count of images and materials. */
+                       it, and its summary has only cameras and warnings. */
     SourceDefaults *defaults; /* NULL where the format has none */
     BlendFacts *blend;        /* NULL but for a .blend */
 } Source;

@@ -166,13 +166,17 @@ def test_a_tga_must_be_pixels_to_its_end(sheaf, model, private):
 
 
 def stand_in_for_blender(folder, files, meanwhile=""):
-    """The environment in which a .blend becomes a square, and is said to have taken these files."""
-    scene = Gltf()
-    scene.add(quad())
-    report = {"warnings": [], "files": [{"path": str(path), "kind": kind} for path, kind in files]}
+    """The environment in which a .blend goes to Cycles, and is said to need these files."""
+    defaults = dict.fromkeys(("width", "height", "fps", "frame", "first_frame", "last_frame", "frame_step",
+                              "samples", "seed", "noise_threshold"), 1)
+    report = {"engine": "cycles", "version": [5, 2], "blend": "0", "scene": "Scene",
+              "files": [{"place": str(number), "path": str(path), "kind": kind}
+                        for number, (path, kind) in enumerate(files)],
+              "defaults": {**defaults, "region": [0] * 4, "transparent": False, "denoise": False,
+                           "sampling": {}}}
     program = written(folder / "blender", f"""#!{sys.executable}
-import shutil, time
-shutil.copy({str(scene.save(folder / "square.gltf", embed=True))!r}, "scene.gltf")
+import time
+open("grade", "w"), open("view-table", "w")
 open("report.json", "w").write({json.dumps(report)!r})
 {meanwhile}""")
     program.chmod(0o700)
@@ -192,6 +196,9 @@ BLENDER_ASSETS = [
     ("cache", b"Ogawa\xff\0\1" + bytes(99)), ("cache", b"#usda 1.0\n"),
     ("cache", b"POINTCACHE2\0" + bytes(99)),
     ("cache", struct.pack(">2i", 2, 3) + bytes(2 * 4 + 2 * 3 * 12)), ("image", PICTURE),
+    ("cache", gzip.compress(b"MNT3" + bytes(999))), ("cache", gzip.compress(bytes(200) + b"C01\0")),
+    ("cache", gzip.compress(struct.pack("<i36xi36xi12x", 3, 3, 1))),
+    ("profile", b"IESNA:LM-63-2002\r\nTILT=NONE\r\n1 1000"),
 ]
 
 

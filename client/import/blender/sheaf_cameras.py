@@ -8,7 +8,7 @@ import bpy
 from mathutils import Vector
 
 from sheaf_common import Json, Losses, extend, is_animated
-from sheaf_settings import Window, read_window
+from sheaf.blender.export.film import Window, read_window
 
 FAR_PROBES = 8  # a side: enough to find a floor or a backdrop
 

@@ -16,10 +16,6 @@ FOLDER = Path(__file__).resolve().parent
 NAMES_LISTED = 4
 
 
-class BadScene(Exception):
-    """The file cannot be rendered as it is."""
-
-
 class Losses:
     """What does not carry over: a warning for each kind, with the names of the things that it touches."""
 

@@ -10,7 +10,8 @@ from typing import Any
 import bpy
 import numpy
 
-from sheaf_common import BadScene, Losses, file_path, pixels_of, upstream
+from sheaf.blender.errors import BadScene
+from sheaf_common import Losses, file_path, pixels_of, upstream
 from sheaf_shaders import Surface, is_socket
 
 COLOURS = ("colour", "emission")
@@ -49,10 +50,11 @@ def check(socket: Any, owner: str, losses: Losses) -> None:
             continue
         path = Path(file_path(image.filepath, image.library))
         if not image.packed_file and not path.is_file():
-            raise BadScene(f"{owner}: the image {image.filepath} is missing")
+            node.image = None  # --allow-missing has let it go.
+            continue
         if image.size[0]:
             continue
-        if image.packed_file or path.resolve().is_relative_to(Path(bpy.data.filepath).parent.resolve()):
+        if image.packed_file or path.resolve().is_relative_to(Path(bpy.data.filepath).resolve().parent):
             raise BadScene(f"{owner}: {image.filepath or image.name} is not an image that Blender can read")
         # Outside the scene's folder, the client has the last word on such a file, and names the cure.
         losses.add("left out: files that Blender cannot read as images", image.name)

@@ -1,61 +1,13 @@
-"""The file's render settings: those that become Sheaf's defaults, and those that are lost."""
+"""The file's render settings that are lost."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
-from sheaf_common import Json, Losses, upstream
-
-MAX_BOUNCES = 250  # Sheaf's limit
+from sheaf_common import Losses, upstream
 
 # A compositor of only these shows the render as it is, or with less noise.
 NEUTRAL_NODES = {"R_LAYERS", "REROUTE", "DENOISE"}
-
-
-def read_sampling(cycles: Any) -> Json:
-    """As the text of Sheaf's options. Both count bounces from the first hit, so 0 is direct light only."""
-    by_kind = cycles.diffuse_bounces, cycles.glossy_bounces, cycles.transmission_bounces
-    return {
-        "bounces": str(min(cycles.max_bounces, MAX_BOUNCES)),
-        "bounces-by-kind": ",".join(str(min(count, MAX_BOUNCES)) for count in by_kind),
-        "cycles-clamp": f"{cycles.sample_clamp_direct:g},{cycles.sample_clamp_indirect:g}",
-        "filter": cycles.pixel_filter_type.lower().replace("_", "-"),
-        "filter-width": f"{cycles.filter_width:g}",
-    }
-
-
-@dataclass
-class Window:
-    """The part of the camera's frame that the picture shows. All is in pixels, from the bottom left."""
-    frame_width: int
-    frame_height: int
-    left: int
-    bottom: int
-    width: int
-    height: int
-
-
-def read_window(render: Any) -> Window:
-    width, height = (max(1, side * render.resolution_percentage // 100)
-                     for side in (render.resolution_x, render.resolution_y))
-    if render.use_border and render.use_crop_to_border:
-        left, right = int(render.border_min_x * width), int(render.border_max_x * width)
-        bottom, top = int(render.border_min_y * height), int(render.border_max_y * height)
-        if left < right and bottom < top:
-            return Window(width, height, left, bottom, right - left, top - bottom)
-    return Window(width, height, 0, 0, width, height)
-
-
-def read_defaults(scene: Any) -> Json:
-    render, window = scene.render, read_window(scene.render)
-    return {
-        "width": window.width, "height": window.height,
-        "fps": render.fps / render.fps_base, "frame": scene.frame_current,
-        "first_frame": scene.frame_start, "last_frame": scene.frame_end,
-        "transparent": render.film_transparent,
-        "sampling": read_sampling(scene.cycles),
-    }
 
 
 def is_composited(scene: Any) -> bool:

@@ -8,6 +8,7 @@ import contextlib
 import struct
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
@@ -15,7 +16,7 @@ import numpy
 from mathutils import Color
 from numpy.typing import NDArray
 
-from sheaf_common import FOLDER, Losses, keyed_curves
+from ..shown import output_overrides_view
 
 Floats = NDArray[Any]  # colours are its rows
 
@@ -121,7 +122,7 @@ def probe_colours() -> Floats:
 
 def show(screen: Any, colours: Floats) -> Floats:
     """What Blender writes to a PNG for linear colours, under the colour management of the scene `screen`."""
-    path = str(FOLDER / "view.png")
+    path = str(Path("view.png").resolve())
     rows = -(-len(colours) // SAMPLES_IN_A_ROW)
     pixels = numpy.ones((rows * SAMPLES_IN_A_ROW, 4), numpy.float32)
     pixels[:len(colours), :3] = colours
@@ -297,18 +298,10 @@ def pack_table(table: Table, display: str) -> bytes:
     return header + zlib.compress(pack_planes(table.curves, (1,)) + b"".join(cubes))
 
 
-def export(scene: Any, losses: Losses) -> None:
-    output = scene.render.image_settings
-    overrides = output.color_management == "OVERRIDE" and not output.has_linear_colorspace
-    source = output if overrides else scene
-    view = source.view_settings
-    if view.use_curve_mapping and view.curve_mapping.tone != "STANDARD":
-        losses.add("the view's film-like curves are applied as standard ones")
-    drivers = scene.animation_data.drivers if scene.animation_data else []
-    if any("view_settings" in curve.data_path for curve in (*keyed_curves(scene), *drivers)):
-        losses.add("animated colour management is held at the file's current frame")
-
-    display = source.display_settings.display_device
-    (FOLDER / "grade").write_bytes(pack_grade(display, view))
+def write_tables(scene: Any) -> None:
+    """Into the current folder."""
+    source = scene.render.image_settings if output_overrides_view(scene) else scene
+    view, display = source.view_settings, source.display_settings.display_device
+    Path("grade").write_bytes(pack_grade(display, view))
     with new_screen(display, view.view_transform, view.look, view.gamma) as screen:
-        (FOLDER / "view-table").write_bytes(pack_table(best_table(screen), display))
+        Path("view-table").write_bytes(pack_table(best_table(screen), display))

@@ -1,0 +1,15 @@
+/* What python/sheaf/blender/importing adds to the report of conversion.h.
+ *
+ * "engine" is its choice, "defaults" has the members of SourceDefaults, "cameras" those of each
+ * CameraSummary, and the members of BlendFacts stand under their own names. Each of the "files" has a
+ * "place", in rising order, and with "blend" and "paths" these make the Project node. Beside the report lie
+ * the files "grade" and "view-table", and for Sheaf's engine the scene and "world.exr". */
+#pragma once
+
+#include "client/import/conversion.h"
+
+/* Gives the source its engine, its defaults and its facts. */
+bool blend_report_read(Source *source, const Conversion *conversion, Error *error);
+
+/* Gives the source a bundle that holds the project. The user's files stay where they lie. */
+bool blend_report_make_project(Source *source, const Conversion *conversion, Error *error);

@@ -1,0 +1,59 @@
+"""The file's own settings, which become a job's defaults, and the names that options can choose from."""
+
+import re
+from typing import Any
+
+import bpy
+
+from ..errors import BadScene
+from ..export.film import read_sampling
+from ..render.camera import cameras
+from ..render.splitting import is_denoised, used_layers
+from ..render.window import read_window
+
+
+def frames_of(scene: Any, asked: str | None) -> list[int]:
+    """In rising order. `asked` is "all", or a list that common/job/frame_list.h has checked."""
+    if not asked:
+        return [scene.frame_current]
+    if asked == "all":
+        if scene.frame_end < scene.frame_start:
+            raise BadScene(f'the scene "{scene.name}" ends before it starts')
+        return list(range(scene.frame_start, scene.frame_end + 1, scene.frame_step))
+    ranges = re.findall(r"(-?\d+)(?:-(-?\d+))?(?:x(\d+))?", asked.lower().replace(" ", ""))
+    return sorted({frame for first, last, step in ranges
+                   for frame in range(int(first), int(last or first) + 1, int(step or 1))})
+
+
+def read_picture(render: Any) -> dict[str, Any]:
+    """A region that is cropped to is the whole picture."""
+    window = read_window(render)
+    region = (0, 0, 0, 0) if window.rendered == window.picture else window.rendered
+    return {"width": window.width, "height": window.height, "region": list(region)}
+
+
+def read_defaults(scene: Any, engine: str) -> dict[str, Any]:
+    render, cycles, traced = scene.render, scene.cycles, engine != "eevee"
+    layer = used_layers(scene)[0]
+    samples = cycles.samples if traced else scene.eevee.taa_render_samples
+    if traced and layer.samples and cycles.use_layer_samples != "IGNORE":
+        samples = layer.samples if cycles.use_layer_samples == "USE" else min(layer.samples, samples)
+    return {
+        **read_picture(render),
+        "fps": render.fps / render.fps_base, "frame": scene.frame_current, "first_frame": scene.frame_start,
+        "last_frame": scene.frame_end, "frame_step": scene.frame_step, "transparent": render.film_transparent,
+        "samples": samples, "seed": cycles.seed,
+        "noise_threshold": cycles.adaptive_threshold if traced and cycles.use_adaptive_sampling else 0,
+        "denoise": traced and is_denoised(scene, layer), "sampling": read_sampling(scene),
+    }
+
+
+def describe(scene: Any) -> dict[str, Any]:
+    window = read_window(scene.render)
+    return {
+        "scene": scene.name, "scenes": [other.name for other in bpy.data.scenes],
+        "view_layers": [layer.name for layer in scene.view_layers],
+        "cameras": [{"name": camera.name, "alias": camera.data.name if camera.data else "",
+                     "orthographic": getattr(camera.data, "type", None) == "ORTHO",
+                     "aspect": window.width / window.height} for camera in cameras(scene)],
+    }
