@@ -49,8 +49,7 @@ static char *const *command_line(const char *path, const SourceOptions *options)
     Strings words = {0};
     for (size_t i = 0; i < COUNT_OF(start); i++)
         ARRAY_PUSH(&words, start[i]);
-    add_option(&words, "engine",
-               engine_name(options->engine ? options->engine : ENGINE_SHEAF)); /* until the planner */
+    add_option(&words, "engine", engine_name(options->engine));
     add_option(&words, "scene", options->scene);
     add_option(&words, "view-layer", options->view_layer);
     add_option(&words, "frames", options->frames);

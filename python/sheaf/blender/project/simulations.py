@@ -137,7 +137,8 @@ def evaluate_as_in_a_render(usage: Usage) -> None:
 
 def bake_point_caches(simulations: list[Simulation], scene: Any, end: int) -> None:
     for simulation in simulations:
-        simulation.store.use_disk_cache = False
+        if simulation.store.use_disk_cache:  # Blender moves the cache on any assignment.
+            simulation.store.use_disk_cache = False
         simulation.store.frame_end = min(simulation.store.frame_end, end)
     start, own_end = scene.frame_start, scene.frame_end
     scene.frame_end = min(own_end, end)  # Particles take their end from the scene.
