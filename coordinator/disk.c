@@ -13,6 +13,7 @@
 
 #include "common/base/file.h"
 #include "common/base/log.h"
+#include "common/net/checksum.h"
 
 enum {
     /* The store's log grows to 1 MiB before it is used again from its start, and the rest is for new rows. */
@@ -20,6 +21,7 @@ enum {
     /* A job that will not fit leaves a tenth of the disk to others, up to some thirty frames of 1080p. */
     RESERVE_DIVISOR = 10,
     MAX_RESERVE = 1 << 30,
+    VERIFY_STEP = 256 << 10,
 };
 
 static int take_lock(const char *folder, Error *error) {
@@ -84,6 +86,22 @@ bool disk_read(int descriptor, void *data, size_t size, uint64_t offset) {
         done += count < 0 ? 0 : count;
     }
     return true;
+}
+
+bool disk_verify(int descriptor, uint64_t offset, uint64_t size, uint64_t checksum) {
+    uint8_t *buffer = memory_resize(NULL, VERIFY_STEP, 1);
+    XXH3_state_t state;
+    XXH3_64bits_reset(&state);
+    bool read = true;
+    for (uint64_t at = 0; at < size && read; at += VERIFY_STEP) {
+        size_t step = MIN(size - at, VERIFY_STEP);
+        read = disk_read(descriptor, buffer, step, offset + at);
+        XXH3_64bits_update(&state, buffer, read ? step : 0);
+    }
+    free(buffer);
+    if (read)
+        errno = EBADMSG;
+    return read && XXH3_64bits_digest(&state) == checksum;
 }
 
 bool disk_read_piece(int descriptor, uint64_t skipped, uint64_t offset, PieceMessage *piece) {

@@ -29,6 +29,9 @@ bool disk_has_room(const char *folder, RoomNeeded needed, Error *error);
 bool disk_write(int descriptor, const void *data, size_t size, uint64_t offset);
 bool disk_read(int descriptor, void *data, size_t size, uint64_t offset);
 
+/* Whether so many bytes at `offset` have this checksum. Otherwise errno is set, to EBADMSG for another. */
+bool disk_verify(int descriptor, uint64_t offset, uint64_t size, uint64_t checksum);
+
 /* The piece at `offset` of what follows the file's first `skipped` bytes. Free its data, if this succeeds.
  * The descriptor may be the -1 of an open() that has just failed. */
 bool disk_read_piece(int descriptor, uint64_t skipped, uint64_t offset, PieceMessage *piece);

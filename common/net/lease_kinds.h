@@ -6,9 +6,11 @@
 #pragma once
 
 /* K(kind, name, rules, runner) */
-#define LEASE_KINDS(K)                                     \
-    K(LEASE_RENDER, "render", RENDER_RULES, RENDER_RUNNER) \
-    K(LEASE_DENOISE, "denoise", DENOISE_RULES, DENOISE_RUNNER)
+#define LEASE_KINDS(K)                                         \
+    K(LEASE_RENDER, "render", RENDER_RULES, RENDER_RUNNER)     \
+    K(LEASE_DENOISE, "denoise", DENOISE_RULES, DENOISE_RUNNER) \
+    K(LEASE_BLENDER, "blender", BLENDER_RULES, BLENDER_RUNNER) \
+    K(LEASE_COMPOSITE, "composite", COMPOSITE_RULES, COMPOSITE_RUNNER)
 
 #define LEASE_KIND_NUMBER(kind, name, rules, runner) kind,
 #define LEASE_KIND_NAME(kind, name, rules, runner) name,

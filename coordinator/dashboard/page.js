@@ -135,8 +135,10 @@ function showDevice(row, device) {
 function showWorker(card, worker) {
   card.dataset.state = worker.state;
   card.style.setProperty("--hue", hue(worker.name));
+  const blenders = new Set(worker.devices.flatMap(device => device.blenders.map(each => `Blender ${each.version}`)));
   fill(card, {
-    ".name": worker.name, ".state": worker.state, ".tags": sentence(...worker.tags), ".reason": worker.reason,
+    ".name": worker.name, ".state": worker.state, ".tags": sentence(...worker.tags, ...blenders),
+    ".reason": worker.reason,
   });
   list($(".devices", card), "#device", worker.devices, (_, index) => index, showDevice);
 }
@@ -201,13 +203,20 @@ function showStage(job) {
   });
 }
 
+function engineOf(job) {
+  if (job.engine === "sheaf") return "Sheaf's engine";
+  const version = job.renderer || (job.blender === "any" ? "" : job.blender);
+  return `${job.engine === "eevee" ? "EEVEE" : "Cycles"} in Blender ${version}`.trim();
+}
+
 function showDetail(job, events) {
   const detail = $("#detail"), priority = $("#priority"), ended = hasEnded(job);
   detail.dataset.state = job.state;
   fill(detail, {
     ".name": job.name, ".state": job.state, ".reason": job.reason,
     ".about": sentence(`#${job.id}`, job.submitter, `${job.width} × ${job.height}`, `${job.samples} samples`,
-                       ...job.tags),
+                       engineOf(job), ...job.tags),
+    ".engine": [...job.engine_reasons, ...job.engine_notes].join("\n"),
     ".progress": percent(job.progress), ".devices": job.devices,
     ".frames": sentence(`${job.frames_done} of ${job.frames}`, job.frames_failed && `${job.frames_failed} failed`),
     ".rate": rate(ended ? job.sampling_s && job.paths / job.sampling_s : job.rate),

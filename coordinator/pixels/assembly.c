@@ -220,7 +220,7 @@ bool assemble_frame(const char *folder, FrameParts *parts, FrameKind kind, Damag
         qsort(parts->extents.items, parts->extents.count, sizeof(Extent), compare_passes);
     if (parts->base_samples)
         open_raw_file(&self, folder);
-    else if (kind == FRAME_KIND_RAW)
+    else if (kind == FRAME_KIND_RAW && !parts->has_attachments)
         open_unknown_file(&self, folder);
     /* An earlier attempt may have got as far as the rename. */
     uint32_t samples = self.base.descriptor >= 0 ? self.base.header.samples : parts->base_samples;

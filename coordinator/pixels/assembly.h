@@ -15,6 +15,7 @@ typedef struct FrameParts {
     uint32_t base_samples; /* in its raw file from before the job was refined; else 0 */
     uint64_t spool;
     Extents extents;
+    bool has_attachments;  /* or may have: its pixels, of one pass, are then good only together with those */
     bool folder_is_synced; /* see frame_writer_finish */
 } FrameParts;
 

@@ -6,7 +6,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,8 +14,6 @@
 #include "coordinator/disk.h"
 
 #define MAGIC "SHEAFFR1"
-
-enum { VERIFY_STEP = 256 << 10 };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files and messages hold floats as they are");
 
@@ -28,6 +25,19 @@ char *frame_path(const char *folder, FrameName name) {
     static const char *const ENDINGS[FRAME_KIND_COUNT] = {"raw", "denoised", "partial"};
     return string_format("%s/" FRAMES_FOLDER "/%" PRIu64 "/%u.%s", folder, name.job, name.frame,
                          ENDINGS[name.kind]);
+}
+
+bool frame_folder_receive(const char *folder, uint64_t job, int descriptor, const char *temporary,
+                          const char *path, Syncs syncs, Error *error) {
+    char *parent = frame_folder(folder, job), *grandparent = string_format("%s/" FRAMES_FOLDER, folder);
+    bool moved = ((syncs == SYNC_NOTHING || fdatasync(descriptor) == 0) &&
+                  (mkdir(parent, 0700) == 0 || errno == EEXIST) && rename(temporary, path) == 0) ||
+                 error_from_errno(error, ERROR_DISK, "%s", path);
+    bool received = moved && (syncs < SYNC_JOB_FOLDER || folder_sync(parent, error)) &&
+                    (syncs < SYNC_ALL || folder_sync(grandparent, error));
+    free(grandparent);
+    free(parent);
+    return received;
 }
 
 static uint64_t header_checksum(const FrameHeader *header) {
@@ -56,17 +66,7 @@ bool frame_has_shape(const FrameReader *reader, const FilmLayout *layout) {
 
 bool frame_verify(const FrameReader *reader) {
     uint64_t size = frame_row_size(&reader->header) * reader->header.height;
-    uint8_t *buffer = memory_resize(NULL, VERIFY_STEP, 1);
-    XXH3_state_t state;
-    XXH3_64bits_reset(&state);
-    bool read = true;
-    for (uint64_t at = 0; at < size && read; at += VERIFY_STEP) {
-        size_t step = MIN(size - at, VERIFY_STEP);
-        read = disk_read(reader->descriptor, buffer, step, sizeof(FrameHeader) + at);
-        XXH3_64bits_update(&state, buffer, read ? step : 0);
-    }
-    free(buffer);
-    return read && is_sound(XXH3_64bits_digest(&state) == reader->header.checksum);
+    return disk_verify(reader->descriptor, sizeof(FrameHeader), size, reader->header.checksum);
 }
 
 bool frame_read_rows(const FrameReader *reader, uint32_t first, uint32_t count, float *rows) {
@@ -122,23 +122,19 @@ void frame_writer_add_rows(FrameWriter *writer, const float *rows, uint32_t coun
 
 bool frame_writer_finish(FrameWriter *writer, FrameName name, uint32_t samples, bool folder_is_synced,
                          Error *error) {
-    bool lasting = name.kind != FRAME_KIND_PARTIAL;
-    char *path = frame_path(writer->folder, name), *parent = frame_folder(writer->folder, name.job);
-    char *grandparent = string_format("%s/" FRAMES_FOLDER, writer->folder);
+    char *path = frame_path(writer->folder, name);
     FrameHeader *header = &writer->header;
     header->samples = samples;
     header->checksum = XXH3_64bits_digest(writer->checksum);
     header->header_checksum = header_checksum(header);
     if (!writer->failure.kind)
-        check(writer,
-              disk_write(writer->descriptor, header, sizeof *header, 0) &&
-                  (!lasting || fdatasync(writer->descriptor) == 0) &&
-                  (mkdir(parent, 0700) == 0 || errno == EEXIST) && rename(writer->temporary, path) == 0,
-              path);
-    if (!writer->failure.kind && lasting && folder_sync(parent, &writer->failure) && !folder_is_synced)
-        folder_sync(grandparent, &writer->failure);
-    free(grandparent);
-    free(parent);
+        check(writer, disk_write(writer->descriptor, header, sizeof *header, 0), path);
+    Syncs syncs = name.kind == FRAME_KIND_PARTIAL ? SYNC_NOTHING
+                  : folder_is_synced              ? SYNC_JOB_FOLDER
+                                                  : SYNC_ALL;
+    if (!writer->failure.kind)
+        frame_folder_receive(writer->folder, name.job, writer->descriptor, writer->temporary, path, syncs,
+                             &writer->failure);
     free(path);
     *error = writer->failure;
     return !error->kind;

@@ -8,7 +8,7 @@
 
 typedef enum FrameKind {
     FRAME_KIND_RAW,
-    FRAME_KIND_DENOISED,
+    FRAME_KIND_DENOISED, /* or composited */
     FRAME_KIND_PARTIAL,
     FRAME_KIND_COUNT
 } FrameKind;
@@ -33,6 +33,13 @@ static inline size_t frame_row_size(const FrameHeader *header) {
 /* Free them with free(). */
 char *frame_folder(const char *folder, uint64_t job);
 char *frame_path(const char *folder, FrameName name);
+
+/* How far up from a file its syncs reach. */
+typedef enum Syncs { SYNC_NOTHING, SYNC_JOB_FOLDER, SYNC_ALL } Syncs;
+
+/* Syncs an open temporary file, and renames it to `path` in the job's folder, which is made if need be. */
+bool frame_folder_receive(const char *folder, uint64_t job, int descriptor, const char *temporary,
+                          const char *path, Syncs syncs, Error *error);
 
 typedef struct FrameReader {
     int descriptor;

@@ -41,6 +41,11 @@ static uint32_t samples_done(const FarmJob *job) {
 static bool refine(Scheduler *scheduler, FarmJob *job, uint32_t samples, Error *error) {
     JobState state = job->record.state;
     uint32_t before = job->record.samples, done = samples_done(job);
+    if (job_is_for_blender(job->description))
+        return error_set(
+            error, ERROR_INPUT,
+            "Blender cannot add samples to a frame that it has finished: submit it again with --samples %u",
+            samples);
     if (samples == before && state <= JOB_DONE)
         return true;
     if (!done || !job_state_is_final(state))

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "coordinator/schedule/bands.h"
 #include "coordinator/schedule/choice.h"
 #include "coordinator/schedule/jobs.h"
 #include "coordinator/schedule/lease_rules.h"
@@ -11,15 +12,6 @@
 #include "coordinator/schedule/placement.h"
 #include "coordinator/schedule/sizing.h"
 #include "coordinator/schedule/stragglers.h"
-
-/* A job this short is over before anyone needs its time left, so its chunks need be no fair sample. */
-#define BRIEF_JOB_SECONDS 5.0
-
-/* Each device's part of what is left is cut into so many chunks, so that all finish together. */
-#define TAIL_CHUNKS 3.0
-
-/* A shorter load is over before loading another job's scene would pay. */
-#define SLOW_LOAD_SECONDS 10.0
 
 static Lease *begin_lease(Scheduler *scheduler, const Lease *terms) {
     Lease *lease = lease_new(scheduler, terms);
@@ -39,13 +31,21 @@ static Lease *grant_chunk(Scheduler *scheduler, FarmJob *job, FarmDevice *device
     return grant(scheduler, &(Lease){.kind = job->device_kind, .job = job, device->worker, device, chunk});
 }
 
+/* Binds the job to a renderer, and says whether the worker still fits it. */
+static bool bind_job(const Scheduler *scheduler, FarmJob *job, const FarmWorker *worker, LeaseKind kind) {
+    if (scheduler->rules[kind]->bind)
+        scheduler->rules[kind]->bind(scheduler, job, worker);
+    return placement_fits(scheduler, job, worker, kind);
+}
+
 bool scheduler_adopt(Scheduler *scheduler, FarmJob *job, FarmWorker *worker, uint64_t id, LeaseKind kind,
                      uint32_t device, Chunk chunk) {
     if (!job->submitter || farm_worker_lease(worker, id) || kind >= LEASE_KIND_COUNT ||
         device >= worker->device_count)
         return false;
     const LeaseRules *rules = scheduler->rules[kind];
-    if (!placement_fits(scheduler, job, worker, kind) || !rules->claim(&job->pool, chunk))
+    if (!placement_fits(scheduler, job, worker, kind) || !bind_job(scheduler, job, worker, kind) ||
+        !rules->claim(&job->pool, chunk))
         return false;
     Lease *lease =
         begin_lease(scheduler, &(Lease){id, kind, .job = job, worker,
@@ -78,9 +78,15 @@ static bool is_over_budget(const Scheduler *scheduler) {
     return (double)(scheduler->leased_bytes + scheduler->backlog_bytes) >= BYTE_BUDGET;
 }
 
-static bool waits_for_slow_load(const Scheduler *scheduler, const FarmDevice *device) {
-    return device->queue && device->queue->id == device->loading_lease &&
-           scheduler->now - device->front_since > SLOW_LOAD_SECONDS;
+/* False if the device should wait. Where binding rules the job out for it, it may choose again. */
+static bool grant_next_chunk(Scheduler *scheduler, FarmJob *job, FarmDevice *device) {
+    bind_job(scheduler, job, device->worker, job->device_kind);
+    if (placement_obstacle(scheduler, job, device) != OBSTACLE_NONE)
+        return true;
+    Chunk chunk = scheduler->rules[job->device_kind]->cut(scheduler, job, device);
+    if (chunk.range.block_count)
+        grant_chunk(scheduler, job, device, chunk);
+    return chunk.range.block_count;
 }
 
 /* A worker renders a lease whose frame is ready ahead of one whose frame is not, so a device need not stand
@@ -91,18 +97,18 @@ static bool dispatch_beside_load(Scheduler *scheduler, FarmDevice *device) {
         others += lease->job != device->queue->job;
     FarmJob *job =
         others < MIN_QUEUE_LENGTH ? choose_job_but(scheduler, device, device->queue->job->record.id) : NULL;
-    if (!job || !job->pool.unleased_work || is_over_budget(scheduler))
-        return false;
-    grant_chunk(scheduler, job, device,
-                work_pool_take(&job->pool, sizing_chunk_limit(scheduler, job, device, CHUNK_SECONDS)));
-    return true;
+    return job && job->pool.unleased_work && !is_over_budget(scheduler) &&
+           grant_next_chunk(scheduler, job, device);
 }
 
 /* Grants the device one more lease, if it should have one and there is one. */
 static bool dispatch_one(Scheduler *scheduler, FarmDevice *device) {
     if (is_held(scheduler) || device->queue_length >= DEVICE_MAX_LEASES)
         return false;
-    if (waits_for_slow_load(scheduler, device))
+    for (const Lease *lease = device->queue; lease; lease = lease->device_next)
+        if (lease->rules->is_long && !bands_may_queue(scheduler, device))
+            return false;
+    if (sizing_waits_for_slow_load(scheduler, device))
         return dispatch_beside_load(scheduler, device);
     double queued = pace_due(scheduler, device, NULL) - scheduler->now;
     bool has_next = device->queue_length >= MIN_QUEUE_LENGTH;
@@ -121,14 +127,7 @@ static bool dispatch_one(Scheduler *scheduler, FarmDevice *device) {
         duplicate(scheduler, job, device, part);
         return true;
     }
-    double left = sizing_seconds_unleased(scheduler, job, device);
-    if (has_next && queued >= left / 2)
-        return false;
-    double seconds = fmin(fmax(left / TAIL_CHUNKS, MIN_CHUNK_SECONDS), CHUNK_SECONDS);
-    ChunkLimit limit = sizing_chunk_limit(scheduler, job, device, seconds);
-    limit.in_order = (double)job->pool.total_work < BRIEF_JOB_SECONDS * sizing_capacity(scheduler, job);
-    grant_chunk(scheduler, job, device, work_pool_take(&job->pool, limit));
-    return true;
+    return grant_next_chunk(scheduler, job, device);
 }
 
 void dispatch_to_device(Scheduler *scheduler, FarmDevice *device) {
@@ -150,7 +149,8 @@ static bool dispatch_to_host(Scheduler *scheduler, FarmWorker *worker, LeaseKind
         *first = (*first)->next;
     for (FarmJob *job = *first; job; job = job->next) {
         if (rules->next(&job->pool, &chunk) && placement_is_open_to(job, worker) &&
-            placement_allows(scheduler, job, worker, kind) && rules->claim(&job->pool, chunk)) {
+            placement_allows(scheduler, job, worker, kind) && bind_job(scheduler, job, worker, kind) &&
+            rules->claim(&job->pool, chunk)) {
             grant(scheduler, &(Lease){.kind = kind, .job = job, worker, .chunk = chunk});
             return true;
         }
@@ -168,7 +168,29 @@ static void make_way(Scheduler *scheduler, FarmDevice *device) {
     }
 }
 
+static bool has_idle_device(const Scheduler *scheduler) {
+    FARM_DEVICES_FOREACH(scheduler, device) {
+        if (!device->lease_count)
+            return true;
+    }
+    return false;
+}
+
+/* Takes back a long lease that idle devices could share, as when they have joined after a still was begun. */
+static void share_long_leases(Scheduler *scheduler) {
+    bool may_help = !is_held(scheduler) && has_idle_device(scheduler);
+    for (FarmJob *job = may_help ? scheduler->jobs : NULL; job; job = job->next) {
+        if (!scheduler->rules[job->device_kind]->is_long || job->pool.unleased_work || job->trial_results ||
+            job->lost_asset)
+            continue;
+        Lease *lease = bands_worth_splitting(scheduler, job);
+        if (lease)
+            lease_revoke(scheduler, lease);
+    }
+}
+
 void dispatch_all(Scheduler *scheduler) {
+    share_long_leases(scheduler);
     for (FarmWorker *worker = scheduler->outranking ? scheduler->workers : NULL; worker;
          worker = worker->next)
         for (uint32_t i = 0; i < worker->device_count; i++)

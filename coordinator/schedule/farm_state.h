@@ -20,32 +20,47 @@ enum {
     FAULTS_KEPT = 64, /* many times the witnesses that it takes to blame a job */
 };
 
+/* Fair shares look back about this far, so that nobody waits long for what they had earlier. */
+#define USAGE_HALF_LIFE_SECONDS 30.0
+
+/* A result that is stored only once all of it has come. */
+typedef struct Gathered {
+    size_t camera_size;
+    uint8_t camera[CAMERA_MAX_SIZE];
+    float pixels[];
+} Gathered;
+
 typedef struct Lease {
     uint64_t id;
     LeaseKind kind;
     const LeaseRules *rules; /* of its kind */
     FarmJob *job;
     FarmWorker *worker;
-    FarmDevice *device;      /* only for a kind that runs on a device */
-    Chunk chunk;             /* likewise its range */
-    uint64_t size, received; /* bytes of its result */
-    double since;            /* when it was granted, or its result began to arrive */
-    double charge;           /* what its job has paid for it */
-    bool queued;             /* at its device: none of its result has come */
-    bool contested;          /* another lease may cover some of its blocks */
-    bool duplicated;         /* a later one covers all that is missing of them */
-    uint8_t *gathered;       /* the result so far, where its kind stores it whole; freed with the lease */
+    FarmDevice *device; /* only for a kind that runs on a device */
+    Chunk chunk;
+    uint64_t size, received;                       /* bytes of its result */
+    double since;                                  /* when it was granted, or its result began to arrive */
+    uint64_t attachment_size, attachment_checksum; /* as its result announced them */
+    double charge, charged_at;                     /* what its job has paid for it, and when */
+    double progress, progress_at; /* of a long one, from 0 to 1, as its worker last reported it */
+    bool begun;                   /* its result has been announced, or some of it has come */
+    bool queued;                  /* at its device: none of its result has come */
+    bool contested;               /* another lease may cover some of its blocks */
+    bool duplicated;              /* a later one covers all that is missing of them */
+    Gathered *gathered;           /* freed with the lease */
     struct Lease *device_prev, *device_next, *job_prev, *job_next;
     UT_hash_handle hh; /* among its worker's */
 } Lease;
 
-/* A device had no room for one of a job's scenes, and is not given the job meanwhile. */
+/* A device had no room for one of a job's scenes, or its Blender crashed on it. It is not given the job
+ * meanwhile. */
 typedef struct Refusal {
     FarmJob *job;
     FarmDevice *device;
     Run frames;   /* the scene's */
     double until; /* INFINITY where waiting cannot help */
     uint32_t tries;
+    ReleaseCause cause; /* of the last */
     char *text;
     struct Refusal *prev, *next; /* among its device's, the latest first */
     UT_hash_handle hh;           /* among its job's, by device */
@@ -56,8 +71,14 @@ typedef struct Pace {
     uint64_t job;
     double work, seconds; /* sums in which older chunks fade */
     double largest_chunk;
+    bool has_whole_frame; /* among its chunks */
     double load_seconds, compile_seconds;
 } Pace;
+
+typedef struct FarmBlender {
+    char version[BLENDER_VERSION_SIZE];
+    bool cycles, eevee, scripts;
+} FarmBlender;
 
 struct FarmDevice {
     FarmWorker *worker;
@@ -65,11 +86,16 @@ struct FarmDevice {
     Name name;
     bool gpu;
     uint64_t memory;
+    bool runs_kernels; /* Sheaf's own */
+    ARRAY(FarmBlender) blenders;
+    double guessed_rate; /* from its kind and size alone */
 
     Lease *queue;
     uint32_t queue_length;
+    uint32_t lease_count; /* also those whose results are on their way */
     uint64_t leased_bytes;
     double front_since;     /* when it turned to the first of its queue */
+    double prepared_at;     /* when it last said that it was fetching, loading or compiling */
     Pace paces[PACES_KEPT]; /* the latest first */
     double rate;            /* on its latest job; a guess at first */
     double power;           /* its best rate, by which its time is valued; 0 until it is measured */
@@ -184,6 +210,7 @@ struct FarmJob {
     Refusal *refusals;
     char *too_large, *lost_asset; /* the words of whoever met the cause, or NULL */
 
+    double load_seconds, call_seconds; /* of long leases, as last reported; 0 until then */
     double sampling_since, sampling_before;
     Meter meter;
 };
@@ -224,9 +251,17 @@ typedef struct Scheduler {
 
     uint64_t next_lease, lease_count;
     uint64_t leased_bytes, backlog_bytes; /* on their way here; here, and on their way into a frame's file */
+    uint64_t gathered_bytes;              /* in leases' `gathered` */
     double throttled;                     /* when the budget for those last held a lease back */
     uint64_t paths, chunks, adopted, duplicated;
 } Scheduler;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FARM_DEVICES_FOREACH(scheduler, device)                                                           \
+    for (const FarmWorker *owner_ = (scheduler)->workers; owner_; owner_ = owner_->next)                  \
+        for (const FarmDevice *device = owner_->devices; device < owner_->devices + owner_->device_count; \
+             device++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Why something waits or has failed, in words for a user. It has room for an Error and a worker's name. */
 typedef struct Reason {

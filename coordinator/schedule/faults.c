@@ -17,7 +17,8 @@
 #define FIRST_ASIDE_SECONDS 5.0
 #define MAX_ASIDE_SECONDS 600.0
 
-/* A lease on a host reports no progress, so it is given far longer than the largest frame takes. */
+/* A lease on a host reports no progress. Unless it is long, it is given far longer than the largest frame
+ * takes. */
 #define HOST_LEASE_SECONDS 1800.0
 
 enum {
@@ -70,19 +71,27 @@ static bool is_witness(const FarmJob *job, Chunk chunk, uint64_t run) {
     return false;
 }
 
+static void record_fault(FarmJob *job, Fault fault) {
+    if (job->faults.count == FAULTS_KEPT)
+        memmove(job->faults.items, job->faults.items + 1, --job->faults.count * sizeof(Fault));
+    ARRAY_PUSH(&job->faults, fault);
+}
+
+static uint32_t count_witnesses(const Scheduler *scheduler, const FarmJob *job, Chunk chunk) {
+    uint32_t witnesses = 0;
+    for (const FarmWorker *worker = scheduler->workers; worker; worker = worker->next)
+        witnesses += is_witness(job, chunk, worker->run);
+    return witnesses;
+}
+
 /* Records the fault, and says whether it is the job's: it has followed the chunk from worker to worker, or
  * met all that could take the job. One worker alone shows that only if its device is sound. */
 static bool is_fault_of_job(const Scheduler *scheduler, FarmJob *job, Fault fault, bool device_is_sound) {
-    if (job->faults.count == FAULTS_KEPT)
-        memmove(job->faults.items, job->faults.items + 1, --job->faults.count * sizeof(Fault));
     bool repeated = is_witness(job, fault.chunk, fault.run);
-    ARRAY_PUSH(&job->faults, fault);
+    record_fault(job, fault);
     if (scheduler->closed)
         return repeated;
-    uint32_t witnesses = 0;
-    for (const FarmWorker *worker = scheduler->workers; worker; worker = worker->next)
-        witnesses += is_witness(job, fault.chunk, worker->run);
-    return witnesses >= WITNESSES ||
+    return count_witnesses(scheduler, job, fault.chunk) >= WITNESSES ||
            count_unanimous(scheduler, job, fault.chunk.frame) >= (device_is_sound ? 1 : 2);
 }
 
@@ -161,13 +170,40 @@ static void device_lacks_room(Scheduler *scheduler, FarmJob *job, FarmDevice *de
     }
 }
 
+static bool has_crashed_everywhere(const Scheduler *scheduler, const FarmJob *job) {
+    FARM_DEVICES_FOREACH(scheduler, device) {
+        if (placement_obstacle(scheduler, job, device) == OBSTACLE_NONE && !refusal_find(job, device))
+            return false;
+    }
+    return true;
+}
+
+/* The device is sound, so it only keeps off this job for a while, and no other loses the frame that it is on.
+ */
+static void blender_crashed(Scheduler *scheduler, FarmJob *job, FarmDevice *device, Chunk chunk,
+                            const char *text) {
+    const Series *series = job_series(job->description, chunk.frame);
+    refusals_add(scheduler, job, device, (Run){series->first_frame, series->frame_count}, RELEASE_CRASH,
+                 text);
+    record_fault(job, (Fault){chunk, device->worker->run});
+    job->capacity_until = -INFINITY;
+    if (count_witnesses(scheduler, job, chunk) < WITNESSES &&
+        (refusal_find(job, device)->tries < MAX_CRASHES || !has_crashed_everywhere(scheduler, job)))
+        return;
+    Reason cause =
+        reason_format("Blender keeps crashing, last at frame %d on %s: %s",
+                      job_frame(job->description, chunk.frame).number, device->worker->name.text, text);
+    job_fail_scene(scheduler, job, chunk.frame, ERROR_FAILED, cause.text);
+    refusals_expire(job);
+}
+
 void scheduler_release(Scheduler *scheduler, Lease *lease, ReleaseCause cause, const char *text) {
     const Lease ended = *lease;
     FarmJob *job = ended.job;
     FarmDevice *device = ended.device;
     Chunk chunk = ended.chunk;
     lease_cancel(scheduler, lease);
-    if (cause == RELEASE_RETURNED || cause == RELEASE_ASSET || cause > RELEASE_NO_ROOM)
+    if (cause == RELEASE_RETURNED || cause == RELEASE_ASSET || cause > RELEASE_CRASH)
         return;
     if (cause == RELEASE_INPUT) {
         job_fail_scene(scheduler, job, chunk.frame, ERROR_INPUT, text);
@@ -175,6 +211,8 @@ void scheduler_release(Scheduler *scheduler, Lease *lease, ReleaseCause cause, c
         host_lease_failed(scheduler, &ended, text);
     } else if (cause == RELEASE_TOO_LARGE || cause == RELEASE_HOST_TOO_SMALL || cause == RELEASE_NO_ROOM) {
         device_lacks_room(scheduler, job, device, chunk.frame, cause, text);
+    } else if (cause == RELEASE_CRASH) {
+        blender_crashed(scheduler, job, device, chunk, text);
     } else if (cause == RELEASE_DEVICE) {
         blame(scheduler, job, device, chunk, false, text);
     } else if (scheduler->closed) {
@@ -239,7 +277,8 @@ static void settle_in_closed_farm(Scheduler *scheduler, FarmJob *job) {
 
 static Lease *find_expired_lease(const Scheduler *scheduler, const FarmJob *job) {
     for (Lease *lease = job->host_leases ? job->leases : NULL; lease; lease = lease->job_next)
-        if (!lease->rules->on_device && scheduler->now - lease->since > HOST_LEASE_SECONDS)
+        if (!lease->rules->on_device && !lease->rules->is_long &&
+            scheduler->now - lease->since > HOST_LEASE_SECONDS)
             return lease;
     return NULL;
 }

@@ -184,8 +184,8 @@ void scheduler_assembled(Scheduler *scheduler, FarmJob *job, OpenFrame *frame) {
     job_frames_ended(scheduler, job);
 }
 
-void scheduler_denoised(Scheduler *scheduler, FarmJob *job, uint32_t frame) {
-    work_pool_denoised(&job->pool, frame);
+void scheduler_finished(Scheduler *scheduler, FarmJob *job, uint32_t frame) {
+    work_pool_finished(&job->pool, frame);
     job_frames_ended(scheduler, job);
 }
 
@@ -206,9 +206,9 @@ void scheduler_restart_frame(Scheduler *scheduler, FarmJob *job, uint32_t frame)
 }
 
 void scheduler_restore_frames(Scheduler *scheduler, FarmJob *job, Run frames, uint32_t samples,
-                              bool denoised) {
+                              Finish finish) {
     job_revoke_leases(scheduler, job, frames);
-    work_pool_restore(&job->pool, frames, samples, denoised);
+    work_pool_restore(&job->pool, frames, samples, finish);
     scheduler->hooks.discard(scheduler->hooks.context, job, frames);
     job_frames_ended(scheduler, job);
     scheduler->dirty = true;

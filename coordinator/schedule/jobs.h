@@ -10,17 +10,17 @@ void scheduler_withdraw_job(Scheduler *scheduler, FarmJob *job);
 /* Ends a job that was read back with all its frames ended, but before that had been recorded. */
 void scheduler_settle(Scheduler *scheduler, FarmJob *job);
 
-/* A chunk, a whole frame, or its denoised form is on disk. */
+/* A chunk, a whole frame, or its denoised or composited form is on disk. */
 void scheduler_stored(Scheduler *scheduler, FarmJob *job, OpenFrame *frame, Chunk chunk);
 void scheduler_assembled(Scheduler *scheduler, FarmJob *job, OpenFrame *frame);
-void scheduler_denoised(Scheduler *scheduler, FarmJob *job, uint32_t frame);
+void scheduler_finished(Scheduler *scheduler, FarmJob *job, uint32_t frame);
 
 /* A frame's file is damaged, so it is rendered again from its first sample. */
 void scheduler_restart_frame(Scheduler *scheduler, FarmJob *job, uint32_t frame);
 
 /* The frames prove to be stored with so many samples, whatever was known of them. They go on from there. */
 void scheduler_restore_frames(Scheduler *scheduler, FarmJob *job, Run frames, uint32_t samples,
-                              bool denoised);
+                              Finish finish);
 
 /* At least the first `count` of the job's assets are on disk, so the frames that need no others may begin. */
 void scheduler_assets_stored(Scheduler *scheduler, FarmJob *job, size_t count);

@@ -12,12 +12,35 @@
  * with its past, and devices settle on jobs instead of swinging between them. */
 #define DEPOSIT 4.0
 
-/* Makes what the job has paid for the lease the worth of so many of its device's seconds. */
-static void charge(Lease *lease, double seconds) {
-    double change = seconds * pace_weight(lease->device) - lease->charge;
-    lease->charge += change;
-    lease->job->usage += change;
-    lease->job->submitter->usage += change;
+/* A long lease is paid for as it runs. A device that is new to its job adds at once what its usage will come
+ * to if it stays, or many would turn to the job before any of them counted. */
+#define LONG_DEPOSIT_SECONDS (USAGE_HALF_LIFE_SECONDS / M_LN2)
+
+static void add_usage(FarmJob *job, double usage) {
+    job->usage += usage;
+    job->submitter->usage += usage;
+}
+
+/* Makes what the job has paid for the lease the worth of so many of its device's seconds. What it paid before
+ * has faded from its usage meanwhile, so only the rest is given back. */
+static void charge(const Scheduler *scheduler, Lease *lease, double seconds) {
+    double paid = lease->charge * exp2((lease->charged_at - scheduler->now) / USAGE_HALF_LIFE_SECONDS);
+    lease->charge = seconds * pace_weight(lease->device);
+    lease->charged_at = scheduler->now;
+    add_usage(lease->job, lease->charge - paid);
+}
+
+static double deposit_seconds(const Lease *lease) {
+    if (lease->rules->is_long)
+        return lease->device->job == lease->job->record.id ? 0 : LONG_DEPOSIT_SECONDS;
+    return DEPOSIT * (double)chunk_work(lease->chunk) / pace_rate(lease->device, lease->job);
+}
+
+void leases_charge_long(const Scheduler *scheduler, double seconds) {
+    FARM_DEVICES_FOREACH(scheduler, device) {
+        if (device->queue && device->queue->rules->is_long)
+            add_usage(device->queue->job, seconds * pace_weight(device));
+    }
 }
 
 static void remember_scene(FarmDevice *device, const Hash *scene) {
@@ -29,6 +52,10 @@ static void remember_scene(FarmDevice *device, const Hash *scene) {
     scenes[0] = device->scene = *scene;
 }
 
+static uint64_t bytes_reserved(const Lease *lease) {
+    return lease->rules->is_long ? 0 : lease->size;
+}
+
 static void enqueue(Scheduler *scheduler, Lease *lease) {
     FarmDevice *device = lease->device;
     if (!device->queue)
@@ -36,11 +63,12 @@ static void enqueue(Scheduler *scheduler, Lease *lease) {
     DL_APPEND2(device->queue, lease, device_prev, device_next);
     lease->queued = true;
     device->queue_length++;
-    device->leased_bytes += lease->size;
-    scheduler->leased_bytes += lease->size;
+    device->lease_count++;
+    device->leased_bytes += bytes_reserved(lease);
+    scheduler->leased_bytes += bytes_reserved(lease);
+    charge(scheduler, lease, deposit_seconds(lease));
     device->job = lease->job->record.id;
     remember_scene(device, &job_series(lease->job->description, lease->chunk.frame)->scene);
-    charge(lease, DEPOSIT * (double)chunk_work(lease->chunk) / pace_rate(device, lease->job));
 }
 
 static void dequeue(Scheduler *scheduler, Lease *lease) {
@@ -48,6 +76,9 @@ static void dequeue(Scheduler *scheduler, Lease *lease) {
     assert(device);
     if (device->queue == lease)
         device->front_since = scheduler->now;
+    /* Its steps were not watched meanwhile. */
+    if (lease->rules->is_long)
+        device->progressed = scheduler->now;
     DL_DELETE2(device->queue, lease, device_prev, device_next);
     lease->queued = false;
     device->queue_length--;
@@ -60,7 +91,7 @@ Lease *lease_new(Scheduler *scheduler, const Lease *terms) {
     FilmLayout layout = frame_layout(job->description, lease->chunk.frame);
     lease->rules = scheduler->rules[lease->kind];
     lease->size = lease->rules->result_size(&layout, lease->chunk);
-    lease->since = scheduler->now;
+    lease->since = lease->charged_at = scheduler->now;
     HASH_ADD(hh, worker->leases, id, sizeof lease->id, lease);
     DL_APPEND2(job->leases, lease, job_prev, job_next);
     scheduler->lease_count++;
@@ -69,16 +100,28 @@ Lease *lease_new(Scheduler *scheduler, const Lease *terms) {
         enqueue(scheduler, lease);
     else
         job->host_leases++;
-    if (lease->rules->bind)
-        lease->rules->bind(job, worker);
     if (job->trial_results)
         job->trial_run = worker->run;
     return lease;
 }
 
 void lease_leave_queue(Scheduler *scheduler, Lease *lease, double seconds) {
-    charge(lease, seconds);
+    charge(scheduler, lease, lease->rules->is_long ? 0 : seconds);
     dequeue(scheduler, lease);
+}
+
+void lease_begin_gathering(Scheduler *scheduler, Lease *lease) {
+    if (lease->gathered)
+        return;
+    lease->gathered = memory_resize(NULL, sizeof(Gathered) + lease->size, 1);
+    scheduler->gathered_bytes += lease->size;
+}
+
+Gathered *lease_take_gathered(Scheduler *scheduler, Lease *lease) {
+    Gathered *gathered = lease->gathered;
+    scheduler->gathered_bytes -= gathered ? lease->size : 0;
+    lease->gathered = NULL;
+    return gathered;
 }
 
 void lease_free(Scheduler *scheduler, Lease *lease) {
@@ -86,8 +129,9 @@ void lease_free(Scheduler *scheduler, Lease *lease) {
     if (lease->queued)
         dequeue(scheduler, lease);
     if (lease->rules->on_device) {
-        lease->device->leased_bytes -= lease->size;
-        scheduler->leased_bytes -= lease->size;
+        lease->device->lease_count--;
+        lease->device->leased_bytes -= bytes_reserved(lease);
+        scheduler->leased_bytes -= bytes_reserved(lease);
     } else {
         job->host_leases--;
     }
@@ -99,13 +143,13 @@ void lease_free(Scheduler *scheduler, Lease *lease) {
     HASH_DEL(lease->worker->leases, lease);
     DL_DELETE2(job->leases, lease, job_prev, job_next);
     scheduler->lease_count--;
-    free(lease->gathered);
+    free(lease_take_gathered(scheduler, lease));
     free(lease);
 }
 
 void lease_cancel(Scheduler *scheduler, Lease *lease) {
     if (lease->queued)
-        charge(lease, 0);
+        charge(scheduler, lease, 0);
     lease->rules->put_back(&lease->job->pool, lease->chunk);
     lease_free(scheduler, lease);
     scheduler->dirty = true;

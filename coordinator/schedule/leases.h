@@ -6,8 +6,17 @@
 /* Makes a lease with the id, kind, job, worker, device and chunk of `terms`. Its work has been claimed. */
 Lease *lease_new(Scheduler *scheduler, const Lease *terms);
 
+/* So many seconds have passed for the long leases that devices are on. */
+void leases_charge_long(const Scheduler *scheduler, double seconds);
+
 /* Its device has spent so many seconds on it, and turns to the next of its queue. */
 void lease_leave_queue(Scheduler *scheduler, Lease *lease, double seconds);
+
+/* Gives the lease its `gathered`, unless it has that. */
+void lease_begin_gathering(Scheduler *scheduler, Lease *lease);
+
+/* Takes that from it. Free it with free(). */
+Gathered *lease_take_gathered(Scheduler *scheduler, Lease *lease);
 
 /* For a lease whose work is done. */
 void lease_free(Scheduler *scheduler, Lease *lease);

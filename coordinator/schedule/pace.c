@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "coordinator/schedule/lease_rules.h"
+
 /* What is left of earlier chunks' weight after each new one, so that a rate is that of the last ten or so. */
 #define PACE_MEMORY 0.9
 
@@ -15,6 +17,12 @@
 /* Bounds on the times that a worker reports, which keep rates and sums finite whatever it says. */
 #define MIN_REPORTED_SECONDS 1e-5
 #define MAX_REPORTED_SECONDS 1e6
+
+/* The least that a call of Blender's renderer has been seen to take. */
+#define MIN_CALL_SECONDS 0.1
+
+/* Below this, a lease's progress says more about how it began than about how long it will take. */
+#define MIN_TELLING_PROGRESS 0.01
 
 static double clamp_reported(double seconds) {
     return fmin(fmax(seconds, 0), MAX_REPORTED_SECONDS);
@@ -89,9 +97,18 @@ void pace_measure(Scheduler *scheduler, const Lease *lease, const ResultMessage 
     double loading = clamp_reported(result->load_seconds),
            compiling = clamp_reported(result->compile_seconds);
 
-    Pace *pace = bring_to_front(device, lease->job);
+    /* The first call after a load also builds what later ones keep, so the shortest is the one to go by. */
+    double call = fmin(clamp_reported(result->call_seconds), seconds - MIN_REPORTED_SECONDS);
+    FarmJob *job = lease->job;
+    if (call > 0)
+        job->call_seconds = job->call_seconds > 0 ? fmin(job->call_seconds, call) : call;
+    if (loading > 0)
+        job->load_seconds = loading;
+
+    Pace *pace = bring_to_front(device, job);
+    pace->has_whole_frame |= chunk_is_whole_frame(job->description, lease->chunk);
     pace->work = pace->work * PACE_MEMORY + work;
-    pace->seconds = pace->seconds * PACE_MEMORY + seconds;
+    pace->seconds = pace->seconds * PACE_MEMORY + seconds - call;
     pace->largest_chunk = fmax(pace->largest_chunk, work);
     totals->load_seconds = fmax(totals->load_seconds, pace->load_seconds += loading);
     totals->compile_seconds = fmax(totals->compile_seconds, pace->compile_seconds += compiling);
@@ -108,8 +125,44 @@ void pace_measure(Scheduler *scheduler, const Lease *lease, const ResultMessage 
     totals->rays += result->rays;
 }
 
+double pace_call_seconds(const FarmJob *job) {
+    return fmax(job->call_seconds, MIN_CALL_SECONDS);
+}
+
+/* When the device began to render the first of its queue. */
+static double rendering_since(const FarmDevice *device) {
+    return fmax(device->front_since, device->prepared_at);
+}
+
+double pace_reported_seconds(const Lease *lease) {
+    if (!lease->queued || lease->progress < MIN_TELLING_PROGRESS)
+        return NAN;
+    return fmax(lease->progress_at - rendering_since(lease->device), MIN_REPORTED_SECONDS) / lease->progress;
+}
+
+static double rendering_seconds(const Lease *lease) {
+    double reported = pace_reported_seconds(lease);
+    return isnan(reported) ? (double)chunk_work(lease->chunk) / pace_rate(lease->device, lease->job) +
+                                 lease->job->call_seconds
+                           : reported;
+}
+
+/* From when it comes to the front of its queue. */
 static double expected_seconds(const Lease *lease) {
-    return (double)chunk_work(lease->chunk) / pace_rate(lease->device, lease->job);
+    const FarmDevice *device = lease->device;
+    return rendering_seconds(lease) +
+           (lease->progress > 0 ? rendering_since(device) - device->front_since : 0);
+}
+
+/* Whether its length is more than a guess. */
+static bool is_timed(const Lease *lease) {
+    return !isnan(pace_reported_seconds(lease)) || pace_find(lease->device, lease->job);
+}
+
+double pace_fraction_done(const Scheduler *scheduler, const Lease *lease) {
+    if (!lease->queued || lease != lease->device->queue || !is_timed(lease))
+        return 0;
+    return fmin((scheduler->now - rendering_since(lease->device)) / rendering_seconds(lease), 1);
 }
 
 double pace_lateness(const Scheduler *scheduler, const FarmDevice *device) {
@@ -125,7 +178,46 @@ double pace_due(const Scheduler *scheduler, const FarmDevice *device, const Leas
     return due;
 }
 
+static bool has_long_leases(const Scheduler *scheduler, const FarmJob *job) {
+    return scheduler->rules[job->device_kind]->is_long;
+}
+
+/* Results of long leases come too seldom to go by, so their job is judged by the leases that are running. */
+typedef struct Running {
+    double rate;
+    double reported_work, estimated_work; /* that they have done */
+    double longest_left;                  /* in seconds */
+} Running;
+
+static Running survey_running(const Scheduler *scheduler, const FarmJob *job) {
+    Running running = {0};
+    for (const Lease *lease = job->leases; lease; lease = lease->job_next) {
+        if (!lease->rules->on_device || lease->duplicated)
+            continue;
+        double work = (double)chunk_work(lease->chunk);
+        double fraction = lease->queued ? pace_fraction_done(scheduler, lease) : 1;
+        running.reported_work += work * (lease->queued ? lease->progress : 1);
+        running.estimated_work += work * fraction;
+        if (lease == lease->device->queue && is_timed(lease)) {
+            running.rate += work / rendering_seconds(lease);
+            running.longest_left = fmax(running.longest_left, rendering_seconds(lease) * (1 - fraction));
+        }
+    }
+    return running;
+}
+
+double scheduler_job_progress(const Scheduler *scheduler, const FarmJob *job) {
+    const WorkPool *pool = &job->pool;
+    if (!has_long_leases(scheduler, job))
+        return work_pool_progress(pool);
+    double left = fmax((double)work_pool_unreceived(pool) - survey_running(scheduler, job).reported_work, 0);
+    return 1 - (left + (double)pool->failed_work) / (double)pool->total_work;
+}
+
 double scheduler_job_rate(const Scheduler *scheduler, const FarmJob *job) {
+    double running = has_long_leases(scheduler, job) ? survey_running(scheduler, job).rate : 0;
+    if (running > 0)
+        return running * BLOCK_PIXELS;
     bool lately = job->leases || scheduler->now - job->meter.last < BUSY_MEMORY_SECONDS;
     return lately ? meter_rate(&job->meter) * BLOCK_PIXELS : 0;
 }
@@ -134,6 +226,11 @@ double scheduler_time_left(const Scheduler *scheduler, const FarmJob *job) {
     double rate = scheduler_job_rate(scheduler, job) / BLOCK_PIXELS;
     if (!(rate > 0))
         return NAN;
+    if (has_long_leases(scheduler, job)) {
+        Running running = survey_running(scheduler, job);
+        return fmax(((double)work_pool_unreceived(&job->pool) - running.estimated_work) / rate,
+                    running.longest_left);
+    }
     double unseen = fmin(scheduler->now - job->meter.last, METER_SETTLING_SECONDS);
     return fmax((double)job->pool.unstored_work / rate - unseen, 0);
 }

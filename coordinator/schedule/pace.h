@@ -18,11 +18,23 @@ void pace_begin(FarmDevice *device, double now);
 /* Learns from the first piece of a device's result. */
 void pace_measure(Scheduler *scheduler, const Lease *lease, const ResultMessage *result);
 
+/* What one of the job's long leases takes, however little it renders. */
+double pace_call_seconds(const FarmJob *job);
+
+/* How long a lease renders in all, going by the progress that its worker has reported; NAN without any. */
+double pace_reported_seconds(const Lease *lease);
+
+/* How far a lease in a device's queue should be by now, from 0 to 1. */
+double pace_fraction_done(const Scheduler *scheduler, const Lease *lease);
+
 /* When the device should be done with its queue up to `last`, or with all of it for NULL. */
 double pace_due(const Scheduler *scheduler, const FarmDevice *device, const Lease *last);
 
 /* How long the first of its queue has been overdue. */
 double pace_lateness(const Scheduler *scheduler, const FarmDevice *device);
+
+/* From 0 to 1: what is on disk, and of long leases also what their workers have reported. */
+double scheduler_job_progress(const Scheduler *scheduler, const FarmJob *job);
 
 /* Paths a second, or 0; seconds, or NAN. */
 double scheduler_job_rate(const Scheduler *scheduler, const FarmJob *job);

@@ -21,22 +21,33 @@ bool placement_has_tag(const FarmWorker *worker, const Name *tag) {
     return false;
 }
 
-static bool has_tags(const FarmWorker *worker, const FarmJob *job) {
-    for (size_t i = 0; i < job->description->tags.count; i++)
-        if (!placement_has_tag(worker, &job->description->tags.items[i]))
+bool placement_has_tags(const FarmWorker *worker, const Names *tags) {
+    for (size_t i = 0; i < tags->count; i++)
+        if (!placement_has_tag(worker, &tags->items[i]))
             return false;
     return true;
 }
 
+static Obstacle obstacle_of_kind(const Scheduler *scheduler, const FarmJob *job, const FarmDevice *device,
+                                 LeaseKind kind) {
+    const LeaseRules *rules = scheduler->rules[kind];
+    if (!device->worker->kinds[kind].offered)
+        return OBSTACLE_KIND;
+    return rules->fit ? rules->fit(device, job) : OBSTACLE_NONE;
+}
+
 bool placement_fits(const Scheduler *scheduler, const FarmJob *job, const FarmWorker *worker,
                     LeaseKind kind) {
-    const LeaseRules *rules = scheduler->rules[kind];
-    return worker->kinds[kind].offered && (!rules->fits || rules->fits(worker, job));
+    for (uint32_t i = 0; i < worker->device_count; i++)
+        if (obstacle_of_kind(scheduler, job, &worker->devices[i], kind) == OBSTACLE_NONE)
+            return true;
+    return false;
 }
 
 bool placement_allows(const Scheduler *scheduler, const FarmJob *job, const FarmWorker *worker,
                       LeaseKind kind) {
-    return placement_fits(scheduler, job, worker, kind) && has_tags(worker, job);
+    return placement_fits(scheduler, job, worker, kind) &&
+           placement_has_tags(worker, &job->description->tags);
 }
 
 bool placement_is_open_to(const FarmJob *job, const FarmWorker *worker) {
@@ -46,10 +57,11 @@ bool placement_is_open_to(const FarmJob *job, const FarmWorker *worker) {
 
 Obstacle placement_obstacle(const Scheduler *scheduler, const FarmJob *job, const FarmDevice *device) {
     const FarmWorker *worker = device->worker;
-    if (!has_tags(worker, job))
+    if (!placement_has_tags(worker, &job->description->tags))
         return OBSTACLE_TAGS;
-    if (!placement_fits(scheduler, job, worker, job->device_kind))
-        return worker->kinds[job->device_kind].offered ? OBSTACLE_RENDERER : OBSTACLE_KIND;
+    Obstacle misfit = obstacle_of_kind(scheduler, job, device, job->device_kind);
+    if (misfit != OBSTACLE_NONE)
+        return misfit;
     const Refusal *refusal = refusal_in_force(scheduler, job, device);
     if ((job->memory_floor && device->memory <= job->memory_floor) || (refusal && isinf(refusal->until)))
         return OBSTACLE_TOO_LARGE;

@@ -2,26 +2,16 @@
 #pragma once
 
 #include "coordinator/schedule/farm_state.h"
-
-/* What keeps a job from a device, from the most lasting cause to the least. */
-typedef enum Obstacle {
-    OBSTACLE_TAGS,
-    OBSTACLE_KIND,     /* the worker does not offer the job's kind of lease */
-    OBSTACLE_RENDERER, /* it does, but not in the version that the job is bound to */
-    OBSTACLE_TOO_LARGE,
-    OBSTACLE_DRAINED,
-    OBSTACLE_UNAVAILABLE,
-    OBSTACLE_SET_ASIDE,
-    OBSTACLE_NO_ROOM,
-    OBSTACLE_NONE,
-} Obstacle;
+#include "coordinator/schedule/obstacle.h"
 
 /* The kind of lease by which devices render the job. */
 LeaseKind placement_device_kind(const Scheduler *scheduler, const FarmJob *job);
 
 bool placement_has_tag(const FarmWorker *worker, const Name *tag);
+bool placement_has_tags(const FarmWorker *worker, const Names *tags);
 
-/* Whether the worker offers the kind and fits the job by that kind's rules. It does not look at tags. */
+/* Whether the worker offers the kind, and some device of its fits the job by that kind's rules. It does not
+ * look at tags. */
 bool placement_fits(const Scheduler *scheduler, const FarmJob *job, const FarmWorker *worker, LeaseKind kind);
 
 /* The same, and whether it has the job's tags. */

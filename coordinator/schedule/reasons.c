@@ -40,18 +40,16 @@ static Reason explain_obstacle(const Scheduler *scheduler, const FarmJob *job, c
     case OBSTACLE_TAGS:
         return explain_tags(scheduler, job);
     case OBSTACLE_KIND:
-        return reason_format("%s", scheduler->rules[job->device_kind]->when_not_offered);
     case OBSTACLE_RENDERER:
-        return reason_format(
-            "needs renderer %s, which no worker has; `sheaf retry %llu` starts its unfinished frames afresh",
-            job->record.renderer.text, (unsigned long long)job->record.id);
+        return scheduler->rules[job->device_kind]->explain(scheduler, job);
     case OBSTACLE_TOO_LARGE:
         return job->memory_floor && device->memory <= job->memory_floor
                    ? reason_format("fits no device: %s", job->too_large)
                    : reason_format("fits no worker: %s: %s", worker->name.text, refusal->text);
     case OBSTACLE_NO_ROOM:
-        return reason_format("waits for room, and will be tried again: %s: %s", worker->name.text,
-                             refusal->text);
+        return reason_format("%s, and will be tried again: %s: %s",
+                             refusal->cause == RELEASE_CRASH ? "it crashed Blender" : "waits for room",
+                             worker->name.text, refusal->text);
     case OBSTACLE_DRAINED:
         return reason_format("every worker that could take it is drained");
     case OBSTACLE_UNAVAILABLE:
@@ -154,5 +152,5 @@ Reason scheduler_job_reason(const Scheduler *scheduler, const FarmJob *job) {
     if (obstacle != OBSTACLE_NONE && job->pool.unleased_work)
         return explain_obstacle(scheduler, job, nearest, obstacle);
     const LeaseRules *missing = placement_missing_kind(scheduler, job);
-    return missing ? reason_format("%s", missing->when_not_offered) : explain_turn(scheduler, job);
+    return missing ? missing->explain(scheduler, job) : explain_turn(scheduler, job);
 }

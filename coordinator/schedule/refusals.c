@@ -76,17 +76,18 @@ void refusals_add(Scheduler *scheduler, FarmJob *job, FarmDevice *device, Run fr
         job->large_frames = frames;
         replace_text(&job->too_large, text);
     }
-    bool lasting = cause != RELEASE_NO_ROOM;
+    bool lasting = cause != RELEASE_NO_ROOM && cause != RELEASE_CRASH;
     Refusal *refusal = refusal_find(job, device);
     if (!refusal)
         refusal = add(job, device);
     if (!run_overlap(refusal->frames, frames).count)
         refusal->tries = 0;
-    if (lasting || !refusal->tries)
+    if (cause != RELEASE_NO_ROOM || !refusal->tries)
         farm_job_log(scheduler, job, LOG_LEVEL_WARNING, device->worker, "%s", text);
     double wait = fmin(ldexp(FIRST_RETRY_SECONDS, MIN(refusal->tries, 16)), MAX_RETRY_SECONDS);
     refusal->until = lasting ? INFINITY : scheduler->now + wait;
     refusal->tries++;
+    refusal->cause = cause;
     refusal->frames = frames;
     replace_text(&refusal->text, text);
 }

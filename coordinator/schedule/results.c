@@ -17,6 +17,9 @@ void scheduler_result_begins(Scheduler *scheduler, Lease *lease, const ResultMes
         scheduler->dirty = true;
     job->record.totals.result_bytes += lease->size;
     lease->since = scheduler->now;
+    lease->begun = true;
+    lease->attachment_size = result->attachment_size;
+    lease->attachment_checksum = result->attachment_checksum;
     if (!lease->rules->on_device)
         return;
     pace_measure(scheduler, lease, result);

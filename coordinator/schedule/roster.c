@@ -1,11 +1,13 @@
 #include "coordinator/schedule/roster.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <utlist.h>
 
 #include "coordinator/schedule/faults.h"
+#include "coordinator/schedule/lease_rules.h"
 #include "coordinator/schedule/leases.h"
 #include "coordinator/schedule/refusals.h"
 
@@ -36,6 +38,27 @@ static void set_unavailable(Scheduler *scheduler, FarmWorker *worker, const char
     replace_text(&worker->unavailable, unavailable ? text : NULL);
 }
 
+static void add_device(FarmWorker *worker, uint32_t index, const DeviceOffer *offer, double now) {
+    double paths = offer->gpu ? GUESSED_GPU_RATE
+                              : GUESSED_CORE_RATE * MIN(MAX(offer->compute_units, 1), MAX_GUESSED_CORES);
+    FarmDevice *device = &worker->devices[index];
+    *device = (FarmDevice){worker,
+                           index,
+                           name_of(offer->name),
+                           offer->gpu,
+                           offer->memory,
+                           .runs_kernels = !offer->blender_only,
+                           .guessed_rate = paths / BLOCK_PIXELS,
+                           .rate = paths / BLOCK_PIXELS,
+                           .last_result = now};
+    for (size_t i = 0; i < MIN(offer->blenders.count, DEVICE_MAX_BLENDERS); i++) {
+        const BlenderOffer *offered = &offer->blenders.items[i];
+        FarmBlender blender = {.cycles = offered->cycles, offered->eevee, offered->scripts};
+        if (snprintf(blender.version, sizeof blender.version, "%s", offered->version) < BLENDER_VERSION_SIZE)
+            ARRAY_PUSH(&device->blenders, blender);
+    }
+}
+
 FarmWorker *scheduler_join(Scheduler *scheduler, const JoinMessage *offer, void *context) {
     FarmWorker *worker = NEW(FarmWorker);
     *worker = (FarmWorker){offer->run, name_of(offer->name), name_of(offer->renderer), .context = context};
@@ -47,18 +70,8 @@ FarmWorker *scheduler_join(Scheduler *scheduler, const JoinMessage *offer, void 
         ARRAY_PUSH(&worker->tags, name_of(offer->tags.items[i].text));
     worker->device_count = offer->devices.count;
     worker->devices = NEW_ARRAY(FarmDevice, worker->device_count);
-    for (uint32_t i = 0; i < worker->device_count; i++) {
-        const DeviceOffer *device = &offer->devices.items[i];
-        double rate = device->gpu ? GUESSED_GPU_RATE
-                                  : GUESSED_CORE_RATE * MIN(MAX(device->compute_units, 1), MAX_GUESSED_CORES);
-        worker->devices[i] = (FarmDevice){worker,
-                                          i,
-                                          name_of(device->name),
-                                          device->gpu,
-                                          device->memory,
-                                          .rate = rate / BLOCK_PIXELS,
-                                          .last_result = scheduler->now};
-    }
+    for (uint32_t i = 0; i < worker->device_count; i++)
+        add_device(worker, i, &offer->devices.items[i], scheduler->now);
     set_unavailable(scheduler, worker, offer->unavailable);
     DL_APPEND(scheduler->workers, worker);
     scheduler->device_count += worker->device_count;
@@ -76,11 +89,38 @@ void scheduler_leave(Scheduler *scheduler, FarmWorker *worker) {
     for (uint32_t i = 0; i < worker->device_count; i++) {
         refusals_forget_device(&worker->devices[i]);
         free(worker->devices[i].error);
+        free(worker->devices[i].blenders.items);
     }
     free(worker->devices);
     free(worker->tags.items);
     free(worker->unavailable);
     free(worker);
+}
+
+/* What is wrong with its OpenCL driver does not keep Blender from it. */
+static void bar_kernels(Scheduler *scheduler, FarmDevice *device, const char *text) {
+    if (!device->blenders.count) {
+        faults_set_aside_for_good(scheduler, device, text);
+        return;
+    }
+    if (!device->runs_kernels)
+        return;
+    device->runs_kernels = false;
+    replace_text(&device->error, text);
+    roster_changed(scheduler);
+    for (Lease *lease = device->queue, *next; lease; lease = next) {
+        next = lease->device_next;
+        if (lease->rules->fit(device, lease->job) != OBSTACLE_NONE)
+            lease_revoke(scheduler, lease);
+    }
+}
+
+/* Progress may stand still between two reports, so its time is that of the first which told of it. */
+static void note_progress(Lease *lease, const DeviceReport *said, double now) {
+    if (lease->rules->is_long && said->lease == lease->id && said->progress > lease->progress) {
+        lease->progress = fmin(said->progress, 1);
+        lease->progress_at = now;
+    }
 }
 
 void scheduler_report(Scheduler *scheduler, FarmWorker *worker, const ReportMessage *report) {
@@ -93,14 +133,19 @@ void scheduler_report(Scheduler *scheduler, FarmWorker *worker, const ReportMess
         if (preparing || said->steps != device->steps)
             device->progressed = scheduler->now;
         device->steps = said->steps;
+        if (preparing)
+            device->prepared_at = scheduler->now;
+        if (device->queue)
+            note_progress(device->queue, said, scheduler->now);
         if (said->unfit && *said->unfit)
-            faults_set_aside_for_good(scheduler, device, said->unfit);
+            bar_kernels(scheduler, device, said->unfit);
         if (device->queue && (device->activity == ACTIVITY_FETCHING || device->activity == ACTIVITY_LOADING))
             device->loading_lease = device->queue->id;
         /* On a slow link, the next such report may come behind a whole queue of results. */
         if (device->queue && device->activity == ACTIVITY_IDLE)
             device->dry_until = device->chunks + DEVICE_MAX_LEASES + 1;
-        if (device->queue && scheduler->now - device->progressed > STALL_SECONDS)
+        if (device->queue && !device->queue->rules->is_long &&
+            scheduler->now - device->progressed > STALL_SECONDS)
             faults_set_aside(scheduler, device, "it has stopped making progress");
     }
 }

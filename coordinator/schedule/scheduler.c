@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* Fair shares look back about this far, so that nobody waits long for what they had earlier. */
-#define USAGE_HALF_LIFE_SECONDS 30.0
-
 /* Jobs' rates are measured afresh once this share of the devices has come or gone. Fewer would hardly change
  * the time left. */
 #define EPOCH_DEVICE_SHARE 0.1
@@ -46,6 +43,7 @@ static void fade_usage(Scheduler *scheduler) {
 void scheduler_tick(Scheduler *scheduler) {
     sum_rates(scheduler);
     fade_usage(scheduler);
+    leases_charge_long(scheduler, scheduler->now - scheduler->last_tick);
     faults_look_for_trouble(scheduler);
     dispatch_all(scheduler);
     scheduler->last_tick = scheduler->now;

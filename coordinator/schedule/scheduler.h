@@ -7,17 +7,20 @@
  *   dispatch  faults  control
  *   choice  jobs  reasons
  *   stragglers
- *   sizing  leases  lookahead
+ *   bands
+ *   sizing  leases  lookahead  blenders
  *   placement
  *   pace  refusals
  *   farm_state  work_pool */
 #pragma once
 
+#include "coordinator/schedule/blenders.h"
 #include "coordinator/schedule/control.h"
 #include "coordinator/schedule/dispatch.h"
 #include "coordinator/schedule/faults.h"
 #include "coordinator/schedule/jobs.h"
 #include "coordinator/schedule/lease_rules.h"
+#include "coordinator/schedule/leases.h"
 #include "coordinator/schedule/lookahead.h"
 #include "coordinator/schedule/pace.h"
 #include "coordinator/schedule/reasons.h"

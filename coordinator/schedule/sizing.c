@@ -21,6 +21,15 @@
 #define NEGLIGIBLE_CPU_SHARE 0.03
 #define GPU_ONLY_SECONDS 5.0
 
+/* A job this short is over before anyone needs its time left, so its chunks need be no fair sample. */
+#define BRIEF_JOB_SECONDS 5.0
+
+/* Each device's part of what is left is cut into so many chunks, so that all finish together. */
+#define TAIL_CHUNKS 3.0
+
+/* A shorter load is over before loading another job's scene would pay. */
+#define SLOW_LOAD_SECONDS 10.0
+
 double sizing_capacity(const Scheduler *scheduler, FarmJob *job) {
     if (scheduler->now < job->capacity_until)
         return job->capacity;
@@ -62,4 +71,22 @@ ChunkLimit sizing_chunk_limit(const Scheduler *scheduler, const FarmJob *job, co
     max_work = fmin(max_work, fmax((double)job->pool.total_work / MIN_CHUNKS, rate * FIRST_CHUNK_SECONDS));
     return (ChunkLimit){.work = fmin(rate * seconds, max_work),
                         .bytes = sizing_byte_allowance(scheduler, device) / (MIN_QUEUE_LENGTH + 1)};
+}
+
+bool sizing_waits_for_slow_load(const Scheduler *scheduler, const FarmDevice *device) {
+    return device->queue && device->queue->id == device->loading_lease &&
+           scheduler->now - device->front_since > SLOW_LOAD_SECONDS;
+}
+
+Chunk sizing_cut(const Scheduler *scheduler, FarmJob *job, const FarmDevice *device) {
+    if (sizing_waits_for_slow_load(scheduler, device))
+        return work_pool_take(&job->pool, sizing_chunk_limit(scheduler, job, device, CHUNK_SECONDS));
+    double left = sizing_seconds_unleased(scheduler, job, device);
+    if (device->queue_length >= MIN_QUEUE_LENGTH &&
+        pace_due(scheduler, device, NULL) - scheduler->now >= left / 2)
+        return (Chunk){0};
+    double seconds = fmin(fmax(left / TAIL_CHUNKS, MIN_CHUNK_SECONDS), CHUNK_SECONDS);
+    ChunkLimit limit = sizing_chunk_limit(scheduler, job, device, seconds);
+    limit.in_order = (double)job->pool.total_work < BRIEF_JOB_SECONDS * sizing_capacity(scheduler, job);
+    return work_pool_take(&job->pool, limit);
 }

@@ -29,6 +29,12 @@ bool sizing_has_work_for(const Scheduler *scheduler, FarmJob *job, const FarmDev
 /* The device's part of BYTE_BUDGET. Half is shared out evenly, and half by speed. */
 double sizing_byte_allowance(const Scheduler *scheduler, const FarmDevice *device);
 
+/* As LeaseRules.cut, for leases that are not long. */
+Chunk sizing_cut(const Scheduler *scheduler, FarmJob *job, const FarmDevice *device);
+
+/* Whether the device has waited so long for a scene that it should render another job's meanwhile. */
+bool sizing_waits_for_slow_load(const Scheduler *scheduler, const FarmDevice *device);
+
 /* For a chunk that is to take the device at most so many seconds. */
 ChunkLimit sizing_chunk_limit(const Scheduler *scheduler, const FarmJob *job, const FarmDevice *device,
                               double seconds);

@@ -2,14 +2,13 @@
 
 #include <sys/param.h>
 
-void stored_frames_set(StoredFrames *stored, Run frames, uint32_t samples, bool denoised) {
+void stored_frames_set(StoredFrames *stored, Run frames, uint32_t samples, Finish finish) {
     stored_frames_remove(stored, frames);
     size_t at = 0;
-    while (at < stored->count &&
-           (stored->items[at].samples != samples || stored->items[at].denoised != denoised))
+    while (at < stored->count && (stored->items[at].samples != samples || stored->items[at].finish != finish))
         at++;
     if (at == stored->count)
-        ARRAY_PUSH(stored, (FrameGroup){samples, .denoised = denoised});
+        ARRAY_PUSH(stored, (FrameGroup){samples, .finish = finish});
     run_set_add(&stored->items[at].frames, frames);
 }
 

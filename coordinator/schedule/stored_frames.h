@@ -4,17 +4,24 @@
 
 #include "coordinator/schedule/run_set.h"
 
+/* Whether a frame's final picture is there, and in which file. The store holds these numbers. */
+typedef enum Finish {
+    FINISH_NONE,    /* it has only its raw file, which is final only if its job needs no lease on a host */
+    FINISH_ON_HOST, /* it has been denoised or composited, into a second file */
+    FINISH_AS_RAW,  /* its raw file is final, whatever its job's other frames need */
+} Finish;
+
 /* Frames whose files are alike. */
 typedef struct FrameGroup {
     uint32_t samples;
-    bool denoised;
+    Finish finish;
     RunSet frames;
 } FrameGroup;
 
 /* A frame is in one group at most. There is a group or two for each refinement, so few in all. */
 typedef ARRAY(FrameGroup) StoredFrames;
 
-void stored_frames_set(StoredFrames *stored, Run frames, uint32_t samples, bool denoised);
+void stored_frames_set(StoredFrames *stored, Run frames, uint32_t samples, Finish finish);
 void stored_frames_remove(StoredFrames *stored, Run frames);
 void stored_frames_clear(StoredFrames *stored);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "coordinator/schedule/bands.h"
 #include "coordinator/schedule/lease_rules.h"
 #include "coordinator/schedule/pace.h"
 #include "coordinator/schedule/sizing.h"
@@ -47,6 +48,13 @@ Chunk straggler_part_for(const Scheduler *scheduler, FarmJob *job, const FarmDev
     const Lease *straggler = job->trial_results ? NULL : find_straggler(scheduler, job);
     if (!straggler || straggler->device == device)
         return (Chunk){0};
+    /* A long lease is raced whole, and only by a device that has nothing better to do. */
+    if (straggler->rules->is_long)
+        return !device->lease_count && !job->pool.unleased_work &&
+                       work_pool_is_missing(&job->pool, straggler->chunk) &&
+                       bands_would_overtake(scheduler, straggler, device)
+                   ? straggler->chunk
+                   : (Chunk){0};
     bool measured = pace_find(device, job);
     if (!measured && (device->queue || pace_lateness(scheduler, straggler->device) < STRAGGLING_SECONDS))
         return (Chunk){0};

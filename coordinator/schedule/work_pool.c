@@ -16,32 +16,36 @@ FilmLayout frame_layout(const Job *job, uint32_t frame) {
     return series_layout(job, job_series(job, frame));
 }
 
-static uint32_t samples_of(const WorkPool *pool) {
-    return pool->job->settings.samples;
+uint32_t frame_samples(const Job *job, uint32_t frame) {
+    return series_samples(job, job_series(job, frame));
+}
+
+Run frames_of_first_series(const Job *job, Run frames) {
+    const Series *series = frames.count ? job_series(job, frames.first) : NULL;
+    return series ? run_overlap(frames, (Run){series->first_frame, series->frame_count}) : frames;
 }
 
 static Run all_frames(const WorkPool *pool) {
     return (Run){0, pool->job->frame_count};
 }
 
-static uint64_t blocks_in(const WorkPool *pool, Run frames) {
-    uint64_t blocks = 0;
-    for (uint32_t at = frames.first; at < run_end(frames);) {
-        const Series *series = job_series(pool->job, at);
-        uint32_t end = MIN(run_end(frames), series->first_frame + series->frame_count);
-        FilmLayout layout = frame_layout(pool->job, at);
-        blocks += (uint64_t)layout.columns * layout.rows * (end - at);
-        at = end;
+/* The work of these frames, up to so many samples in each. */
+static uint64_t work_up_to(const WorkPool *pool, Run frames, uint32_t samples) {
+    uint64_t work = 0;
+    SERIES_PARTS_FOREACH(pool->job, frames, part) {
+        FilmLayout layout = frame_layout(pool->job, part.first);
+        work += (uint64_t)layout.columns * layout.rows * part.count *
+                MIN(samples, frame_samples(pool->job, part.first));
     }
-    return blocks;
+    return work;
 }
 
 /* What frames that have not been opened still need. */
 static uint64_t work_in(const WorkPool *pool, Run frames) {
-    uint64_t work = blocks_in(pool, frames) * samples_of(pool);
+    uint64_t work = work_up_to(pool, frames, FRAME_MAX_SAMPLES);
     STORED_FRAMES_FOREACH(&pool->stored, group) {
         RUN_SET_FOREACH(&group->frames, frames, run)
-            work -= blocks_in(pool, run) * MIN(group->samples, samples_of(pool));
+            work -= work_up_to(pool, run, group->samples);
     }
     return work;
 }
@@ -58,7 +62,7 @@ static void start_waiting(WorkPool *pool, Run frames) {
 }
 
 static void close_frame(WorkPool *pool, OpenFrame *frame) {
-    pool->unleased_work -= (uint64_t)frame->block_count * (samples_of(pool) - frame->next_sample);
+    pool->unleased_work -= (uint64_t)frame->block_count * (frame->samples - frame->next_sample);
     pool->unstored_work -= frame->unstored_work;
     for (Pass *pass = frame->passes, *next; pass; pass = next) {
         next = pass->next;
@@ -87,18 +91,22 @@ static void withdraw(WorkPool *pool, Run frames) {
     HASH_ITER(hh, pool->open, frame, next)
         if (frame->index >= frames.first && frame->index < run_end(frames))
             close_frame(pool, frame);
-    RunSet *sets[] = {&pool->unsent,     &pool->waiting, &pool->noisy,
-                      &pool->to_denoise, &pool->done,    &pool->failed};
+    RunSet *sets[] = {&pool->unsent,    &pool->waiting, &pool->raw,
+                      &pool->to_finish, &pool->done,    &pool->failed};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         run_set_remove(sets[i], frames);
 }
 
-static void mark_rendered(WorkPool *pool, Run frames, bool denoised) {
-    if (denoised || !pool->job->settings.denoise) {
+static bool is_final(const WorkPool *pool, Finish finish) {
+    return finish != FINISH_NONE || !(job_needs_denoiser(pool->job) || job_is_for_blender(pool->job));
+}
+
+static void mark_rendered(WorkPool *pool, Run frames, Finish finish) {
+    if (is_final(pool, finish)) {
         run_set_add(&pool->done, frames);
     } else {
-        run_set_add(&pool->noisy, frames);
-        run_set_add(&pool->to_denoise, frames);
+        run_set_add(&pool->raw, frames);
+        run_set_add(&pool->to_finish, frames);
     }
 }
 
@@ -107,11 +115,13 @@ static void place(WorkPool *pool, Run frames) {
     RunSet unrendered = {0};
     run_set_add(&unrendered, frames);
     STORED_FRAMES_FOREACH(&pool->stored, group) {
-        if (group->samples < samples_of(pool))
-            continue;
         RUN_SET_FOREACH(&group->frames, frames, run) {
-            mark_rendered(pool, run, group->denoised);
-            run_set_remove(&unrendered, run);
+            SERIES_PARTS_FOREACH(pool->job, run, part) {
+                if (group->samples < frame_samples(pool->job, part.first))
+                    continue;
+                mark_rendered(pool, part, group->finish);
+                run_set_remove(&unrendered, part);
+            }
         }
     }
     RUN_SET_FOREACH(&unrendered, frames, run)
@@ -120,14 +130,16 @@ static void place(WorkPool *pool, Run frames) {
 }
 
 void work_pool_init(WorkPool *pool, const Job *job) {
-    *pool = (WorkPool){.job = job, .supplied = job->frame_count, .submitted_samples = job->settings.samples};
+    *pool = (WorkPool){.job = job, .supplied = job->frame_count};
+    for (size_t i = 0; i < job->series.count; i++)
+        pool->submitted_samples = MAX(pool->submitted_samples, series_samples(job, &job->series.items[i]));
     work_pool_refine(pool);
 }
 
 void work_pool_destroy(WorkPool *pool) {
     withdraw(pool, all_frames(pool));
-    RunSet *sets[] = {&pool->unsent,     &pool->waiting, &pool->noisy,
-                      &pool->to_denoise, &pool->done,    &pool->failed};
+    RunSet *sets[] = {&pool->unsent,    &pool->waiting, &pool->raw,
+                      &pool->to_finish, &pool->done,    &pool->failed};
     for (size_t i = 0; i < COUNT_OF(sets); i++)
         run_set_clear(sets[i]);
     stored_frames_clear(&pool->stored);
@@ -144,10 +156,10 @@ void work_pool_supply(WorkPool *pool, uint32_t frame_count) {
     }
 }
 
-void work_pool_restore(WorkPool *pool, Run frames, uint32_t samples, bool denoised) {
+void work_pool_restore(WorkPool *pool, Run frames, uint32_t samples, Finish finish) {
     frames = run_overlap(frames, all_frames(pool));
     withdraw(pool, frames);
-    stored_frames_set(&pool->stored, frames, samples, denoised);
+    stored_frames_set(&pool->stored, frames, samples, finish);
     place(pool, frames);
 }
 
@@ -169,7 +181,7 @@ uint32_t work_pool_current_frame(const WorkPool *pool) {
         return pool->open->index;
     if (pool->waiting.total)
         return pool->waiting.runs.items[0].first;
-    const RunSet *ended = pool->noisy.total ? &pool->noisy : &pool->done;
+    const RunSet *ended = pool->raw.total ? &pool->raw : &pool->done;
     return ended->total ? run_end(ended->runs.items[ended->runs.count - 1]) - 1 : 0;
 }
 
@@ -178,6 +190,7 @@ static OpenFrame *open_frame(WorkPool *pool, uint32_t index) {
     frame->index = index;
     frame->layout = frame_layout(pool->job, index);
     frame->block_count = frame->layout.columns * frame->layout.rows;
+    frame->samples = frame_samples(pool->job, index);
     frame->next_sample = stored_frames_samples(&pool->stored, index);
     frame->unstored_work = work_in(pool, (Run){index, 1});
     pool->waiting_work -= frame->unstored_work;
@@ -189,7 +202,8 @@ static OpenFrame *open_frame(WorkPool *pool, uint32_t index) {
 static Pass *add_pass(const WorkPool *pool, OpenFrame *frame, uint32_t first_sample) {
     Pass *pass = NEW(Pass);
     pass->first_sample = first_sample;
-    pass->sample_count = pass_end(first_sample, samples_of(pool)) - first_sample;
+    uint32_t end = job_is_for_blender(pool->job) ? frame->samples : pass_end(first_sample, frame->samples);
+    pass->sample_count = end - first_sample;
     LL_APPEND(frame->passes, pass);
     return pass;
 }
@@ -214,7 +228,7 @@ static Pass *next_pass(WorkPool *pool, OpenFrame **frame) {
         for (Pass *pass = (*frame)->passes; pass; pass = pass->next)
             if (pass->unleased.total)
                 return pass;
-        if ((*frame)->next_sample < samples_of(pool))
+        if ((*frame)->next_sample < (*frame)->samples)
             return begin_pass(pool, *frame);
     }
     *frame = open_frame(pool, pool->waiting.runs.items[0].first);
@@ -265,6 +279,17 @@ Chunk work_pool_take(WorkPool *pool, ChunkLimit limit) {
     return chunk_of(frame, pass, blocks);
 }
 
+Chunk work_pool_next_run(WorkPool *pool) {
+    OpenFrame *frame;
+    const Pass *pass = next_pass(pool, &frame);
+    return chunk_of(frame, pass, pass->unleased.runs.items[0]);
+}
+
+bool work_pool_is_missing(const WorkPool *pool, Chunk chunk) {
+    const Pass *pass = find_pass(work_pool_frame(pool, chunk.frame), chunk.range.first_sample);
+    return pass && run_set_first_within(&pass->missing, chunk_blocks(chunk)).count == chunk.range.block_count;
+}
+
 Chunk work_pool_missing_part(const WorkPool *pool, Chunk chunk, ChunkLimit limit) {
     const OpenFrame *frame = work_pool_frame(pool, chunk.frame);
     const Pass *pass = find_pass(frame, chunk.range.first_sample);
@@ -278,7 +303,7 @@ Chunk work_pool_missing_part(const WorkPool *pool, Chunk chunk, ChunkLimit limit
 bool work_pool_claim(WorkPool *pool, Chunk chunk) {
     OpenFrame *frame = run_set_has(&pool->waiting, chunk.frame) ? open_frame(pool, chunk.frame)
                                                                 : work_pool_frame(pool, chunk.frame);
-    while (frame && frame->next_sample <= chunk.range.first_sample && frame->next_sample < samples_of(pool))
+    while (frame && frame->next_sample <= chunk.range.first_sample && frame->next_sample < frame->samples)
         begin_pass(pool, frame);
     Pass *pass = find_pass(frame, chunk.range.first_sample);
     Run blocks = chunk_blocks(chunk);
@@ -302,6 +327,7 @@ Chunk work_pool_receive(WorkPool *pool, Chunk chunk) {
     if (!pass)
         return (Chunk){0};
     Chunk received = chunk_of(frame, pass, run_set_first_within(&pass->missing, chunk_blocks(chunk)));
+    frame->came_whole = received.range.block_count == frame->block_count;
     run_set_remove(&pass->missing, chunk_blocks(received));
     change_unleased(pool, pass, run_set_remove, chunk_blocks(received));
     if (!pass->missing.total) {
@@ -315,15 +341,14 @@ Chunk work_pool_receive(WorkPool *pool, Chunk chunk) {
 
 bool work_pool_is_received(const WorkPool *pool, uint32_t frame) {
     const OpenFrame *open = work_pool_frame(pool, frame);
-    return !open->passes && open->next_sample >= samples_of(pool);
+    return !open->passes && open->next_sample >= open->samples;
 }
 
 bool work_pool_restore_chunk(WorkPool *pool, Chunk chunk) {
     if (!work_pool_claim(pool, chunk))
         return false;
     OpenFrame *frame = work_pool_frame(pool, chunk.frame);
-    const Pass *pass = find_pass(frame, chunk.range.first_sample);
-    if (run_set_first_within(&pass->missing, chunk_blocks(chunk)).count != chunk.range.block_count) {
+    if (!work_pool_is_missing(pool, chunk)) {
         work_pool_put_back(pool, chunk);
         return false;
     }
@@ -346,18 +371,26 @@ void work_pool_lose(WorkPool *pool, OpenFrame *frame, Chunk chunk) {
     pool->unstored_work += chunk_work(chunk);
 }
 
-void work_pool_assembled(WorkPool *pool, OpenFrame *frame) {
-    Run frames = {frame->index, 1};
-    close_frame(pool, frame);
-    stored_frames_set(&pool->stored, frames, samples_of(pool), false);
-    mark_rendered(pool, frames, false);
+Finish work_pool_finish_of(const WorkPool *pool, const OpenFrame *frame) {
+    bool needs_more = !frame->came_whole && job_series(pool->job, frame->index)->needs_finishing;
+    return job_is_for_blender(pool->job) && !needs_more ? FINISH_AS_RAW : FINISH_NONE;
 }
 
-void work_pool_denoised(WorkPool *pool, uint32_t frame) {
-    run_set_remove(&pool->noisy, (Run){frame, 1});
-    run_set_remove(&pool->to_denoise, (Run){frame, 1});
+void work_pool_assembled(WorkPool *pool, OpenFrame *frame) {
+    Run frames = {frame->index, 1};
+    uint32_t samples = frame->samples;
+    Finish finish = work_pool_finish_of(pool, frame);
+    close_frame(pool, frame);
+    stored_frames_set(&pool->stored, frames, samples, finish);
+    mark_rendered(pool, frames, finish);
+}
+
+void work_pool_finished(WorkPool *pool, uint32_t frame) {
+    run_set_remove(&pool->raw, (Run){frame, 1});
+    run_set_remove(&pool->to_finish, (Run){frame, 1});
     run_set_add(&pool->done, (Run){frame, 1});
-    stored_frames_set(&pool->stored, (Run){frame, 1}, stored_frames_samples(&pool->stored, frame), true);
+    stored_frames_set(&pool->stored, (Run){frame, 1}, stored_frames_samples(&pool->stored, frame),
+                      FINISH_ON_HOST);
 }
 
 void work_pool_fail(WorkPool *pool, Run frames) {
@@ -384,15 +417,26 @@ void work_pool_refine(WorkPool *pool) {
     withdraw(pool, all_frames(pool));
     /* They were counted towards the earlier number of samples, so withdrawing has not brought them to 0. */
     pool->unstored_work = pool->failed_work = pool->waiting_work = pool->unleased_work = 0;
-    pool->total_work = job_block_count(pool->job) * samples_of(pool);
+    pool->total_work = work_up_to(pool, all_frames(pool), FRAME_MAX_SAMPLES);
     place(pool, all_frames(pool));
 }
 
 bool work_pool_were_done(const WorkPool *pool, const FrameGroup *group) {
     /* A job is refined only once it is done, and a denoised file stays until the next one replaces it. */
-    return !pool->job->settings.denoise || group->denoised || group->samples > pool->submitted_samples;
+    return is_final(pool, group->finish) || group->samples > pool->submitted_samples;
 }
 
 double work_pool_progress(const WorkPool *pool) {
     return (double)(pool->total_work - pool->unstored_work - pool->failed_work) / (double)pool->total_work;
+}
+
+uint64_t work_pool_unreceived(const WorkPool *pool) {
+    uint64_t work = pool->unstored_work;
+    for (const OpenFrame *frame = pool->open; frame; frame = frame->hh.next) {
+        work -= frame->unstored_work;
+        work += (uint64_t)frame->block_count * (frame->samples - frame->next_sample);
+        for (const Pass *pass = frame->passes; pass; pass = pass->next)
+            work += (uint64_t)pass->missing.total * pass->sample_count;
+    }
+    return work;
 }

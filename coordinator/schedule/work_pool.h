@@ -1,8 +1,9 @@
 /* One job's work, and how far each piece of it has come. It does no I/O.
  *
- *   a frame:  (unsent ->) waiting -> open -> (noisy ->) done   or failed, from any but the last
+ *   a frame:  (unsent ->) waiting -> open -> (raw ->) done     or failed, from any but the last
  *   a block:  unleased -> leased -> received -> stored         in each pass of an open frame
  *
+ * A raw frame waits for a lease on a host, which denoises or composites it.
  * Only open frames take memory, and only their passes that have been begun and not ended. Work is counted in
  * samples of one block. */
 #pragma once
@@ -29,7 +30,8 @@ typedef struct Pass {
 typedef struct OpenFrame {
     uint32_t index;
     FilmLayout layout;
-    uint32_t block_count;
+    uint32_t block_count, samples;
+    bool came_whole;      /* as one result */
     uint32_t next_sample; /* the first of the passes not begun */
     Pass *passes;
     uint64_t unstored_work;
@@ -40,11 +42,11 @@ typedef struct WorkPool {
     const Job *job;
     uint32_t
         supplied; /* so many of the first frames have all their assets on the farm; the rest are unsent */
-    RunSet unsent, waiting, noisy, done, failed;
-    RunSet to_denoise; /* the noisy frames that are not leased */
+    RunSet unsent, waiting, raw, done, failed;
+    RunSet to_finish; /* the raw frames that are not leased */
     StoredFrames stored;
-    uint32_t submitted_samples;
-    OpenFrame *open; /* in the order that they were opened */
+    uint32_t submitted_samples; /* the most that any frame had */
+    OpenFrame *open;            /* in the order that they were opened */
     uint64_t total_work, unstored_work, failed_work;
     uint64_t waiting_work, unleased_work; /* the second includes the first, and neither has unsent frames */
 } WorkPool;
@@ -63,6 +65,29 @@ static inline bool chunks_overlap(Chunk a, Chunk b) {
 }
 
 FilmLayout frame_layout(const Job *job, uint32_t frame);
+uint32_t frame_samples(const Job *job, uint32_t frame);
+
+static inline bool chunk_is_whole_frame(const Job *job, Chunk chunk) {
+    FilmLayout layout = frame_layout(job, chunk.frame);
+    return chunk.range.block_count == layout.columns * layout.rows;
+}
+
+/* The first of `frames` that belong to one series. */
+Run frames_of_first_series(const Job *job, Run frames);
+
+/* Each part of `frames` that belongs to one series. */
+#define SERIES_PARTS_FOREACH(job, frames, part)                        \
+    for (Run part = frames_of_first_series(job, frames); (part).count; \
+         (part) = frames_of_first_series(job, (Run){run_end(part), run_end(frames) - run_end(part)}))
+
+/* Blender takes all of a frame's samples in one pass, and runs its own denoiser. */
+static inline bool job_is_for_blender(const Job *job) {
+    return engine_is_blender(job->settings.engine);
+}
+
+static inline bool job_needs_denoiser(const Job *job) {
+    return job->settings.denoise && !job_is_for_blender(job);
+}
 
 /* With every frame waiting. `job` must outlive the pool. */
 void work_pool_init(WorkPool *pool, const Job *job);
@@ -72,7 +97,7 @@ void work_pool_destroy(WorkPool *pool);
 void work_pool_supply(WorkPool *pool, uint32_t frame_count);
 
 /* These frames are stored with so many samples, and go on from there. */
-void work_pool_restore(WorkPool *pool, Run frames, uint32_t samples, bool denoised);
+void work_pool_restore(WorkPool *pool, Run frames, uint32_t samples, Finish finish);
 
 /* For a pool that is being read back: this chunk is stored. False, and nothing is, unless all of it was
  * missing. */
@@ -90,6 +115,12 @@ typedef struct ChunkLimit {
 
 /* Leases the next chunk. There must be unleased work. */
 Chunk work_pool_take(WorkPool *pool, ChunkLimit limit);
+
+/* The first run of blocks that is not leased, for work_pool_claim to take part of. There must be one. */
+Chunk work_pool_next_run(WorkPool *pool);
+
+/* Whether no block of the chunk has been received. */
+bool work_pool_is_missing(const WorkPool *pool, Chunk chunk);
 
 /* The first of a chunk's missing blocks that fit the limit; none, if none is missing. It changes nothing. */
 Chunk work_pool_missing_part(const WorkPool *pool, Chunk chunk, ChunkLimit limit);
@@ -113,8 +144,11 @@ void work_pool_store(WorkPool *pool, OpenFrame *frame, Chunk chunk);
 /* Stored blocks were found damaged. */
 void work_pool_lose(WorkPool *pool, OpenFrame *frame, Chunk chunk);
 
+/* What an open frame will be once its file is made. */
+Finish work_pool_finish_of(const WorkPool *pool, const OpenFrame *frame);
+
 void work_pool_assembled(WorkPool *pool, OpenFrame *frame);
-void work_pool_denoised(WorkPool *pool, uint32_t frame);
+void work_pool_finished(WorkPool *pool, uint32_t frame);
 
 /* Those of the frames that are not done fail. */
 void work_pool_fail(WorkPool *pool, Run frames);
@@ -129,4 +163,8 @@ void work_pool_refine(WorkPool *pool);
 /* Whether the group's frames have been done, if only before a refinement, and so have a final picture. */
 bool work_pool_were_done(const WorkPool *pool, const FrameGroup *group);
 
+/* The share of the work that is on disk. */
 double work_pool_progress(const WorkPool *pool);
+
+/* The work that is neither on disk nor on its way there. */
+uint64_t work_pool_unreceived(const WorkPool *pool);

@@ -53,9 +53,11 @@ static bool falls_back(const JobEntry *entry, uint32_t frame) {
 bool frames_find(const JobEntry *entry, uint32_t frame, FrameForm form, FrameName *name) {
     const WorkPool *pool = &entry->job->pool;
     bool final = run_set_has(&pool->done, frame) || (form != FRAME_PARTIAL && falls_back(entry, frame));
-    bool denoised = final && form != FRAME_RAW && entry->job->description->settings.denoise;
+    const FrameGroup *group = stored_frames_find(&pool->stored, frame);
+    bool denoised =
+        final && form != FRAME_RAW && (job_needs_denoiser(pool->job) || group->finish == FINISH_ON_HOST);
     *name = (FrameName){entry->id, frame, denoised ? FRAME_KIND_DENOISED : FRAME_KIND_RAW};
-    return final || (form != FRAME_FINAL && run_set_has(&pool->noisy, frame));
+    return final || (form != FRAME_FINAL && run_set_has(&pool->raw, frame));
 }
 
 /* A file may have more than is known: it is put in place before the commit that tells of it. */
@@ -138,19 +140,10 @@ static void open_frame(void *service, Request *request) {
                 (Task){&TYPE, tasks_read_queue(request), .owner = self, .request = request});
 }
 
-static bool is_refused(Frames *self, Request *request, uint64_t run, Bytes ticket, uint64_t job,
-                       uint32_t frame) {
-    if (request->session->roles & ROLE_ADMIN || grants_may_read(self->grants, run, ticket, job, frame))
-        return false;
-    request_fail(request, ERROR_UNREACHABLE,
-                 "the worker key is refused for any frame but one that it has been asked to denoise");
-    return true;
-}
-
 static void serve_open_frame(void *service, Request *request) {
     Frames *self = service;
     const OpenFrameMessage *which = &request->message->open_frame;
-    if (!is_refused(self, request, which->run, which->ticket, which->job, which->frame))
+    if (!grants_refuse_reader(self->grants, request, which->run, which->ticket, which->job, which->frame))
         job_loader_with(self->loader, request, which->job, open_frame, self);
 }
 
@@ -180,7 +173,7 @@ static void serve_read_frame(void *service, Request *request) {
     static const TaskType TYPE = {read_piece, send_piece, TRY_ONCE};
     Frames *self = service;
     const ReadFrameMessage *wanted = &request->message->read_frame;
-    if (!is_refused(self, request, wanted->run, wanted->ticket, wanted->job, wanted->frame))
+    if (!grants_refuse_reader(self->grants, request, wanted->run, wanted->ticket, wanted->job, wanted->frame))
         tasks_start(self->tasks, &NEW(FrameTask)->task,
                     (Task){&TYPE, tasks_read_queue(request), .owner = self, .request = request});
 }

@@ -1,5 +1,7 @@
 #include "coordinator/serve/grants.h"
 
+#include <string.h>
+
 #include "coordinator/schedule/scheduler.h"
 #include "coordinator/serve/ticket.h"
 
@@ -63,6 +65,7 @@ void grants_send(Grants *self, const Lease *lease) {
         .block_count = range->block_count,
         .first_sample = range->first_sample,
         .sample_count = range->sample_count,
+        .blender = ticket.blender,
     };
     if (scheduler_next_frame(self->scheduler, lease, &body.next_frame))
         body.next_description = describe(self, lease->job, body.next_frame, true);
@@ -73,6 +76,13 @@ void grants_revoke(Grants *self, const Lease *lease) {
     sessions_send(self->sessions, lease->worker->context, &(Message){MESSAGE_REVOKE, .revoke = {lease->id}});
 }
 
+/* A job that has had no result is bound to no Blender between sessions, so the ticket binds it again. */
+static bool has_jobs_blender(FarmJob *job, const Ticket *ticket) {
+    if (*ticket->blender && !*job->record.renderer.text)
+        job->record.renderer = name_of(ticket->blender);
+    return !*ticket->blender || strcmp(job->record.renderer.text, ticket->blender) == 0;
+}
+
 void grants_adopt(Grants *self, FarmWorker *worker, const HeldLease *held) {
     Ticket ticket;
     JobEntry *entry =
@@ -80,13 +90,13 @@ void grants_adopt(Grants *self, FarmWorker *worker, const HeldLease *held) {
             ? job_table_find(self->jobs, ticket.job)
             : NULL;
     if (!entry || !hash_equal(&entry->token, &ticket.token) ||
-        entry->job->record.samples != ticket.job_samples ||
+        entry->job->record.samples != ticket.job_samples || !has_jobs_blender(entry->job, &ticket) ||
         !scheduler_adopt(self->scheduler, entry->job, worker, ticket.lease, ticket.kind, ticket.device,
                          ticket.chunk))
         sessions_send(self->sessions, worker->context, &(Message){MESSAGE_REVOKE, .revoke = {held->lease}});
 }
 
-bool grants_may_read(Grants *self, uint64_t run, Bytes ticket_bytes, uint64_t job, uint32_t frame) {
+static bool may_read(Grants *self, uint64_t run, Bytes ticket_bytes, uint64_t job, uint32_t frame) {
     Ticket ticket;
     JobEntry *entry =
         ticket_read(self->keys, run, ticket_bytes, &ticket) ? job_table_find(self->jobs, job) : NULL;
@@ -94,4 +104,14 @@ bool grants_may_read(Grants *self, uint64_t run, Bytes ticket_bytes, uint64_t jo
         if (lease->id == ticket.lease)
             return lease->rules->reads_frame && lease->chunk.frame == frame;
     return false;
+}
+
+bool grants_refuse_reader(Grants *self, Request *request, uint64_t run, Bytes ticket, uint64_t job,
+                          uint32_t frame) {
+    if (request->session->roles & ROLE_ADMIN || may_read(self, run, ticket, job, frame))
+        return false;
+    request_fail(
+        request, ERROR_UNREACHABLE,
+        "the worker key is refused for any frame but one that it has been asked to denoise or composite");
+    return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "coordinator/port/sessions.h"
-#include "coordinator/serve/job_table.h"
+#include "coordinator/serve/request.h"
 
 typedef struct Grants Grants;
 
@@ -15,5 +15,7 @@ void grants_revoke(Grants *self, const Lease *lease);
 /* Adopts a lease that a worker holds as it joins, or else revokes it. */
 void grants_adopt(Grants *self, FarmWorker *worker, const HeldLease *held);
 
-/* Whether the ticket is that of a lease which this run still holds, and whose kind reads this frame. */
-bool grants_may_read(Grants *self, uint64_t run, Bytes ticket_bytes, uint64_t job, uint32_t frame);
+/* Fails the request, and is true, unless it comes from an administrator or has the ticket of a lease that
+ * lets its holder read this frame. */
+bool grants_refuse_reader(Grants *self, Request *request, uint64_t run, Bytes ticket, uint64_t job,
+                          uint32_t frame);

@@ -69,7 +69,7 @@ uint32_t previews_current_frame(const Spools *spools, const JobEntry *entry) {
     const WorkPool *pool = &entry->job->pool;
     uint32_t current = work_pool_current_frame(pool);
     FrameParts parts = spools_parts(spools, entry, current, NULL);
-    const RunSet *rendered = pool->noisy.total ? &pool->noisy : &pool->done;
+    const RunSet *rendered = pool->raw.total ? &pool->raw : &pool->done;
     return has_pixels(&parts) || !rendered->total
                ? current
                : run_end(rendered->runs.items[rendered->runs.count - 1]) - 1;

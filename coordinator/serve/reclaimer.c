@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "coordinator/store/attachment_rows.h"
+
 /* A job's delivered frame whose file is still there, or none. */
 typedef struct Spare {
     uint64_t job;
@@ -21,6 +23,7 @@ typedef struct Deletion {
     Task task;
     uint64_t job;
     Run frames;
+    Attachments attachments;
 } Deletion;
 
 static void delete_frames(Task *task, const Storage *storage) {
@@ -32,14 +35,35 @@ static void delete_frames(Task *task, const Storage *storage) {
             free(path);
         }
     }
+    for (size_t i = 0; i < deletion->attachments.count; i++) {
+        char *path = attachment_path(storage->folder, &deletion->attachments.items[i]);
+        unlink(path);
+        free(path);
+    }
+    free(deletion->attachments.items);
+}
+
+static void find_attachments(Task *task, const Storage *storage) {
+    Deletion *deletion = (Deletion *)task;
+    rows_find_attachments(storage->database, deletion->job, deletion->frames, &deletion->attachments);
+}
+
+static const TaskType DELETE = {delete_frames, NULL, TRY_ONCE};
+
+static void attachments_found(Task *task) {
+    tasks_continue(task->owner, task, QUEUE_PIXELS, &DELETE);
 }
 
 /* Their rows stay. A frame that is opened after all counts as damaged, and is rendered again. */
 static void delete_later(Reclaimer *self, uint64_t job, Run frames) {
-    static const TaskType TYPE = {delete_frames, NULL, TRY_ONCE};
+    static const TaskType FIND = {find_attachments, attachments_found, TRY_ONCE};
+    const JobEntry *entry = job_table_peek(self->jobs, job);
+    /* Without attachments it need not wait for the store, whose commit may be waiting for this very room. */
+    bool may_have_attachments = !entry || job_is_for_blender(entry->job->description);
     if (frames.count)
         tasks_start(self->tasks, memory_copy(&(Deletion){.job = job, frames}, sizeof(Deletion)),
-                    (Task){&TYPE, .queue = QUEUE_PIXELS});
+                    may_have_attachments ? (Task){&FIND, QUEUE_QUERY, .owner = self->tasks}
+                                         : (Task){&DELETE, .queue = QUEUE_PIXELS});
 }
 
 static Run *spare_of(Reclaimer *self, uint64_t job) {
@@ -68,9 +92,13 @@ static void count_as_done(Reclaimer *self, JobEntry *entry, Run frames) {
     run_set_add(&unfinished, frames);
     RUN_SET_FOREACH(&job->pool.done, frames, done)
         run_set_remove(&unfinished, done);
-    RUN_SET_FOREACH(&unfinished, frames, run)
-        records_restore_frames(self->records, entry, run, job->record.samples,
-                               job->description->settings.denoise);
+    Finish finish = job_needs_denoiser(job->description) ? FINISH_ON_HOST : FINISH_AS_RAW;
+    RUN_SET_FOREACH(&unfinished, frames, run) {
+        SERIES_PARTS_FOREACH(job->description, run, part) {
+            records_restore_frames(self->records, entry, part, frame_samples(job->description, part.first),
+                                   finish);
+        }
+    }
     run_set_clear(&unfinished);
 }
 

@@ -25,7 +25,7 @@ typedef struct Change {
     JobRecord record;
     Run frames;
     uint32_t samples;
-    bool denoised;
+    Finish finish;
     Event event;
     Name worker;
     char *text;
@@ -109,11 +109,11 @@ void records_lose_frame(Records *self, JobEntry *entry, uint32_t frame) {
 static void save_frames(Task *task, const Storage *storage) {
     const Change *change = (Change *)task;
     for (uint32_t frame = change->frames.first; frame < run_end(change->frames); frame++)
-        rows_save_frame(storage->database, change->record.id, frame, change->samples, change->denoised);
+        rows_save_frame(storage->database, change->record.id, frame, change->samples, change->finish);
 }
 
-void records_restore_frames(Records *self, JobEntry *entry, Run frames, uint32_t samples, bool denoised) {
+void records_restore_frames(Records *self, JobEntry *entry, Run frames, uint32_t samples, Finish finish) {
     static const TaskType TYPE = {save_frames, NULL, TRY_FOREVER};
-    post(self, entry, &TYPE, &(Change){.frames = frames, .samples = samples, .denoised = denoised});
-    scheduler_restore_frames(self->scheduler, entry->job, frames, samples, denoised);
+    post(self, entry, &TYPE, &(Change){.frames = frames, .samples = samples, .finish = finish});
+    scheduler_restore_frames(self->scheduler, entry->job, frames, samples, finish);
 }

@@ -21,4 +21,4 @@ void records_add_event(Records *self, JobEntry *entry, Event event);
 void records_lose_frame(Records *self, JobEntry *entry, uint32_t frame);
 
 /* The frames prove to have so many samples. */
-void records_restore_frames(Records *self, JobEntry *entry, Run frames, uint32_t samples, bool denoised);
+void records_restore_frames(Records *self, JobEntry *entry, Run frames, uint32_t samples, Finish finish);

@@ -10,3 +10,9 @@ struct ResultSink {
     Records *records;
     Spools *spools;
 };
+
+/* As LeaseRules.take_piece, for a result that is stored only once it is whole. */
+void gather_piece(ResultSink *sink, Lease *lease, const ResultMessage *piece);
+
+/* The one that the lease's result has announced, which is of size 0 if there is none. */
+Attachment attachment_of_lease(const Lease *lease);

@@ -2,14 +2,19 @@
 
 #include <string.h>
 
+#include "common/job/attachment.h"
 #include "common/net/packing.h"
+#include "coordinator/serve/pulls.h"
 
 /* A few vectors of any width, and no more than the smallest block has. */
 enum { FLOATS_AT_ONCE = 64 };
 
+#define WRONG_SHAPE "it returned a result of the wrong shape"
+
 struct Results {
     Grants *grants;
     ResultSink sink;
+    Pulls *pulls;
     uint64_t bytes;
     uint8_t unpacked[PIECE_SIZE]; /* the piece that is being taken */
 };
@@ -33,24 +38,44 @@ static bool are_finite(Bytes pixels) {
     return !found && !count_not_finite(pixels.data + at * sizeof(float), count - at);
 }
 
+static bool is_good_announcement(const Lease *lease, const ResultMessage *result) {
+    return lease->rules->is_long && !lease->begun && result->size == lease->size &&
+           result->attachment_size <= ATTACHMENT_MAX_SIZE;
+}
+
+/* The pixels of a result that was announced may come only once they have been pulled. */
+static bool is_in_turn(const Lease *lease, const ResultMessage *result) {
+    if (result->offset)
+        return result->offset == lease->received;
+    return !lease->received && (lease->begun ? lease->gathered != NULL : !result->attachment_size);
+}
+
 /* NULL for a good piece. */
 static const char *fault_of(const Lease *lease, const ResultMessage *result, size_t unit) {
     size_t size = result->pixels.size;
-    if (result->size != lease->size || result->offset != lease->received || !size || size % unit ||
+    if (result->held)
+        return is_good_announcement(lease, result) ? NULL : WRONG_SHAPE;
+    if (result->size != lease->size || !is_in_turn(lease, result) || !size || size % unit ||
         size > PIECE_SIZE || size > lease->size - lease->received || result->camera.size > CAMERA_MAX_SIZE)
-        return "it returned a result of the wrong shape";
+        return WRONG_SHAPE;
     return are_finite(result->pixels) ? NULL : "it returned pixels that are NaN or infinite";
 }
 
 static void take_piece(Results *self, Lease *lease, const ResultMessage *piece) {
     Scheduler *scheduler = self->sink.scheduler;
-    if (!piece->offset)
+    if (!lease->begun)
         scheduler_result_begins(scheduler, lease, piece);
+    if (piece->held) {
+        pulls_begin(self->pulls, lease);
+        return;
+    }
     lease->rules->take_piece(&self->sink, lease, piece);
     self->bytes += piece->pixels.size;
     lease->received += piece->pixels.size;
     if (lease->received < lease->size)
         return;
+    if (lease->rules->is_long)
+        pulls_end(self->pulls, lease);
     lease->rules->take_whole(&self->sink, lease);
     scheduler_result_ends(scheduler, lease);
 }
@@ -91,10 +116,16 @@ Results *results_new(Router *router, Grants *grants, ResultSink sink) {
     Results *self = NEW(Results);
     self->grants = grants;
     self->sink = sink;
+    self->pulls = pulls_new(router, grants, &self->sink);
     router_add(router, ROUTES, COUNT_OF(ROUTES), self);
     return self;
 }
 
+void results_tend(Results *self) {
+    pulls_tend(self->pulls);
+}
+
 void results_free(Results *self) {
+    pulls_free(self->pulls);
     free(self);
 }

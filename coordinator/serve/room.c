@@ -1,6 +1,8 @@
 #include "coordinator/serve/room.h"
 
 static uint32_t count_passes(const FrameParts *parts) {
+    if (parts->has_attachments)
+        return 1;
     uint32_t count = 0;
     for (uint32_t sample = parts->base_samples; sample < parts->samples;
          sample = pass_end(sample, parts->samples))
@@ -26,6 +28,6 @@ uint64_t room_for_later_files(const Scheduler *scheduler, const FarmJob *job, co
     STORED_FRAMES_FOREACH(&job->pool.stored, group) {
         frames -= group->frames.total;
     }
-    uint64_t files = frames * (job->description->settings.denoise ? 2 : 1);
+    uint64_t files = frames * (job_needs_denoiser(job->description) ? 2 : 1);
     return (files ? files - 1 : 0) * room_for_file(parts);
 }

@@ -4,6 +4,7 @@
 
 #include "common/base/clock.h"
 #include "coordinator/kinds/table.h"
+#include "coordinator/serve/attachment_requests.h"
 #include "coordinator/serve/frames.h"
 #include "coordinator/serve/job_requests.h"
 #include "coordinator/serve/previews.h"
@@ -38,6 +39,7 @@ struct Server {
     Assets *assets;
     Results *results;
     Frames *frames;
+    AttachmentRequests *attachments;
     Reclaimer *reclaimer;
     Rekeying *rekeying;
     Workers *workers;
@@ -103,6 +105,7 @@ static void make_services(Server *self, const ServerOptions *options) {
     self->results =
         results_new(router, self->grants, (ResultSink){scheduler, self->sessions, tasks, records, spools});
     self->frames = frames_new(router, options->folder, tasks, records, spools, self->loader, self->grants);
+    self->attachments = attachment_requests_new(router, tasks, records, self->loader, self->grants);
     self->reclaimer = reclaimer_new(router, scheduler, jobs, tasks, records, spools);
     self->rekeying = rekeying_new(router, options->folder, scheduler, self->sessions, options->keys, tasks);
     self->workers =
@@ -162,6 +165,7 @@ void server_free(Server *self) {
     workers_free(self->workers);
     rekeying_free(self->rekeying);
     reclaimer_free(self->reclaimer);
+    attachment_requests_free(self->attachments);
     frames_free(self->frames);
     results_free(self->results);
     assets_free(self->assets);
@@ -209,6 +213,7 @@ static void tend_writes_and_followers(Server *self) {
     if (tasks_tend(self->tasks))
         reclaimer_make_room(self->reclaimer);
     spools_tend(self->spools);
+    results_tend(self->results);
     status_tend(self->status);
     job_loader_tend(self->loader);
 }

@@ -11,14 +11,17 @@ void batch_end(SpoolContext *self, Batch *batch, MessageType verdict) {
     }
     for (size_t i = 0; i < batch->extents.count; i++)
         free(batch->extents.items[i].pixels);
+    for (size_t i = 0; i < batch->attachments.count && verdict == MESSAGE_REVOKE; i++)
+        tasks_remove_attachment(self->tasks, &batch->attachments.items[i]);
     self->scheduler->backlog_bytes -= batch->bytes;
     free(batch->extents.items);
+    free(batch->attachments.items);
     free(batch->receipts.items);
     *batch = (Batch){0};
 }
 
 FrameParts spool_parts(const JobEntry *entry, uint32_t frame, const Spool *spool) {
-    uint32_t samples = entry->job->record.samples,
+    uint32_t samples = frame_samples(entry->job->description, frame),
              stored = stored_frames_samples(&entry->job->pool.stored, frame);
     return (FrameParts){
         .job = entry->id,
@@ -28,6 +31,7 @@ FrameParts spool_parts(const JobEntry *entry, uint32_t frame, const Spool *spool
         .base_samples = stored < samples ? stored : 0,
         .spool = spool ? spool->id : 0,
         .extents = spool ? spool->stored : (Extents){0},
+        .has_attachments = job_is_for_blender(entry->job->description),
     };
 }
 

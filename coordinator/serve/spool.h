@@ -37,6 +37,7 @@ typedef struct Receipt {
 typedef struct Batch {
     Extents extents;
     size_t bytes;
+    Attachments attachments; /* whose files are in place, and whose rows are committed with the extents */
     ARRAY(Receipt) receipts;
 } Batch;
 
@@ -64,7 +65,8 @@ struct Spool {
     UT_hash_handle hh;
 };
 
-/* `verdict` is MESSAGE_ACK or MESSAGE_REVOKE; with any other the workers keep their results. */
+/* `verdict` is MESSAGE_ACK or MESSAGE_REVOKE; with any other the workers keep their results. Those that
+ * are revoked lose their attachments. */
 void batch_end(SpoolContext *self, Batch *batch, MessageType verdict);
 
 /* What is on disk of a frame. `spool` is NULL where it has none. */

@@ -5,6 +5,7 @@
 
 #include "coordinator/disk.h"
 #include "coordinator/serve/room.h"
+#include "coordinator/store/attachment_rows.h"
 
 typedef struct SpoolTask {
     Task task;
@@ -14,6 +15,8 @@ typedef struct SpoolTask {
     RoomNeeded room;
     uint64_t size_before; /* the spool's */
     Damage damage;
+    Finish finish;
+    Attachments replaced; /* by the batch's */
     JobRecord record;
     Bytes camera;
 } SpoolTask;
@@ -24,6 +27,7 @@ static void end_task(SpoolContext *self, SpoolTask *task, MessageType verdict) {
     batch_end(self, &task->batch, verdict);
     free(task->parts.extents.items);
     free(task->damage.extents.items);
+    free(task->replaced.items);
     spool->busy = false;
     if (spool->discarded)
         spool_delete(self, spool);
@@ -87,7 +91,11 @@ static void commit(SpoolContext *self, SpoolTask *task, const TaskType *type) {
     tasks_continue(self->tasks, &task->task, QUEUE_WRITE, type);
 }
 
-static void save_job_and_camera(const SpoolTask *task, Database *database) {
+/* All that is committed with any pixels. */
+static void save_beside_pixels(SpoolTask *task, Database *database) {
+    task->replaced.count = 0;
+    for (size_t i = 0; i < task->batch.attachments.count; i++)
+        rows_replace_attachments(database, &task->batch.attachments.items[i], &task->replaced);
     rows_save_job(database, &task->record);
     if (task->camera.size)
         rows_save_camera(database, task->parts.job, task->parts.frame, task->camera);
@@ -99,15 +107,17 @@ static void count_as_stored(SpoolContext *self, SpoolTask *task) {
     for (size_t i = 0; i < task->batch.extents.count; i++)
         scheduler_stored(self->scheduler, job, frame,
                          (Chunk){frame->index, task->batch.extents.items[i].range});
+    for (size_t i = 0; i < task->replaced.count; i++)
+        tasks_remove_attachment(self->tasks, &task->replaced.items[i]);
     task->spool->camera_size = 0;
     self->commits++;
 }
 
 static void save_extents(Task *task, const Storage *storage) {
-    const SpoolTask *append = (SpoolTask *)task;
+    SpoolTask *append = (SpoolTask *)task;
     const FrameParts *parts = &append->parts;
     rows_add_extents(storage->database, parts->spool, parts->job, parts->frame, &append->batch.extents);
-    save_job_and_camera(append, storage->database);
+    save_beside_pixels(append, storage->database);
 }
 
 static void extents_saved(Task *task) {
@@ -139,11 +149,11 @@ static void extents_written(Task *task) {
 }
 
 static void save_frame(Task *task, const Storage *storage) {
-    const SpoolTask *assembly = (SpoolTask *)task;
+    SpoolTask *assembly = (SpoolTask *)task;
     const FrameParts *parts = &assembly->parts;
-    rows_save_frame(storage->database, parts->job, parts->frame, parts->samples, false);
+    rows_save_frame(storage->database, parts->job, parts->frame, parts->samples, assembly->finish);
     rows_remove_spool(storage->database, parts->spool);
-    save_job_and_camera(assembly, storage->database);
+    save_beside_pixels(assembly, storage->database);
 }
 
 static void frame_saved(Task *task) {
@@ -214,10 +224,12 @@ static void frame_written(Task *task) {
         return;
     const Damage *damage = &assembly->damage;
     uint32_t frame = assembly->parts.frame;
-    bool blames_file = !assembly->spool->discarded && !task->error.kind && damage->raw_file;
-    if (blames_file && damage->raw_samples)
-        records_restore_frames(self->records, task->job, (Run){frame, 1}, damage->raw_samples, false);
-    else if (blames_file)
+    /* Part of a band cannot be rendered again by itself, since the band's attachment covers all of it. */
+    bool spoils_frame = damage->raw_file || (assembly->parts.has_attachments && damage->extents.count);
+    bool starts_over = !assembly->spool->discarded && !task->error.kind && spoils_frame;
+    if (starts_over && damage->raw_samples)
+        records_restore_frames(self->records, task->job, (Run){frame, 1}, damage->raw_samples, FINISH_NONE);
+    else if (starts_over)
         records_lose_frame(self->records, task->job, frame);
     if (!ends_early(self, assembly))
         commit(self, assembly, damage->extents.count ? &REPAIR : &SAVE);
@@ -237,11 +249,13 @@ static RoomNeeded room_needed(const SpoolContext *self, const Spool *spool, cons
 void spool_start_task(SpoolContext *self, Spool *spool, bool assembling) {
     static const TaskType APPEND = {write_extents, extents_written, TRY_FOREVER};
     static const TaskType ASSEMBLE = {write_frame, frame_written, TRY_FOREVER};
+    const WorkPool *pool = &spool->job->entry->job->pool;
     SpoolTask *task = NEW(SpoolTask);
     *task = (SpoolTask){.spool = spool,
                         .batch = spool->held,
                         .parts = spool_parts(spool->job->entry, spool->frame, spool),
-                        .size_before = spool->size};
+                        .size_before = spool->size,
+                        .finish = work_pool_finish_of(pool, work_pool_frame(pool, spool->frame))};
     task->parts.extents = (Extents){0};
     task->parts.folder_is_synced = spool->job->folder_is_synced;
     task->room = room_needed(self, spool, &task->parts, assembling);

@@ -1,9 +1,11 @@
 #include "coordinator/serve/spools.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <utlist.h>
 
 #include "coordinator/serve/spool_tasks.h"
+#include "coordinator/store/attachment_rows.h"
 
 /* Results are held for so long, which is little beside a chunk, or until they have so many bytes, which take
  * longer to write than a sync does. */
@@ -53,16 +55,29 @@ static void stop_holding(Spools *self, Spool *spool) {
 typedef struct Discarding {
     Task task;
     uint64_t spool;
+    uint32_t frame;
+    Attachments removed;
 } Discarding;
 
 static void remove_rows(Task *task, const Storage *storage) {
-    rows_remove_spool(storage->database, ((Discarding *)task)->spool);
+    Discarding *discarding = (Discarding *)task;
+    rows_remove_spool(storage->database, discarding->spool);
+    discarding->removed.count = 0;
+    rows_remove_unused_attachments(storage->database, task->job->id, discarding->frame, &discarding->removed);
+}
+
+static void rows_removed(Task *task) {
+    Attachments *removed = &((Discarding *)task)->removed;
+    for (size_t i = 0; i < removed->count && !task->error.kind; i++)
+        tasks_remove_attachment(task->owner, &removed->items[i]);
+    free(removed->items);
 }
 
 static void discard(Spools *self, Spool *spool) {
-    static const TaskType TYPE = {remove_rows, NULL, TRY_FOREVER};
-    tasks_start(self->context.tasks, memory_copy(&(Discarding){.spool = spool->id}, sizeof(Discarding)),
-                (Task){&TYPE, QUEUE_WRITE, .job = spool->job->entry});
+    static const TaskType TYPE = {remove_rows, rows_removed, TRY_FOREVER};
+    tasks_start(self->context.tasks,
+                memory_copy(&(Discarding){.spool = spool->id, spool->frame}, sizeof(Discarding)),
+                (Task){&TYPE, QUEUE_WRITE, .owner = self->context.tasks, .job = spool->job->entry});
     stop_holding(self, spool);
     spool_detach(&self->context, spool, MESSAGE_REVOKE);
     /* Its task may be stuck at a commit that needs this very room. */
@@ -117,7 +132,7 @@ void spools_tend(Spools *self) {
             begin_task(self, spool, false);
 }
 
-void spools_add(Spools *self, JobEntry *entry, Chunk chunk, const uint8_t *pixels, Bytes camera) {
+static Spool *hold(Spools *self, JobEntry *entry, Chunk chunk, const uint8_t *pixels, Bytes camera) {
     Spool *spool = find(self, entry, chunk.frame);
     if (!spool) {
         spool = spool_new(self, entry, chunk.frame, ++self->last_id);
@@ -133,7 +148,11 @@ void spools_add(Spools *self, JobEntry *entry, Chunk chunk, const uint8_t *pixel
     ARRAY_PUSH(&spool->held.extents, extent);
     spool->held.bytes += size;
     self->context.scheduler->backlog_bytes += size;
-    advance(self, spool);
+    return spool;
+}
+
+void spools_add(Spools *self, JobEntry *entry, Chunk chunk, const uint8_t *pixels, Bytes camera) {
+    advance(self, hold(self, entry, chunk, pixels, camera));
 }
 
 void spools_acknowledge(Spools *self, JobEntry *entry, uint32_t frame, Session *session, uint64_t lease) {
@@ -144,6 +163,24 @@ void spools_acknowledge(Spools *self, JobEntry *entry, uint32_t frame, Session *
     }
     ARRAY_PUSH(&spool->held.receipts, (Receipt){session_retain(session), lease});
     advance(self, spool);
+}
+
+void spools_add_whole(Spools *self, const Lease *lease, const Attachment *attachment) {
+    const Gathered *result = lease->gathered;
+    const ChunkRange *range = &lease->chunk.range;
+    size_t unit = lease->size / range->block_count;
+    Spool *spool;
+    uint32_t done = 0;
+    do {
+        Chunk piece = lease->chunk;
+        piece.range.first_block += done;
+        piece.range.block_count = MIN(range->block_count - done, PIECE_SIZE / unit);
+        spool = hold(self, lease->job->context, piece, (const uint8_t *)result->pixels + done * unit,
+                     (Bytes){result->camera, result->camera_size});
+        done += piece.range.block_count;
+    } while (done < range->block_count);
+    ARRAY_PUSH(&spool->held.attachments, *attachment);
+    spools_acknowledge(self, lease->job->context, lease->chunk.frame, lease->worker->context, lease->id);
 }
 
 void spools_restore(Spools *self, JobEntry *entry, StoredSpool *stored) {

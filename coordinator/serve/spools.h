@@ -27,6 +27,9 @@ void spools_add(Spools *self, JobEntry *entry, Chunk chunk, const uint8_t *pixel
 /* Acknowledges the lease once all that has been added to its frame is on disk. */
 void spools_acknowledge(Spools *self, JobEntry *entry, uint32_t frame, Session *session, uint64_t lease);
 
+/* Both of those for a lease's gathered result, which is committed with its attachment, or not at all. */
+void spools_add_whole(Spools *self, const Lease *lease, const Attachment *attachment);
+
 /* Writes what has been held for long enough, and all of it once tasks are stopping. */
 void spools_tend(Spools *self);
 

@@ -89,6 +89,14 @@ static void put_totals(JsonWriter *json, const JobTotals *totals) {
     put_count(json, "result_bytes", totals->result_bytes);
 }
 
+static void put_engine(JsonWriter *json, const Job *job) {
+    put_text(json, "engine", engine_name(job->settings.engine));
+    put_text(json, "blender",
+             job_is_for_blender(job) ? blender_version_text(job->settings.blender.version).text : "");
+    put_names(json, "engine_reasons", job->engine_reasons.items, job->engine_reasons.count);
+    put_names(json, "engine_notes", job->engine_notes.items, job->engine_notes.count);
+}
+
 void status_of_job(JsonWriter *json, const StatusSources *sources, const JobEntry *entry, bool in_detail) {
     const FarmJob *job = entry->job;
     const Job *description = job->description;
@@ -102,10 +110,10 @@ void status_of_job(JsonWriter *json, const StatusSources *sources, const JobEntr
     put_names(json, "tags", description->tags.items, description->tags.count);
     put_text(json, "state", job_state_name(record->state));
     put_text(json, "reason", scheduler_job_reason(sources->scheduler, job).text);
-    put_number(json, "progress", work_pool_progress(&job->pool));
+    put_number(json, "progress", scheduler_job_progress(sources->scheduler, job));
     put_count(json, "width", description->settings.width);
     put_count(json, "height", description->settings.height);
-    put_count(json, "samples", record->samples);
+    put_count(json, "samples", frame_samples(description, 0));
     put_count(json, "frames", description->frame_count);
     put_count(json, "frames_sent", job->pool.supplied);
     put_count(json, "frames_done", job->pool.done.total);
@@ -118,6 +126,7 @@ void status_of_job(JsonWriter *json, const StatusSources *sources, const JobEntr
     put_number(json, "ended", record->end_order ? record->ended : NAN);
     put_totals(json, &record->totals);
     put_text(json, "renderer", record->renderer.text);
+    put_engine(json, description);
     if (in_detail) {
         put_failures(json, job);
         put_recent_frames(json, &job->pool.done);
@@ -153,12 +162,32 @@ static void put_counters(JsonWriter *json, const FarmDevice *device) {
     close_object(json);
 }
 
+static void put_blenders(JsonWriter *json, const FarmDevice *device) {
+    open_list(json, "blenders");
+    for (size_t i = 0; i < device->blenders.count; i++) {
+        const FarmBlender *blender = &device->blenders.items[i];
+        open_object(json, NULL);
+        put_text(json, "version", blender->version);
+        open_list(json, "engines");
+        if (blender->cycles)
+            put_text(json, NULL, engine_name(ENGINE_CYCLES));
+        if (blender->eevee)
+            put_text(json, NULL, engine_name(ENGINE_EEVEE));
+        close_list(json);
+        put_flag(json, "scripts", blender->scripts);
+        close_object(json);
+    }
+    close_list(json);
+}
+
 static void put_device(JsonWriter *json, const Scheduler *scheduler, const FarmDevice *device) {
     const Lease *oldest = device->queue;
     open_object(json, NULL);
     put_text(json, "name", device->name.text);
     put_flag(json, "gpu", device->gpu);
     put_count(json, "memory", device->memory);
+    put_flag(json, "blender_only", !device->runs_kernels);
+    put_blenders(json, device);
     put_text(json, "state", device_state(scheduler, device));
     if (oldest) {
         put_count(json, "job", oldest->job->record.id);

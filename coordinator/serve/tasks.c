@@ -13,6 +13,7 @@
 enum { BRIEF_ATTEMPTS = 4 };
 
 struct Tasks {
+    const char *folder;
     Scheduler *scheduler;
     TaskThreads *threads;
     Mailbox *returns;
@@ -26,7 +27,7 @@ struct Tasks {
 
 Tasks *tasks_new(const char *folder, Database *database, Scheduler *scheduler) {
     Tasks *self = NEW(Tasks);
-    *self = (Tasks){scheduler, .returns = mailbox_new()};
+    *self = (Tasks){folder, scheduler, .returns = mailbox_new()};
     self->threads = task_threads_new(folder, database, self->returns);
     return self;
 }
@@ -213,4 +214,9 @@ void tasks_remove_file(Tasks *self, char *path) {
     Removal *removal = NEW(Removal);
     removal->path = path;
     tasks_start(self, &removal->task, (Task){&TYPE, .queue = QUEUE_PIXELS});
+}
+
+void tasks_remove_attachment(Tasks *self, const Attachment *attachment) {
+    if (attachment->stored.size)
+        tasks_remove_file(self, attachment_path(self->folder, attachment));
 }

@@ -2,6 +2,7 @@
  * write is stuck, this halts its job in the scheduler, or the whole scheduler if the write is a commit. */
 #pragma once
 
+#include "coordinator/pixels/attachment_file.h"
 #include "coordinator/serve/request.h"
 #include "coordinator/serve/task.h"
 
@@ -46,3 +47,6 @@ void tasks_answer_when_stored(Tasks *self, Request *request);
 
 /* Takes the path. */
 void tasks_remove_file(Tasks *self, char *path);
+
+/* Removes its file, unless it is of size 0 and so has none. */
+void tasks_remove_attachment(Tasks *self, const Attachment *attachment);

@@ -4,7 +4,7 @@
 
 #include "coordinator/schedule/lease_rules.h"
 
-_Static_assert(sizeof(Ticket) == 96, "a ticket has no padding");
+_Static_assert(sizeof(Ticket) == 96 + BLENDER_VERSION_SIZE, "a ticket has no padding");
 
 static void sign(const FarmKeys *keys, uint64_t run, Ticket *ticket) {
     crypto_generichash_state state;
@@ -25,6 +25,9 @@ Ticket ticket_of_lease(const FarmKeys *keys, const Lease *lease, const Hash *tok
         .job_samples = lease->job->record.samples,
         .chunk = lease->chunk,
     };
+    const char *renderer = lease->job->record.renderer.text;
+    if (lease->rules->names_blender)
+        memcpy(ticket.blender, renderer, strnlen(renderer, sizeof ticket.blender - 1));
     sign(keys, lease->worker->run, &ticket);
     return ticket;
 }

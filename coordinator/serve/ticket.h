@@ -13,6 +13,7 @@ typedef struct Ticket {
     Hash token; /* the job's, since a farm that is restored from a backup gives its id to another */
     uint32_t kind, device, job_samples;
     Chunk chunk;
+    char blender[BLENDER_VERSION_SIZE]; /* the version that it is for; else empty */
     uint8_t signature[crypto_generichash_BYTES_MIN];
 } Ticket;
 

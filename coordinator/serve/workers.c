@@ -78,6 +78,26 @@ static void serve_warning(void *service, Request *request) {
                           (Event){.level = LOG_LEVEL_WARNING, name, warning->text, .once = true});
 }
 
+static void serve_find_blender(void *service, Request *request) {
+    const Workers *self = service;
+    const FindBlenderMessage *wanted = &request->message->find_blender;
+    if (!engine_is_blender(wanted->engine) || wanted->tags.count > JOB_MAX_TAGS) {
+        request_fail(request, ERROR_INPUT, "expected one of Blender's engines, and at most %d tags",
+                     JOB_MAX_TAGS);
+        return;
+    }
+    Name tags[JOB_MAX_TAGS];
+    for (size_t i = 0; i < wanted->tags.count; i++)
+        tags[i] = name_of(wanted->tags.items[i].text);
+    Reason lack = blenders_lack(self->scheduler, wanted->engine,
+                                (BlenderNeeds){{wanted->major, wanted->minor}, wanted->scripts},
+                                &(Names){tags, wanted->tags.count, JOB_MAX_TAGS});
+    BlenderFoundMessage found = {.lack = lack.text};
+    for (const FarmWorker *worker = self->scheduler->workers; worker; worker = worker->next)
+        found.workers++;
+    request_answer(request, &(Message){MESSAGE_BLENDER_FOUND, .blender_found = found});
+}
+
 typedef struct Draining {
     Task task;
     Name worker;
@@ -111,6 +131,7 @@ Workers *workers_new(Router *router, Scheduler *scheduler, Sessions *sessions, J
         {MESSAGE_REPORT, serve_report, .after_join = true},
         {MESSAGE_RELEASE, serve_release, .after_join = true},
         {MESSAGE_WARNING, serve_warning, .after_join = true},
+        {MESSAGE_FIND_BLENDER, .handler = serve_find_blender},
         {MESSAGE_DRAIN, .handler = serve_drain},
     };
     Workers *self = NEW(Workers);

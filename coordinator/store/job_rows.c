@@ -78,10 +78,9 @@ void rows_clear_failures(Database *database, uint64_t job) {
     database_run(database, "DELETE FROM failures WHERE job = ?", ONE(job));
 }
 
-void rows_save_frame(Database *database, uint64_t job, uint32_t frame, uint32_t samples, bool denoised) {
-    database_run(
-        database, "REPLACE INTO frames VALUES (?, ?, ?, ?)",
-        SQL_VALUES(SQL_INTEGER(job), SQL_INTEGER(frame), SQL_INTEGER(samples), SQL_INTEGER(denoised)));
+void rows_save_frame(Database *database, uint64_t job, uint32_t frame, uint32_t samples, Finish finish) {
+    database_run(database, "REPLACE INTO frames VALUES (?, ?, ?, ?)",
+                 SQL_VALUES(SQL_INTEGER(job), SQL_INTEGER(frame), SQL_INTEGER(samples), SQL_INTEGER(finish)));
 }
 
 void rows_remove_frame(Database *database, uint64_t job, uint32_t frame) {
@@ -168,22 +167,22 @@ Names rows_drained(Database *database) {
 static void load_frames(Database *database, FarmJob *job) {
     Run run = {0};
     uint32_t samples = 0;
-    bool denoised = false;
+    Finish finish = FINISH_NONE;
     DATABASE_FOREACH(database, row,
                      "SELECT frame, samples, denoised FROM frames WHERE job = ? ORDER BY frame",
                      ONE(job->record.id)) {
         uint32_t frame = sqlite3_column_int(row, 0), its_samples = sqlite3_column_int(row, 1);
-        bool is_denoised = sqlite3_column_int(row, 2);
-        if (run.count && (frame != run_end(run) || its_samples != samples || is_denoised != denoised)) {
-            work_pool_restore(&job->pool, run, samples, denoised);
+        Finish its_finish = sqlite3_column_int(row, 2);
+        if (run.count && (frame != run_end(run) || its_samples != samples || its_finish != finish)) {
+            work_pool_restore(&job->pool, run, samples, finish);
             run.count = 0;
         }
         run = (Run){frame - run.count, run.count + 1};
         samples = its_samples;
-        denoised = is_denoised;
+        finish = its_finish;
     }
     if (run.count)
-        work_pool_restore(&job->pool, run, samples, denoised);
+        work_pool_restore(&job->pool, run, samples, finish);
 }
 
 static void load_failures(Database *database, FarmJob *job) {

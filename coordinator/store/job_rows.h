@@ -20,7 +20,7 @@ void rows_remove_job(Database *database, uint64_t job);
 void rows_add_failure(Database *database, uint64_t job, Run frames, const char *reason);
 void rows_clear_failures(Database *database, uint64_t job);
 
-void rows_save_frame(Database *database, uint64_t job, uint32_t frame, uint32_t samples, bool denoised);
+void rows_save_frame(Database *database, uint64_t job, uint32_t frame, uint32_t samples, Finish finish);
 void rows_remove_frame(Database *database, uint64_t job, uint32_t frame);
 
 /* A camera is a worker's bytes. What is read is borrowed until the next query, and empty if there is none. */

@@ -5,6 +5,14 @@ CREATE TABLE cameras (
     PRIMARY KEY (job, frame)
 ) WITHOUT ROWID;
 
+-- Each has a file in frames/JOB/, and belongs to a run of its frame's blocks.
+CREATE TABLE attachments (
+    job INTEGER REFERENCES jobs ON DELETE CASCADE,
+    frame INTEGER, first_block INTEGER, block_count INTEGER,
+    id INTEGER, size INTEGER, checksum INTEGER,
+    PRIMARY KEY (job, frame, first_block)
+) WITHOUT ROWID;
+
 -- Pixels from before this schema came with no camera, which only their scene can give. It is never dropped.
 CREATE TABLE jobs_without_cameras (job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE);
 INSERT INTO jobs_without_cameras SELECT job FROM frames UNION SELECT job FROM spools;

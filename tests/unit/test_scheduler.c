@@ -515,7 +515,7 @@ static void a_job_waits_for_a_worker_that_offers_its_kind(void **state) {
     FarmJob *job = SUBMIT(.samples = 16);
     simulation_run(farm, 1);
     assert_int_equal(job->record.state, JOB_QUEUED);
-    assert_reason(job, LEASE_RULES[LEASE_RENDER]->when_not_offered);
+    assert_reason(job, "offers to render");
     worker->kinds[LEASE_RENDER].offered = true;
     assert_between(simulation_finish(farm, job, 5), 0, 5);
 }
@@ -549,13 +549,13 @@ static void leases_on_a_host_are_limited_and_go_back_when_it_leaves(void **state
     SimulatedWorker *stalled = simulation_join(farm, (WorkerPlan){.renderer = "another"});
     stalled->worker->kinds[LEASE_DENOISE].offered = true;
     simulation_run(farm, 2);
-    assert_int_equal(job->pool.noisy.total, 5);
+    assert_int_equal(job->pool.raw.total, 5);
     assert_int_equal(job->host_leases, LEASE_RULES[LEASE_DENOISE]->max_per_worker);
     assert_int_equal(stalled->worker->devices->queue_length, 0);
     assert_reason(job, "worker is denoising");
 
     simulation_leave(farm, stalled);
-    assert_int_equal(job->pool.to_denoise.total, 5);
+    assert_int_equal(job->pool.to_finish.total, 5);
     assert_reason(job, "Open Image Denoise");
 }
 

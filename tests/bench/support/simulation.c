@@ -44,6 +44,8 @@ static double bytes_of(Chunk chunk) {
 static double paths_of(const Simulation *self, const Lease *lease) {
     FilmLayout layout = frame_layout(lease->job->description, lease->chunk.frame);
     const ChunkRange *range = &lease->chunk.range;
+    if (!lease->rules->on_device)
+        return 0;
     double blocks = self->cost ? 0 : range->block_count;
     for (uint32_t i = 0; self->cost && i < range->block_count; i++)
         blocks += self->cost((range->first_block + i + 0.5) / (layout.columns * layout.rows));
@@ -53,7 +55,8 @@ static double paths_of(const Simulation *self, const Lease *lease) {
 static void grant(void *context, const Lease *lease) {
     Simulation *self = context;
     SimulatedLease terms = {lease->id, lease->job->record.id, lease->job->description->series.items[0].scene,
-                            lease->chunk, .paths_left = paths_of(self, lease)};
+                            lease->chunk, .paths = paths_of(self, lease)};
+    terms.paths_left = terms.paths;
     add_event(&self->outward,
               (SimulatedEvent){self->scheduler.now + self->latency, lease->worker->context, .lease = terms});
 }
@@ -129,14 +132,18 @@ void simulation_free(Simulation *simulation) {
 SimulatedWorker *simulation_join(Simulation *simulation, WorkerPlan plan) {
     SimulatedWorker *worker = NEW(SimulatedWorker);
     ARRAY_PUSH(&simulation->workers, worker);
-    DeviceOffer device = {"device", plan.rate >= MIN_GPU_RATE, (uint32_t)(plan.rate / CORE_RATE),
-                          .memory = plan.memory};
+    size_t blenders = !!plan.blenders[0].version + !!plan.blenders[1].version;
+    Word kinds[] = {{lease_kind_name(LEASE_RENDER)},
+                    {lease_kind_name(LEASE_BLENDER)},
+                    {lease_kind_name(LEASE_COMPOSITE)}};
+    DeviceOffer device = {"device",    plan.rate >= MIN_GPU_RATE, (uint32_t)(plan.rate / CORE_RATE),
+                          plan.memory, {plan.blenders, blenders}, plan.blender_only};
     JoinMessage offer = {simulation->workers.count,
                          plan.name ? plan.name : "worker",
                          plan.renderer ? plan.renderer : "1",
                          .tags = {&(Word){plan.tag}, plan.tag != NULL},
                          .devices = {&device, 1},
-                         .kinds = {&(Word){lease_kind_name(LEASE_RENDER)}, 1}};
+                         .kinds = {kinds, blenders ? COUNT_OF(kinds) : 1}};
     worker->rate = plan.rate;
     worker->worker = scheduler_join(&simulation->scheduler, &offer, worker);
     return worker;
@@ -154,11 +161,15 @@ FarmJob *simulation_submit(Simulation *simulation, JobPlan plan) {
     settings.width = plan.width ? plan.width : 1920;
     settings.height = plan.height ? plan.height : 1080;
     settings.samples = plan.samples ? plan.samples : 1024;
+    settings.engine = engine_is_blender(plan.engine) ? plan.engine : ENGINE_SHEAF;
+    settings.blender = plan.blender;
     char frames[32];
     snprintf(frames, sizeof frames, "1-%u", plan.frames ? plan.frames : 1);
     Hash scene = hash_of(plan.scene, plan.scene ? strlen(plan.scene) : 0);
     Error error;
     Job *description = job_of_scene(&scene, &settings, frames, &error);
+    description->series.items[0].may_split = plan.may_split;
+    description->series.items[0].needs_finishing = plan.needs_finishing;
     name_set(&description->submitter, plan.submitter ? plan.submitter : "", "", &error);
     if (plan.tag) {
         ARRAY_PUSH(&description->tags, (Name){0});
@@ -204,16 +215,20 @@ static void work(Simulation *self, SimulatedWorker *worker) {
             worker->scene_loads++;
         }
         double loading = fmin(left, worker->loading_left), needed = lease->paths_left / worker->rate;
+        double calling = fmin(left - loading, worker->call_seconds - lease->call_seconds);
+        left -= calling;
+        lease->call_seconds += calling;
         double rendering = fmin(left - loading, needed);
         worker->loading_left -= loading;
         lease->load_seconds += loading;
-        lease->seconds += rendering * (1 - worker->hidden_share);
+        lease->seconds += calling + rendering * (1 - worker->hidden_share);
         lease->paths_left -= rendering * worker->rate;
         worker->busy_seconds += rendering;
         worker->steps++;
         left = rendering < needed ? 0 : left - loading - rendering;
         bool fails = worker->fault && (!worker->faulty_job || worker->faulty_job == lease->job);
-        if (rendering >= needed || fails)
+        bool is_done = rendering >= needed && (needed > 0 || left > 0);
+        if (is_done || fails)
             send_back(self, worker, fails);
     }
 }
@@ -225,14 +240,28 @@ static void reach_coordinator(Simulation *self, const SimulatedEvent *event) {
         scheduler_release(scheduler, lease, event->worker->fault, "the simulated fault");
     if (!lease || event->ends_lease)
         return;
-    ResultMessage result = {lease->id, .paths = chunk_work(lease->chunk) * BLOCK_PIXELS,
-                            .seconds = event->lease.seconds, .age = event->lease.seconds,
-                            .load_seconds = event->lease.load_seconds};
+    ResultMessage result = {lease->id,
+                            .paths = chunk_work(lease->chunk) * BLOCK_PIXELS,
+                            .seconds = event->lease.seconds,
+                            .age = event->lease.seconds,
+                            .load_seconds = event->lease.load_seconds,
+                            .call_seconds = event->lease.call_seconds};
     scheduler_result_begins(scheduler, lease, &result);
-    for (Chunk fresh; (fresh = work_pool_receive(&lease->job->pool, lease->chunk)).range.block_count;) {
+    FarmJob *job = lease->job;
+    Chunk chunk = lease->chunk;
+    if (!lease->rules->on_device) {
+        scheduler_result_ends(scheduler, lease);
+        scheduler_finished(scheduler, job, chunk.frame);
+        return;
+    }
+    if (lease->rules->is_long && !work_pool_is_missing(&job->pool, chunk)) {
+        lease_revoke(scheduler, lease);
+        return;
+    }
+    for (Chunk fresh; (fresh = work_pool_receive(&job->pool, chunk)).range.block_count;) {
         scheduler->backlog_bytes += (uint64_t)bytes_of(fresh);
-        add_event(&self->storing, (SimulatedEvent){scheduler->now + self->commit_seconds,
-                                                   .lease.chunk = fresh, .job = lease->job});
+        add_event(&self->storing,
+                  (SimulatedEvent){scheduler->now + self->commit_seconds, .lease.chunk = fresh, .job = job});
     }
     scheduler_result_ends(scheduler, lease);
 }
@@ -255,6 +284,11 @@ static void report(Simulation *self, const SimulatedWorker *worker) {
                                        : worker->loading_left > 0 ? ACTIVITY_LOADING
                                                                   : ACTIVITY_RENDERING,
                            .steps = worker->steps};
+    const SimulatedLease *front = worker->queue.items;
+    if (worker->queue.count && front->paths > 0) {
+        device.lease = front->id;
+        device.progress = 1 - front->paths_left / front->paths;
+    }
     scheduler_report(&self->scheduler, worker->worker, &(ReportMessage){.devices = {&device, 1}});
 }
 

@@ -11,13 +11,14 @@ typedef struct SimulatedLease {
     uint64_t id, job;
     Hash scene;
     Chunk chunk;
-    double paths_left, seconds, load_seconds;
+    double paths, paths_left, seconds, load_seconds, call_seconds;
 } SimulatedLease;
 
 /* A worker with one device. Change the first group at any time. */
 typedef struct SimulatedWorker {
     double rate;         /* paths a second; 0 hangs it */
     double load_seconds; /* whenever it turns to another scene */
+    double call_seconds; /* for each lease, before its first path */
     double hidden_share; /* of a chunk's time, spent on a busy host and not counted as the device's */
     ReleaseCause fault;  /* unless this is RELEASE_RETURNED, it gives every lease back with it */
     uint64_t faulty_job; /* or, unless this is 0, only that job's */
@@ -53,6 +54,8 @@ typedef struct WorkerPlan {
     double rate;
     const char *name, *tag, *renderer; /* may be NULL */
     uint64_t memory;
+    BlenderOffer blenders[2]; /* those that have a version */
+    bool blender_only;
 } WorkerPlan;
 
 SimulatedWorker *simulation_join(Simulation *simulation, WorkerPlan plan);
@@ -62,6 +65,9 @@ typedef struct JobPlan {
     uint32_t width, height, samples, frames; /* 0 for 1920, 1080, 1024 and 1 */
     uint32_t priority;
     const char *submitter, *scene, *tag; /* may be NULL */
+    Engine engine;                       /* Sheaf's, unless it is one of Blender's */
+    BlenderNeeds blender;
+    bool may_split, needs_finishing;
 } JobPlan;
 
 FarmJob *simulation_submit(Simulation *simulation, JobPlan plan);

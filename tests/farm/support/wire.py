@@ -16,8 +16,9 @@ from zmq.utils import z85
 
 from support.farm import PATIENCE, wait_until
 
-RENDER, DENOISE = range(2)
+RENDER, DENOISE, BLENDER, COMPOSITE = range(4)
 RETURNED, BAD_INPUT, TOO_LARGE, BAD_DEVICE, BAD_DISK, BAD_ASSET = range(6)
+CRASH = 8
 RATE = 1e5  # paths a second: what the coordinator guesses for one core
 PIECE_SIZE = 128 << 10
 DENOISED_VALUE = 0.25
@@ -163,6 +164,11 @@ class FakeWorker:
             elif message["type"] == "revoke":
                 self.revoked.add(message["lease"])
                 self.leases.pop(message["lease"], None)
+            elif message["type"] == "pull":
+                self.pulled(message)
+
+    def pulled(self, pull):
+        raise AssertionError("a result was pulled that had not been announced")
 
     def unsent(self):
         return [lease for number, lease in self.leases.items() if number not in self.sent]
