@@ -210,7 +210,7 @@ struct FarmJob {
     Refusal *refusals;
     char *too_large, *lost_asset; /* the words of whoever met the cause, or NULL */
 
-    double load_seconds, call_seconds; /* of long leases, as last reported; 0 until then */
+    double load_seconds, call_seconds; /* of long leases; 0 until they are reported */
     double sampling_since, sampling_before;
     Meter meter;
 };

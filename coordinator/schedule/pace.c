@@ -21,6 +21,9 @@
 /* The least that a call of Blender's renderer has been seen to take. */
 #define MIN_CALL_SECONDS 0.1
 
+/* At most this share of a lease's time is put down to the call, so that a rate is never made of rounding. */
+#define MAX_CALL_SHARE 0.75
+
 /* Below this, a lease's progress says more about how it began than about how long it will take. */
 #define MIN_TELLING_PROGRESS 0.01
 
@@ -89,6 +92,14 @@ static void measure_job(const Scheduler *scheduler, FarmJob *job, double work, d
     job->sampling_since = fmin(job->sampling_since, launched);
 }
 
+static void learn_fixed_costs(FarmJob *job, double call, double load) {
+    /* A worker can only tell an upper bound for a call, so the least is the one to go by. */
+    if (call > 0)
+        job->call_seconds = job->call_seconds > 0 ? fmin(job->call_seconds, call) : call;
+    if (load > 0)
+        job->load_seconds = load;
+}
+
 void pace_measure(Scheduler *scheduler, const Lease *lease, const ResultMessage *result) {
     FarmDevice *device = lease->device;
     JobTotals *totals = &lease->job->record.totals;
@@ -97,13 +108,9 @@ void pace_measure(Scheduler *scheduler, const Lease *lease, const ResultMessage 
     double loading = clamp_reported(result->load_seconds),
            compiling = clamp_reported(result->compile_seconds);
 
-    /* The first call after a load also builds what later ones keep, so the shortest is the one to go by. */
-    double call = fmin(clamp_reported(result->call_seconds), seconds - MIN_REPORTED_SECONDS);
     FarmJob *job = lease->job;
-    if (call > 0)
-        job->call_seconds = job->call_seconds > 0 ? fmin(job->call_seconds, call) : call;
-    if (loading > 0)
-        job->load_seconds = loading;
+    learn_fixed_costs(job, clamp_reported(result->call_seconds), loading);
+    double call = fmin(job->call_seconds, seconds * MAX_CALL_SHARE);
 
     Pace *pace = bring_to_front(device, job);
     pace->has_whole_frame |= chunk_is_whole_frame(job->description, lease->chunk);

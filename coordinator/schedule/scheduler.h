@@ -11,7 +11,8 @@
  *   sizing  leases  lookahead  blenders
  *   placement
  *   pace  refusals
- *   farm_state  work_pool */
+ *   farm_state  work_pool
+ *   job_frames */
 #pragma once
 
 #include "coordinator/schedule/blenders.h"

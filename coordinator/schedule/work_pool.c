@@ -12,40 +12,16 @@ enum { BAND_COUNT = 89, BAND_STEP = 55 };
 /* A pass of no more chunks than this is taken in order instead, since bands would leave scraps of it. */
 enum { FEW_CHUNKS = 8 };
 
-FilmLayout frame_layout(const Job *job, uint32_t frame) {
-    return series_layout(job, job_series(job, frame));
-}
-
-uint32_t frame_samples(const Job *job, uint32_t frame) {
-    return series_samples(job, job_series(job, frame));
-}
-
-Run frames_of_first_series(const Job *job, Run frames) {
-    const Series *series = frames.count ? job_series(job, frames.first) : NULL;
-    return series ? run_overlap(frames, (Run){series->first_frame, series->frame_count}) : frames;
-}
-
 static Run all_frames(const WorkPool *pool) {
     return (Run){0, pool->job->frame_count};
 }
 
-/* The work of these frames, up to so many samples in each. */
-static uint64_t work_up_to(const WorkPool *pool, Run frames, uint32_t samples) {
-    uint64_t work = 0;
-    SERIES_PARTS_FOREACH(pool->job, frames, part) {
-        FilmLayout layout = frame_layout(pool->job, part.first);
-        work += (uint64_t)layout.columns * layout.rows * part.count *
-                MIN(samples, frame_samples(pool->job, part.first));
-    }
-    return work;
-}
-
 /* What frames that have not been opened still need. */
 static uint64_t work_in(const WorkPool *pool, Run frames) {
-    uint64_t work = work_up_to(pool, frames, FRAME_MAX_SAMPLES);
+    uint64_t work = frames_work(pool->job, frames, FRAME_MAX_SAMPLES);
     STORED_FRAMES_FOREACH(&pool->stored, group) {
         RUN_SET_FOREACH(&group->frames, frames, run)
-            work -= work_up_to(pool, run, group->samples);
+            work -= frames_work(pool->job, run, group->samples);
     }
     return work;
 }
@@ -417,7 +393,7 @@ void work_pool_refine(WorkPool *pool) {
     withdraw(pool, all_frames(pool));
     /* They were counted towards the earlier number of samples, so withdrawing has not brought them to 0. */
     pool->unstored_work = pool->failed_work = pool->waiting_work = pool->unleased_work = 0;
-    pool->total_work = work_up_to(pool, all_frames(pool), FRAME_MAX_SAMPLES);
+    pool->total_work = frames_work(pool->job, all_frames(pool), FRAME_MAX_SAMPLES);
     place(pool, all_frames(pool));
 }
 

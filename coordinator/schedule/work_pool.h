@@ -10,8 +10,8 @@
 
 #include <uthash.h>
 
-#include "common/job/job.h"
 #include "common/job/passes.h"
+#include "coordinator/schedule/job_frames.h"
 #include "coordinator/schedule/stored_frames.h"
 
 typedef struct Chunk {
@@ -64,29 +64,9 @@ static inline bool chunks_overlap(Chunk a, Chunk b) {
            run_overlap(chunk_blocks(a), chunk_blocks(b)).count;
 }
 
-FilmLayout frame_layout(const Job *job, uint32_t frame);
-uint32_t frame_samples(const Job *job, uint32_t frame);
-
 static inline bool chunk_is_whole_frame(const Job *job, Chunk chunk) {
     FilmLayout layout = frame_layout(job, chunk.frame);
     return chunk.range.block_count == layout.columns * layout.rows;
-}
-
-/* The first of `frames` that belong to one series. */
-Run frames_of_first_series(const Job *job, Run frames);
-
-/* Each part of `frames` that belongs to one series. */
-#define SERIES_PARTS_FOREACH(job, frames, part)                        \
-    for (Run part = frames_of_first_series(job, frames); (part).count; \
-         (part) = frames_of_first_series(job, (Run){run_end(part), run_end(frames) - run_end(part)}))
-
-/* Blender takes all of a frame's samples in one pass, and runs its own denoiser. */
-static inline bool job_is_for_blender(const Job *job) {
-    return engine_is_blender(job->settings.engine);
-}
-
-static inline bool job_needs_denoiser(const Job *job) {
-    return job->settings.denoise && !job_is_for_blender(job);
 }
 
 /* With every frame waiting. `job` must outlive the pool. */

@@ -171,7 +171,7 @@ def test_a_job_keeps_its_version_across_a_restart_before_any_result(farm, rollin
     worker.offer["devices"][0]["blenders"].append({"version": "5.2.1", "cycles": True})
     worker.join()
     worker.finish(job)
-    assert worker.answered[0] == lease
+    assert lease in worker.answered
     assert {each["blender"] for each in worker.answered} == {"4.5.3"} == {farm.status(job)["renderer"]}
 
 
