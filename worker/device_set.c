@@ -137,7 +137,23 @@ static bool keep_named(DeviceSet *self, const char *selection, Error *error) {
     return known;
 }
 
+static const WorkerDevice *find_first_gpu(const DeviceSet *self) {
+    for (size_t i = 0; i < self->count; i++)
+        if (is_gpu(&self->items[i]))
+            return &self->items[i];
+    return NULL;
+}
+
+static void warn_of_unused_gpu(const DeviceSet *self) {
+    const WorkerDevice *gpu = find_first_gpu(self);
+    for (size_t i = 0; gpu && i < self->blenders.count; i++)
+        if (self->blenders.items[i]->devices.count == 1)
+            log_warning("Cycles renders on the CPU, since Blender %s does not find %s",
+                        self->blenders.items[i]->version, gpu->info->name);
+}
+
 static void choose_defaults(DeviceSet *self, bool kernels) {
+    warn_of_unused_gpu(self);
     DeviceList chosen = {0};
     if (kernels)
         devices_select(NULL, &chosen, &(Error){0});
@@ -155,10 +171,7 @@ static void choose_defaults(DeviceSet *self, bool kernels) {
 /* EEVEE cannot be told which GPU to draw on, so it has several only where a sandbox can show it one at a
  * time. The CPU, through Mesa, is for a worker with none. */
 static void choose_for_eevee(DeviceSet *self) {
-    const WorkerDevice *first_gpu = NULL;
-    for (size_t i = 0; i < self->count && !first_gpu; i++)
-        if (is_gpu(&self->items[i]))
-            first_gpu = &self->items[i];
+    const WorkerDevice *first_gpu = find_first_gpu(self);
     for (WorkerDevice *device = self->items; device < self->items + self->count; device++)
         for (size_t i = 0; i < device->uses.count; i++) {
             BlenderUse *use = &device->uses.items[i];

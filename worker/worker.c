@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/wait.h>
 
 #include "common/base/clock.h"
 #include "common/base/log.h"
@@ -408,6 +409,9 @@ bool worker_run(Worker *worker, Error *error) {
     if (worker->previous.signal)
         log_error("restarted after a crash (%s) in job %" PRIu64, strsignal(worker->previous.signal),
                   worker->previous.suspect.job);
+    /* A restart in place inherits the last run's Blenders, which have ended with it. */
+    while (worker->previous.run && waitpid(-1, NULL, WNOHANG) > 0)
+        continue;
     update_availability(worker);
     start_parts(worker);
     if (worker->options.command)

@@ -19,6 +19,8 @@ enum {
     LOOK_MILLISECONDS = 100,
     /* Seconds without a word and without using a processor. Even a wait for a GPU uses some. */
     HUNG_AFTER = 10 * 60,
+    /* For a command that sends nothing, whose processor time is not known. OptiX compiles for minutes. */
+    MUTE_HUNG_AFTER = 30 * 60,
     /* Seconds for it to be gone, once it has closed its socket or been killed. Drivers free memory slowly. */
     EXIT_PATIENCE = 30,
     /* Bubblewrap, like a shell, exits with this plus the signal that ended its command. */
@@ -196,7 +198,7 @@ static bool supervise(BlenderProcess *self, Error *error) {
             self->silence = 0;
         self->processor_seconds = seconds;
     }
-    if (self->silence > HUNG_AFTER)
+    if (self->silence > (self->speaker ? HUNG_AFTER : MUTE_HUNG_AFTER))
         return fail_with_last_words(self, "has hung", error);
     return self->supervisor.may_go_on(self->supervisor.context, error);
 }

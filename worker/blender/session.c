@@ -3,10 +3,13 @@
 #include <string.h>
 
 #include "common/base/log.h"
+#include "common/image/encode.h"
+#include "common/job/settings_json.h"
 #include "worker/blender/kernel_cache.h"
 #include "worker/blender/project_files.h"
 #include "worker/blender/spawn.h"
 #include "worker/processors.h"
+#include "worker/render/environment.h"
 
 /* Every frame may bring the same ones again, or in a hostile file new ones without end. */
 enum { MAX_WARNINGS = 32 };
@@ -111,9 +114,7 @@ static bool start_blender(Session *self, const BlenderTask *task, const char *fo
 static json_t *open_request(const Session *self, const BlenderTask *task, json_t *project) {
     static const char *const AOV_NAMES[] = {AOV_TABLE(AOV_NAME)};
     const Settings *settings = &task->frame.settings;
-    json_t *texts = json_object(), *aovs = json_array();
-    for (const Field *field = SETTINGS_TABLE; field->name; field++)
-        json_object_set_new(texts, field->name, json_string(field_format(field, settings).text));
+    json_t *aovs = json_array();
     FilmLayout layout = film_layout(settings);
     for (Aov aov = 0; aov < AOV_COUNT; aov++)
         if (layout.aovs[aov])
@@ -123,7 +124,33 @@ static json_t *open_request(const Session *self, const BlenderTask *task, json_t
                      process_project_folder(process), "project", project, "scratch",
                      process_scratch_folder(process), "engine", engine_name(settings->engine), "scripts",
                      settings->blender.scripts, "device", task->device->id, "threads", processors_allowed(),
-                     "settings", texts, "aovs", aovs);
+                     "settings", settings_json(settings), "aovs", aovs);
+}
+
+static bool encode_studio(EncodedImage *encoded, Error *error) {
+    FloatImage map = environment_studio_map();
+    size_t count = (size_t)map.width * map.height;
+    float *rgba = NEW_ARRAY(float, count *RGBA_CHANNELS);
+    for (size_t i = 0; i < count * RGBA_CHANNELS; i++)
+        rgba[i] = i % RGBA_CHANNELS < map.channels
+                      ? map.pixels[i / RGBA_CHANNELS * map.channels + i % RGBA_CHANNELS]
+                      : 1;
+    bool done =
+        image_encode_texture(&(Image){map.width, map.height, PIXEL_FLOAT, true, rgba}, encoded, error);
+    free(rgba);
+    free(map.pixels);
+    return done;
+}
+
+/* Leaves `file` empty where the settings call for no map. Free `studio->data`. */
+static bool get_environment(const Settings *settings, Fetcher *fetcher, EncodedImage *studio, Bytes *file,
+                            Error *error) {
+    if (settings->environment == ENVIRONMENT_MAP)
+        return fetcher_get(fetcher, &settings->environment_map, file, error);
+    if (settings->environment == ENVIRONMENT_STUDIO && !encode_studio(studio, error))
+        return false;
+    *file = (Bytes){studio->data, studio->size};
+    return true;
 }
 
 static bool load(Session *self, const BlenderTask *task, const char *folder, Fetcher *fetcher, Error *error) {
@@ -132,17 +159,18 @@ static bool load(Session *self, const BlenderTask *task, const char *folder, Fet
     json_t *project = project_files_lay_out(&task->frame.shot.scene, files, fetcher, error);
     free(files);
     AttachedFile map = {.name = "environment"};
-    size_t map_count = settings->environment == ENVIRONMENT_MAP;
-    bool fetched =
-        project && (!map_count || fetcher_get(fetcher, &settings->environment_map, &map.bytes, error));
+    EncodedImage studio = {0};
+    bool fetched = project && get_environment(settings, fetcher, &studio, &map.bytes, error);
     fetcher_hang_up(fetcher);
     if (fetcher->warning.kind)
         add_warning(self, fetcher->warning.message);
     Answer done = {0};
-    bool loaded = fetched && start_blender(self, task, folder, error) &&
-                  channel_send(&self->channel, open_request(self, task, project), &map, map_count, error) &&
-                  wait_until_done(self, ACTIVITY_LOADING, 0, &done, error);
+    bool loaded =
+        fetched && start_blender(self, task, folder, error) &&
+        channel_send(&self->channel, open_request(self, task, project), &map, map.bytes.size > 0, error) &&
+        wait_until_done(self, ACTIVITY_LOADING, 0, &done, error);
     answer_clear(&done);
+    free(studio.data);
     json_decref(project);
     return loaded;
 }
