@@ -93,7 +93,7 @@ bool sheaf_cancel_sleep(const SheafCancel *self, double seconds, SheafError *err
 
 typedef enum SheafOptionGroup {
     SHEAF_OPTIONS_SHOTS = 1, /* frames, cameras and variants */
-    SHEAF_OPTIONS_IMPORT,    /* how a scene's file is read */
+    SHEAF_OPTIONS_IMPORT,    /* how a scene's file is read, and its engine */
     SHEAF_OPTIONS_SETTINGS,  /* all else that decides the pixels */
     SHEAF_OPTIONS_OUTPUT,    /* where frames are written, and as what */
     SHEAF_OPTIONS_LOOK,      /* tone map, exposure and backdrop */
@@ -177,7 +177,8 @@ SheafFarm *sheaf_farm_open(const SheafOptions *options, SheafPatience patience, 
                            SheafError *error);
 
 /* A farm within this process, on the devices of the DEVICES options, with no open port. It keeps its kernels
- * and scenes warm from job to job. Closing it deletes its jobs. */
+ * and scenes warm from job to job. Closing it deletes its jobs. It renders with the local Blender where
+ * "engine" is cycles or eevee, and else with Sheaf's engine, and refuses a job that needs another. */
 SheafFarm *sheaf_farm_start(const SheafOptions *options, const SheafCancel *cancel, SheafError *error);
 
 void sheaf_farm_close(SheafFarm *self);

@@ -4,6 +4,8 @@
 
 #include "client/cancel.h"
 #include "client/options.h"
+#include "common/blender/launch.h"
+#include "worker/denoiser.h"
 
 Connection *farm_connect(const FarmKey *key, double first_patience, double patience,
                          const SheafCancel *cancel) {
@@ -35,6 +37,7 @@ SheafFarm *farm_start_local(const Hash *identity, const DeviceOptions *devices, 
         sheaf_farm_close(self);
         return NULL;
     }
+    self->local_engine = engine_is_blender(devices->engine) ? devices->engine : ENGINE_SHEAF;
     self->key = *local_farm_key(self->local);
     self->connection = farm_connect(&self->key, PATIENCE_LATER, PATIENCE_LATER, self->cancel);
     return self;
@@ -43,7 +46,11 @@ SheafFarm *farm_start_local(const Hash *identity, const DeviceOptions *devices, 
 SheafFarm *sheaf_farm_start(const SheafOptions *options, const SheafCancel *cancel, SheafError *error) {
     Hash identity;
     randombytes_buf(&identity, sizeof identity);
-    return farm_start_local(&identity, &options->devices, cancel, error);
+    DeviceOptions devices = options->devices;
+    devices.engine = options->plan.source.engine;
+    devices.allow_scripts = options->plan.source.allow_scripts;
+    denoiser_borrow_from(blender_local_program());
+    return farm_start_local(&identity, &devices, cancel, error);
 }
 
 static void disconnect(SheafFarm *self) {

@@ -10,6 +10,7 @@ struct SheafFarm {
     Connection *connection;
     SheafCancel *cancel; /* within the caller's; a local worker that fails raises it too */
     LocalFarm *local;    /* NULL for a farm elsewhere */
+    Engine local_engine; /* a local farm renders with this one alone */
 };
 
 /* Seconds without a coordinator after which a call gives up, as SheafPatience describes them. */

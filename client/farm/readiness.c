@@ -63,6 +63,11 @@ static bool check_denoiser(SheafFarm *farm, SheafPlan *plan, Error *error) {
 
 bool readiness_check(SheafFarm *farm, SheafPlan *plan, Error *error) {
     const Settings *settings = &plan->job->settings;
+    /* No worker joins a local farm, so a job that lacks anything else there fails, and says why. */
+    if (farm->local)
+        return settings->engine == farm->local_engine ||
+               error_set(error, ERROR_INPUT, "the job needs the engine %s, and this farm was started for %s",
+                         engine_name(settings->engine), engine_name(farm->local_engine));
     if (engine_is_blender(settings->engine))
         return check_blender(farm, plan, error);
     return !settings->denoise || check_denoiser(farm, plan, error);

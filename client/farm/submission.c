@@ -69,8 +69,7 @@ static void withdraw_job(SheafFarm *farm, const JobRef *job, ErrorKind cause) {
 
 SheafJob *sheaf_farm_submit(SheafFarm *self, SheafPlan *plan, const SheafObserver *observer,
                             SheafError *error) {
-    /* No worker joins a local farm, so there the job fails, and says why. */
-    if (!self->local && !readiness_check(self, plan, error))
+    if (!readiness_check(self, plan, error))
         return NULL;
     JobRef job = {0};
     randombytes_buf(&job.token, sizeof job.token);
