@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,8 @@ class Session:
         override_sampling(scene, options)
         self.needs_finishing = needs_finishing(scene) or ("denoise" in options and options["denoise"])
         self.warnings = choose_denoiser(scene, options) if request["engine"] == "cycles" else []
+        if scene.render.use_multiview:
+            self.warnings.append("the picture is the first of the scene's views, and an EXR holds them all")
         self.has_layers = has_layers(scene)
         self.film = Film(used_layers(scene)[0], request["aovs"])
         self.developer = Developer(scene, self.scratch)
@@ -127,25 +129,15 @@ class Session:
         with handling(bpy.app.handlers.frame_change_post, evaluated), following(progress):
             yield
 
-    def read(self, window: Window, wanted: Rect, with_layers: bool) -> tuple[Layers, Layers]:
-        """The picture of the last render, and its layers if they or AOVs are wanted."""
-        def cut(layers: Layers) -> Layers:
-            if (layers.rect.width, layers.rect.height) != (window.width, window.height):
-                raise BadScene(f"Blender made a picture of {layers.rect.width}x{layers.rect.height}, "
-                               f"not {window.width}x{window.height}")
-            return replace(layers, rect=window.picture).cut(wanted)
-
-        picture = cut(result.read_picture(self.scene, self.scratch))
-        if with_layers or self.film.aovs:
-            return picture, cut(result.read_layers(self.scene, self.scratch))
-        return picture, Layers(wanted, {})
+    def read_last(self, with_layers: bool) -> result.Rendering:
+        return result.read_last(self.scene, self.scratch, with_layers or bool(self.film.aovs))
 
     def film_file(self, picture: Layers, layers: Layers) -> tuple[str, bytes]:
         place = picture.rect.moved(-self.window.picture.x, -self.window.picture.y)
         return "film", self.film.blocks(picture, layers, place)
 
-    def finished_frame(self, window: Window, frame: int) -> Files:
-        picture, layers = self.read(window, self.region, self.has_layers)
+    def finished_frame(self, rendering: result.Rendering, window: Window, frame: int) -> Files:
+        picture, layers = rendering.cut(window, self.region)
         files = [self.film_file(picture, layers)]
         channels = self.film.own_channels(layers) if self.has_layers else {}
         channels |= self.developer.channels(picture.stack("", "RGBA"))
@@ -161,8 +153,10 @@ class Session:
         window = self.window.narrowed(self.region)
         window.apply(self.scene.render)
         with self.watched():
+            if self.scene.render.use_multiview:
+                return self.finished_frame(result.render_views(self.scene, self.scratch), window, frame)
             result.run_render(self.scene)
-        return self.finished_frame(window, frame)
+        return self.finished_frame(self.read_last(self.has_layers), window, frame)
 
     @contextlib.contextmanager
     def unfinished(self) -> Iterator[None]:
@@ -190,7 +184,7 @@ class Session:
         with self.unfinished():
             with self.watched():
                 result.run_render(self.scene)
-            picture, layers = self.read(window, band, self.needs_finishing)
+            picture, layers = self.read_last(self.needs_finishing).cut(window, band)
         film = self.film_file(picture, layers)
         return [film, ("layers.exr", exr.encode(layers))] if self.needs_finishing else [film]
 
@@ -203,4 +197,4 @@ class Session:
         finishing.denoise(self.scene, layers, self.scratch)
         with self.watched():
             finishing.composite(self.scene, layers)
-        return self.finished_frame(window, frame)
+        return self.finished_frame(self.read_last(self.has_layers), window, frame)

@@ -6,7 +6,8 @@ from typing import Any
 
 import bpy
 
-from sheaf.blender.render.trees import compositor_tree, live_nodes
+from sheaf.blender.project.usage import shown_strips
+from sheaf.blender.render.trees import compositor_tree, live_nodes, shader_tree
 from sheaf.blender.shown import animated_paths, why_tables_fall_short
 
 # The switches of a view layer's passes that do not begin with "use_pass_".
@@ -23,7 +24,7 @@ def is_denoised(scene: Any, layer: Any) -> bool:
 
 def has_passes(layer: Any) -> bool:
     """Besides Combined."""
-    switches = [(owner, name) for owner in (layer, layer.cycles) for name in dir(owner)
+    switches = [(owner, name) for owner in (layer, layer.cycles, layer.eevee) for name in dir(owner)
                 if name.startswith("use_pass_") or name in OTHER_PASS_SWITCHES]
     return bool(layer.aovs or layer.lightgroups) or any(
         getattr(owner, name) for owner, name in switches
@@ -41,19 +42,19 @@ def needs_finishing(scene: Any) -> bool:
             or any(is_denoised(scene, layer) for layer in used_layers(scene)))
 
 
-def has_strips(scene: Any) -> bool:
-    editor = scene.sequence_editor
-    strips = editor and (editor.strips if bpy.app.version >= (4, 4) else editor.sequences)
-    return scene.render.use_sequencer and any(strip.type != "SOUND" for strip in strips or ())
-
-
 def renders_other_scenes(scene: Any) -> bool:
     return any(node.type in ("R_LAYERS", "CRYPTOMATTE_V2") and node.scene not in (None, scene)
                for node in live_nodes(compositor_tree(scene)))
 
 
+def has_volumes(objects: list[Any]) -> bool:
+    shaded = [owner for owner in (*bpy.data.materials, *bpy.data.worlds) if owner.users]
+    outputs = [tree.get_output_node("CYCLES") for tree in map(shader_tree, shaded) if tree]
+    return (any(output and output.inputs["Volume"].is_linked for output in outputs)
+            or any(member.type == "VOLUME" for member in objects))
+
+
 def animates_finishing(scene: Any) -> bool:
-    """Whether what a frame needs may differ from frame to frame."""
     return any(path.startswith(("render.use_", "view_layers")) or "denois" in path
                for path in animated_paths(scene))
 
@@ -65,11 +66,14 @@ def may_split(scene: Any, engine: str) -> bool:
     denoised = any(is_denoised(scene, layer) for layer in used_layers(scene))
     return engine == "cycles" and not (
         # These are drawn over the whole picture, or are not Cycles' work.
-        render.use_freestyle or render.use_stamp or render.use_multiview or has_strips(scene)
+        render.use_freestyle or render.use_stamp or render.use_multiview or shown_strips(scene)
         or renders_other_scenes(scene)
         or any(member.type in ("GPENCIL", "GREASEPENCIL") for member in objects)
-        # With these a pixel's samples depend on the rest of what is rendered with it.
+        # With these a pixel's samples depend on the rest of what is rendered with it. Blender 5 guides paths
+        # through volumes by what it has learnt from the pixels around.
         or cycles.time_limit > 0 or cycles.use_guiding
+        or (bpy.app.version >= (5, 0) and has_volumes(objects))
+        # A band turns the denoiser and the compositor off, which keys would undo.
         or animates_finishing(scene)
         # Cycles denoises a shadow catcher's passes apart, and does not give them out.
         or (denoised and any(member.is_shadow_catcher and member.type != "LIGHT" for member in objects)))

@@ -51,10 +51,11 @@ def use_clay() -> None:
     clay = turn_to_clay(bpy.data.materials.new("Sheaf's clay"))
     for member in bpy.data.objects:
         if member.type in ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD"):
-            if not member.material_slots:
-                member.data.materials.append(clay)
-            for slot in member.material_slots:
-                slot.material = slot.material or clay
+            materials = member.data.materials  # A linked object's slots are read-only, but these are not.
+            if not materials:
+                materials.append(clay)
+            for index, material in enumerate(materials):
+                materials[index] = material or clay
 
 
 def add_ground(scene: Any, model: Model) -> None:

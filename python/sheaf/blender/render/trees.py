@@ -5,6 +5,8 @@ from typing import Any
 
 import bpy
 
+from sheaf.blender.project import nodes
+
 
 def shader_tree(owner: Any) -> Any:
     """Of a material, a world or a light, if it is in use. From Blender 5 it always is."""
@@ -30,27 +32,11 @@ def all_trees(tree: Any) -> list[Any]:
     return trees
 
 
-def is_output(node: Any) -> bool:
-    is_kind = node.type.startswith("OUTPUT_") or node.type in ("COMPOSITE", "GROUP_OUTPUT")
-    return is_kind and not node.mute
-
-
 def live_nodes(tree: Any) -> Iterator[Any]:
     """The nodes that feed an output and are not muted, with those inside their groups."""
     trees = [tree] if tree else []
-    for current in trees:
-        sources: dict[Any, list[Any]] = {}
-        for link in current.links:
-            if not link.is_muted and link.to_socket.enabled:
-                sources.setdefault(link.to_node, []).append(link.from_node)
-        pending = [node for node in current.nodes if is_output(node)]
-        seen = set(pending)
-        while pending:
-            node = pending.pop()
-            pending += set(sources.get(node, ())) - seen
-            seen.update(sources.get(node, ()))
-            if node.mute:
-                continue
+    for outer in trees:
+        for node in nodes.live_nodes(outer):
             yield node
             if getattr(node, "node_tree", None) and node.node_tree not in trees:
                 trees.append(node.node_tree)
