@@ -101,14 +101,20 @@ static bool dispatch_beside_load(Scheduler *scheduler, FarmDevice *device) {
            grant_next_chunk(scheduler, job, device);
 }
 
+static bool has_long_lease(const FarmDevice *device) {
+    for (const Lease *lease = device->queue; lease; lease = lease->device_next)
+        if (lease->rules->is_long)
+            return true;
+    return false;
+}
+
 /* Grants the device one more lease, if it should have one and there is one. */
 static bool dispatch_one(Scheduler *scheduler, FarmDevice *device) {
     if (is_held(scheduler) || device->queue_length >= DEVICE_MAX_LEASES)
         return false;
-    for (const Lease *lease = device->queue; lease; lease = lease->device_next)
-        if (lease->rules->is_long && !bands_may_queue(scheduler, device))
-            return false;
-    if (sizing_waits_for_slow_load(scheduler, device))
+    if (has_long_lease(device) && !bands_may_queue(scheduler, device))
+        return false;
+    if (device->queue && sizing_waits_for_slow_load(scheduler, device))
         return dispatch_beside_load(scheduler, device);
     double queued = pace_due(scheduler, device, NULL) - scheduler->now;
     bool has_next = device->queue_length >= MIN_QUEUE_LENGTH;
