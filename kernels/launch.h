@@ -14,7 +14,18 @@
 #define FEATURE_EMITTERS (1 << 4)
 #define FEATURE_EXTRAS (1 << 5) /* the ground, and film channels beyond RGBA */
 #define FEATURE_PORTALS (1 << 6)
-#define FEATURE_ALL ((1 << 7) - 1)
+#define FEATURE_ALL ((1 << 7) - 1) /* that a scene without shader graphs can use */
+
+/* A program has none of the code of shader graphs without the first of these, and the rest need it. */
+#define FEATURE_GRAPHS (1 << 8)
+#define FEATURE_GRAPH_SHADOWS (1 << 9) /* graphs that may let shadow rays through */
+#define FEATURE_GRAPH_LIGHTS (1 << 10) /* graphs whose emission varies */
+
+/* These matter only to the interpreter: its stack's size, and then the groups of kernels/shader/nodes.h. */
+#define FEATURE_LARGE_STACK (1 << 16)
+#define FEATURE_ALL_NODES (0x7fff << 16)
+
+#define FEATURE_EVERYTHING 0x7fffffff
 
 /* ---- Queues ----
  * On a GPU, the sort stage puts each traced path into one queue of its shading stage. QUEUE_SHADE is the
@@ -32,19 +43,21 @@ typedef struct QueueRoom {
  * An array of `pool_size` entries for each field, in this order. Paths have two banks: shading reads one, and
  * packs those that go on into the bottom of the other and those that have ended into its top. */
 
-#define PATH_FIELDS(FIELD)                          \
-    FIELD(float4, origin)     /* w: Path.start */   \
-    FIELD(float4, direction)  /* w: pdf */          \
-    FIELD(float4, throughput) /* w: flags */        \
-    FIELD(float4, radiance)   /* w: film address */ \
-    FIELD(uint4, history)     /* pixel's seed, sample, last normal, medium */
+#define PATH_FIELDS(FIELD)                                                    \
+    FIELD(float4, origin)     /* w: Path.start */                             \
+    FIELD(float4, direction)  /* w: pdf */                                    \
+    FIELD(float4, throughput) /* w: flags */                                  \
+    FIELD(float4, radiance)   /* w: film address */                           \
+    FIELD(uint4, history)     /* pixel's seed, sample, last normal, medium */ \
+    FIELD(float4, lineage)    /* for shader graphs */
 
-#define ROUND_FIELDS(FIELD)                                                                \
-    FIELD(float4, hit)              /* t, u, v, triangle */                                \
-    FIELD(float4, shadow_origin)    /* w: length */                                        \
-    FIELD(float4, shadow_direction) /* w: seed */                                          \
-    FIELD(float4, shadow_light)     /* w: the path's slot */                               \
-    FIELD(QueueRoom, queues)        /* the slots of each queue, one queue after another */ \
+#define ROUND_FIELDS(FIELD)                                                                  \
+    FIELD(float4, hit)              /* t, u, v, triangle */                                  \
+    FIELD(float4, shadow_origin)    /* w: length */                                          \
+    FIELD(float4, shadow_direction) /* w: seed */                                            \
+    FIELD(float4, shadow_light)     /* w: the path's slot */                                 \
+    FIELD(uint4, shadow_source)     /* for shader graphs: emitter, u, v, the path's flags */ \
+    FIELD(QueueRoom, queues)        /* the slots of each queue, one queue after another */   \
     FIELD(uint32_t, hit_owner)      /* object, class and shading stage */
 
 #define FIELD_BYTES_float4 16

@@ -54,6 +54,10 @@ enum {
     CLASS_COUNT
 };
 
+/* No surface has the class of a miss, so in a surface word that marks a shader graph, which has its own
+ * stage. */
+enum { CLASS_GRAPH = CLASS_MISS };
+
 /* A triangle's surface word: all that traversal and sorting need to know without reading its material. */
 enum {
     SURFACE_MATERIAL_MASK = (1 << 18) - 1,
@@ -66,7 +70,7 @@ enum {
     SURFACE_DOME = 3 << 20,    /* other rays skip it, but for specular ones that meet its front */
     SURFACE_OUTLINE = 4 << 20, /* other rays always skip it */
     SURFACE_CUTOUT = 1 << 23,  /* alpha may let any ray through */
-    SURFACE_PANE = 1 << 24,    /* thin smooth glass, which lets shadow rays through */
+    SURFACE_PANE = 1 << 24,    /* thin smooth glass, or a graph, which may let shadow rays through */
     SURFACE_LAMP = 1 << 25,
     SURFACE_TANGENTS = 1 << 26,
     SURFACE_COLOURS = 1 << 27,
@@ -77,7 +81,7 @@ enum {
  *
  * Its attributes are rows of 16 bytes: three packed normals (0 for none) and its index among its part's
  * emitters; two rows for each UV set; three packed tangents and their sign; three rows of colour. Only the
- * first row and those that the surface word names are there. */
+ * first row and those that the surface word names are there. kernels/shader/program.h has a graph's. */
 typedef struct Triangle {
     float a[3];
     uint32_t id;
@@ -207,7 +211,23 @@ typedef struct Lights {
     uint32_t sun_count, emitter_count;
     uint32_t first_point;      /* point lights come last among the emitters */
     Ref suns, emitters, nodes; /* in PAGE_LIGHTS */
+    Ref first_instances;       /* there too, in a scene with graphs: that of each triangle's placement */
 } Lights;
+
+/* ---- Shader graphs ---- */
+
+/* kernels/shader/program.h has the layouts. */
+typedef struct Graphs {
+    Ref blocks;          /* words: the place among them of each material's block, and then the blocks */
+    Ref instances;       /* ShaderInstances */
+    Ref first_instances; /* an index of those for each placement, by Object.id */
+    Ref closure_tables;
+    uint32_t instance_rows; /* from one ShaderInstance to the next */
+    float origin[3];        /* of all that the kernels see, in the scene's own space */
+    float film_size[2];     /* in the units of Lens.corner */
+    float filter_glossy;    /* this and the next two are Cycles' settings */
+    uint32_t no_reflective_caustics, no_refractive_caustics;
+} Graphs;
 
 /* ---- The whole ---- */
 
@@ -239,4 +259,5 @@ typedef struct SceneData {
     uint32_t filter;
     float filter_width;
     uint32_t transparent;
+    Graphs graphs;
 } SceneData;

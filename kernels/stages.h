@@ -11,16 +11,18 @@
  *                                        has 1 queue, or CLASS_COUNT to get a GPU kernel for each class of
  *                                        hit. Only frames that have all of its FEATURE_ bits launch it.
  *
- * So a new shading stage is a row between SORT and SHADOW, a header, and a transition in the stage that sends
+ * So a new shading stage is a row between SORT and LIGHT, a header, and a transition in the stage that sends
  * paths to it, which also includes that header. */
 #pragma once
 
-#define STAGE_TABLE(FIXED, SHADING)            \
-    FIXED(GENERATE, generate, POOL, generated) \
-    FIXED(INTERSECT, intersect, TRACE, traced) \
-    FIXED(SORT, sort, POOL, traced)            \
-    SHADING(SHADE, shade, CLASS_COUNT, 0)      \
-    FIXED(SHADOW, shadow, TRACE, shadowed)     \
+#define STAGE_TABLE(FIXED, SHADING)                      \
+    FIXED(GENERATE, generate, POOL, generated)           \
+    FIXED(INTERSECT, intersect, TRACE, traced)           \
+    FIXED(SORT, sort, POOL, traced)                      \
+    SHADING(SHADE, shade, CLASS_COUNT, 0)                \
+    SHADING(SHADE_GRAPH, shade_graph, 1, FEATURE_GRAPHS) \
+    FIXED(LIGHT, light, LIGHT, shadowed)                 \
+    FIXED(SHADOW, shadow, TRACE, shadowed)               \
     FIXED(ACCUMULATE, accumulate, POOL, generated)
 
 /* For the kind of row that a use of the table passes over. */
@@ -29,4 +31,4 @@
 #define STAGE_ID(id, name, third, fourth) STAGE_##id,
 typedef enum Stage { STAGE_TABLE(STAGE_ID, STAGE_ID) STAGE_COUNT } Stage;
 
-enum { FIRST_SHADING_STAGE = STAGE_SORT + 1, SHADING_STAGE_COUNT = STAGE_SHADOW - FIRST_SHADING_STAGE };
+enum { FIRST_SHADING_STAGE = STAGE_SORT + 1, SHADING_STAGE_COUNT = STAGE_LIGHT - FIRST_SHADING_STAGE };

@@ -58,7 +58,7 @@ def add_row(kind: Kind, macro: str, name: str, arguments: list[str]) -> None:
             kind.options.append(f'"{name}": Option("{macro.lower()}")')
         case "ATTRIBUTE", [pattern, output]:
             kind.attribute_patterns.append(as_tuple([pattern, "None" if output == "any" else f'"{output}"']))
-        case "SHIFTED", [socket, width, axis]:
+        case "SHIFTED", [socket, _, width, axis]:
             kind.shifted += [f'("{socket}", "{width}")'] if axis == "0" else []
         case "OUTPUT", [socket]:
             kind.outputs.append(f'"{name}": "{socket.lower()}"')
@@ -98,7 +98,7 @@ def member(name: str, brackets: str, items: list[str]) -> list[str]:
 
 
 def python_module() -> str:
-    limits = re.findall(r"#define (LIMIT_SHADER_\w+|LIMIT_IMAGE_TILES) (\d+)", LIMITS.read_text())
+    limits = re.findall(r"#define (LIMIT_\w+) (\d+)", LIMITS.read_text().partition("/* Shader graphs.")[2])
     lines = [MODULE_HEAD, *(f"{name} = {value}" for name, value in limits), "", "NODES = {"]
     for kind in read_table():
         lines += [f'    "{kind.name}": NodeKind(', f"        {kind.blender_type},",

@@ -83,7 +83,7 @@ static bool add_instances(const Stage *stage, uint32_t index, Error *error) {
     const Mesh *mesh = &stage->scene->meshes[object->mesh];
     bool lamp = graph->lamps[object->mesh];
     const ObjectState *state = &stage->arrangement->states[index];
-    Instance instance = {mesh, state->to_world, .moves = state->moves || mesh->changes || lamp,
+    Instance instance = {mesh, state->to_world, index, .moves = state->moves || mesh->changes || lamp,
                          .varies = state->varies || mesh->changes};
     double *weights = morph_weights(stage, index);
     Transform *joints = object->skin == NO_INDEX

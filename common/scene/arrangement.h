@@ -9,9 +9,10 @@
 typedef struct Instance {
     const Mesh *mesh; /* the scene's, or the pose's own where it deforms */
     Transform to_world;
-    bool moves;   /* to_world may differ between frames */
-    bool deforms; /* the vertices may differ between frames */
-    bool varies;  /* other snapshots may have it otherwise, or lack it; it then counts as moving */
+    uint32_t object; /* among the root's */
+    bool moves;      /* to_world may differ between frames */
+    bool deforms;    /* the vertices may differ between frames */
+    bool varies;     /* other snapshots may have it otherwise, or lack it; it then counts as moving */
 } Instance;
 
 typedef struct Arrangement {

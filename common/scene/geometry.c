@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/scene/format/choices.h"
+
 static void attributes_clear(Attributes *attributes) {
     for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         free(attributes->values[attribute]);
@@ -11,6 +13,7 @@ void geometry_clear(Geometry *geometry) {
     attributes_clear(&geometry->base);
     for (uint32_t i = 0; i < geometry->target_count; i++)
         attributes_clear(&geometry->targets[i]);
+    attribute_list_free(geometry->named);
     free(geometry->targets);
     free(geometry->indices);
     *geometry = (Geometry){0};
@@ -21,6 +24,7 @@ void geometry_expose(const Geometry *geometry, Primitive *primitive) {
     if (geometry->indices) {
         primitive->triangle_count = geometry->triangle_count;
         primitive->triangles = (uint32_t(*)[3])geometry->indices;
+        primitive->attributes = geometry->named;
     }
     primitive->vertex_count = geometry->vertex_count;
     primitive->positions = (float(*)[3])values[ATTRIBUTE_POSITION];
@@ -57,23 +61,31 @@ Measures primitive_measure(const Primitive *primitive, Vector centre) {
     return sum;
 }
 
+static float *with_copies(float *values, size_t width, size_t vertex_count, const uint32_t *originals,
+                          size_t count) {
+    values = memory_resize(values, vertex_count + count, width * sizeof(float));
+    for (size_t i = 0; i < count; i++)
+        memcpy(values + (vertex_count + i) * width, values + originals[i] * width, width * sizeof(float));
+    return values;
+}
+
 static void attributes_copy_vertices(Attributes *attributes, size_t vertex_count, const uint32_t *originals,
                                      size_t count) {
-    for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
-        if (!attributes->values[attribute])
-            continue;
-        size_t width = attribute_width(attribute);
-        float *values =
-            memory_resize(attributes->values[attribute], vertex_count + count, width * sizeof(float));
-        for (size_t i = 0; i < count; i++)
-            memcpy(values + (vertex_count + i) * width, values + originals[i] * width, width * sizeof(float));
-        attributes->values[attribute] = values;
-    }
+    for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
+        if (attributes->values[attribute])
+            attributes->values[attribute] = with_copies(
+                attributes->values[attribute], attribute_width(attribute), vertex_count, originals, count);
 }
 
 void geometry_copy_vertices(Geometry *geometry, const uint32_t *originals, uint32_t count) {
     attributes_copy_vertices(&geometry->base, geometry->vertex_count, originals, count);
     for (uint32_t i = 0; i < geometry->target_count; i++)
         attributes_copy_vertices(&geometry->targets[i], geometry->vertex_count, originals, count);
+    for (size_t i = 0; i < geometry->named.count; i++) {
+        NamedAttribute *named = &geometry->named.items[i];
+        if (named->domain == DOMAIN_VERTEX)
+            named->values =
+                with_copies(named->values, named->width, geometry->vertex_count, originals, count);
+    }
     geometry->vertex_count += count;
 }

@@ -33,6 +33,7 @@ typedef struct Geometry {
     uint32_t vertex_count, triangle_count;
     uint32_t *indices;
     Attributes base;
+    AttributeList named;
     Attributes *targets; /* what each morph target adds */
     uint32_t target_count;
     uint32_t joints_needed; /* one more than the highest joint that has a weight */

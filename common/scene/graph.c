@@ -56,6 +56,8 @@ void graph_free(SceneGraph *graph) {
         free(graph->objects[i].matrix);
         free(graph->objects[i].weights);
         free(graph->objects[i].copies);
+        attribute_list_free(graph->objects[i].attributes);
+        attribute_list_free(graph->objects[i].copy_attributes);
     }
     for (uint32_t i = 0; i < graph->skin_count; i++) {
         free(graph->skins[i].joints);

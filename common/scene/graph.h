@@ -21,6 +21,7 @@ typedef struct SceneObject {
     double *weights;     /* one for each of its mesh's morph targets */
     Transform *copies;   /* from its table of instances, or NULL */
     uint32_t copy_count; /* 1 where there is no table */
+    AttributeList attributes, copy_attributes;
 } SceneObject;
 
 /* What a scene shares with others that have the same Mesh. It never changes. */

@@ -28,3 +28,4 @@
 #define LIMIT_SHADER_ATTRIBUTES 64
 #define LIMIT_SHADER_TABLE_NUMBERS 1000000
 #define LIMIT_IMAGE_TILES 1000
+#define LIMIT_ATTRIBUTE_NAMES 256 /* of a part, and of all a scene's objects together */

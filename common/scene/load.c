@@ -38,9 +38,9 @@ static bool fill_scene(Scene *scene, NodeReader *reader, bool to_render, bool wi
                          "it is a project for Blender, which Sheaf's engine cannot render");
     Loading loading = {reader,       &reader->scene,        to_render, with_pixels, scene,
                        scene->graph, scene->graph->summary, error};
-    return load_materials(&loading) && load_meshes(&loading) && load_images(&loading) &&
-           load_skins(&loading) && load_objects(&loading) && load_cameras(&loading) && load_lamps(&loading) &&
-           load_animations(&loading) && measure(&loading);
+    return load_shaders(&loading) && load_materials(&loading) && load_overrides(&loading) &&
+           load_meshes(&loading) && load_images(&loading) && load_skins(&loading) && load_objects(&loading) &&
+           load_cameras(&loading) && load_lamps(&loading) && load_animations(&loading) && measure(&loading);
 }
 
 Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error) {
@@ -103,7 +103,15 @@ void scene_free(Scene *scene) {
         memo_release(scene->graph->images[i]);
     for (size_t i = 0; i < scene->graph->pack_hashes.count; i++)
         memo_release(scene->graph->pack_hashes.items[i]);
+    for (uint32_t i = 0; i < scene->shader_count; i++)
+        shader_clear(&scene->shaders[i]);
+    for (uint32_t i = 0; i < scene->image_reading_count; i++)
+        free(scene->image_readings[i].tiles);
     graph_free(scene->graph);
+    free(scene->shaders);
+    free(scene->material_shaders);
+    free((void *)scene->object_attribute_names.items);
+    free(scene->image_readings);
     free(scene->meshes);
     free(scene->images);
     free(scene->image_hashes);

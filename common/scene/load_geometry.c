@@ -97,7 +97,12 @@ static void tidy_vertices(Geometry *geometry) {
 bool load_geometry(Loading *loading, const PartNode *part, Geometry *geometry) {
     geometry->vertex_count = part->positions.count;
     geometry->triangle_count = part_triangle_count(part);
+    DomainSizes sizes = {{[DOMAIN_VERTEX] = geometry->vertex_count,
+                          [DOMAIN_CORNER] = (size_t)geometry->triangle_count * 3,
+                          [DOMAIN_FACE] = geometry->triangle_count}};
     if (!load_triangles(loading, part, geometry) ||
+        !load_named_attributes(loading, part->attributes.items, part->attributes.count, sizes,
+                               &geometry->named) ||
         !load_attributes(loading, VERTEX_ARRAYS(part), geometry->vertex_count, NULL, &geometry->base) ||
         !load_targets(loading, part, geometry))
         return false;

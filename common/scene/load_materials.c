@@ -39,6 +39,10 @@ static bool add_texture(const TextureNode *node, Material *material, Error *erro
 }
 
 static bool load_material(const MaterialNode *node, Material *material, Error *error) {
+    if (node->shader != NO_INDEX) {
+        *material = (Material){.flags = MATERIAL_GRAPH | MATERIAL_DOUBLE_SIDED};
+        return true;
+    }
     *material = untextured(node);
     for (size_t i = 0; i < node->textures.count; i++)
         if (!add_texture(&node->textures.items[i], material, error))
@@ -55,9 +59,12 @@ bool load_materials(Loading *loading) {
     scene->material_count = count + 1;
     scene->materials = NEW_ARRAY(Material, scene->material_count);
     scene->materials[count] = untextured(&NODE_DEFAULT(Material));
-    for (size_t i = 0; i < count; i++)
+    scene->material_shaders = NEW_ARRAY(uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        scene->material_shaders[i] = nodes->materials.items[i].shader;
         if (!load_material(&nodes->materials.items[i], &scene->materials[i], loading->error))
             return node_error_at(loading->error, "materials", i, nodes->materials.items[i].name);
+    }
 
     scene->variant_count = nodes->variants.count;
     for (size_t i = 0; i < nodes->variants.count; i++)

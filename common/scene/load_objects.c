@@ -41,6 +41,10 @@ static bool load_copies(Loading *loading, const InstancesNode *node, SceneObject
         return error_set(loading->error, ERROR_INPUT,
                          "instances: it has matrices, and also translations, rotations or scales");
     return (load_spend(loading, object->copy_count * sizeof(Instance)) &&
+            load_named_attributes(loading, node->attributes.items, node->attributes.count,
+                                  (DomainSizes){{[DOMAIN_INSTANCE] = object->copy_count}},
+                                  &object->copy_attributes) &&
+            load_note_object_attributes(loading, object->copy_attributes) &&
             (composed ? compose_copies(loading, node, object)
                       : load_array(loading, &node->matrices, object->copy_count, &object->copies))) ||
            node_error_at(loading->error, "instances", 0, NULL);
@@ -86,7 +90,10 @@ static bool load_object(Loading *loading, const ObjectNode *node, SceneObject *o
     memcpy(object->scale, node->scale, sizeof node->scale);
     loading->summary->lights += node->lamp != NO_INDEX;
     loading->scene->is_snapshot |= node->moves;
-    if (!load_array(loading, &node->matrix, 1, &object->matrix))
+    if (!load_array(loading, &node->matrix, 1, &object->matrix) ||
+        !load_named_attributes(loading, node->attributes.items, node->attributes.count,
+                               (DomainSizes){{[DOMAIN_OBJECT] = 1}}, &object->attributes) ||
+        !load_note_object_attributes(loading, object->attributes))
         return false;
     if (node->mesh != NO_INDEX)
         return attach_mesh(loading, node, object);

@@ -19,7 +19,9 @@ typedef struct Loading {
 
 /* In the order that they run. Each relies on those before it having succeeded, and leaves a scene that can be
  * freed whether or not it succeeds itself. */
+bool load_shaders(Loading *loading);
 bool load_materials(Loading *loading);
+bool load_overrides(Loading *loading);
 bool load_meshes(Loading *loading);
 bool load_images(Loading *loading);
 bool load_skins(Loading *loading);
@@ -30,6 +32,18 @@ bool load_animations(Loading *loading);
 
 /* For load_meshes. Clear the geometry whether or not this succeeds. */
 bool load_geometry(Loading *loading, const PartNode *part, Geometry *geometry);
+
+/* How many elements each domain has in what holds some attributes: none, where it is not of that kind. */
+typedef struct DomainSizes {
+    size_t elements[DOMAIN_OBJECT + 1];
+} DomainSizes;
+
+/* Free the list whether or not this succeeds. */
+bool load_named_attributes(Loading *loading, const AttributeNode *nodes, size_t count, DomainSizes sizes,
+                           AttributeList *list);
+
+/* Adds the names of an object's attributes to the scene's. */
+bool load_note_object_attributes(Loading *loading, AttributeList list);
 
 static inline size_t part_triangle_count(const PartNode *part) {
     return part->triangles.count ? part->triangles.count : part->positions.count / 3;

@@ -50,6 +50,10 @@ enum {
     /* specular_colour is then the reflectance at normal incidence, and roughness is 1 - glossiness. */
     MATERIAL_SPECULAR_GLOSSINESS = 1 << 5,
     MATERIAL_LAMP = 1 << 6, /* an area light: it emits, but hides nothing and the camera does not see it */
+    /* A shader graph stands for it. On a device its `emission` is the graph's, or else a guess at its mean.
+     */
+    MATERIAL_GRAPH = 1 << 7,
+    MATERIAL_EMISSION_VARIES = 1 << 8, /* it is that guess */
 };
 
 typedef struct Material {

@@ -6,7 +6,9 @@
 
 #include "common/base/hash.h"
 #include "common/image/image.h"
+#include "common/scene/attributes.h"
 #include "common/scene/material.h"
+#include "common/scene/shader.h"
 #include "common/scene/transform.h"
 
 typedef enum ShellKind { SHELL_NONE, SHELL_OUTLINE, SHELL_DOME } ShellKind;
@@ -20,6 +22,7 @@ typedef struct Primitive {
     float (*tangents)[4];          /* there wherever a material that it may wear needs them and it has UVs */
     float (*uvs[UV_SET_COUNT])[2]; /* each may be NULL */
     float (*colours)[4];           /* may be NULL */
+    AttributeList attributes;
     uint32_t material;
     uint32_t *variant_materials; /* one for each of the scene's variants, or NULL */
     uint8_t *cutaways;           /* a bit for each triangle, or NULL; culling.h explains this and the next */
@@ -44,7 +47,13 @@ typedef struct Scene {
     uint32_t mesh_count;
     Material *materials; /* the last is for primitives that name none */
     uint32_t material_count;
-    Image *images;
+    uint32_t *material_shaders; /* for each material that has MATERIAL_GRAPH */
+    Shader *shaders;
+    uint32_t shader_count;
+    ARRAY(const char *) object_attribute_names;
+    ImageReading *image_readings; /* one for each of the root's images */
+    uint32_t image_reading_count;
+    Image *images;      /* the root's, and then the tiles of UDIM images but for the first of each */
     Hash *image_hashes; /* of their files */
     uint32_t image_count;
     uint32_t variant_count;

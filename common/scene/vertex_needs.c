@@ -3,6 +3,8 @@
 static void add_needs(const MaterialNode *material, VertexNeeds *needs) {
     /* A vertex has one tangent, so the first of these that is textured decides. */
     static const uint32_t TANGENT_INPUTS[] = {TEXTURE_NORMAL, TEXTURE_CLEARCOAT_NORMAL, TEXTURE_ANISOTROPY};
+    if (material->shader != NO_INDEX)
+        return;
     const TextureNode *textures = material->textures.items;
     for (size_t i = 0; i < material->textures.count; i++)
         needs->uv_sets[textures[i].uv_set] = true;

@@ -135,6 +135,31 @@ INLINE bool camera_is_behind(const KernelGlobals *kg, const Traversal *walk, flo
     return dot3(cross3(b - a, c - a), eye - a) < 0.0f;
 }
 
+/* For what is left to chance where a ray meets a triangle. */
+INLINE uint32_t triangle_seed(const KernelGlobals *kg, uint32_t ray_seed, uint32_t object, uint32_t id) {
+    return hash_pair(hash_pair(ray_seed, object_id(kg, object)), id);
+}
+
+/* The colours that get through a surface, each by the chance that `clear` gives it. */
+INLINE uint32_t passing_channels(float3 clear, uint32_t seed) {
+    float u = unit_float(hash_word(seed));
+    return (u < clear.x) | (u < clear.y) << 1 | (u < clear.z) << 2;
+}
+
+/* A shadow ray's walk is over once it has none left. */
+INLINE void traversal_keep_channels(Traversal *walk, uint32_t channels) {
+    walk->channels &= channels;
+    if (!walk->channels)
+        walk->nodes.y = walk->items.y = walk->depth = 0;
+}
+
+INLINE void traversal_note_hit(Traversal *walk, TriangleHit found, uint32_t index, uint32_t surface) {
+    Hit hit = {found.t, found.barycentric, walk->triangles + 3 * index, HAS(OBJECTS) ? walk->object : 0,
+               surface_class(surface)};
+    walk->hit = hit;
+}
+
+/* A shadow ray has a hit only where it meets a graph that may be transparent. The caller settles that one. */
 INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, uint32_t index, bool shadow) {
     GLOBAL const float4 *rows = (GLOBAL const float4 *)scene_at(kg, walk->triangles) + 3 * index;
     float4 a = rows[0], b = rows[1], c = rows[2];
@@ -156,27 +181,26 @@ INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, ui
                 : shadow || sides == SURFACE_OUTLINE || !found.front || walk->ray.kind != RAY_SPECULAR)
             return;
     }
+    if (HAS(GRAPH_SHADOWS) && shadow && surface & SURFACE_PANE && surface_class(surface) == CLASS_GRAPH) {
+        traversal_note_hit(walk, found, index, surface);
+        return;
+    }
     uint32_t passing = 0;
     if (HAS(TRANSPARENCY) && surface & (shadow ? SURFACE_CUTOUT | SURFACE_PANE : SURFACE_CUTOUT)) {
         SurfacePoint point = {surface, float_as_uint(c.w), found.barycentric};
-        uint32_t seed = hash_pair(hash_pair(walk->ray.seed, object_id(kg, walk->object)), id);
+        uint32_t seed = triangle_seed(kg, walk->ray.seed, walk->object, id);
         if (surface & SURFACE_CUTOUT && unit_float(seed) >= cutout_coverage(kg, point))
             return;
         if (shadow && surface & SURFACE_PANE) {
             float3 normal = normalize_or(cross3(b.xyz - a.xyz, c.xyz - a.xyz), FLOAT3(0.0f));
             float3 clear = pane_transmittance(kg, point, fabs(dot3(normal, normalize3(walk->shear.along))));
-            float u = unit_float(hash_word(seed));
-            passing = (u < clear.x) | (u < clear.y) << 1 | (u < clear.z) << 2;
+            passing = passing_channels(clear, seed);
         }
     }
     if (shadow) {
-        walk->channels &= passing;
-        if (!walk->channels)
-            walk->nodes.y = walk->items.y = walk->depth = 0;
+        traversal_keep_channels(walk, passing);
     } else if (found.t < walk->ray.end || wins_tie(kg, walk, id)) {
-        Hit hit = {found.t, found.barycentric, walk->triangles + 3 * index, HAS(OBJECTS) ? walk->object : 0,
-                   surface_class(surface)};
-        walk->hit = hit;
+        traversal_note_hit(walk, found, index, surface);
         walk->ray.end = found.t;
     }
 }

@@ -14,6 +14,10 @@ typedef struct LightSample {
     float3 target; /* where the shadow ray ends, for the two kinds that have a place */
     float3 light;  /* what arrives, over the pdf */
     float pdf;     /* 0 for a light that no scattered ray can hit */
+    /* Where `light` is only a guess, which the emitter's graph is to correct at that place on it. */
+    bool varies;
+    uint32_t emitter;
+    float2 barycentric;
 } LightSample;
 
 /* Up to this many emitters, one number picks the emitter and then a point on it, which stratifies both. With
@@ -76,6 +80,8 @@ INLINE LightSample triangle_light_sample(const KernelGlobals *kg, GLOBAL const E
     sample.target = target + normal * (height < 0.0f ? -margin : margin);
     sample.pdf = triangle_pdf(doubled_area, toward);
     sample.light = emission_at(kg, point, material) * reciprocal(sample.pdf);
+    sample.varies = HAS(GRAPH_LIGHTS) && material->flags & MATERIAL_EMISSION_VARIES;
+    sample.barycentric = point.barycentric;
     if (HAS(TRANSPARENCY) && point.surface & SURFACE_CUTOUT)
         sample.light *= cutout_coverage(kg, point);
     return sample;
@@ -164,6 +170,7 @@ INLINE LightSample light_sample(const KernelGlobals *kg, Receiver receiver, floa
                      ? point_light_sample(emitter_at(kg, index), receiver.position)
                      : triangle_light_sample(kg, emitter_at(kg, index), receiver.position,
                                              FLOAT2(few ? pick : first, u.y));
+        sample.emitter = index;
     } else if (samples_sky(kg)) {
         probability = lights->sky_share;
         sample = sky_light_sample(kg, receiver, FLOAT2(first, u.y));

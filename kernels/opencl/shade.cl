@@ -1,6 +1,7 @@
 /* The entry point of every shading stage. The host defines SHADING_STAGE and the name SHADING_KERNEL from the
  * stage's row. On a GPU the kernel takes one of the stage's queues: that of SHADE_CLASS, where the stage has
- * one for each class. On a CPU nothing is sorted, and it looks at every path. */
+ * one for each class. On a CPU nothing is sorted, and it looks at every path. LAST_CLASS may then
+ * say that no hit has a later class. */
 #include "kernels/opencl/entry.h"
 #include "kernels/split/dispatch.h"
 
@@ -52,6 +53,8 @@ KERNEL SHADING_KERNEL(PARAMETERS) {
         Hit hit = hit_load(kg, slot);
 #ifdef SHADE_CLASS
         hit.shade_class = SHADE_CLASS; /* as a constant, which drops the code of the other classes */
+#elif defined(LAST_CLASS)
+        hit.shade_class = hit.shade_class < LAST_CLASS ? hit.shade_class : LAST_CLASS; /* likewise */
 #endif
         shade_slot(kg, slot, hit);
         taken++;

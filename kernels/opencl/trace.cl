@@ -13,6 +13,16 @@ INLINE Ray ray_fetch(const KernelGlobals *kg, uint slot, bool is_shadow) {
     return intersect_begin(kg, &path);
 }
 
+INLINE void ray_visit_item(const KernelGlobals *kg, uint slot, Traversal *walk, uint2 *stack,
+                           bool is_shadow) {
+    traversal_visit_item(kg, walk, stack, is_shadow);
+    if (is_shadow && shadow_met_graph(walk)) {
+        uint path_slot;
+        ShadowRay shadow = shadow_load(kg, slot, &path_slot);
+        shadow_pass_graph(kg, &shadow, walk);
+    }
+}
+
 INLINE void ray_retire(const KernelGlobals *kg, uint slot, const Traversal *walk, bool is_shadow) {
     if (!is_shadow) {
         Path path = path_load(kg->paths, slot);
@@ -81,7 +91,7 @@ INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next
         uint min_threads = warp_ballot(warp, busy && !traversal_has_items(&walk)) && !spent ? ITEMS_AT : 1;
         while (popcount(warp_ballot(warp, traversal_has_items(&walk))) >= min_threads) {
             if (traversal_has_items(&walk))
-                traversal_visit_item(kg, &walk, stack, is_shadow);
+                ray_visit_item(kg, slot, &walk, stack, is_shadow);
             min_threads = ITEMS_AT;
             steps++;
         }
@@ -105,7 +115,7 @@ INLINE uint walk_ray(const KernelGlobals *kg, uint slot, bool is_shadow) {
         if (!traversal_has_items(&walk))
             traversal_visit_node(kg, &walk, stack);
         for (steps++; traversal_has_items(&walk); steps++)
-            traversal_visit_item(kg, &walk, stack, is_shadow);
+            ray_visit_item(kg, slot, &walk, stack, is_shadow);
     } while (traversal_resume(kg, &walk, stack));
     ray_retire(kg, slot, &walk, is_shadow);
     return steps;

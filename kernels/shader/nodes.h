@@ -1,3 +1,4 @@
+/* clang-format off */
 /* The one table of shader nodes. docs/shaders.md explains graphs, and how to add a node.
  *
  * It gives the checks of a scene's graphs, the host's compiler, the structs that a node's function takes, the
@@ -6,21 +7,26 @@
  * line.
  *
  * Each family of nodes has a file of rows, listed below, and a file of functions, listed in functions.h. A
- * node is these rows, with Blender's names in lower snake case:
+ * node is these rows, its outputs last, with Blender's names in lower snake case:
  *
  *     NODE(kind, BlenderType, role, group) ... END(kind)
  *
- *     INPUT(kind, name, type, defaults...)        a link or a constant. `type` is FLOAT, VECTOR or COLOR
- *     INPUT_OR(kind, name, type, other, output)   likewise, but by default that output of another kind of
- * node SHADER_INPUT(kind, name)                    a link from a closure NUMBER(kind, name, default) a
- * constant FLAG(kind, name, default)                   0 or 1 CHOICE(kind, name, constants...)            a
- * word: what follows a constant's first underscore, in lower case. The row declares the constants; the first
- * is the default TABLE(kind, name, width)                    rows of `width` numbers, such as a ramp's
- * samples IMAGE(kind, name)                           one of the scene's images, or none OBJECT(kind, name)
- * one of the scene's objects, or none TEXT(kind, name)                            a part of an attribute's
- * name ATTRIBUTE(kind, name, pattern, output)      the attribute that `output` needs, or that `any` does. In
- * its name, `{name}` stands for a TEXT or a CHOICE of the node SHIFTED(kind, name, input, width, axis)
- * `input` again, at a point that lies the NUMBER `width` of a pixel's footprint away, along axis 0 or 1
+ *     INPUT(kind, name, type, defaults...)      a link or a constant. `type` is FLOAT, VECTOR or COLOR
+ *     INPUT_OR(kind, name, type, other, output) likewise, but by default that output of another kind of node
+ *     SHADER_INPUT(kind, name)                  a link from a closure
+ *     NUMBER(kind, name, default)               a constant
+ *     FLAG(kind, name, default)                 0 or 1
+ *     CHOICE(kind, name, constants...)          a word: what follows a constant's first underscore, in lower
+ *                                               case. The row declares the constants; the first is the default
+ *     TABLE(kind, name, width)                  rows of `width` numbers, such as a ramp's samples
+ *     IMAGE(kind, name)                         one of the scene's images, or none
+ *     OBJECT(kind, name)                        one of the scene's objects, or none
+ *     TEXT(kind, name)                          a part of an attribute's name
+ *     ATTRIBUTE(kind, name, pattern, output)    the attribute that `output` needs, or that `any` does. In its
+ *                                               name, `{name}` stands for a TEXT or a CHOICE of the node
+ *     SHIFTED(kind, name, input, type, width, axis)
+ *                                               `input` again, at a point that lies the NUMBER `width` of a
+ *                                               pixel's footprint away, along axis 0 or 1
  *     OUTPUT(kind, name, type)
  *     SHADER_OUTPUT(kind, name)
  *
@@ -33,8 +39,6 @@
  *
  * `group` is a FEATURE_ of kernels/launch.h. A program holds only the groups that its frame uses: GRAPHS is
  * in all of them, and the others are for nodes that cost much time to compile or many registers. */
-
-/* clang-format off */
 
 #ifndef NODE
 #define NODE(...)

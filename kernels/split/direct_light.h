@@ -22,6 +22,9 @@ INLINE bool shadow_aim(const KernelGlobals *kg, const Path *path, const Vertex *
             ? sequence_hash(path->sequence, 2 * (path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK)) + 1)
             : 0;
     shadow->inverted = false;
+    shadow->path_flags = path->flags;
+    shadow->emitter = sample->varies ? sample->emitter : NO_INDEX;
+    shadow->barycentric = sample->barycentric;
     return ground_distance(kg, shadow->origin, shadow->direction) >= shadow->length;
 }
 
@@ -31,16 +34,21 @@ INLINE bool sides_agree(const Vertex *vertex, float3 direction, bool transmits) 
     return (dot3(direction, vertex->face_normal) < 0.0f) == transmits;
 }
 
+/* `value` is the BSDF times the cosine toward the light, and its pdf. */
+INLINE bool cast_to_light(const KernelGlobals *kg, const Path *path, const Vertex *vertex, float4 value,
+                          const LightSample *sample, ShadowRay *shadow) {
+    float weight = sample->pdf > 0.0f ? mis_weight(sample->pdf, value.w) : 1.0f;
+    shadow->light = path->throughput * value.xyz * sample->light * weight;
+    if (!sample->varies)
+        shadow->light = clamp_direct_light(kg, shadow->light, path->flags);
+    return max_component(shadow->light) > 0.0f && shadow_aim(kg, path, vertex, sample, shadow);
+}
+
 INLINE bool connect_to_light(const KernelGlobals *kg, const Path *path, const Vertex *vertex,
                              const Bsdf *bsdf, const LightSample *sample, ShadowRay *shadow) {
     bool transmits = bsdf_transmits(bsdf) && dot3(sample->direction, bsdf->basis.z) < 0.0f;
-    if (!sides_agree(vertex, sample->direction, transmits))
-        return false;
-    float4 value = bsdf_evaluate(bsdf, sample->direction);
-    float weight = sample->pdf > 0.0f ? mis_weight(sample->pdf, value.w) : 1.0f;
-    shadow->light = clamp_light(kg, path->throughput * value.xyz * sample->light * weight,
-                                path->flags & PATH_ROUGH, path_bounces(path) > 0);
-    return max_component(shadow->light) > 0.0f && shadow_aim(kg, path, vertex, sample, shadow);
+    return sides_agree(vertex, sample->direction, transmits) &&
+           cast_to_light(kg, path, vertex, bsdf_evaluate(bsdf, sample->direction), sample, shadow);
 }
 
 /* The camera's ray has met the ground: the path takes what lies behind it, less the shadow there. */

@@ -7,6 +7,12 @@
 #include "kernels/split/shade.h"
 #include "kernels/split/shadow.h"
 
+#if HAS(GRAPHS)
+#include "kernels/split/shade_graph.h"
+#else
+#define stage_shade_graph(...) path_terminate()
+#endif
+
 #define CALL_IF_CHOSEN(id, name, queues, features)                    \
     if (stage == STAGE_##id && (FEATURES & (features)) == (features)) \
         return stage_##name(kg, path, hit, shadow);
@@ -35,7 +41,10 @@ INLINE void trace_whole_path(const KernelGlobals *kg, uint32_t film, uint32_t in
         next = intersect_end(kg, &path, &walk, &hit);
         next = dispatch_shading(kg, next.stage, &path, hit, &shadow);
         if (shadow.is_cast) {
-            traverse(kg, &walk, shadow_begin(&shadow), true);
+            if (HAS(GRAPH_LIGHTS) && shadow.emitter != NO_INDEX) {
+                stage_light(kg, &shadow);
+            }
+            shadow_traverse(kg, &shadow, &walk);
             path.radiance += shadow_end(&shadow, &walk);
             counts->shadowed++;
         }

@@ -105,6 +105,13 @@ INLINE bool film_channel_holds_bits(const FilmData *data, uint32_t channel) {
     return false AOV_TABLE(OR_IS_UNBLENDED);
 }
 
+/* For a path that shows the backdrop only in part, and so may have light of its own too. The film of the
+ * learning pass has no channels. */
+INLINE void film_add_transparency(const KernelGlobals *kg, const Path *path, float share) {
+    if (kg->launch->film.channels)
+        film_add(film_sums_at(kg, path->address) + 3, share);
+}
+
 /* A sample of the ground's shadow stands for a share of the light there, which is 1 on average. The first
  * `shadow` sum has the shares that were blocked, and the second how far all shares are from 1. */
 INLINE void film_add_shadow_share(const KernelGlobals *kg, const Path *path, float share) {

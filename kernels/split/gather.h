@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/light/lights.h"
-#include "kernels/split/path.h"
+#include "kernels/split/film.h"
 
 /* Sheaf's own clamp limits the largest channel, of light that had bounced before it reached the first
  * rough surface. Cycles' two limit the mean of the channels, and count any second bounce as indirect. */
@@ -14,6 +14,11 @@ INLINE float3 clamp_light(const KernelGlobals *kg, float3 light, bool past_rough
     if (past_rough && peak > scene->clamp)
         return light * minf(scene->clamp * reciprocal(peak), limit * reciprocal(mean));
     return mean > limit ? light * (limit * reciprocal(mean)) : light;
+}
+
+/* For the light of a shadow ray, from a path with those flags. */
+INLINE float3 clamp_direct_light(const KernelGlobals *kg, float3 light, uint32_t path_flags) {
+    return clamp_light(kg, light, path_flags & PATH_ROUGH, (path_flags & PATH_BOUNCE_MASK) > 0);
 }
 
 INLINE void gather(const KernelGlobals *kg, Path *path, float3 light) {
@@ -30,7 +35,10 @@ INLINE Receiver last_receiver(const Path *path) {
 
 INLINE void gather_sky(const KernelGlobals *kg, Path *path) {
     if (kg->scene->transparent && path_is_unscattered(path)) {
-        path->address |= ADDRESS_CLEAR;
+        if (HAS(GRAPHS) && path->flags & PATH_PASS_MASK)
+            film_add_transparency(kg, path, average(path->throughput));
+        else
+            path->address |= ADDRESS_CLEAR;
         return;
     }
     bool weighed = path->pdf > 0.0f && samples_sky(kg);
@@ -43,15 +51,18 @@ INLINE void gather_sky(const KernelGlobals *kg, Path *path) {
         gather(kg, path, suns_radiance(kg, path->direction));
 }
 
+INLINE float emitter_hit_weight(const KernelGlobals *kg, const Path *path, const Vertex *vertex) {
+    return path->pdf > 0.0f ? mis_weight(path->pdf, light_pdf_of_emitter(kg, last_receiver(path), vertex))
+                            : 1.0f;
+}
+
 INLINE void gather_emission(const KernelGlobals *kg, Path *path, const Vertex *vertex,
                             GLOBAL const Material *material, float3 colour) {
     if (material->flags & MATERIAL_UNLIT) {
         gather(kg, path, colour);
     } else if (max_component(VECTOR(material->emission)) > 0.0f &&
                (vertex->front || material->flags & MATERIAL_DOUBLE_SIDED)) {
-        float weight = 1.0f;
-        if (path->pdf > 0.0f)
-            weight = mis_weight(path->pdf, light_pdf_of_emitter(kg, last_receiver(path), vertex));
+        float weight = emitter_hit_weight(kg, path, vertex);
         gather(kg, path, emission_at(kg, vertex->point, material) * weight);
     }
 }

@@ -34,6 +34,7 @@ INLINE void camera_aim(const KernelGlobals *kg, uint2 position, Path *path) {
     path->origin = VECTOR(lens->position) + from_basis(view, FLOAT3(offset, 0.0f));
     path->direction = from_basis(view, FLOAT3(slope, 1.0f) * reciprocal(length));
     path->start = lens->near_clip * length;
+    path->lineage = lineage_from_camera(lens, reciprocal(length));
 }
 
 INLINE Transition stage_generate(const KernelGlobals *kg, uint32_t film, uint32_t index, Path *path) {

@@ -24,5 +24,6 @@ INLINE Transition intersect_end(const KernelGlobals *kg, const Path *path, const
         hit->triangle = HIT_GROUND;
         hit->shade_class = CLASS_MATTE;
     }
-    return path_shade_hit(path, STAGE_SHADE);
+    bool on_graph = HAS(GRAPHS) && hit->triangle != HIT_NOTHING && hit->shade_class == CLASS_GRAPH;
+    return path_shade_hit(path, on_graph ? STAGE_SHADE_GRAPH : STAGE_SHADE);
 }

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "kernels/bvh/traversal.h"
+#include "kernels/split/lineage.h"
 
 /* Path.flags */
 enum {
     PATH_BOUNCE_MASK = 0xff,
-    PATH_PASS_UNIT = 1 << 8, /* counts the panes and lamps that it has gone through */
+    PATH_PASS_SHIFT = 8, /* counts the panes, lamps and transparent graphs that it has gone through */
+    PATH_PASS_UNIT = 1 << PATH_PASS_SHIFT,
     PATH_PASS_MASK = 0x3f * PATH_PASS_UNIT,
     PATH_ROUGH = 1 << 14,    /* it has scattered off a rough lobe */
     PATH_INDIRECT = 1 << 15, /* and again since */
@@ -39,6 +41,7 @@ typedef struct Path {
     Sequence sequence;
     uint32_t last_normal; /* packed; with `origin`, the Receiver that sampled the lights */
     uint32_t medium;      /* the surface word of the volume that it is in, or NO_INDEX */
+    Lineage lineage;
 } Path;
 
 typedef struct ShadowRay {
@@ -48,6 +51,10 @@ typedef struct ShadowRay {
     float3 light;  /* for the path, if nothing is in the way */
     bool inverted; /* or only if something is */
     bool is_cast;  /* until a stage sets this, the rest means nothing */
+    /* Only programs with FEATURE_GRAPHS store these. */
+    uint32_t path_flags;
+    uint32_t emitter; /* whose graph has yet to give the light at that place on it, or NO_INDEX */
+    float2 barycentric;
 } ShadowRay;
 
 #define SHADOW_INVERTED 0x80000000u
@@ -63,8 +70,10 @@ INLINE bool path_is_spent(const KernelGlobals *kg, const Path *path) {
     return (all > scene->bounces) | (diffuse > scene->diffuse_bounces) | (glossy > scene->glossy_bounces) |
            (all - diffuse - glossy > scene->transmission_bounces);
 }
+/* Whether it is still the camera's own ray, which a graph's transparency leaves it and a pane does not. */
 INLINE bool path_is_unscattered(const Path *path) {
-    return !(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK));
+    return HAS(GRAPHS) ? (path->lineage.kind & TRACED_CAMERA) != 0
+                       : !(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK));
 }
 
 INLINE float2 path_random(const Path *path, uint32_t pair) {
@@ -82,6 +91,9 @@ INLINE void path_store(Bank bank, uint32_t slot, const Path *path) {
     bank.direction[slot] = FLOAT4(path->direction, path->pdf);
     bank.throughput[slot] = FLOAT4(path->throughput, uint_as_float(path->flags));
     bank.history[slot] = UINT4(path->sequence.seed, path->sequence.sample, path->last_normal, path->medium);
+    if (HAS(GRAPHS))
+        bank.lineage[slot] = FLOAT4(path->lineage.width, path->lineage.spread, path->lineage.min_pdf,
+                                    uint_as_float(path->lineage.kind));
     path_store_result(bank, slot, path);
 }
 
@@ -90,6 +102,7 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
     float4 origin = bank.origin[slot], direction = bank.direction[slot];
     float4 throughput = bank.throughput[slot], radiance = bank.radiance[slot];
     uint4 history = bank.history[slot];
+    float4 lineage = HAS(GRAPHS) ? bank.lineage[slot] : FLOAT4(0.0f);
     Path path = {origin.xyz,
                  direction.xyz,
                  origin.w,
@@ -100,7 +113,8 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
                  float_as_uint(radiance.w),
                  {history.x, history.y},
                  history.z,
-                 history.w};
+                 history.w,
+                 {lineage.x, lineage.y, lineage.z, float_as_uint(lineage.w)}};
     return path;
 }
 
@@ -129,15 +143,20 @@ INLINE void shadow_store(const KernelGlobals *kg, uint32_t slot, const ShadowRay
     kg->shadow_direction[slot] = FLOAT4(shadow->direction, uint_as_float(shadow->seed));
     kg->shadow_light[slot] =
         FLOAT4(shadow->light, uint_as_float(path_slot | (shadow->inverted ? SHADOW_INVERTED : 0)));
+    if (HAS(GRAPHS))
+        kg->shadow_source[slot] = UINT4(shadow->emitter, float_as_uint(shadow->barycentric.x),
+                                        float_as_uint(shadow->barycentric.y), shadow->path_flags);
 }
 
 INLINE ShadowRay shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *path_slot) {
     float4 origin = kg->shadow_origin[slot], direction = kg->shadow_direction[slot],
            light = kg->shadow_light[slot];
+    uint4 source = HAS(GRAPHS) ? kg->shadow_source[slot] : UINT4(0);
     ShadowRay shadow = {origin.xyz, direction.xyz,
                         origin.w,   float_as_uint(direction.w),
                         light.xyz,  float_as_uint(light.w) >= SHADOW_INVERTED,
-                        true};
+                        true,       source.w,
+                        source.x,   FLOAT2(uint_as_float(source.y), uint_as_float(source.z))};
     *path_slot = float_as_uint(light.w) & ~SHADOW_INVERTED;
     return shadow;
 }

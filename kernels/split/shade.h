@@ -32,37 +32,65 @@ INLINE bool survives(Path *path, float u) {
     return peak > 0.0f && u < chance;
 }
 
-/* Of the two `choices`, the first has picked a light, so it is hashed before it picks again. The second is
- * for roulette. */
+/* A choice that has picked a light is hashed before it picks again. */
+INLINE float reused_choice(float choice) {
+    return unit_float(hash_word(float_as_uint(choice)));
+}
+
+typedef struct Bounce {
+    float3 direction;
+    float pdf;
+    uint32_t kind;   /* TRACED_ bits */
+    uint32_t normal; /* as Path.last_normal */
+} Bounce;
+
+/* Sends the path on from a vertex, unless roulette ends it. Its throughput has been weighted already. */
+INLINE Transition bounce_off(Path *path, Hit hit, const Vertex *vertex, Bounce bounce, float u) {
+    path->origin = vertex_exit(vertex, bounce.direction);
+    path->direction = bounce.direction;
+    path->start = 0.0f;
+    path->pdf = bounce.pdf;
+    path->last_normal = bounce.normal;
+    path->lineage = lineage_after_bounce(path->lineage, hit.t, bounce.pdf, bounce.kind);
+    uint32_t counter = bounce.kind & TRACED_DIFFUSE ? PATH_DIFFUSE_SHIFT : PATH_GLOSSY_SHIFT;
+    path->flags += bounce.kind & TRACED_TRANSMISSION ? 1 : 1 + (1u << counter);
+    path->flags |= path->flags & PATH_ROUGH ? PATH_INDIRECT : bounce.pdf > 0.0f ? PATH_ROUGH : 0;
+    return survives(path, u) ? path_next(path, STAGE_INTERSECT) : path_terminate();
+}
+
+/* The first of the two `choices` has picked a light, and the second is for roulette. */
 INLINE Transition scatter(const KernelGlobals *kg, Path *path, Hit hit, const Vertex *vertex,
                           const Bsdf *bsdf, float2 choices) {
-    BsdfSample sample =
-        bsdf_sample(bsdf, path_random(path, PAIR_SCATTER), unit_float(hash_word(float_as_uint(choices.x))));
+    BsdfSample sample = bsdf_sample(bsdf, path_random(path, PAIR_SCATTER), reused_choice(choices.x));
     path->throughput *= sample.weight;
-    if (HAS(TRANSPARENCY) && sample.lobe == LOBE_THIN && vertex->point.surface & SURFACE_PANE)
+    if (HAS(TRANSPARENCY) && sample.lobe == LOBE_THIN && vertex->point.surface & SURFACE_PANE) {
+        path->lineage.kind = TRACED_GLOSSY | TRACED_SINGULAR | TRACED_TRANSMISSION;
         return pass_through(path, hit);
+    }
     if (path_is_spent(kg, path) || !sides_agree(vertex, sample.direction, sample.transmits))
         return path_terminate();
     if (sample.lobe == LOBE_GLASS && sample.transmits)
         path->medium = vertex->front ? vertex->point.surface : NO_INDEX;
-    path->origin = vertex_exit(vertex, sample.direction);
-    path->direction = sample.direction;
-    path->start = 0.0f;
-    path->pdf = sample.pdf;
-    path->last_normal =
-        (HAS(EMITTERS) || HAS(PORTALS)) && !bsdf_transmits(bsdf) ? direction_pack(vertex->face_normal) : 0;
-    uint32_t kind = sample.lobe == LOBE_DIFFUSE ? PATH_DIFFUSE_SHIFT : PATH_GLOSSY_SHIFT;
-    path->flags += sample.transmits ? 1 : 1 + (1u << kind);
-    path->flags |= path->flags & PATH_ROUGH ? PATH_INDIRECT : sample.pdf > 0.0f ? PATH_ROUGH : 0;
-    return survives(path, choices.y) ? path_next(path, STAGE_INTERSECT) : path_terminate();
+    bool diffuse = sample.lobe == LOBE_DIFFUSE || sample.lobe == LOBE_TRANSLUCENT;
+    uint32_t kind = (diffuse ? TRACED_DIFFUSE : TRACED_GLOSSY) | (sample.pdf > 0.0f ? 0 : TRACED_SINGULAR) |
+                    (sample.transmits ? TRACED_TRANSMISSION : TRACED_REFLECTION);
+    Bounce bounce = {
+        sample.direction, sample.pdf, kind,
+        (HAS(EMITTERS) || HAS(PORTALS)) && !bsdf_transmits(bsdf) ? direction_pack(vertex->face_normal) : 0};
+    return bounce_off(path, hit, vertex, bounce, choices.y);
+}
+
+/* Takes what the solid that the path is in has absorbed on the way to its hit. */
+INLINE void absorb(const KernelGlobals *kg, Path *path, Hit hit) {
+    if (path->medium != NO_INDEX)
+        path->throughput *= exp(VECTOR(material_of(kg, path->medium)->absorption) * (path->start - hit.t));
 }
 
 /* Gathers the surface's emission and makes its BSDF. Returns false where the path does not scatter here: at a
  * lamp, and once it is out of bounces. */
 INLINE bool meet_surface(const KernelGlobals *kg, Path *path, Hit hit, Vertex *vertex, Bsdf *bsdf) {
     *vertex = vertex_at(kg, hit, path->direction);
-    if (path->medium != NO_INDEX)
-        path->throughput *= exp(VECTOR(material_of(kg, path->medium)->absorption) * (path->start - hit.t));
+    absorb(kg, path, hit);
     GLOBAL const Material *material = material_of(kg, vertex->point.surface);
     float3 colour = base_colour_at(kg, vertex->point, material).xyz;
     gather_emission(kg, path, vertex, material, colour);
@@ -71,8 +99,8 @@ INLINE bool meet_surface(const KernelGlobals *kg, Path *path, Hit hit, Vertex *v
     if (path_is_spent(kg, path) && !(vertex->point.surface & SURFACE_PANE))
         return false;
     bsdf_make(kg, vertex, -path->direction, colour, hit.shade_class, bsdf);
-    if (HAS(EXTRAS) && kg->launch->film.channels > RGBA_CHANNELS && path_is_unscattered(path))
-        aovs_write_first_hit(kg, path, vertex, bsdf, colour);
+    if (wants_aovs(kg, path))
+        aovs_write_first_hit(kg, path, vertex->position, bsdf->normal, colour);
     return true;
 }
 

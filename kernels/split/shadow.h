@@ -1,12 +1,45 @@
 /* Shadow: finds how much of a sampled light reaches its path. A shadow ray has no next stage.
- * The entry point walks the ray from shadow_begin to shadow_end. */
+ * The entry point walks the ray from shadow_begin to shadow_end, and after each item asks shadow_met_graph.
+ */
 #pragma once
 
+#include "kernels/split/gather.h"
 #include "kernels/split/path.h"
+
+#if HAS(GRAPHS)
+#include "kernels/split/shadow_graph.h"
+#else
+#define graph_passing_channels(kg, shadow, hit) ((void)(kg), (void)(shadow), 0u)
+#define stage_light(kg, shadow)
+#endif
 
 INLINE Ray shadow_begin(const ShadowRay *shadow) {
     Ray ray = {shadow->origin, shadow->direction, 0.0f, shadow->length, RAY_SHADOW, shadow->seed};
     return ray;
+}
+
+INLINE bool shadow_met_graph(const Traversal *walk) {
+    return HAS(GRAPH_SHADOWS) && walk->hit.triangle != HIT_NOTHING;
+}
+
+INLINE void shadow_pass_graph(const KernelGlobals *kg, const ShadowRay *shadow, Traversal *walk) {
+    traversal_keep_channels(walk, graph_passing_channels(kg, shadow, walk->hit));
+    walk->hit.triangle = HIT_NOTHING;
+}
+
+/* The whole walk at once. */
+INLINE void shadow_traverse(const KernelGlobals *kg, const ShadowRay *shadow, Traversal *walk) {
+    TraversalStack stack;
+    traversal_begin(kg, walk, shadow_begin(shadow));
+    do {
+        if (!traversal_has_items(walk))
+            traversal_visit_node(kg, walk, stack);
+        while (traversal_has_items(walk)) {
+            traversal_visit_item(kg, walk, stack, true);
+            if (shadow_met_graph(walk))
+                shadow_pass_graph(kg, shadow, walk);
+        }
+    } while (traversal_resume(kg, walk, stack));
 }
 
 /* Whether shadow_end can give any light. */

@@ -35,7 +35,6 @@ class Scene(Node):
     skins: Sequence[Skin] = ()
     animations: Sequence[Animation] = ()
     variants: Sequence[Variant] = ()
-    #: Reserved.
     shaders: Sequence[Shader] = ()
     #: Reserved.
     curves: Sequence[Curves] = ()
@@ -107,9 +106,8 @@ class Object(Node):
     shadow_catcher: bool = False
     #: Reserved. For an object that emits.
     light_links: Sequence[LightLinks] = ()
-    #: Reserved. Replace those of its mesh's parts, in order.
+    #: Replace those of its mesh's parts, in order.
     materials: ArrayLike | None = None
-    #: Reserved.
     attributes: Sequence[Attribute] = ()
 
     NUMBER = 1
@@ -152,7 +150,6 @@ class Instances(Node):
     ids: ArrayLike | None = None
     #: Reserved. All the matrices, for each step over the shutter.
     motion: ArrayLike | None = None
-    #: Reserved.
     attributes: Sequence[Attribute] = ()
 
     NUMBER = 2
@@ -210,7 +207,6 @@ class Part(Node):
     targets: Sequence[Target] = ()
     #: Reserved. What is added at even steps over the shutter.
     motion: Sequence[Target] = ()
-    #: Reserved.
     attributes: Sequence[Attribute] = ()
 
     NUMBER = 4
@@ -320,7 +316,7 @@ class Material(Node):
     iridescence_thickness: ArrayLike = (100, 400)
     #: At most one for each input.
     textures: Sequence[Texture] = ()
-    #: Reserved. A graph, in place of the standard surface.
+    #: A graph, in place of the standard surface.
     shader: int | None = None
 
     NUMBER = 7
@@ -406,15 +402,14 @@ class Image(Node):
     name: str = ""
     #: It has either this or tiles.
     file: bytes = b""
-    #: Reserved. "sRGB", "Linear Rec.709" or "Non-Color". By default, the file's own.
+    #: "sRGB", "Linear Rec.709" or "Non-Color". By default, the file's own.
     colour_space: str = ""
-    #: Reserved. Its colours have been multiplied by its alpha.
+    #: Its colours have been multiplied by its alpha.
     premultiplied: bool = False
-    #: Reserved.
     tiles: Sequence[Tile] = ()
-    #: Reserved. Its alpha has nothing to do with its colours.
+    #: Its alpha has nothing to do with its colours.
     channel_packed: bool = False
-    #: Reserved. Its alpha is to be taken as 1.
+    #: Its alpha is to be taken as 1.
     opaque: bool = False
 
     NUMBER = 9
@@ -637,7 +632,7 @@ class Input(Node):
     text: str = ""
     image: int | None = None
     object: int | None = None
-    #: Such as an IES profile.
+    #: Reserved.
     file: bytes = b""
 
     NUMBER = 19

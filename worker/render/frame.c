@@ -137,6 +137,15 @@ static float clamp_limit(double clamp) {
     return clamp > 0 ? (float)clamp : INFINITY;
 }
 
+static Graphs graphs_for(const FrameBuilder *builder, const Settings *settings, const Pose *pose) {
+    Graphs graphs = builder->geometry.graphs;
+    double height = 2 * pose->camera.half_height;
+    graphs.closure_tables = builder->materials.pages->closure_tables;
+    graphs.film_size[0] = (float)(height * settings->width / settings->height);
+    graphs.film_size[1] = (float)height;
+    return graphs;
+}
+
 static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settings, const Pose *pose,
                              const Environment *environment) {
     const Geometry *geometry = &builder->geometry;
@@ -171,6 +180,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
         .filter = sampling->filter,
         .filter_width = (float)sampling->filter_width,
         .transparent = settings->transparent,
+        .graphs = graphs_for(builder, settings, pose),
     };
     hold_pages(frame, &builder->materials.pages->section);
     hold_pages(frame, &geometry->still->section);
@@ -180,6 +190,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
         hold_pages(frame, &environment->section);
     frame->classes = geometry->classes | 1 << CLASS_MISS;
     frame->features = geometry->surfaces & (SURFACE_CUTOUT | SURFACE_PANE) ? FEATURE_TRANSPARENCY : 0;
+    frame->features |= builder->materials.features;
     if (frame->scene.has_ground) {
         /* A little beneath the scene, in case it has a floor of its own. */
         Vector eye = VECTOR_FROM(frame->scene.lens.position);

@@ -3,6 +3,7 @@
 #include "common/base/memo.h"
 #include "common/base/memory_budget.h"
 #include "worker/render/light_tree.h"
+#include "worker/render/shader/instances.h"
 
 /* Copies of meshes are set in place while they add no more triangles than this. */
 enum { MOST_COPIED_TRIANGLES = 1000000 };
@@ -23,30 +24,11 @@ static bool stands_still(const Instance *instance) {
     return !instance->moves && !instance->deforms;
 }
 
-/* First moves a point by `before`, and at the end takes `origin` away. */
-static Transform transform_between(Vector before, const Transform *transform, Vector origin) {
-    Transform result = *transform;
-    Vector shift = vector_from_to(origin, transform_point(transform, before));
-    for (int row = 0; row < 3; row++)
-        result.rows[row][3] = vector_axis(shift, row);
-    return result;
-}
-
 /* Whether single precision can undo it. A mesh that is squashed flat cannot be an object. */
 static bool is_invertible(const Transform *t) {
     double size = fmax(vector_length(VECTOR_FROM(t->rows[0])),
                        fmax(vector_length(VECTOR_FROM(t->rows[1])), vector_length(VECTOR_FROM(t->rows[2]))));
     return size > 1e-12 && fabs(transform_determinant(t)) > 1e-9 * size * size * size;
-}
-
-static Transform transform_inverse(const Transform *transform) {
-    Transform cofactors = transform_for_normals(transform), inverse = {0};
-    double scale = 1 / fabs(transform_determinant(transform));
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++)
-            inverse.rows[row][column] = cofactors.rows[column][row] * scale;
-    return transform_between(vector_scale(transform_point(transform, (Vector){0}), -1), &inverse,
-                             (Vector){0});
 }
 
 static Bounds mesh_bounds(const Mesh *mesh) {
@@ -114,19 +96,23 @@ static void choose_in_place(Geometry *geometry, const Pose *pose) {
     free(uses);
 }
 
-static void add_pieces(Geometry *geometry, const Mesh *mesh, Transform transform, PieceList *pieces) {
+/* `instance` is as a Piece has it. */
+static void add_pieces(Geometry *geometry, const Mesh *mesh, Transform transform, uint32_t instance,
+                       PieceList *pieces) {
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         uint32_t surface = materials_surface(geometry->materials, &mesh->primitives[i], geometry->variant);
         geometry->surfaces |= surface;
         geometry->classes |= 1u << (surface >> SURFACE_CLASS_SHIFT) % CLASS_COUNT;
         ARRAY_PUSH(pieces, (Piece){mesh, &mesh->primitives[i], surface,
-                                   materials_may_cut_away(geometry->materials, surface), transform});
+                                   materials_may_cut_away(geometry->materials, surface),
+                                   surface_is_graph(surface) ? instance : 0, transform});
     }
 }
 
-static void set_in_place(Geometry *geometry, const Instance *instance, PieceList *pieces) {
+static void set_in_place(Geometry *geometry, const Pose *pose, uint32_t index, PieceList *pieces) {
+    const Instance *instance = &pose->instances[index];
     add_pieces(geometry, instance->mesh,
-               transform_between((Vector){0}, &instance->to_world, geometry->origin), pieces);
+               transform_between((Vector){0}, &instance->to_world, geometry->origin), index, pieces);
 }
 
 static MeshTrees *trees_of(const Geometry *geometry, const Instance *instance) {
@@ -138,7 +124,7 @@ static void add_mesh_group(Geometry *geometry, const Mesh *mesh, MeshTrees *tree
     trees->centre = origin_for(&box);
     trees->group = groups->ends.count;
     add_pieces(geometry, mesh, transform_between((Vector){0}, &TRANSFORM_IDENTITY, trees->centre),
-               &groups->pieces);
+               TRIANGLE_IN_OBJECT_SPACE, &groups->pieces);
     ARRAY_PUSH(&groups->ends, groups->pieces.count);
 }
 
@@ -147,7 +133,7 @@ static bool get_still_trees(Geometry *geometry, const Pose *first, Error *error)
     PieceGroups groups = {0};
     for (size_t i = 0; i < first->instance_count; i++)
         if (geometry->in_place[i])
-            set_in_place(geometry, &first->instances[i], &groups.pieces);
+            set_in_place(geometry, first, i, &groups.pieces);
     ARRAY_PUSH(&groups.ends, groups.pieces.count);
     for (uint32_t i = 0; i < scene->mesh_count; i++)
         if (geometry->meshes[i].wanted && !scene->meshes[i].changes)
@@ -174,6 +160,7 @@ bool geometry_build(Geometry *geometry, const Materials *materials, const Pose *
                            .in_place = NEW_ARRAY(bool, first->instance_count),
                            .origin = find_origin(first)};
     choose_in_place(geometry, first);
+    geometry->moves |= materials->shaders.needs.objects.count > 0;
     for (size_t i = 0; i < first->instance_count; i++)
         if (!geometry->in_place[i] && !first->instances[i].deforms)
             trees_of(geometry, &first->instances[i])->wanted = true;
@@ -208,12 +195,16 @@ static size_t parts_in_place(const Geometry *geometry) {
     return geometry->still->starts[1];
 }
 
-static void place(Geometry *geometry, const Part *parts, size_t first, size_t count, Transform to_world) {
+/* `instance` is the pose's that they show, or 0 for parts that are set in place. */
+static void place(Geometry *geometry, const Part *parts, size_t first, size_t count, Transform to_world,
+                  uint32_t instance) {
+    uint32_t first_instance = shader_instances_first(&geometry->materials->shaders) + instance;
     for (size_t i = first; i < first + count; i++) {
         bool sampled =
             geometry->emitter_count + parts[i].glows.count <= MOST_EMITTERS || !geometry->placements.count;
-        ARRAY_PUSH(&geometry->placements,
-                   (Placement){&parts[i], to_world, sampled ? geometry->emitter_count : NO_INDEX});
+        ARRAY_PUSH(
+            &geometry->placements,
+            (Placement){&parts[i], to_world, sampled ? geometry->emitter_count : NO_INDEX, first_instance});
         geometry->emitter_count += sampled ? (uint32_t)parts[i].glows.count : 0;
     }
 }
@@ -233,12 +224,8 @@ static Object object_for(const Geometry *geometry, uint32_t index) {
                      .triangles = placement->part->triangles,
                      .id = index,
                      .first_emitter = placement->first_emitter};
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 4; column++) {
-            object.to_world[row][column] = (float)placement->to_world.rows[row][column];
-            object.to_object[row][column] = (float)inverse.rows[row][column];
-        }
-    }
+    transform_to_floats(&placement->to_world, object.to_world);
+    transform_to_floats(&inverse, object.to_object);
     return object;
 }
 
@@ -277,6 +264,29 @@ static bool build_root(Geometry *geometry, Error *error) {
                      depth + deepest_part, BVH_STACK_SIZE);
 }
 
+static bool add_graphs(Geometry *geometry, const Pose *pose, Error *error) {
+    const Shaders *shaders = &geometry->materials->shaders;
+    if (!shaders->words.count)
+        return true;
+    uint32_t *firsts = section_add(&geometry->posed, geometry->placements.count * sizeof(uint32_t),
+                                   &geometry->graphs.first_instances, error);
+    for (size_t i = 0; firsts && i < geometry->placements.count; i++)
+        firsts[i] = geometry->placements.items[i].first_instance;
+    return firsts &&
+           shader_instances_add(shaders, pose, geometry->origin, &geometry->posed, &geometry->graphs, error);
+}
+
+/* Once the objects are made, only the lights need to know where parts stand. */
+static void keep_emitting_placements(Geometry *geometry) {
+    Placement *all = geometry->placements.items;
+    size_t count = geometry->placements.count;
+    geometry->placements = (Placements){0};
+    for (size_t i = 0; i < count; i++)
+        if (all[i].first_emitter != NO_INDEX && all[i].part->glows.count)
+            ARRAY_PUSH(&geometry->placements, all[i]);
+    free(all);
+}
+
 /* Replaces the last pose's pages with new ones, which begin with what is only copied. */
 static bool begin_pose(Geometry *geometry, Error *error) {
     geometry->has_pose = false;
@@ -299,26 +309,28 @@ bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
     if (!begin_pose(geometry, error))
         return false;
     geometry->placements.count = geometry->emitter_count = 0;
-    place(geometry, geometry->still->parts.items, 0, parts_in_place(geometry), TRANSFORM_IDENTITY);
+    place(geometry, geometry->still->parts.items, 0, parts_in_place(geometry), TRANSFORM_IDENTITY, 0);
     PieceList pieces = {0};
     for (size_t i = 0; i < pose->instance_count; i++) {
         const Instance *instance = &pose->instances[i];
         if (geometry->in_place[i])
             continue;
         if (instance->deforms || !is_invertible(&instance->to_world)) {
-            set_in_place(geometry, instance, &pieces);
+            set_in_place(geometry, pose, i, &pieces);
         } else {
             const MeshTrees *trees = trees_of(geometry, instance);
             const PartList *parts = trees->changing ? &geometry->copied_parts : &geometry->still->parts;
             place(geometry, parts->items, trees->first_part, trees->part_count,
-                  transform_between(trees->centre, &instance->to_world, geometry->origin));
+                  transform_between(trees->centre, &instance->to_world, geometry->origin), i);
         }
     }
     bool built = parts_build(&pieces, geometry->materials, &geometry->posed, &geometry->posed_parts, error);
     free(pieces.items);
-    place(geometry, geometry->posed_parts.items, 0, geometry->posed_parts.count, TRANSFORM_IDENTITY);
-    return geometry->has_pose = built && build_root(geometry, error) &&
-                                memory_claim(0, (uint64_t)geometry->emitter_count * BYTES_PER_EMITTER, error);
+    place(geometry, geometry->posed_parts.items, 0, geometry->posed_parts.count, TRANSFORM_IDENTITY, 0);
+    geometry->has_pose = built && build_root(geometry, error) && add_graphs(geometry, pose, error) &&
+                         memory_claim(0, (uint64_t)geometry->emitter_count * BYTES_PER_EMITTER, error);
+    keep_emitting_placements(geometry);
+    return geometry->has_pose;
 }
 
 void geometry_release(Geometry *geometry) {

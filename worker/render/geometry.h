@@ -15,8 +15,11 @@
 typedef struct Placement {
     const Part *part;
     Transform to_world;
-    uint32_t first_emitter; /* as Object has it */
+    uint32_t first_emitter;  /* as Object has it */
+    uint32_t first_instance; /* as Graphs.first_instances has it */
 } Placement;
+
+typedef ARRAY(Placement) Placements;
 
 /* A mesh's own trees. */
 typedef struct MeshTrees {
@@ -38,12 +41,13 @@ typedef struct Geometry {
     bool moves;
 
     /* Of the last pose. */
-    Vector origin; /* in the scene's own space, of all that the kernels see */
-    ARRAY(Placement) placements;
+    Vector origin;         /* in the scene's own space, of all that the kernels see */
+    Placements placements; /* of the parts whose emitters are sampled */
     uint32_t emitter_count;
     uint32_t surfaces, classes; /* every surface word's flags, and a bit for each class */
     Ref nodes, triangles, objects, material_table;
     uint32_t object_count;
+    Graphs graphs; /* but for what the view and the settings decide */
     Hash motion;
     bool has_pose;
 } Geometry;

@@ -1,12 +1,16 @@
 #include "worker/render/kernel_list.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* Each with the registers that a thread may have on NVIDIA's GPUs. Fewer let more threads run at once, and
  * too few spill to memory. */
 static const Source POOL = {"kernels/opencl/pool.cl", 64}, TRACE = {"kernels/opencl/trace.cl", 72},
-                    SHADE = {"kernels/opencl/shade.cl", 128},
+                    SHADE = {"kernels/opencl/shade.cl", 128}, LIGHT = {"kernels/opencl/light.cl", 128},
                     MEGAKERNEL = {"kernels/opencl/megakernel.cl", 128};
+
+/* The shadow kernel needs more registers where it holds the interpreter. */
+static const Source TRACE_WITH_GRAPHS = {"kernels/opencl/trace.cl", 128};
 
 typedef struct StageRow {
     const char *name;
@@ -34,7 +38,7 @@ static KernelSpec shading_spec(Stage stage, uint32_t features, uint32_t shade_cl
     KernelSpec kernel = {&SHADE, stage_name(stage), .stage = stage};
     /* A miss sees only the sky, so frames that differ in their surfaces can share its program. */
     if (stage == STAGE_SHADE && shade_class == CLASS_MISS)
-        features &= FEATURE_SKY_LIGHT | FEATURE_PORTALS | FEATURE_MANY_PAGES;
+        features &= FEATURE_SKY_LIGHT | FEATURE_PORTALS | FEATURE_MANY_PAGES | FEATURE_GRAPHS;
     int length =
         snprintf(kernel.defines, sizeof kernel.defines,
                  "-DFEATURES=%u -DSHADING_STAGE=%u -DSHADING_KERNEL=%s", features, stage, kernel.name);
@@ -43,10 +47,20 @@ static KernelSpec shading_spec(Stage stage, uint32_t features, uint32_t shade_cl
     return kernel;
 }
 
+/* A scene of graphs leaves the standard stage little but its misses and its lamps, which compile quickly. */
+static KernelSpec unsorted_spec(Stage stage, uint32_t features, uint32_t classes) {
+    KernelSpec kernel = shading_spec(stage, features, CLASS_COUNT);
+    size_t length = strlen(kernel.defines);
+    if (stage == STAGE_SHADE && features & FEATURE_GRAPHS && classes < 1u << CLASS_GLOSSY)
+        snprintf(kernel.defines + length, sizeof kernel.defines - length, " -DLAST_CLASS=%d", CLASS_MATTE);
+    return kernel;
+}
+
 static void add_shading(KernelList *list, Stage stage, bool sorted, uint32_t features, uint32_t classes) {
     KernelSpec *specs = list->specs + STAGES[stage].first_kernel;
+    features &= ~(FEATURE_GRAPH_SHADOWS | (stage == STAGE_SHADE ? FEATURE_ALL_NODES : 0));
     if (!sorted || STAGES[stage].queues == 1) {
-        specs[0] = shading_spec(stage, features, CLASS_COUNT);
+        specs[0] = unsorted_spec(stage, features, classes);
         return;
     }
     for (uint32_t shade_class = 0; shade_class < CLASS_COUNT; shade_class++)
@@ -64,13 +78,31 @@ static uint32_t stage_features(void) {
 }
 
 /* A GPU's kernels hold only what the frame uses, since every register counts there. A CPU predicts the
- * branches round what it does not use, and compiles slowly, so one shading kernel serves all its scenes. */
-KernelList kernel_list(DeviceShape shape, bool megakernel, uint32_t features, uint32_t classes) {
-    uint32_t paging = features & FEATURE_MANY_PAGES;
-    uint32_t shading = shape.serial ? (FEATURE_ALL & ~FEATURE_MANY_PAGES) | paging : features;
-    uint32_t pooling = (shading & stage_features()) | paging;
+ * branches round what it does not use, and compiles slowly, so one shading kernel serves all its scenes, and
+ * one more all whose graphs have the same groups of nodes. */
+static uint32_t shading_features(DeviceShape shape, uint32_t features) {
+    if (!shape.serial)
+        return features;
+    return features | (FEATURE_ALL & ~FEATURE_MANY_PAGES) |
+           (features & FEATURE_GRAPHS ? FEATURE_GRAPH_LIGHTS | FEATURE_LARGE_STACK : 0);
+}
+
+/* Of a stage that does not shade. It has no source where the frame does not need it. */
+static KernelSpec fixed_spec(Stage stage, uint32_t features, uint32_t shading, uint32_t pooling) {
+    const StageRow *row = &STAGES[stage];
+    uint32_t nodes = shading & FEATURE_ALL_NODES;
     uint32_t tracing =
         (features & (FEATURE_OBJECTS | FEATURE_TRANSPARENCY)) | (shading & FEATURE_EXTRAS) | pooling;
+    if (stage == STAGE_LIGHT)
+        return spec(features & FEATURE_GRAPH_LIGHTS ? row->source : NULL, row->name, stage, pooling | nodes);
+    if (stage == STAGE_SHADOW && features & FEATURE_GRAPH_SHADOWS)
+        return spec(&TRACE_WITH_GRAPHS, row->name, stage, tracing | FEATURE_GRAPH_SHADOWS | nodes);
+    return spec(row->source, row->name, stage, row->source == &TRACE ? tracing : pooling);
+}
+
+KernelList kernel_list(DeviceShape shape, bool megakernel, uint32_t features, uint32_t classes) {
+    uint32_t shading = shading_features(shape, features);
+    uint32_t pooling = shading & (stage_features() | FEATURE_MANY_PAGES);
     KernelList list = {0};
     list.specs[KERNEL_BEGIN_ROUND] = spec(&POOL, "begin_round", STAGE_GENERATE, pooling);
     list.specs[KERNEL_CONVERGE] = spec(&POOL, "converge", STAGE_ACCUMULATE, pooling);
@@ -87,8 +119,7 @@ KernelList kernel_list(DeviceShape shape, bool megakernel, uint32_t features, ui
         if (row->source == &SHADE)
             add_shading(&list, stage, sorted, shading, classes);
         else
-            list.specs[row->first_kernel] =
-                spec(row->source, row->name, stage, row->source == &TRACE ? tracing : pooling);
+            list.specs[row->first_kernel] = fixed_spec(stage, features, shading, pooling);
     }
     return list;
 }

@@ -10,6 +10,7 @@ typedef struct Gathered {
     ARRAY(Sun) suns;
     ARRAY(Emitter) emitters;
     ARRAY(LightLeaf) leaves;
+    ARRAY(uint32_t) first_instances; /* as Lights has them */
 } Gathered;
 
 static void add_emitter(Gathered *gathered, const Emitter *emitter, LightLeaf leaf, double intensity) {
@@ -65,8 +66,11 @@ static Gathered gather(const Geometry *geometry, const Pose *pose) {
     Gathered gathered = {geometry->posed.page_limit, .first_point = geometry->emitter_count};
     for (size_t i = 0; i < geometry->placements.count; i++) {
         const Placement *placement = &geometry->placements.items[i];
-        for (size_t j = 0; placement->first_emitter != NO_INDEX && j < placement->part->glows.count; j++)
+        for (size_t j = 0; j < placement->part->glows.count; j++) {
             add_glow(&gathered, &placement->part->glows.items[j], &placement->to_world, geometry->materials);
+            if (geometry->materials->shaders.words.count)
+                ARRAY_PUSH(&gathered.first_instances, placement->first_instance);
+        }
     }
     for (size_t i = 0; i < pose->light_count; i++) {
         const Light *light = &pose->lights[i];
@@ -93,6 +97,7 @@ static Hash gathered_hash(const Gathered *gathered) {
     memo_key_add(&key, gathered->suns.items, gathered->suns.count * sizeof(Sun));
     memo_key_add(&key, gathered->emitters.items, gathered->emitters.count * sizeof(Emitter));
     memo_key_add(&key, gathered->leaves.items, gathered->leaves.count * sizeof(LightLeaf));
+    memo_key_add(&key, gathered->first_instances.items, gathered->first_instances.count * sizeof(uint32_t));
     return key;
 }
 
@@ -114,7 +119,10 @@ static bool write_lights(void *value, void *context, Error *error) {
     return section_add_copy(&lighting->section, gathered->suns.items, lights->sun_count * sizeof(Sun),
                             &lights->suns, error) &&
            section_add_copy(&lighting->section, gathered->emitters.items,
-                            lights->emitter_count * sizeof(Emitter), &lights->emitters, error);
+                            lights->emitter_count * sizeof(Emitter), &lights->emitters, error) &&
+           section_add_copy(&lighting->section, gathered->first_instances.items,
+                            gathered->first_instances.count * sizeof(uint32_t), &lights->first_instances,
+                            error);
 }
 
 static void clear_lights(void *lighting) {
@@ -130,5 +138,6 @@ const Lighting *lighting_get(const Geometry *geometry, const Pose *pose, Error *
     free(gathered.suns.items);
     free(gathered.emitters.items);
     free(gathered.leaves.items);
+    free(gathered.first_instances.items);
     return lighting;
 }

@@ -3,7 +3,9 @@
 #include "common/base/memo.h"
 #include "common/base/memory_budget.h"
 #include "common/scene/pose.h"
+#include "kernels/launch.h"
 #include "worker/render/albedo.h"
+#include "worker/render/closure_tables.h"
 #include "worker/render/vector.h"
 
 /* Light enough to show the bounces of light, and dark enough to keep its shading. */
@@ -24,6 +26,8 @@ static uint32_t material_class(const Material *m) {
                    m->iridescence > 0 || m->diffuse_transmission > 0 ||
                    vector_average(VECTOR_FROM(m->sheen_colour)) > 0 ||
                    m->textured & (SLOT(SPECULAR) | SLOT(SPECULAR_COLOUR) | SLOT(TRANSMISSION));
+    if (m->flags & MATERIAL_GRAPH)
+        return CLASS_GRAPH;
     if (m->flags & (MATERIAL_UNLIT | MATERIAL_LAMP))
         return CLASS_MATTE;
     if (layered)
@@ -49,7 +53,7 @@ static uint32_t texture_format(const Image *image) {
 typedef struct TextureNeeds {
     const Scene *scene;
     bool *used; /* for each of its images */
-    bool rough_glass;
+    bool rough_glass, graphs;
     uint64_t largest_buffer;
 } TextureNeeds;
 
@@ -62,6 +66,13 @@ static bool write_textures(void *value, void *context, Error *error) {
     if (!tables)
         return false;
     albedo_tables_fill(tables, needs->rough_glass);
+    if (needs->graphs) {
+        ClosureTables *for_closures =
+            section_add(&pages->section, sizeof *for_closures, &pages->closure_tables, error);
+        if (!for_closures)
+            return false;
+        closure_tables_fill(for_closures);
+    }
     Texture *textures = NEW_ARRAY(Texture, scene->image_count);
     bool added = true;
     for (uint32_t i = 0; added && i < scene->image_count; i++) {
@@ -87,13 +98,16 @@ static const MemoType TEXTURE_PAGES = {sizeof(TexturePages), write_textures, cle
 
 static const TexturePages *get_textures(const Materials *materials, uint64_t largest_buffer, Error *error) {
     const Scene *scene = materials->scene;
-    TextureNeeds needs = {scene, NEW_ARRAY(bool, scene->image_count), false, largest_buffer};
+    TextureNeeds needs = {scene, NEW_ARRAY(bool, scene->image_count), false, materials->features != 0,
+                          largest_buffer};
+    if (needs.graphs)
+        memcpy(needs.used, materials->shaders.needs.images, scene->image_count * sizeof(bool));
     for (const Material *item = materials->items; item < materials->items + scene->material_count; item++) {
         needs.rough_glass |= item->flags & MATERIAL_VOLUME && transmits(item) && !is_smooth(item);
         for (uint32_t slots = item->textured; slots; slots &= slots - 1)
             needs.used[item->textures[__builtin_ctz(slots)].image] = true;
     }
-    uint64_t choices[] = {needs.rough_glass, largest_buffer};
+    uint64_t choices[] = {needs.rough_glass, needs.graphs, largest_buffer};
     Hash key = hash_of(choices, sizeof choices);
     memo_key_add(&key, needs.used, scene->image_count * sizeof(bool));
     memo_key_add(&key, scene->image_hashes, scene->image_count * sizeof(Hash));
@@ -112,6 +126,20 @@ static void apply_settings(const Materials *materials, Material *item) {
         vector_to_floats((Vector){0}, item->emission);
 }
 
+static uint32_t graph_features(const Materials *materials, uint32_t index) {
+    if (!(materials->items[index].flags & MATERIAL_GRAPH))
+        return 0;
+    const CompiledShader *shader = shaders_of_material(&materials->shaders, index);
+    return FEATURE_GRAPHS | materials->shaders.needs.features |
+           (shader->emission_varies ? FEATURE_GRAPH_LIGHTS : 0) |
+           (shader->lets_shadows_through ? FEATURE_GRAPH_SHADOWS : 0);
+}
+
+static void take_emission(const CompiledShader *shader, Material *item) {
+    memcpy(item->emission, shader->emission, sizeof item->emission);
+    item->flags |= shader->emission_varies ? MATERIAL_EMISSION_VARIES : 0;
+}
+
 bool materials_build(Materials *materials, const Scene *scene, const Settings *settings,
                      uint64_t largest_buffer, Error *error) {
     *materials = (Materials){.scene = scene, .clay = settings->clay, .light_scale = settings->light_scale};
@@ -119,17 +147,22 @@ bool materials_build(Materials *materials, const Scene *scene, const Settings *s
         return error_set(error, ERROR_INPUT, "%u materials; the limit is %d", scene->material_count,
                          SURFACE_MATERIAL_MASK);
     size_t size = scene->material_count * sizeof(Material);
-    if (!memory_claim(size, 0, error))
+    if (!memory_claim(size, 0, error) || !shaders_build(&materials->shaders, scene, error))
         return false;
     materials->items = memory_copy(scene->materials, size);
-    for (uint32_t i = 0; i < scene->material_count; i++)
+    for (uint32_t i = 0; i < scene->material_count; i++) {
+        if (materials->items[i].flags & MATERIAL_GRAPH)
+            take_emission(shaders_of_material(&materials->shaders, i), &materials->items[i]);
         apply_settings(materials, &materials->items[i]);
+        materials->features |= graph_features(materials, i);
+    }
     materials->pages = get_textures(materials, largest_buffer, error);
     return materials->pages != NULL;
 }
 
 void materials_release(Materials *materials) {
     memo_release(materials->pages);
+    shaders_release(&materials->shaders);
     free(materials->items);
     *materials = (Materials){0};
 }
@@ -140,6 +173,9 @@ uint32_t materials_surface(const Materials *materials, const Primitive *primitiv
     const Material *material = &materials->items[index];
     bool volume = material->flags & MATERIAL_VOLUME;
     uint32_t surface = index | material_class(material) << SURFACE_CLASS_SHIFT;
+    if (material->flags & MATERIAL_GRAPH)
+        return surface |
+               (shaders_of_material(&materials->shaders, index)->lets_shadows_through ? SURFACE_PANE : 0);
     if (!(material->flags & MATERIAL_DOUBLE_SIDED) && !volume)
         surface |= primitive->shell == SHELL_OUTLINE                    ? SURFACE_OUTLINE
                    : primitive->shell == SHELL_DOME && !emits(material) ? SURFACE_DOME
@@ -219,11 +255,14 @@ double materials_emission(const Materials *materials, uint32_t surface, const Pr
     return sum / (3 * PROBES);
 }
 
-Hash materials_emission_key(const Materials *materials, uint32_t surface) {
-    const Material *material = &materials->items[surface & SURFACE_MATERIAL_MASK];
+Hash materials_part_key(const Materials *materials, uint32_t surface) {
+    uint32_t index = surface & SURFACE_MATERIAL_MASK;
+    const Material *material = &materials->items[index];
+    Hash key = surface_is_graph(surface) ? shaders_of_material(&materials->shaders, index)->attributes_hash
+                                         : (Hash){0};
     if (!emits(material))
-        return (Hash){0};
-    Hash key = hash_of(material->emission, sizeof material->emission);
+        return key;
+    memo_key_add(&key, material->emission, sizeof material->emission);
     if (material->textured & SLOT(EMISSION)) {
         const TextureSlot *slot = &material->textures[TEXTURE_EMISSION];
         memo_key_add(&key, slot, sizeof *slot);

@@ -7,10 +7,12 @@
 #include "common/job/settings.h"
 #include "common/scene/scene.h"
 #include "worker/render/pages.h"
+#include "worker/render/shader/shaders.h"
 
 typedef struct TexturePages {
     Section section;
     Ref textures, tables;
+    Ref closure_tables; /* only for a scene with graphs */
 } TexturePages;
 
 typedef struct Materials {
@@ -19,6 +21,8 @@ typedef struct Materials {
     double light_scale; /* of lamps */
     Material *items;    /* one for each of the scene's, with those two applied */
     const TexturePages *pages;
+    Shaders shaders;
+    uint32_t features; /* the FEATURE_ bits that its graphs need */
 } Materials;
 
 /* Release them afterwards, even on failure. */
@@ -31,6 +35,10 @@ void materials_release(Materials *materials);
 /* The surface word of a primitive's triangles. `variant` is a pose's. */
 uint32_t materials_surface(const Materials *materials, const Primitive *primitive, uint32_t variant);
 
+static inline bool surface_is_graph(uint32_t surface) {
+    return (surface >> SURFACE_CLASS_SHIFT) % CLASS_COUNT == CLASS_GRAPH;
+}
+
 /* Whether the triangles of that surface which common/scene/culling.h marks as cutaways are to be so. */
 bool materials_may_cut_away(const Materials *materials, uint32_t surface);
 
@@ -38,5 +46,6 @@ bool materials_may_cut_away(const Materials *materials, uint32_t surface);
 double materials_emission(const Materials *materials, uint32_t surface, const Primitive *primitive,
                           uint32_t triangle);
 
-/* A hash of all that materials_emission reads of that surface's material. */
-Hash materials_emission_key(const Materials *materials, uint32_t surface);
+/* A hash of all that the making of a part reads of that surface's material: its emission and its attributes.
+ */
+Hash materials_part_key(const Materials *materials, uint32_t surface);

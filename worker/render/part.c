@@ -7,6 +7,7 @@
 #include "common/base/parallel.h"
 #include "common/base/tally.h"
 #include "common/scene/culling.h"
+#include "worker/render/shader/triangle_values.h"
 
 /* What testing a triangle costs beside testing a node, with the threads that it leaves idle. */
 #define TRIANGLE_COST 0.6
@@ -21,6 +22,7 @@ typedef struct Slice {
     const Piece *piece;
     uint32_t first, count; /* among the primitive's triangles */
     uint32_t first_id;     /* among the part's */
+    uint32_t row_count;    /* of each one's attributes */
     bool mirrored;
     Ref attributes;
 } Slice;
@@ -39,12 +41,25 @@ static const Slice *slice_of(const SliceList *slices, uint32_t id) {
 }
 
 /* A mirror would turn a triangle inside out, so two corners change places. */
-static uint32_t slice_vertex(const Slice *slice, uint32_t index, int corner) {
-    return slice->piece->primitive
-        ->triangles[slice->first + index][slice->mirrored && corner ? 3 - corner : corner];
+static int slice_corner(const Slice *slice, int corner) {
+    return slice->mirrored && corner ? 3 - corner : corner;
 }
 
-static uint32_t attribute_rows(uint32_t surface) {
+static uint32_t slice_vertex(const Slice *slice, uint32_t index, int corner) {
+    return slice->piece->primitive->triangles[slice->first + index][slice_corner(slice, corner)];
+}
+
+/* NULL for a standard surface. */
+static const CompiledShader *shader_of(const Piece *piece, const Materials *materials) {
+    return surface_is_graph(piece->surface)
+               ? shaders_of_material(&materials->shaders, piece->surface & SURFACE_MATERIAL_MASK)
+               : NULL;
+}
+
+static uint32_t attribute_rows(const Piece *piece, const Materials *materials) {
+    uint32_t surface = piece->surface;
+    if (surface_is_graph(surface))
+        return 1 + triangle_value_rows(shader_of(piece, materials), piece->primitive);
     return 1 + 2 * (uint32_t)__builtin_popcount(surface >> SURFACE_UV_SHIFT) +
            (surface & SURFACE_TANGENTS ? 1 : 0) + (surface & SURFACE_COLOURS ? 3 : 0);
 }
@@ -62,7 +77,7 @@ static Triangle slice_triangle(const Slice *slice, uint32_t index) {
     const Piece *piece = slice->piece;
     Triangle triangle = {.id = slice->first_id + index,
                          .surface = piece->surface,
-                         .attributes = slice->attributes + index * attribute_rows(piece->surface)};
+                         .attributes = slice->attributes + index * slice->row_count};
     if (piece->cuts_away && primitive_is_cutaway(piece->primitive, slice->first + index))
         triangle.surface = (triangle.surface & ~SURFACE_SIDES_MASK) | SURFACE_CUTAWAY;
     place_corners(slice, index, &triangle);
@@ -202,30 +217,66 @@ static bool piece_emits(const Piece *piece, const Materials *materials) {
 
 typedef struct SliceRows {
     const Slice *slice;
+    const TriangleValues *values; /* NULL for a standard surface */
+    uint32_t directory_rows;      /* which lie before `rows` */
     Row *rows;
 } SliceRows;
+
+static void write_graph_attributes(const SliceRows *self, uint32_t index) {
+    const Slice *slice = self->slice;
+    TriangleHead *head = (TriangleHead *)(self->rows + (size_t)index * slice->row_count + 1);
+    *head = (TriangleHead){slice->piece->instance, self->directory_rows + index * slice->row_count};
+    size_t first = (size_t)(slice->first + index) * 3;
+    triangle_values_write(self->values, slice->piece->primitive,
+                          (size_t[]){first, first + slice_corner(slice, 1), first + slice_corner(slice, 2)},
+                          (float *)(head + 1));
+}
 
 static void write_some_attributes(void *context, size_t task) {
     const SliceRows *self = context;
     const Slice *slice = self->slice;
-    size_t row_count = attribute_rows(slice->piece->surface);
     Transform for_normals = transform_for_normals(&slice->piece->transform);
     size_t end = MIN((task + 1) * TRIANGLES_PER_TASK, slice->count);
-    for (size_t index = task * TRIANGLES_PER_TASK; index < end; index++)
-        write_attributes(slice, index, &for_normals, self->rows + index * row_count);
+    for (size_t index = task * TRIANGLES_PER_TASK; index < end; index++) {
+        write_attributes(slice, index, &for_normals, self->rows + index * slice->row_count);
+        if (self->values)
+            write_graph_attributes(self, index);
+    }
+}
+
+static Row *write_rows(Slice *slice, const TriangleValues *values, Section *section, Error *error) {
+    size_t directory_size = values ? values->count * sizeof(uint32_t) : 0;
+    uint32_t directory_rows = howmany(directory_size, sizeof(Row));
+    Row *rows = section_add(section, (directory_rows + (size_t)slice->count * slice->row_count) * sizeof(Row),
+                            &slice->attributes, error);
+    if (!rows)
+        return NULL;
+    if (values)
+        memcpy(rows, values->directory, directory_size);
+    slice->attributes += directory_rows;
+    parallel_for(howmany(slice->count, TRIANGLES_PER_TASK), write_some_attributes,
+                 &(SliceRows){slice, values, directory_rows, rows + directory_rows});
+    return rows + directory_rows;
+}
+
+static Row *write_graph_rows(Slice *slice, const CompiledShader *shader, Section *section, Error *error) {
+    TriangleValues values;
+    Row *rows = triangle_values_open(&values, shader, slice->piece->primitive, error)
+                    ? write_rows(slice, &values, section, error)
+                    : NULL;
+    triangle_values_close(&values);
+    return rows;
 }
 
 static bool write_slice(Part *part, Slice *slice, const Materials *materials, Section *section,
                         Error *error) {
-    size_t row_count = attribute_rows(slice->piece->surface);
-    Row *rows = section_add(section, slice->count * row_count * sizeof(Row), &slice->attributes, error);
-    if (!rows)
-        return false;
-    parallel_for(howmany(slice->count, TRIANGLES_PER_TASK), write_some_attributes, &(SliceRows){slice, rows});
-    if (piece_emits(slice->piece, materials))
+    const CompiledShader *shader = shader_of(slice->piece, materials);
+    Row *rows =
+        shader ? write_graph_rows(slice, shader, section, error) : write_rows(slice, NULL, section, error);
+    if (rows && piece_emits(slice->piece, materials))
         for (uint32_t index = 0; index < slice->count; index++)
-            rows[index * row_count].words[3] = add_glow(part, slice, index, materials);
-    return true;
+            rows[(size_t)index * slice->row_count].words[3] = add_glow(part, slice, index, materials);
+    return rows != NULL;
 }
 
 typedef struct Gathering {
@@ -291,7 +342,7 @@ static bool check_room(const PieceList *pieces, const Materials *materials, cons
     for (size_t i = 0; i < pieces->count; i++) {
         const Piece *piece = &pieces->items[i];
         uint64_t count = piece->primitive->triangle_count;
-        size += count * (sizeof(Triangle) + attribute_rows(piece->surface) * sizeof(Row));
+        size += count * (sizeof(Triangle) + attribute_rows(piece, materials) * sizeof(Row));
         glows += piece_emits(piece, materials) ? count : 0;
     }
     return memory_check_device(section_size(&materials->pages->section) + section_size(section) + size,
@@ -303,16 +354,19 @@ bool parts_build(const PieceList *pieces, const Materials *materials, Section *s
                  Error *error) {
     uint64_t part_limit =
         (uint64_t)fmin(PART_MOST_TRIANGLES, (double)section->page_limit / BYTES_WITH_SPLITS);
-    uint64_t slice_limit = section->page_limit / MOST_ATTRIBUTE_BYTES;
     SliceList slices = {0};
     bool built = check_room(pieces, materials, section, error);
     for (size_t i = 0; built && i < pieces->count; i++) {
         const Piece *piece = &pieces->items[i];
         bool mirrored = transform_determinant(&piece->transform) < 0;
+        uint32_t row_count = attribute_rows(piece, materials);
+        /* Half of a page at the most leaves room for a graph's directory. */
+        uint64_t slice_limit =
+            MAX(section->page_limit / MAX(MOST_ATTRIBUTE_BYTES, 2 * row_count * sizeof(Row)), 1);
         for (uint32_t first = 0, count; built && first < piece->primitive->triangle_count; first += count) {
             count = (uint32_t)fmin(piece->primitive->triangle_count - first,
                                    fmin((double)slice_limit, (double)(part_limit - slices.triangle_count)));
-            ARRAY_PUSH(&slices, (Slice){piece, first, count, slices.triangle_count, mirrored, 0});
+            ARRAY_PUSH(&slices, (Slice){piece, first, count, slices.triangle_count, row_count, mirrored, 0});
             slices.triangle_count += count;
             if (slices.triangle_count == part_limit)
                 built = add_part(&slices, materials, section, parts, error);

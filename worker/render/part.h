@@ -9,6 +9,7 @@ typedef struct Piece {
     const Primitive *primitive; /* one of the mesh's */
     uint32_t surface;
     bool cuts_away;      /* its primitive's cutaways are SURFACE_CUTAWAY */
+    uint32_t instance;   /* as a TriangleHead has it; 0 unless it wears a graph */
     Transform transform; /* into the part's space */
 } Piece;
 

@@ -35,10 +35,10 @@ static const MemoType TREES = {sizeof(Trees), build_trees, clear_trees};
 
 /* All that parts_build reads of a piece and its material. It has no padding. */
 typedef struct PieceKey {
-    Hash before, mesh, emission;
+    Hash before, mesh, material;
     Transform transform;
     uint32_t primitive, surface;
-    uint64_t cuts_away;
+    uint32_t cuts_away, instance;
 } PieceKey;
 
 static Hash trees_key(const PieceGroups *groups, const Materials *materials) {
@@ -49,11 +49,12 @@ static Hash trees_key(const PieceGroups *groups, const Materials *materials) {
         const Piece *piece = &groups->pieces.items[i];
         PieceKey next = {key,
                          piece->mesh->hash,
-                         materials_emission_key(materials, piece->surface),
+                         materials_part_key(materials, piece->surface),
                          piece->transform,
                          (uint32_t)(piece->primitive - piece->mesh->primitives),
                          piece->surface,
-                         piece->cuts_away};
+                         piece->cuts_away,
+                         piece->instance};
         key = hash_of(&next, sizeof next);
     }
     return key;

@@ -47,6 +47,31 @@ static inline Transform transform_for_normals(const Transform *t) {
     return result;
 }
 
+/* First moves a point by `before`, and at the end takes `origin` away. */
+static inline Transform transform_between(Vector before, const Transform *transform, Vector origin) {
+    Transform result = *transform;
+    Vector shift = vector_from_to(origin, transform_point(transform, before));
+    for (int row = 0; row < 3; row++)
+        result.rows[row][3] = vector_axis(shift, row);
+    return result;
+}
+
+static inline Transform transform_inverse(const Transform *transform) {
+    Transform cofactors = transform_for_normals(transform), inverse = {0};
+    double scale = 1 / fabs(transform_determinant(transform));
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            inverse.rows[row][column] = cofactors.rows[column][row] * scale;
+    return transform_between(vector_scale(transform_point(transform, (Vector){0}), -1), &inverse,
+                             (Vector){0});
+}
+
+static inline void transform_to_floats(const Transform *transform, float rows[3][4]) {
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            rows[row][column] = (float)transform->rows[row][column];
+}
+
 /* A box in the kernels' precision. */
 typedef struct Bounds {
     float low[3], high[3];

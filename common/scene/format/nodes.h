@@ -8,7 +8,7 @@
 #include "common/scene/format/choices.h"
 #include "common/scene/material.h"
 
-#define NO_INDEX UINT32_MAX
+#define NO_INDEX 0xffffffffu /* spelt as in kernels/scene_data.h, since some files have both */
 
 typedef struct NodeField NodeField;
 

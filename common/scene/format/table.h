@@ -38,7 +38,7 @@ LIST(Scene, lamps, OPTIONAL, Lamp, MANY)
 LIST(Scene, skins, OPTIONAL, Skin, MANY)
 LIST(Scene, animations, OPTIONAL, Animation, MANY)
 LIST(Scene, variants, OPTIONAL, Variant, MANY)
-LIST(Scene, shaders, RESERVED, Shader, MANY)
+LIST(Scene, shaders, OPTIONAL, Shader, MANY)
 LIST(Scene, curves, RESERVED, Curves, MANY)
 LIST(Scene, volumes, RESERVED, Volume, MANY)
 INDEX(Scene, world, RESERVED, Shader) /* What rays that leave the scene see. */
@@ -68,8 +68,8 @@ INTEGER(Object, hidden_from, RESERVED, 0) /* Rays, by bit: camera, diffuse, glos
 FLAG(Object, holdout, RESERVED)
 FLAG(Object, shadow_catcher, RESERVED)
 LIST(Object, light_links, RESERVED, LightLinks, 1) /* For an object that emits. */
-INDICES(Object, materials, RESERVED, Material) /* Replace those of its mesh's parts, in order. */
-LIST(Object, attributes, RESERVED, Attribute, MANY)
+INDICES(Object, materials, OPTIONAL, Material) /* Replace those of its mesh's parts, in order. */
+LIST(Object, attributes, OPTIONAL, Attribute, MANY)
 END(Object)
 
 /* A table of placements within an object. Its arrays have one length. Give the matrices or any of the rest. */
@@ -80,7 +80,7 @@ VALUES(Instances, rotations, OPTIONAL, float, 4)
 VALUES(Instances, scales, OPTIONAL, float, 3)
 VALUES(Instances, ids, RESERVED, uint32_t, 1)
 VALUES(Instances, motion, RESERVED, double, 12) /* All the matrices, for each step over the shutter. */
-LIST(Instances, attributes, RESERVED, Attribute, MANY)
+LIST(Instances, attributes, OPTIONAL, Attribute, MANY)
 END(Instances)
 
 NODE(Mesh)
@@ -105,7 +105,7 @@ VALUES(Part, uv3, OPTIONAL, float, 2)
 LIST(Part, influences, OPTIONAL, Influences, 4)
 LIST(Part, targets, OPTIONAL, Target, MANY)
 LIST(Part, motion, RESERVED, Target, MANY) /* What is added at even steps over the shutter. */
-LIST(Part, attributes, RESERVED, Attribute, MANY)
+LIST(Part, attributes, OPTIONAL, Attribute, MANY)
 END(Part)
 
 /* Four joints for each vertex of a part. */
@@ -160,7 +160,7 @@ NUMBER(Material, iridescence, OPTIONAL, float, 0, 1, 0)
 NUMBER(Material, iridescence_ior, OPTIONAL, float, 1, 1000, 1.3)
 NUMBERS(Material, iridescence_thickness, OPTIONAL, float, 2, 0, BIG, 100, 400) /* Its range, in nanometres. */
 LIST(Material, textures, OPTIONAL, Texture, MANY) /* At most one for each input. */
-INDEX(Material, shader, RESERVED, Shader) /* A graph, in place of the standard surface. */
+INDEX(Material, shader, OPTIONAL, Shader) /* A graph, in place of the standard surface. */
 END(Material)
 
 /* An image that multiplies one of a material's inputs, through the channels that glTF gives that input. */
@@ -182,11 +182,11 @@ END(Texture)
 NODE(Image)
 TEXT(Image, name, OPTIONAL) /* Stands for it in messages. */
 ASSET(Image, file, OPTIONAL) /* It has either this or tiles. */
-TEXT(Image, colour_space, RESERVED) /* "sRGB", "Linear Rec.709" or "Non-Color". By default, the file's own. */
-FLAG(Image, premultiplied, RESERVED) /* Its colours have been multiplied by its alpha. */
-LIST(Image, tiles, RESERVED, Tile, MANY)
-FLAG(Image, channel_packed, RESERVED) /* Its alpha has nothing to do with its colours. */
-FLAG(Image, opaque, RESERVED) /* Its alpha is to be taken as 1. */
+TEXT(Image, colour_space, OPTIONAL) /* "sRGB", "Linear Rec.709" or "Non-Color". By default, the file's own. */
+FLAG(Image, premultiplied, OPTIONAL) /* Its colours have been multiplied by its alpha. */
+LIST(Image, tiles, OPTIONAL, Tile, MANY)
+FLAG(Image, channel_packed, OPTIONAL) /* Its alpha has nothing to do with its colours. */
+FLAG(Image, opaque, OPTIONAL) /* Its alpha is to be taken as 1. */
 END(Image)
 
 /* A UDIM tile of an image. */
@@ -272,7 +272,7 @@ VALUES(Input, numbers, OPTIONAL, float, 1) /* A value, a vector or colour, or a 
 TEXT(Input, text, OPTIONAL) /* A mode, or the name of an attribute. */
 INDEX(Input, image, OPTIONAL, Image)
 INDEX(Input, object, OPTIONAL, Object)
-ASSET(Input, file, OPTIONAL) /* Such as an IES profile. */
+ASSET(Input, file, RESERVED)
 END(Input)
 
 /* Values that a shader reads by name. */

@@ -1,4 +1,6 @@
-/* Joins kernel sources into one text, since not every driver can be handed headers from memory. */
+/* Joins kernel sources into one text, since not every driver can be handed headers from memory.
+ * A file that says `#pragma once` stands only where it is first included, even if that is under a false #if.
+ */
 #include <stdio.h>
 #include <string.h>
 
@@ -17,7 +19,8 @@ static bool join(Joiner *joiner, const char *path, Error *error) { /* NOLINT(mis
     for (size_t i = 0; i < joiner->seen.count; i++)
         if (joiner->seen.items[i] == file.data)
             return true;
-    ARRAY_PUSH(&joiner->seen, file.data);
+    if (strstr((const char *)file.data, "\n#pragma once"))
+        ARRAY_PUSH(&joiner->seen, file.data);
     fprintf(joiner->out, "#line 1 \"%s\"\n", path);
     const char *line = (const char *)file.data;
     for (int number = 2; *line; number++) {

@@ -1,0 +1,12 @@
+/* What shader graphs read of a scene's objects. */
+#pragma once
+
+#include "common/scene/arrangement.h"
+
+/* Whether any object, or any table of instances, has an attribute of that name. */
+bool scene_has_object_attribute(const Scene *scene, const char *name);
+
+/* That of the object's table of instances, or else its own, or NULL. */
+const NamedAttribute *scene_object_attribute(const Scene *scene, uint32_t object, const char *name);
+
+Transform arrangement_object_transform(const Arrangement *arrangement, uint32_t object);

@@ -1,0 +1,10 @@
+/* The functions of the nodes, family by family, as nodes.h has their rows. */
+#pragma once
+
+#include "kernels/shader/nodes/attributes.h"
+#include "kernels/shader/nodes/bsdfs.h"
+#include "kernels/shader/nodes/conversions.h"
+#include "kernels/shader/nodes/geometry.h"
+#include "kernels/shader/nodes/image.h"
+#include "kernels/shader/nodes/normals.h"
+#include "kernels/shader/nodes/surface.h"

@@ -1,0 +1,121 @@
+/* A graph's lookup in an image. As in Cycles, texels are blended as they are stored, times their alpha, and
+ * the blend is then decoded from sRGB. */
+#pragma once
+
+#include "kernels/shader/node.h"
+
+/* What Blender shows for an image or a tile that is not there. */
+#define MISSING_IMAGE FLOAT4(1.0f, 0.0f, 1.0f, 1.0f)
+
+/* Unlike a standard surface's, these may be negative. What is not finite counts as 0. */
+INLINE float stored_channel(GLOBAL const uint32_t *words, uint32_t index, uint32_t type) {
+    const uint32_t exponent = 0x7f800000u, half_sign = 0x8000u;
+    if (type == TEXELS_FLOAT)
+        return (words[index] & exponent) == exponent ? 0.0f : uint_as_float(words[index]);
+    uint32_t bits = words[index / 2] >> index % 2 * 16 & 0xffffu;
+    if (type == TEXELS_UINT16)
+        return (float)bits * (1.0f / 65535.0f);
+    return half_value(bits & ~half_sign) * (bits & half_sign ? -1.0f : 1.0f);
+}
+
+INLINE float4 stored_texel(GLOBAL const uint32_t *words, uint32_t texel, uint32_t type, uint32_t flags) {
+    float4 value =
+        type == TEXELS_UINT8
+            ? texel_value(words[texel], 0, false)
+            : FLOAT4(stored_channel(words, 4 * texel, type), stored_channel(words, 4 * texel + 1, type),
+                     stored_channel(words, 4 * texel + 2, type), stored_channel(words, 4 * texel + 3, type));
+    bool multiplies = flags & IMAGE_STRAIGHT || (flags & IMAGE_WAS_DIVIDED && value.w > 0.0f);
+    return FLOAT4(value.xyz * (multiplies ? value.w : 1.0f), flags & IMAGE_OPAQUE ? 1.0f : value.w);
+}
+
+/* The texels along one axis that a lookup blends. */
+typedef struct Taps {
+    int first, size;
+    float fraction;
+} Taps;
+
+/* `count` is 1, 2 or 4. The coordinate is first brought near the image, so that it fits an integer. */
+INLINE Taps taps_around(float u, uint32_t size, uint32_t count, uint32_t extension) {
+    bool tiles = extension == EXTENSION_REPEAT || extension == EXTENSION_MIRROR;
+    u = clampf(tiles ? u - 2.0f * fast_floor(0.5f * u) : u, -3.0f, 4.0f);
+    float position = u * (float)size - (count > 1 ? 0.5f : 0.0f), below = fast_floor(position);
+    Taps taps = {(int)below - (count > 2), (int)size, position - below};
+    return taps;
+}
+
+/* Negative where it lies outside a clipped image. */
+INLINE int tap_texel(Taps taps, uint32_t tap, uint32_t extension) {
+    int texel = taps.first + (int)tap;
+    if (texel >= 0 && texel < taps.size)
+        return texel;
+    if (extension == EXTENSION_CLIP)
+        return -1;
+    if (extension == EXTENSION_EXTEND)
+        return texel < 0 ? 0 : taps.size - 1;
+    int period = 2 * taps.size, within = (texel + 4 * period) % period;
+    if (within < taps.size)
+        return within;
+    return extension == EXTENSION_REPEAT ? within - taps.size : period - 1 - within;
+}
+
+/* Four taps have the weights of a cubic B-spline. */
+INLINE float tap_weight(Taps taps, uint32_t tap, uint32_t count) {
+    float t = 2 * tap < count ? 1.0f - taps.fraction : taps.fraction;
+    if (count < 4)
+        return count == 1 ? 1.0f : t;
+    return (tap == 0 || tap == 3 ? t * t * t : 1.0f + 3.0f * t * (1.0f + t * (1.0f - t))) * (1.0f / 6.0f);
+}
+
+INLINE float4 blend_texels(const KernelGlobals *kg, GLOBAL const ShaderImage *image, float2 uv,
+                           uint32_t interpolation, uint32_t extension) {
+    uint4 texture = ((GLOBAL const uint4 *)scene_at(kg, kg->scene->textures))[image->texture];
+    uint32_t count = interpolation == LOOKUP_CLOSEST ? 1 : interpolation == LOOKUP_LINEAR ? 2 : 4;
+    Taps across = taps_around(uv.x, texture.y, count, extension),
+         up = taps_around(uv.y, texture.z, count, extension);
+    GLOBAL const uint32_t *words = scene_at(kg, texture.x);
+    float4 sum = FLOAT4(0.0f);
+    NO_UNROLL for (uint32_t row = 0; row < count; row++) {
+        int y = tap_texel(up, row, extension);
+        float row_weight = tap_weight(up, row, count);
+        NO_UNROLL for (uint32_t column = 0; column < count && y >= 0; column++) {
+            int x = tap_texel(across, column, extension);
+            if (x >= 0)
+                sum += stored_texel(words, (uint32_t)((up.size - 1 - y) * across.size + x),
+                                    texture.w & TEXELS_TYPE_MASK, image->flags) *
+                       (row_weight * tap_weight(across, column, count));
+        }
+    }
+    return sum;
+}
+
+/* Null where no tile lies at the tile's corner. */
+INLINE GLOBAL const ShaderImage *find_tile(GLOBAL const ShaderImage *tiles, float2 corner) {
+    float number = (float)FIRST_UDIM_TILE + corner.x + (float)UDIM_COLUMNS * corner.y;
+    for (; tiles->number && corner.x >= 0.0f && corner.x < (float)UDIM_COLUMNS; tiles++)
+        if ((float)tiles->number == number)
+            return tiles;
+    return 0;
+}
+
+/* `image` may be null. `interpolation` and `extension` are the choices of the Image Texture node. The colour
+ * is linear, and is multiplied by an alpha that covers it unless that is wanted `apart`. */
+OUTLINE float4 image_lookup(const KernelGlobals *kg, GLOBAL const ShaderImage *image, float2 uv,
+                            uint32_t interpolation, uint32_t extension, bool apart) {
+    if (image && image->number != NO_INDEX) {
+        float2 corner = FLOAT2(fast_floor(uv.x), fast_floor(uv.y));
+        image = find_tile(image, corner);
+        uv -= corner;
+    }
+    if (!image)
+        return MISSING_IMAGE;
+    float4 blend = blend_texels(kg, image, uv, interpolation, extension);
+    float3 colour = blend.xyz;
+    if (apart && image->flags & IMAGE_ALPHA_COVERS && blend.w > 0.0f)
+        colour *= reciprocal(blend.w);
+    if (image->flags & IMAGE_SRGB) {
+        GLOBAL const float *table = material_tables(kg)->srgb_to_linear;
+        colour =
+            FLOAT3(srgb_decode(colour.x, table), srgb_decode(colour.y, table), srgb_decode(colour.z, table));
+    }
+    return FLOAT4(colour, blend.w);
+}

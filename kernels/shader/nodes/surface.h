@@ -1,0 +1,31 @@
+/* The output of a material, and the closures that are not BSDFs. */
+#pragma once
+
+#include "kernels/shader/nodes/normals.h"
+
+/* The compiler puts it first in a program, and only where a displacement is linked. */
+NODE_FUNCTION(material_output) {
+    float3 normal = point->normal;
+    float2 rise = FLOAT2(dot3(in->displacement_x - in->displacement, normal),
+                         dot3(in->displacement_y - in->displacement, normal));
+    point->normal = point->closures.point.normal = bumped_normal(point, normal, rise, in->filter_width);
+    point->displaced = true;
+}
+
+/* Where `whole` is 0, the nodes that give `fac` have been skipped and it may be anything. */
+NODE_FUNCTION(closure_weight) {
+    float share = in->complement ? 1.0f - saturate(in->fac) : saturate(in->fac);
+    out->value = in->whole == 0.0f ? in->total : in->total + in->whole * share;
+}
+
+NODE_FUNCTION(emission) {
+    point->closures.emission += in->color * (in->strength * in->weight);
+}
+
+NODE_FUNCTION(transparent_bsdf) {
+    point->closures.transparent += in->color * in->weight;
+}
+
+NODE_FUNCTION(holdout) {
+    point->holdout += in->weight;
+}

@@ -1,0 +1,97 @@
+/* From a place on a triangle that wears a graph to its ShaderPoint. */
+#pragma once
+
+#include "kernels/shader/point.h"
+
+/* Its corners are in the world, in the kernels' axes. */
+typedef struct ShaderTriangle {
+    float3 corner, edges[2];
+    SurfacePoint place;
+    uint32_t first_instance; /* of its placement */
+} ShaderTriangle;
+
+INLINE ShaderTriangle triangle_of_hit(const KernelGlobals *kg, Hit hit) {
+    GLOBAL const float4 *rows = scene_at(kg, hit.triangle);
+    GLOBAL const uint32_t *firsts = scene_at(kg, kg->scene->graphs.first_instances);
+    float4 a = rows[0], b = rows[1], c = rows[2];
+    ShaderTriangle triangle = {a.xyz,
+                               {b.xyz - a.xyz, c.xyz - a.xyz},
+                               {float_as_uint(b.w), float_as_uint(c.w), hit.barycentric},
+                               firsts[object_id(kg, hit.object)]};
+    if (has_objects(kg)) {
+        GLOBAL const Object *object = object_at(kg, hit.object);
+        triangle.corner = matrix_apply(object->to_world, triangle.corner);
+        triangle.edges[0] = to_basis(matrix_rows(object->to_world), triangle.edges[0]);
+        triangle.edges[1] = to_basis(matrix_rows(object->to_world), triangle.edges[1]);
+    }
+    return triangle;
+}
+
+INLINE ShaderTriangle triangle_of_emitter(const KernelGlobals *kg, uint32_t index, float2 barycentric) {
+    const Lights *lights = &kg->scene->lights;
+    GLOBAL const Emitter *emitter =
+        (GLOBAL const Emitter *)PAGE_AT(kg, PAGE_LIGHTS, lights->emitters) + index;
+    GLOBAL const uint32_t *firsts = PAGE_AT(kg, PAGE_LIGHTS, lights->first_instances);
+    float3 a = VECTOR(emitter->a);
+    ShaderTriangle triangle = {a,
+                               {VECTOR(emitter->b) - a, VECTOR(emitter->c) - a},
+                               {emitter->surface, emitter->attributes, barycentric},
+                               firsts[index]};
+    return triangle;
+}
+
+/* A mesh that was set in place has had its corners put in order. One with a tree of its own has not. */
+INLINE bool winding_is_reversed(const ShaderPoint *point) {
+    Basis rows = matrix_rows(point->instance->to_world);
+    return triangle_head(point->rows)->instance & TRIANGLE_IN_OBJECT_SPACE &&
+           dot3(cross3(normalize3(rows.x), normalize3(rows.y)), rows.z) < 0.0f;
+}
+
+/* Leaves its closures empty, and set to take no lobes. */
+INLINE void shader_point_begin(const KernelGlobals *kg, ShaderPoint *point, const ShaderTriangle *triangle,
+                               ShaderRay ray) {
+    GLOBAL const uint32_t *blocks = scene_at(kg, kg->scene->graphs.blocks);
+    float2 weights = triangle->place.barycentric;
+    point->block = blocks + blocks[triangle->place.surface & SURFACE_MATERIAL_MASK];
+    point->rows = scene_at(kg, triangle->place.attributes);
+    point->instance = shader_instance(
+        kg, triangle->first_instance + (triangle_head(point->rows)->instance & ~TRIANGLE_IN_OBJECT_SPACE));
+    point->ray = ray;
+    point->barycentric = weights;
+    point->shift = FLOAT2(0.0f);
+    point->edges[0] = to_graph_axes(triangle->edges[0]);
+    point->edges[1] = to_graph_axes(triangle->edges[1]);
+    point->position =
+        to_graph_axes(triangle->corner) + (point->edges[0] * weights.x + point->edges[1] * weights.y);
+    point->incoming = -to_graph_axes(ray.direction);
+    float3 across = normalize_or(cross3(point->edges[0], point->edges[1]), point->incoming);
+    bool faces = dot3(across, point->incoming) >= 0.0f;
+    point->face_normal = faces ? across : -across;
+    point->front = faces != winding_is_reversed(point);
+    point->normal = triangle_normal(point, weights);
+    point->displaced = false;
+    point->holdout = 0.0f;
+    ClosurePoint at = {scene_at(kg, kg->scene->graphs.closure_tables),
+                       point->incoming,
+                       point->face_normal,
+                       point->normal,
+                       point->front,
+                       CLOSURE_NO_LOBES};
+    point->closures.point = at;
+    closures_clear(&point->closures);
+}
+
+/* How far above the triangle the curved surface of its normals lies, on the side of `incoming`: each corner
+ * lifts the point onto its own tangent plane (Hanika 2021, "Hacking the shadow terminator"). */
+INLINE float3 smooth_surface_offset(const ShaderPoint *point) {
+    float2 weights = point->barycentric;
+    float3 from_first = point->edges[0] * weights.x + point->edges[1] * weights.y, offset = FLOAT3(0.0f);
+    NO_UNROLL for (uint32_t corner = 0; corner < 3; corner++) {
+        float2 place = FLOAT2((float)(corner == 1), (float)(corner == 2));
+        float3 normal = triangle_normal(point, place);
+        float depth = dot3(point->edges[0] * place.x + point->edges[1] * place.y - from_first, normal);
+        float weight = corner == 0 ? 1.0f - weights.x - weights.y : corner == 1 ? weights.x : weights.y;
+        offset += normal * (weight * maxf(depth, 0.0f));
+    }
+    return offset;
+}

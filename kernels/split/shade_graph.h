@@ -1,0 +1,105 @@
+/* Shade graph: what shade.h does for a standard surface, for one that wears a shader graph.
+ *
+ * A graph's transparency is one of its closures, so only shadow rays ask about it during traversal. Any other
+ * ray stops at the surface, and may then pass through it as through a pane. */
+#pragma once
+
+#include "kernels/shader/interpreter.h"
+#include "kernels/shader/triangle.h"
+#include "kernels/split/shade.h"
+
+/* The cosine below which a shadow ray begins to start from the smooth surface: Blender's default for an
+ * object's Geometry Offset. */
+#define TERMINATOR_COSINE 0.1f
+
+INLINE ShaderRay shader_ray_of(const KernelGlobals *kg, const Path *path, Hit hit) {
+    const Lens *lens = &kg->scene->lens;
+    /* Cycles' camera rays begin at the near clip. */
+    float clipped = path->pdf == PDF_CAMERA && lens->near_clip > 0.0f
+                        ? lens->near_clip * reciprocal(dot3(path->direction, VECTOR(lens->forward)))
+                        : 0.0f;
+    ShaderRay ray = {path->direction, hit.t - clipped, lineage_footprint(path->lineage, hit.t),
+                     path->lineage.kind, path->flags};
+    return ray;
+}
+
+INLINE void ask_for_lobes(const KernelGlobals *kg, const Path *path, ShaderPoint *point) {
+    const Graphs *graphs = &kg->scene->graphs;
+    bool after_diffuse = path->lineage.kind & TRACED_DIFFUSE;
+    ClosurePoint *at = &point->closures.point;
+    at->options = (shader_head(point)->corrects_bumps ? CLOSURE_BUMP_CORRECTION : 0) |
+                  (after_diffuse && graphs->no_reflective_caustics ? CLOSURE_NO_REFLECTION : 0) |
+                  (after_diffuse && graphs->no_refractive_caustics ? CLOSURE_NO_REFRACTION : 0);
+    at->min_alpha = filter_glossy_alpha(graphs->filter_glossy, path->lineage.min_pdf);
+    at->seed = sequence_hash(path->sequence, ~(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK)));
+}
+
+INLINE void gather_closures(const KernelGlobals *kg, Path *path, const Vertex *vertex,
+                            const ShaderPoint *point) {
+    if (point->holdout > 0.0f && path_is_unscattered(path))
+        film_add_transparency(kg, path, point->holdout * average(path->throughput));
+    if (max_component(fabs(point->closures.emission)) > 0.0f)
+        gather(kg, path, point->closures.emission * emitter_hit_weight(kg, path, vertex));
+}
+
+/* A coarse mesh that is shaded as smooth would shadow itself in steps where the light grazes it. There the
+ * shadow ray starts from the surface that the normals describe. `toward` is in the graph's axes. */
+INLINE float3 terminator_offset(const ShaderPoint *point, float3 toward) {
+    float smooth = dot3(point->normal, toward) * (1.0f / TERMINATOR_COSINE),
+          flat = dot3(point->face_normal, toward) * (1.0f / TERMINATOR_COSINE);
+    float share = saturate(2.0f - minf(smooth, 1.0f) - flat);
+    return point_is_smooth(point) && smooth > 0.0f && share > 0.0f ? smooth_surface_offset(point) * share
+                                                                   : FLOAT3(0.0f);
+}
+
+INLINE bool connect_closures(const KernelGlobals *kg, const Path *path, Vertex vertex,
+                             const ShaderPoint *point, const LightSample *sample, ShadowRay *shadow) {
+    float3 toward = to_graph_axes(sample->direction);
+    vertex.position += from_graph_axes(terminator_offset(point, toward));
+    return cast_to_light(kg, path, &vertex, closures_evaluate(&point->closures, toward), sample, shadow);
+}
+
+INLINE uint32_t traced_kind(uint32_t bounce) {
+    return (bounce & BOUNCE_DIFFUSE ? TRACED_DIFFUSE : TRACED_GLOSSY) |
+           (bounce & BOUNCE_SINGULAR ? TRACED_SINGULAR : 0) |
+           (bounce & BOUNCE_TRANSMIT ? TRACED_TRANSMISSION : TRACED_REFLECTION);
+}
+
+INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit, ShadowRay *shadow) {
+    Vertex vertex = vertex_at(kg, hit, path->direction);
+    ShaderTriangle triangle = triangle_of_hit(kg, hit);
+    ShaderPoint point;
+    absorb(kg, path, hit);
+    shader_point_begin(kg, &point, &triangle, shader_ray_of(kg, path, hit));
+    if (!path_is_spent(kg, path))
+        ask_for_lobes(kg, path, &point);
+    shader_run(kg, &point, PROGRAM_SURFACE);
+    gather_closures(kg, path, &vertex, &point);
+
+    const Closures *closures = &point.closures;
+    float2 choices = path_random(path, PAIR_CHOICES);
+    /* The smooth normal, since a light that lies a little under the face may still shine on it. */
+    Receiver receiver = {vertex.position, closures_transmit(closures) ? FLOAT3(0.0f) : vertex.normal};
+    if (closures_are_rough(closures)) {
+        LightSample light = light_sample(kg, receiver, path_random(path, PAIR_LIGHT), choices.x);
+        shadow->is_cast =
+            light.kind != LIGHT_NONE && connect_closures(kg, path, vertex, &point, &light, shadow);
+    }
+
+    ClosureSample sample =
+        closures_sample(closures, path_random(path, PAIR_SCATTER), reused_choice(choices.x));
+    bool carries_light = max_component(sample.weight) > 0.0f;
+    if (sample.bounce & BOUNCE_TRANSPARENT && carries_light) {
+        path->throughput *= sample.weight;
+        return pass_through(path, hit);
+    }
+    if (wants_aovs(kg, path))
+        aovs_write_first_hit(kg, path, vertex.position, from_graph_axes(closures_normal(closures)),
+                             closures_albedo(closures));
+    if (!carries_light)
+        return path_terminate();
+    path->throughput *= sample.weight;
+    Bounce bounce = {from_graph_axes(sample.direction), sample.pdf, traced_kind(sample.bounce),
+                     closures_transmit(closures) ? 0 : direction_pack(vertex.normal)};
+    return bounce_off(path, hit, &vertex, bounce, choices.y);
+}

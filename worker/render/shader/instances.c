@@ -1,0 +1,83 @@
+#include "worker/render/shader/instances.h"
+
+#include "common/scene/format/choices.h"
+#include "common/scene/limits.h"
+#include "common/scene/object_attributes.h"
+#include "worker/render/vector.h"
+
+/* From the scene's axes to those that graphs see. */
+static const Transform TO_GRAPH_AXES = {{{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}}};
+
+/* A plane that has been scaled by 0 across itself still has its coordinates and its normal. */
+static Transform thickened(Transform transform) {
+    for (int axis = 0; axis < 3; axis++) {
+        if (vector_length(transform_column(&transform, axis)) > 0)
+            continue;
+        Vector across = vector_direction(vector_cross(transform_column(&transform, (axis + 1) % 3),
+                                                      transform_column(&transform, (axis + 2) % 3)));
+        for (int row = 0; row < 3; row++)
+            transform.rows[row][axis] = vector_axis(across, row);
+    }
+    return transform;
+}
+
+static void write_matrices(const Transform *in_scene, Vector origin, ShaderInstance *instance) {
+    Transform near_origin = transform_between((Vector){0}, in_scene, origin);
+    Transform to_world = transform_multiply(&TO_GRAPH_AXES, &near_origin), whole = thickened(to_world);
+    Transform to_object =
+        isnormal(transform_determinant(&whole)) ? transform_inverse(&whole) : (Transform){0};
+    transform_to_floats(&whole, instance->to_world);
+    transform_to_floats(&to_object, instance->to_object);
+}
+
+/* `attribute` may be NULL. */
+static void write_attribute(const NamedAttribute *attribute, size_t copy, float row[4]) {
+    if (!attribute) {
+        memcpy(row, &(uint32_t){NO_INDEX}, sizeof(uint32_t));
+        return;
+    }
+    const float *value =
+        attribute->values + (attribute->domain == DOMAIN_INSTANCE ? copy : 0) * attribute->width;
+    row[0] = row[1] = value[0];
+    row[2] = attribute->width == 1 ? value[0] : 0;
+    row[3] = 1;
+    memcpy(row, value, attribute->width * sizeof(float));
+}
+
+/* The instances of one object lie together, in the order of its table. */
+static void write_instances(const Shaders *shaders, const Pose *pose, Vector origin, size_t stride,
+                            uint8_t *next) {
+    const Names *names = &shaders->needs.instance_attributes;
+    const NamedAttribute *attributes[LIMIT_ATTRIBUTE_NAMES];
+    for (size_t i = 0, copy = 0; i < pose->instance_count; i++, next += stride) {
+        const Instance *instance = &pose->instances[i];
+        copy = i && instance[-1].object == instance->object ? copy + 1 : 0;
+        write_matrices(&instance->to_world, origin, (ShaderInstance *)next);
+        float(*rows)[4] = (float(*)[4])(next + sizeof(ShaderInstance));
+        for (size_t name = 0; name < names->count; name++) {
+            if (!copy)
+                attributes[name] =
+                    scene_object_attribute(shaders->scene, instance->object, names->items[name]);
+            write_attribute(attributes[name], copy, rows[name]);
+        }
+    }
+}
+
+bool shader_instances_add(const Shaders *shaders, const Pose *pose, Vector origin, Section *section,
+                          Graphs *graphs, Error *error) {
+    const Words *objects = &shaders->needs.objects;
+    graphs->instance_rows = sizeof(ShaderInstance) / REF_UNIT + shaders->needs.instance_attributes.count;
+    vector_to_floats(origin, graphs->origin);
+    size_t stride = (size_t)graphs->instance_rows * REF_UNIT;
+    uint8_t *first =
+        section_add(section, (objects->count + pose->instance_count) * stride, &graphs->instances, error);
+    if (!first)
+        return false;
+    for (size_t i = 0; i < objects->count; i++) {
+        Transform to_world = arrangement_object_transform(pose->arrangement, objects->items[i]);
+        write_matrices(&to_world, origin, (ShaderInstance *)(first + i * stride));
+    }
+    write_instances(shaders, pose, origin, stride, first + objects->count * stride);
+    return section_add_copy(section, shaders->words.items, shaders->words.count * sizeof(uint32_t),
+                            &graphs->blocks, error);
+}

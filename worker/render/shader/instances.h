@@ -1,0 +1,16 @@
+/* What graphs read of the objects in a pose: the ShaderInstances of kernels/shader/program.h. First come
+ * those of the objects that graphs name, and then one for each of the pose's instances. */
+#pragma once
+
+#include "common/scene/pose.h"
+#include "worker/render/pages.h"
+#include "worker/render/shader/shaders.h"
+
+/* The index of the first of the pose's instances. */
+static inline uint32_t shader_instances_first(const Shaders *shaders) {
+    return shaders->needs.objects.count;
+}
+
+/* Adds them and the graphs' blocks to the section, and sets the members of `graphs` that find those. */
+bool shader_instances_add(const Shaders *shaders, const Pose *pose, Vector origin, Section *section,
+                          Graphs *graphs, Error *error);

@@ -1,0 +1,30 @@
+/* A scene's shader graphs in the kernels' form. They are data, so that an edit compiles no kernel. */
+#pragma once
+
+#include "worker/render/shader/encode.h"
+
+/* What the rest of the renderer must know of one graph. */
+typedef struct CompiledShader {
+    uint32_t block; /* its place among the words; 0 until it has been compiled */
+    Names attributes;
+    Hash attributes_hash;
+    float emission[3];
+    bool emission_varies; /* and that is only a guess at its mean */
+    bool lets_shadows_through;
+} CompiledShader;
+
+typedef struct Shaders {
+    const Scene *scene;
+    Words words;           /* as Graphs.blocks has them; none where no material has a graph */
+    CompiledShader *items; /* for each of the scene's */
+    ShaderNeeds needs;
+} Shaders;
+
+/* Compiles the graphs that materials wear. Release them afterwards, even on failure. */
+bool shaders_build(Shaders *shaders, const Scene *scene, Error *error);
+void shaders_release(Shaders *shaders);
+
+/* For a material with MATERIAL_GRAPH. */
+static inline const CompiledShader *shaders_of_material(const Shaders *shaders, uint32_t material) {
+    return &shaders->items[shaders->scene->material_shaders[material]];
+}
