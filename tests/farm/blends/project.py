@@ -13,7 +13,7 @@ import kit
 
 SHOTS = Path(kit.OUTPUT).parent
 FILM, STUDIO = SHOTS.parent, SHOTS.parents[1]
-CELLS, CELL = 14, 4
+CELLS, CELL = 13, 4
 cells = iter(range(CELLS))
 
 
@@ -87,7 +87,7 @@ def add_images():
         swatch(wearing(image))
         stored[image] = written
     picture(SHOTS / "drive.png", 0.05)
-    reel = [picture(FILM / f"reel/frame_{number:03}.png", number / 20) for number in range(11, 17)][0]
+    reel = [picture(FILM / f"reel/frame_{number:03}.png", number / 23) for number in range(11, 17)][0]
     swatch(wearing(kit.assign(reel, {"source": "SEQUENCE"}), frame_duration=6, frame_offset=10))
     picture(FILM / "tiles/skin.1002.png", 0.75)
     tiled = kit.assign(picture(FILM / "tiles/skin.1001.png", 0.1), {"source": "TILED"})
