@@ -49,7 +49,8 @@ def open_project(folder: str, description: dict[str, Any], scripts: bool = False
 
     mirror.add_blend(description["blend"], sources[description["blend"]], find_library)
     for place, source in sources.items():
-        mirror.add(place, source)
+        # Blender opens the index of a geometry nodes' bake for writing too, and ignores one that it cannot.
+        mirror.add(place, source, writable=place.endswith(".json"))
     mirror.open(description["blend"], scripts, mend)
     make_current(scenes[0])
     return scenes[0]
