@@ -1,4 +1,4 @@
-"""Simulations that are not baked, side by side, and Cycles' pictures of frames 4 and 6 once they have played."""
+"""Simulations that are not baked, side by side, and Cycles' frames 4 and 6 once they have played."""
 
 from pathlib import Path
 

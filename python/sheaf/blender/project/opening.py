@@ -5,6 +5,8 @@ import tempfile
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
+import bpy
+
 from ..errors import BadScene
 from .mirror import Mirror, natural_place
 from .nodes import node_trees, string_sources
@@ -18,6 +20,15 @@ def cut_computed_paths() -> None:
         for node in tree.nodes:
             if None in string_sources(tree, node):
                 node.mute = True
+
+
+def let_sequences_advance() -> None:
+    """Before Blender 5, an image in a scene that stays loaded keeps the first frame that it showed."""
+    nodes = [node for _, tree in node_trees() for node in tree.nodes]
+    for reader in *nodes, *bpy.data.textures:
+        image = getattr(reader, "image", None)
+        if image and image.source in ("SEQUENCE", "MOVIE") and hasattr(reader, "image_user"):
+            reader.image_user.use_auto_refresh = True
 
 
 def open_project(folder: str, description: dict[str, Any], scripts: bool = False) -> Any:
@@ -40,6 +51,7 @@ def open_project(folder: str, description: dict[str, Any], scripts: bool = False
 
     def mend() -> None:
         cut_computed_paths()
+        let_sequences_advance()
         for reference in references():
             place = place_meant(mirror.place_of(reference.library), reference.stored)
             # Frames and tiles have no file under the name that is stored, so it is their folder that tells.
