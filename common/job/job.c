@@ -215,12 +215,3 @@ Look job_look(const Job *job, uint32_t index, const Look *chosen) {
     }
     return look;
 }
-
-uint64_t job_block_count(const Job *job) {
-    uint64_t blocks = 0;
-    for (size_t i = 0; i < job->series.count; i++) {
-        FilmLayout layout = series_layout(job, &job->series.items[i]);
-        blocks += (uint64_t)layout.columns * layout.rows * job->series.items[i].frame_count;
-    }
-    return blocks;
-}

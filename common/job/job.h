@@ -122,9 +122,6 @@ uint32_t job_frames_supplied(const Job *job, size_t asset_count);
  * frame's scene, or else becomes TONE_MAP_NEUTRAL. It lasts as long as the job. Any thread may call this. */
 Look job_look(const Job *job, uint32_t index, const Look *chosen);
 
-/* The blocks of film_layout.h in one pass of every frame. */
-uint64_t job_block_count(const Job *job);
-
 /* Free what the encoders return with free(). A decoded job is sealed. */
 uint8_t *job_encode(const Job *job, size_t *size);
 Job *job_decode(Bytes bytes, Error *error);

@@ -76,7 +76,7 @@ static void try_job(Bytes bytes) {
     size_t size;
     uint8_t *encoded = job_encode(job, &size);
     Job *again = job_decode((Bytes){encoded, size}, &error);
-    assert(again && job_block_count(again) == job_block_count(job));
+    assert(again && again->frame_count == job->frame_count);
     job_free(again);
     job_free(job);
     free(encoded);
