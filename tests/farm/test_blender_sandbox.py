@@ -11,6 +11,7 @@ from pathlib import Path
 import OpenImageIO as oiio
 import pytest
 
+from support import workload
 from support.cycles import PYTHONS, make_blend, needs_bpy
 from support.farm import BINARY, ROOT, needs_root, needs_tools
 from support.stand_in import (CPU, NO_OPENCL, StandIn, gpu, needs_sandbox, submit_project, told,
@@ -101,6 +102,19 @@ def test_with_no_sandbox_blender_is_offered_only_by_its_owners_wish(farm, tmp_pa
     trusting = farm.start_worker("--blender", blender.program, "--allow-unsandboxed", env=closed | NO_OPENCL)
     assert "runs without a sandbox" in trusting.log
     farm.wait(submit_project(farm))
+
+
+@needs_tools("blender")
+def test_render_needs_no_sandbox_and_runs_blender_only_for_a_blend(sheaf, tmp_path, rolling_ball):
+    wrapper, runs = tmp_path / "wrapper", tmp_path / "runs"
+    wrapper.write_text(f'#!/bin/sh\necho run >> "{runs}"\nexec blender "$@"\n')
+    wrapper.chmod(0o755)
+    env = {"SHEAF_BLENDER": str(wrapper), **without_sandbox(tmp_path)}
+    sheaf.render(rolling_ball, *workload.QUICK, env=env)
+    assert not runs.exists()
+    pixels = sheaf.render(make_blend(tmp_path, "prying", tmp_path, "script"), "--engine", "cycles", env=env)
+    assert pixels[0, 0, :3] == pytest.approx([1, 0, 0]) and runs.exists()
+    assert list(sheaf.folder.glob("cache/sheaf/blender/*")) == []
 
 
 def test_a_blender_whose_folder_holds_the_cache_is_not_offered(sheaf, tmp_path):
