@@ -14,27 +14,31 @@ static bool has_version(const DeviceSet *self, const char *version) {
     return false;
 }
 
+void device_set_add_blender(DeviceSet *set, Blender *blender) {
+    bool is_second = has_version(set, blender->version);
+    if (!is_second && set->blenders.count < DEVICE_MAX_BLENDERS) {
+        ARRAY_PUSH(&set->blenders, blender);
+        return;
+    }
+    log_warning("%s is left out, as %s", blender->installation.program,
+                is_second ? "a second Blender of its version" : "one Blender too many");
+    blender_free(blender);
+}
+
 bool device_set_add_blenders(DeviceSet *set, const Probe *probe, bool required, Error *error) {
-    const Strings *programs = &probe->options->programs;
-    if (programs->count > DEVICE_MAX_BLENDERS)
-        return error_set(error, ERROR_INPUT, "a worker offers at most %d Blenders", DEVICE_MAX_BLENDERS);
-    for (size_t i = 0; i < programs->count; i++) {
-        Blender *blender = blender_probe(programs->items[i], probe, error);
-        if (!blender && (required || (error->kind != ERROR_DEVICE && error->kind != ERROR_FAILED)))
+    const BlenderOptions *options = probe->options;
+    for (size_t i = 0; i < options->programs.count; i++) {
+        const char *program = options->programs.items[i];
+        Blender *blender = blender_probe(program, probe, error);
+        if (blender && !blender->sandboxed && !required)
+            log_warning("%s runs without a sandbox: %s", program, blender->sandbox_error.message);
+        if (blender)
+            device_set_add_blender(set, blender);
+        else if (required || (error->kind != ERROR_DEVICE && error->kind != ERROR_FAILED))
             return false;
-        if (!blender) {
+        else
             log_warning("%s. It is not offered%s", error->message,
-                        probe->options->allow_unsandboxed ? ""
-                                                          : "; --allow-unsandboxed would run it without one");
-        } else if (has_version(set, blender->version)) {
-            log_warning("%s is a second Blender %s, and is left out", programs->items[i], blender->version);
-            blender_free(blender);
-        } else {
-            if (!blender->sandboxed && !required)
-                log_warning("%s runs without a sandbox: %s", programs->items[i],
-                            blender->sandbox_error.message);
-            ARRAY_PUSH(&set->blenders, blender);
-        }
+                        options->allow_unsandboxed ? "" : "; --allow-unsandboxed would run it without one");
     }
     return true;
 }
@@ -50,13 +54,22 @@ static bool is_gpu(const WorkerDevice *device) {
     return device->info->type == DEVICE_GPU;
 }
 
-static bool is_same_device(const WorkerDevice *device, const Blender *blender, const CyclesDevice *cycles) {
-    const DeviceInfo *info = device->info;
-    if (is_gpu(device) != cycles_device_is_gpu(blender, cycles) ||
-        worker_device_use(device, blender->version))
-        return false;
-    return !is_gpu(device) || (*info->pci && *cycles->pci ? strcasecmp(info->pci, cycles->pci)
-                                                          : strcmp(info->name, cycles->name)) == 0;
+static bool is_same_device(const DeviceInfo *info, const Blender *blender, const CyclesDevice *cycles) {
+    if (!cycles_device_is_gpu(blender, cycles))
+        return info->type == DEVICE_CPU;
+    bool has_addresses = *info->pci && *cycles->pci;
+    return info->type == DEVICE_GPU &&
+           (has_addresses ? strcasecmp(info->pci, cycles->pci) : strcmp(info->name, cycles->name)) == 0;
+}
+
+/* Until drop_unused, a device has a use for each Blender, in the Blenders' order, though it may be an empty
+ * one. */
+static WorkerDevice *add_device(DeviceSet *self, const DeviceInfo *info, bool kernels) {
+    WorkerDevice device = {info, kernels, .uses.count = self->blenders.count};
+    for (size_t i = 0; i < self->blenders.count; i++)
+        device.uses.items[i].blender = self->blenders.items[i];
+    ARRAY_PUSH(self, device);
+    return &self->items[self->count - 1];
 }
 
 /* Cycles does not say how much memory a GPU has. */
@@ -72,43 +85,32 @@ static WorkerDevice *add_cycles_device(DeviceSet *self, const Blender *blender, 
     snprintf(info->platform, sizeof info->platform, "Cycles %s", cycles->backend);
     snprintf(info->pci, sizeof info->pci, "%s", cycles->pci);
     ARRAY_PUSH(&self->own_infos, info);
-    ARRAY_PUSH(self, (WorkerDevice){.info = info});
-    return &self->items[self->count - 1];
+    return add_device(self, info, false);
 }
 
-static void match_devices(DeviceSet *self, const Blender *blender) {
+static void match_devices(DeviceSet *self, size_t blender_index) {
+    const Blender *blender = self->blenders.items[blender_index];
     for (size_t i = 0; i < blender->devices.count; i++) {
         const CyclesDevice *cycles = &blender->devices.items[i];
         WorkerDevice *device = NULL;
         for (size_t j = 0; j < self->count && !device; j++)
-            if (is_same_device(&self->items[j], blender, cycles))
+            if (!self->items[j].uses.items[blender_index].cycles &&
+                is_same_device(self->items[j].info, blender, cycles))
                 device = &self->items[j];
         if (!device)
             device = add_cycles_device(self, blender, cycles);
-        ARRAY_PUSH(&device->uses, (BlenderUse){blender, .cycles = cycles});
+        device->uses.items[blender_index].cycles = cycles;
     }
 }
 
-/* Afterwards every device has a use for each Blender, in the Blenders' order, though it may be an empty one.
- */
 static void list_all(DeviceSet *self) {
     DeviceList opencl = {0};
     devices_select("all", &opencl, &(Error){0});
     for (size_t i = 0; i < opencl.count; i++)
-        ARRAY_PUSH(self, (WorkerDevice){opencl.items[i], .kernels = true});
+        add_device(self, opencl.items[i], true);
     free(opencl.items);
     for (size_t i = 0; i < self->blenders.count; i++)
-        match_devices(self, self->blenders.items[i]);
-    for (size_t i = 0; i < self->count; i++) {
-        WorkerDevice *device = &self->items[i], matched = *device;
-        device->uses.items = NULL;
-        device->uses.count = device->uses.capacity = 0;
-        for (size_t j = 0; j < self->blenders.count; j++) {
-            const BlenderUse *use = worker_device_use(&matched, self->blenders.items[j]->version);
-            ARRAY_PUSH(&device->uses, use ? *use : (BlenderUse){.blender = self->blenders.items[j]});
-        }
-        free(matched.uses.items);
-    }
+        match_devices(self, i);
 }
 
 /* Keeps the devices that are named, in the order of their naming. */
@@ -132,8 +134,7 @@ static bool keep_named(DeviceSet *self, const char *selection, Error *error) {
             devices_fail_to_match(word, error);
     }
     free(words);
-    while (self->count > kept)
-        free(self->items[--self->count].uses.items);
+    self->count = kept;
     return known;
 }
 
@@ -192,8 +193,6 @@ static void drop_unused(DeviceSet *self, bool kernels) {
                 device.uses.items[device.uses.count++] = device.uses.items[j];
         if (device.kernels || device.uses.count)
             self->items[kept++] = device;
-        else
-            free(device.uses.items);
     }
     self->count = kept;
 }
@@ -212,8 +211,6 @@ bool device_set_select(DeviceSet *set, const char *selection, bool kernels, Erro
 }
 
 void device_set_clear(DeviceSet *set) {
-    for (size_t i = 0; i < set->count; i++)
-        free(set->items[i].uses.items);
     for (size_t i = 0; i < set->blenders.count; i++)
         blender_free(set->blenders.items[i]);
     for (size_t i = 0; i < set->own_infos.count; i++)

@@ -16,7 +16,10 @@ typedef struct BlenderUse {
 typedef struct WorkerDevice {
     const DeviceInfo *info;
     bool kernels;
-    ARRAY(BlenderUse) uses;
+    struct {
+        BlenderUse items[DEVICE_MAX_BLENDERS];
+        size_t count;
+    } uses;
 } WorkerDevice;
 
 /* Starts as {0}. */
@@ -26,6 +29,9 @@ typedef struct DeviceSet {
     Blenders blenders;
     ARRAY(DeviceInfo *) own_infos; /* of the devices that only Cycles finds */
 } DeviceSet;
+
+/* Takes the Blender. One whose version the set has already, or one too many, is left out with a warning. */
+void device_set_add_blender(DeviceSet *set, Blender *blender);
 
 /* Tries each program. One that is missing or too old is an error. Where one does not run, the error is a
  * warning unless `required`, and the Blender is left out. */

@@ -14,6 +14,7 @@
 #include "worker/availability.h"
 #include "worker/cache_folder.h"
 #include "worker/cancellation.h"
+#include "worker/crew.h"
 #include "worker/denoiser.h"
 #include "worker/device/program_cache.h"
 #include "worker/device_report.h"
@@ -21,12 +22,10 @@
 #include "worker/leases.h"
 #include "worker/outcome.h"
 #include "worker/restart.h"
-#include "worker/watchdog.h"
 
 /* In seconds. */
 static const double TICK = 0.2; /* between looks at the devices; messages and results wake it sooner */
 static const double REPORT_INTERVAL = 1;        /* as often as a status screen is drawn */
-static const double COMPILE_NOTICED = 0.15;     /* a preparation that takes longer is shown as a compile */
 static const double SCENES_KEPT_IDLE = 15 * 60; /* after which an idle worker gives its memory back */
 static const double SHUTDOWN_PATIENCE = 2; /* for its threads, which outlasts any launch that has not hung */
 
@@ -36,14 +35,6 @@ enum { PROGRAM_BYTES_KEPT = 1 << 30 };
 static const char HANG_CAUSE[] =
     "the device outlasted the watchdog; the scene is too slow to trace, as when thousands of triangles coincide, "
     "or the driver is at fault";
-
-typedef struct DeviceState {
-    DeviceStatus status;
-    BlenderStatus blender;
-    Activity activity;
-    Watchdog watchdog;
-    Suspect suspect; /* what it worked on at its last sign of life */
-} DeviceState;
 
 struct Worker {
     WorkerOptions options;
@@ -60,10 +51,8 @@ struct Worker {
     int wake; /* an epoll descriptor: readable when the stop, the loader or `outcomes` is */
     Loader *loader;
     Leases *leases;
-    DeviceThread *threads[WORKER_MAX_DEVICES];
-    BlenderThread *blender_threads[WORKER_MAX_DEVICES];
+    Crew crew;
     RunnerContext runners;
-    DeviceState states[WORKER_MAX_DEVICES];
     double reported, last_busy;
     bool resting;       /* it has given its memory back */
     bool told_absence;  /* of the coordinator, since the last session */
@@ -143,35 +132,23 @@ static void wake_on(Worker *self, int descriptor) {
     epoll_ctl(self->wake, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){.events = EPOLLIN});
 }
 
-/* A device that has a Blender is opened only once a chunk for Sheaf's kernels comes, since Blender's first
- * lease would have to wait for their compile. */
-static void start_threads(Worker *self) {
-    BlenderThreadContext context = {self->options.key, self->cache, self->options.cache_folder,
-                                    self->outcomes};
-    for (size_t index = 0; index < self->devices.count; index++) {
-        const WorkerDevice *device = &self->devices.items[index];
-        self->threads[index] = device_thread_new(device->info, &self->options.renderer, self->outcomes);
-        if (device->uses.count)
-            self->blender_threads[index] = blender_thread_new(device->info, &context);
-        else if (!self->availability.off_hours)
-            device_thread_open(self->threads[index]);
-    }
-    if (self->devices.blenders.count)
-        self->runners.compositor = blender_thread_new(NULL, &context);
-}
-
 static void start_parts(Worker *self) {
+    const WorkerOptions *options = &self->options;
     self->outcomes = mailbox_new();
     self->loader = loader_new(self->cache, self->options.key, &self->devices);
-    self->runners = (RunnerContext){self->options.key,
-                                    self->run,
-                                    self->loader,
-                                    &self->devices,
-                                    self->threads,
-                                    self->blender_threads,
-                                    .allow_scripts = self->options.blender.allow_scripts,
-                                    .outcomes = self->outcomes};
-    start_threads(self);
+    BlenderThreadContext context = {options->key, self->cache, options->cache_folder, self->outcomes};
+    crew_start(&self->crew, &self->devices, &options->renderer, &context, !self->availability.off_hours);
+    self->runners = (RunnerContext){
+        .key = options->key,
+        .run = self->run,
+        .loader = self->loader,
+        .devices = &self->devices,
+        .device_threads = self->crew.threads,
+        .blender_threads = self->crew.blender_threads,
+        .compositor = self->crew.compositor,
+        .allow_scripts = options->blender.allow_scripts,
+        .outcomes = self->outcomes,
+    };
     self->connection = connection_new(self->options.key, NULL);
     self->leases = leases_new(self->connection, &self->runners);
     self->wake = epoll_create1(EPOLL_CLOEXEC);
@@ -187,12 +164,7 @@ static void end_parts(Worker *self) {
     connection_free(self->connection);
     double deadline = clock_seconds() + SHUTDOWN_PATIENCE;
     bool ended = leases_free(self->leases, deadline);
-    for (size_t index = 0; index < self->devices.count; index++) {
-        self->states[index].status = device_thread_status(self->threads[index]);
-        ended &= device_thread_free(self->threads[index], deadline);
-        ended &= blender_thread_free(self->blender_threads[index], deadline);
-    }
-    ended &= blender_thread_free(self->runners.compositor, deadline);
+    ended &= crew_end(&self->crew, deadline);
     ended &= loader_free(self->loader, deadline);
     close(self->wake);
     self->threads_ended = ended;
@@ -208,9 +180,11 @@ static void report(Worker *self) {
     DeviceReport reports[WORKER_MAX_DEVICES];
     CounterList *counters = NEW_ARRAY(CounterList, count);
     LoaderCounters loaded = loader_counters(self->loader);
-    for (size_t index = 0; index < count; index++)
-        reports[index] = device_report(self->states[index].activity, &self->states[index].status,
-                                       &self->states[index].blender, &loaded, &counters[index]);
+    for (size_t index = 0; index < count; index++) {
+        const DeviceState *state = &self->crew.states[index];
+        reports[index] =
+            device_report(state->activity, &state->status, &state->blender, &loaded, &counters[index]);
+    }
     ReportMessage body = {.devices = {reports, count}, .unavailable = self->availability.reason};
     connection_send(self->connection, &(Message){MESSAGE_REPORT, .report = body});
     free(counters);
@@ -312,34 +286,9 @@ static bool restart_for_hang(const Worker *self, size_t device, Error *error) {
     const char *name = self->devices.items[device].info->name;
     if (self->options.command) {
         log_error("%s has hung; restarting", name);
-        restart_after_hang(self->states[device].suspect);
+        restart_after_hang(self->crew.states[device].suspect);
     }
     return error_set(error, ERROR_DEVICE, "%s has hung: %s", name, HANG_CAUSE);
-}
-
-/* Sets `changed` where some device now does something else. Fails for a hung driver. */
-static bool watch_devices(Worker *self, bool *changed, Error *error) {
-    double now = clock_seconds();
-    for (size_t index = 0; index < self->devices.count; index++) {
-        DeviceState *state = &self->states[index];
-        ErrorKind unfit = state->status.unfit.kind;
-        state->status = device_thread_status(self->threads[index]);
-        Activity activity = leases_activity(self->leases, index);
-        if (activity == ACTIVITY_RENDERING && state->status.phase == PHASE_PREPARING &&
-            now - state->status.phase_began > COMPILE_NOTICED)
-            activity = ACTIVITY_COMPILING;
-        state->blender = blender_thread_status(self->blender_threads[index]);
-        if (activity == ACTIVITY_RENDERING && state->blender.lease)
-            activity = state->blender.activity;
-        *changed |= activity != state->activity || unfit != state->status.unfit.kind;
-        state->activity = activity;
-        /* By the time that a hang is found, the coordinator has replaced the lease that caused it. */
-        if (state->status.steps != state->watchdog.steps)
-            leases_find_working(self->leases, index, &state->suspect);
-        if (watchdog_finds_hang(&state->watchdog, &state->status, now))
-            return restart_for_hang(self, index, error);
-    }
-    return true;
 }
 
 static bool update_availability(Worker *self) {
@@ -355,24 +304,12 @@ static bool update_availability(Worker *self) {
     return true;
 }
 
-/* A device holds on to a scene's memory until another scene takes its place. */
-static void free_idle_devices(Worker *self) {
-    for (size_t index = 0; index < self->devices.count; index++) {
-        if (leases_activity(self->leases, index) == ACTIVITY_RENDERING)
-            continue;
-        device_thread_close(self->threads[index]);
-        blender_thread_vacate(self->blender_threads[index]);
-    }
-    blender_thread_vacate(self->runners.compositor);
-    malloc_trim(0);
-}
-
 /* The scenes are cleared every time, since a load that was called off may end later. */
 static void rest(Worker *self) {
     leases_return_unfinished(self->leases);
     loader_clear(self->loader);
     if (!self->resting)
-        free_idle_devices(self);
+        crew_free_idle_devices(&self->crew, self->leases);
 }
 
 static bool take_turn(Worker *self, Error *error) {
@@ -381,10 +318,11 @@ static bool take_turn(Worker *self, Error *error) {
     bool was_busy = !leases_are_finished(self->leases);
     leases_update(self->leases, &self->availability.disk_error);
     if (loader_is_short_of_memory(self->loader))
-        free_idle_devices(self);
+        crew_free_idle_devices(&self->crew, self->leases);
     bool changed = update_availability(self);
-    if (!watch_devices(self, &changed, error))
-        return false;
+    size_t hung;
+    if (!crew_watch(&self->crew, self->leases, &changed, &hung))
+        return restart_for_hang(self, hung, error);
     double now = clock_seconds();
     if (changed || now - self->reported >= REPORT_INTERVAL)
         report(self);
@@ -435,5 +373,5 @@ const DeviceInfo *worker_device(const Worker *worker, size_t index) {
 }
 
 RendererCounters worker_device_counters(const Worker *worker, size_t index) {
-    return worker->states[index].status.counters;
+    return worker->crew.states[index].status.counters;
 }

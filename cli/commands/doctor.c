@@ -149,7 +149,7 @@ static void check_blenders(Report *report, const Probe *probe, DeviceSet *device
         Blender *blender = blender_probe(programs->items[i], probe, &error);
         if (blender) {
             describe_blender(report, blender);
-            ARRAY_PUSH(&devices->blenders, blender);
+            device_set_add_blender(devices, blender);
             denoiser_borrow_from(programs->items[i]);
         } else if (error.kind == ERROR_DEVICE) {
             say(report, VERDICT_FAULT, "blender",

@@ -80,7 +80,7 @@ static double seconds_before_sampling(const BlenderThread *self, double sent) {
 }
 
 static void take_orders(BlenderThread *self, double seconds) {
-    for (Order *order; (order = mailbox_take(self->inbox, seconds)); seconds = 0)
+    for (Order *order = mailbox_take(self->inbox, seconds); order; order = mailbox_take(self->inbox, 0))
         DL_APPEND(self->orders, order);
 }
 
