@@ -1,6 +1,6 @@
 /* What a scene does to its linear light before its view transform: curves, then exposure and white balance.
  *
- * The packed form is what client/import/blender/sheaf_view.py writes and jobs store. It is the struct's
+ * The packed form is what python/sheaf/blender/importing/view.py writes and jobs store. It is the struct's
  * floats, little-endian: the matrix, and then the three curves or none. */
 #pragma once
 

@@ -4,8 +4,8 @@
  * nodes with tetrahedral interpolation, and last a curve for each channel. The first cube is for a look and
  * the second for the view. A transform that treats each channel by itself needs neither.
  *
- * The packed form is what client/import/blender/sheaf_view.py writes and jobs store. It is little-endian: a
- * ViewGrid, a Display, and then one zlib stream of 16-bit values, in which 65535 is 1. It has a section for
+ * The packed form is what python/sheaf/blender/importing/view.py writes and jobs store. It is little-endian:
+ * a ViewGrid, a Display, and then one zlib stream of 16-bit values, in which 65535 is 1. It has a section for
  * the curves, which are sRGB-encoded, and one for each cube. A section has all its red values, then its green
  * and then its blue. So that they compress, each has had the value before it in the section subtracted,
  * modulo 65536. In a cube, the same has been done again with the value one row before, and again with that

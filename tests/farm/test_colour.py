@@ -9,10 +9,12 @@ import OpenImageIO as oiio
 import pytest
 
 from support.chart import linear
+from support.cycles import PYTHONS, make_blend
 from support.dashboard import EXAMPLE, Dashboard
 from support.farm import Farm, needs_tools, read_image
 from support.terminal import Terminal
-from test_import_blender import PYTHONS, make_blend, needs_blender
+
+needs_blender = needs_tools("blender")
 
 SAMPLES = "--samples", 16
 WITHOUT_BLENDER = {"SHEAF_BLENDER": "/no/blender"}

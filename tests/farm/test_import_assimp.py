@@ -7,9 +7,9 @@ import OpenImageIO as oiio
 import pytest
 
 from support.chart import BLUE, GREEN, RED, WHITE, assert_shows, linear
+from support.cycles import make_blend
 from support.farm import needs_tools
 from support.gltf import png
-from test_import_blender import make_blend
 
 QUARTERS = [[RED, GREEN], [BLUE, WHITE]]
 SQUARE = ("v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
