@@ -42,7 +42,7 @@ def folders(tmp_path_factory):
             names = ["layered", "textured", "splitting", "model"]
             names += ["denoised"] * (blender in PYTHONS)
             if blender == BLENDERS[-1]:
-                names += ["adaptive", "animated", "mixed", "edited", "stereo", "without_gpu"]
+                names += ["adaptive", "animated", "mixed", "edited", "stereo", "sky", "without_gpu"]
             paths = [str(Path(__file__).parent / "blends"), str(MAIN.parents[2])]
             code = f"import os, sys; sys.path += {paths!r}; import served; os._exit(0)"
             start = ["-c"] if blender in PYTHONS else ["-b", "--factory-startup", "--python-exit-code", "1",
@@ -229,6 +229,15 @@ def test_a_clay_model_turns_on_the_ground_under_a_fixed_map(blender, folder, tmp
         assert answer.pixels[18, 22, 4:] == pytest.approx([0.7] * 3, abs=1e-3)
     below = start.pixels[:, 18:26, 1].mean(axis=1)
     assert below[22:25].min() < 0.9 * below[-1]
+
+
+def test_the_files_world_is_turned_and_scaled(blender, folder):
+    view = {"kind": "pose", "eye": [0, 0, 0], "fov": 60}
+    with Served(blender, folder / "sky.blend", SIZE) as served:
+        plain = served.render(target=[1, 0.7, 0], **view).pixels
+    with Served(blender, folder / "sky.blend", SIZE, env_rotate=90, env_strength=2) as served:
+        turned = served.render(target=[0, 0.7, -1], **view).pixels
+    assert_close(turned[..., :3], 2 * plain[..., :3], 0.01)
 
 
 @with_each_blender

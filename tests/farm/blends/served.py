@@ -148,6 +148,16 @@ def mixed():
     return scene
 
 
+def sky():
+    """A low sun, and a texture that reads the direction, so that no two sides look alike."""
+    scene = kit.empty_scene(*SIZE)
+    scene.cycles.samples, scene.world.cycles.sampling_method = 1, "NONE"
+    kit.shade(scene.world, lambda nodes: nodes("AddShader", {
+        0: nodes("Background", {"Color": nodes("TexSky", sun_rotation=1.0), "Strength": 0.1}),
+        1: nodes("Background", {"Strength": nodes("TexNoise")})}))
+    return None
+
+
 def model():
     """A red box, and no camera or lamp. It is set to EEVEE."""
     scene = kit.empty_scene(*SIZE)

@@ -1,6 +1,7 @@
 """Running Blender's render, and taking its pixels."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -60,6 +61,22 @@ def use_exr(settings: Any, multilayer: bool) -> None:
              color_depth="32", exr_codec="NONE", use_preview=False)
 
 
+@functools.cache
+def working_space() -> str:
+    image = bpy.data.images.new("Sheaf's probe", 1, 1, float_buffer=True)
+    name = str(image.colorspace_settings.name)
+    bpy.data.images.remove(image)
+    return name
+
+
+def unconverted(settings: Any) -> contextlib.AbstractContextManager[None]:
+    """Output settings may override the colour space of an EXR. That override cannot just be turned off for a
+    while, since turning it on again replaces its view with the scene's."""
+    if settings.color_management != "OVERRIDE":
+        return contextlib.nullcontext()
+    return temporarily(settings.linear_colorspace_settings, name=working_space())
+
+
 def take_file(path: Path) -> Layers:
     layers = exr.decode(path.read_bytes())
     path.unlink()
@@ -69,8 +86,7 @@ def take_file(path: Path) -> Layers:
 def save(scene: Any, scratch: Path, multilayer: bool) -> Layers:
     settings, path = scene.render.image_settings, scratch / "result.exr"
     use_exr(settings, multilayer)
-    # File Output nodes follow the colour management of the output settings, so that is put back.
-    with temporarily(settings, color_management="FOLLOW_SCENE"):
+    with unconverted(settings):
         result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
         result.save_render(str(path), scene=scene)
     return take_file(path)
@@ -95,7 +111,8 @@ def render_views(scene: Any, scratch: Path) -> Rendering:
     use_exr(scene.render.image_settings, multilayer=True)
     override(scene.render.image_settings, views_format="MULTIVIEW")
     override(scene.render, filepath=str(path))
-    run_render(scene, write_still=True)
+    with unconverted(scene.render.image_settings):
+        run_render(scene, write_still=True)
     layers = take_file(path)
     # A channel is named by layer, pass, view and component, but without the view if there is only one.
     views = [f"{view.name}." for view in scene.render.views if view.use]

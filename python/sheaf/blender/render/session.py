@@ -25,9 +25,10 @@ from sheaf.blender.render.window import Rect, Window
 from sheaf.blender.render.world import Environment
 from sheaf.blender.shown import Developer, animated_paths
 
-# With adaptive sampling, a noisy pixel keeps its neighbours sampling, and they may then keep theirs. A band
-# is rendered with this many more rows on each side, so that its own rows stop where the whole frame's do.
-ADAPTIVE_MARGIN = 4
+# With adaptive sampling, a noisy pixel keeps its neighbours sampling. So a band is rendered with this many
+# more rows on each side, and its own pixels stop where the whole frame's do. About one in a thousand still
+# stops a few samples apart, through a neighbour's neighbour. A second row costs as much and mends little.
+ADAPTIVE_MARGIN = 1
 
 
 @dataclass

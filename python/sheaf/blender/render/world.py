@@ -35,6 +35,9 @@ def world_of_option(options: Options, map_path: Path | None) -> Any:
     texture = world.node_tree.nodes.new("ShaderNodeTexEnvironment")
     texture.image = bpy.data.images.load(str(map_path))
     world.node_tree.links.new(texture.outputs["Color"], socket)
+    # Cycles samples a world from a table at least this wide, and builds that again whenever it turns.
+    if texture.image.size[0] < world.cycles.sample_map_resolution:
+        override(world.cycles, sampling_method="MANUAL", sample_map_resolution=texture.image.size[0])
     return world
 
 
