@@ -5,6 +5,7 @@
 #include "client/import/survey.h"
 #include "client/options.h"
 #include "client/plan/engine_choice.h"
+#include "client/plan/outside_files.h"
 #include "common/base/text.h"
 
 static json_t *json_strings(char *const *strings, size_t count) {
@@ -46,6 +47,19 @@ static json_t *describe_outside_files(const SceneFiles *files) {
                                   json_pack("{s:s s:s}", "path", path, "kind", file_kind_name(file->kind)));
         free(path);
     }
+    return list;
+}
+
+static json_t *describe_outside_places(const SceneFiles *files) {
+    json_t *list = json_array();
+    OutsidePlaces places = outside_places_of(files);
+    for (size_t i = 0; i < places.count; i++) {
+        OutsidePlace *place = &places.items[i];
+        json_array_append_new(list,
+                              json_pack("{s:s s:s s:I}", "path", text_make_printable(place->path), "kind",
+                                        file_kind_name(place->kind), "files", (json_int_t)place->count));
+    }
+    outside_places_free(&places);
     return list;
 }
 
@@ -93,6 +107,7 @@ static json_t *describe(const Source *source) {
         json_strings(summary->variants.items, summary->variants.count), "warnings",
         json_strings(summary->warnings.items, summary->warnings.count));
     json_object_set_new(object, "outside_files", describe_outside_files(source->files));
+    json_object_set_new(object, "outside_places", describe_outside_places(source->files));
     const Snapshot *snapshots = source->bundle->snapshots.items;
     size_t count = source->bundle->snapshots.count;
     if (count > 1)

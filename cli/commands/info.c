@@ -98,8 +98,14 @@ static void print_text(const json_t *scene) {
     json_array_foreach(json_object_get(scene, "variants"), i, each) {
         print_fact(&terminal, i ? "" : "Variants", "%zu  %s", i, json_string_value(each));
     }
-    json_array_foreach(json_object_get(scene, "outside_files"), i, each) {
-        print_fact(&terminal, i ? "" : "Outside", "%s (%s)", text_at(each, "path"), text_at(each, "kind"));
+    json_array_foreach(json_object_get(scene, "outside_places"), i, each) {
+        unsigned long files = count_at(each, "files");
+        if (files > 1)
+            print_fact(&terminal, i ? "" : "Outside", "%s (%lu %s files)", text_at(each, "path"), files,
+                       text_at(each, "kind"));
+        else
+            print_fact(&terminal, i ? "" : "Outside", "%s (%s)", text_at(each, "path"),
+                       text_at(each, "kind"));
     }
     json_array_foreach(json_object_get(scene, "warnings"), i, each) {
         print_fact(&terminal, i ? "" : "Warnings", "%s", json_string_value(each));

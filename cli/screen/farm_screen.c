@@ -20,13 +20,13 @@ static void add_job(Table *table, const Terminal *terminal, const json_t *job, b
     double progress = number_at(job, "progress"), rate = number_at(job, "rate");
     table_cell(table, text, "%lu", count_at(job, "id"));
     table_name(table, text == STYLE_PLAIN ? STYLE_BOLD : STYLE_PLAIN, text_at(job, "name"));
+    table_text(table, text, names_engine ? engine_title(job).text : "");
     table_cell(table, style, "%s%s", state_mark(terminal, job), text_at(job, "state"));
     table_bar(table, style, progress, MAX(8, MIN(terminal->columns / 7, 24)));
     table_text(table, text, figure_percent(progress).text);
     table_cell(table, text, "%lu/%lu", count_at(job, "frames_done"), count_at(job, "frames"));
     table_text(table, text, rate > 0 && state_is(job, "running") ? figure_scaled(rate, "").text : "");
     add_time(table, job);
-    table_text(table, text, names_engine ? engine_title(job).text : "");
     table_cell(table, STYLE_FAINT, "%lu", count_at(job, "priority"));
     table_name(table, STYLE_FAINT, text_at(job, "submitter"));
     table_text(table, state_is(job, "failed") ? STYLE_BAD : STYLE_WARNING, text_at(job, "reason"));
@@ -36,16 +36,16 @@ static void draw_jobs(const Terminal *terminal, const json_t *jobs, int rows) {
     static const Column COLUMNS[] = {
         {"JOB", true, 0},
         {"NAME", false, 0},
+        {"ENGINE", false, 3},
         {"STATE", false, 0},
         {"PROGRESS", false, 1},
         {"DONE", true, 0},
-        {"FRAMES", true, 3},
-        {"PATHS/S", true, 4},
+        {"FRAMES", true, 4},
+        {"PATHS/S", true, 5},
         {"TIME", true, 2},
-        {"ENGINE", false, 6},
         {"PRIORITY", true, 8},
         {"SUBMITTER", false, 7},
-        {"REASON", false, 5},
+        {"REASON", false, 6},
         {0},
     };
     size_t count = json_array_size(jobs), shown = table_rows_that_fit(count, rows);

@@ -7,6 +7,7 @@
 #include "client/deliver/pattern.h"
 #include "common/base/file.h"
 #include "common/base/version.h"
+#include "common/job/settings_json.h"
 #include "common/scene/camera_record.h"
 #include "common/scene/load.h"
 
@@ -121,19 +122,10 @@ static void add_camera(json_t *object, const CameraRecord *camera, const Setting
                   "lens_radius", camera->lens_radius, "focus_distance", camera->focus_distance));
 }
 
-static json_t *setting_json(const Field *field, const Settings *settings) {
-    ValueText value = field_format(field, settings);
-    bool is_scalar =
-        field->type == &VALUE_FLAG || field->type == &VALUE_COUNT || field->type == &VALUE_NUMBER;
-    return is_scalar ? json_loads(value.text, JSON_DECODE_ANY, NULL) : json_string(value.text);
-}
-
 json_t *frame_description(const Job *job, uint32_t index, uint32_t samples) {
     Frame frame = job_frame(job, index);
     frame.settings.samples = samples;
-    json_t *settings = json_object();
-    for (const Field *field = SETTINGS_TABLE; field->name; field++)
-        json_object_set_new(settings, field->name, setting_json(field, &frame.settings));
+    json_t *settings = settings_json(&frame.settings);
     return json_pack("{s:s s:s s:s s:s s:s s:i s:f s:i s:i s:o}", "sheaf", SHEAF_VERSION, "engine",
                      engine_name(frame.settings.engine), "scene", job_series(job, index)->name.text, "camera",
                      shot_camera_label(&frame.shot), "variant", shot_variant_label(&frame.shot), "frame",

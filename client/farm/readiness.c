@@ -27,9 +27,11 @@ static bool check_blender(SheafFarm *farm, const SheafPlan *plan, Error *error) 
     bool refused = *lack && answer->blender_found.workers && !plan->options->job.queue;
     if (refused)
         error_set(error, ERROR_FAILED,
-                  "%s. " BLENDER_WAYS_ON ". With --queue the job waits for such a worker", lack, scripts);
+                  "the job %s. " BLENDER_WAYS_ON
+                  ". --blender-version asks for another version, and with --queue the job waits",
+                  lack, scripts);
     else if (*lack)
-        log_warning("%s, so the job will wait. " BLENDER_WAYS_ON, lack, scripts);
+        log_warning("the job %s, so it will wait. " BLENDER_WAYS_ON, lack, scripts);
     message_free(answer);
     return !refused;
 }

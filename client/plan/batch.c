@@ -9,6 +9,7 @@
 #include "client/cancel.h"
 #include "client/plan/engine_choice.h"
 #include "client/plan/metering.h"
+#include "client/plan/outside_files.h"
 #include "client/plan/own_settings.h"
 #include "client/plan/snapshots.h"
 #include "common/base/cancel_point.h"
@@ -116,12 +117,19 @@ static void tell_of_losses(Batch *batch, const char *path, const Source *source)
 }
 
 static void list_outside_files(Batch *batch, const char *path, const SceneFiles *files) {
-    for (size_t i = 0; i < scene_files_count(files); i++) {
-        const SceneFile *file = scene_files_at(files, i);
-        if (file->outside && is_news(batch, file->path))
-            log_info("%s takes %s from outside its folder: %s", path, file_kind_description(file->kind),
-                     file->path);
+    OutsidePlaces places = outside_places_of(files);
+    for (size_t i = 0; i < places.count; i++) {
+        const OutsidePlace *place = &places.items[i];
+        if (!is_news(batch, place->path))
+            continue;
+        if (place->count > 1)
+            log_info("%s takes %zu %s files from outside its folder, in %s", path, place->count,
+                     file_kind_name(place->kind), place->path);
+        else
+            log_info("%s takes %s from outside its folder: %s", path, file_kind_description(place->kind),
+                     place->path);
     }
+    outside_places_free(&places);
 }
 
 /* A failure here is the whole batch's. */

@@ -12,6 +12,7 @@ import pytest
 
 from support.cycles import LATEST, make_blend, needs_bpy
 from support.farm import Farm, needs_tools, read_image
+from support.gltf import Gltf, png, quad
 
 pytestmark = [needs_bpy, needs_tools("bwrap")]
 WITH_BLENDER = {"SHEAF_BLENDER": LATEST}
@@ -149,7 +150,7 @@ def test_a_farm_without_blender_says_so_before_anything_is_sent(farm, files):
     farm.environment.update(WITH_BLENDER)
     farm.start_coordinator()
     early = farm.run("submit", files["smoky"], "--blender-version", "any")
-    assert "the job will wait" in early.stderr and farm.status(early.stdout.strip())["blender"] == "any"
+    assert "so it will wait" in early.stderr and farm.status(early.stdout.strip())["blender"] == "any"
     assert early.stderr.count("\n  ") == 4 and " more, which 'sheaf info' lists" in early.stderr
 
     farm.start_worker(env={"SHEAF_DENOISER": "absent"})
@@ -186,3 +187,19 @@ def test_options_that_cannot_hold_are_refused_by_name(sheaf, files, rolling_ball
     scene = files.get(name, rolling_ball)
     result = sheaf.run("render", scene, *options.split(), "-o", "a.png", status=2, env=WITH_BLENDER)
     assert cause in result.stderr
+
+
+def test_many_files_of_one_outside_folder_get_one_line(sheaf):
+    for name in "model", "maps":
+        (sheaf.folder / name).mkdir()
+    scene = Gltf()
+    scene.add(quad(), scene.unlit())
+    path = scene.save(sheaf.folder / "model/scene.gltf")
+    names = [f"maps/{number}.png" for number in range(7)] + ["lone.png"]
+    for name in names:
+        (sheaf.folder / name).write_bytes(png(np.zeros((1, 1, 3))))
+    images = [{"uri": f"../{name}"} for name in names]
+    path.write_text(json.dumps({**json.loads(path.read_text()), "images": images}))
+    text = sheaf.run("info", path).stdout
+    assert "maps/ (7 image files)" in text and "lone.png (image)" in text and "3.png" not in text
+    assert len(sheaf.json("info", path)["outside_files"]) == 8

@@ -9,12 +9,10 @@ import OpenImageIO as oiio
 import pytest
 
 from support.chart import linear
-from support.cycles import PYTHONS, make_blend
+from support.cycles import LATEST, PYTHONS, make_blend, needs_bpy
 from support.dashboard import EXAMPLE, Dashboard
 from support.farm import Farm, needs_tools, read_image
 from support.terminal import Terminal
-
-needs_blender = needs_tools("blender")
 
 SAMPLES = "--samples", 16
 WITHOUT_BLENDER = {"SHEAF_BLENDER": "/no/blender"}
@@ -28,10 +26,10 @@ def assert_within_a_level(ours, theirs, share=1):
     assert seen.mean() > 0.5 and np.quantile(levels, share) <= 1
 
 
-def submit_views(farm, blender, views, *more):
+def submit_views(farm, blender, views, *more, engine="sheaf"):
     """Gives the job of one chart under each view, with what Blender makes of its pixels as VIEW.png."""
     make_blend(farm.folder, "views", *views, blender=blender)
-    job = farm.run("submit", *(f"{view}.blend" for view in views), *more, *SAMPLES,
+    job = farm.run("submit", *(f"{view}.blend" for view in views), *more, *SAMPLES, "--engine", engine,
                    env={"SHEAF_BLENDER": blender}).stdout.strip()
     farm.run("fetch", job, "-o", "{scene}.exr")
     make_blend(farm.folder, "views", farm.folder / f"{views[0]}.exr", *views, blender=blender)
@@ -45,7 +43,7 @@ def batch(tmp_path_factory, shared_cache, rolling_ball):
     with contextlib.closing(Farm(tmp_path_factory.mktemp("home"), shared_cache)) as farm:
         farm.start_coordinator("--asset-limit", 1e-6)  # a kilobyte
         farm.start_worker()
-        job = submit_views(farm, "blender", views, rolling_ball, "--size", "32x28")
+        job = submit_views(farm, LATEST, views, rolling_ball, "--size", "32x28")
         large = [path for path in (farm.directory / "assets").rglob("*")
                  if path.is_file() and path.stat().st_size > 1 << 10]
         farm.wait(farm.submit(EXAMPLE, "--size", "8x8", "--samples", 1))
@@ -61,38 +59,31 @@ def batch(tmp_path_factory, shared_cache, rolling_ball):
         yield SimpleNamespace(farm=farm, folder=farm.folder, job=job, dashboard=dashboard, fetched=fetched)
 
 
-@needs_blender
+@needs_bpy
 @pytest.mark.parametrize("view", ["graded", "standard", "overridden"])
 def test_each_blend_of_a_batch_looks_as_in_blender(batch, view):
     assert_within_a_level(batch.fetched(view), batch.folder / f"{view}.png")
 
 
-@needs_blender
-def test_false_colour(batch):
-    # Blender 3 shows the source of its false colours only up to 16, which the chart's last column exceeds.
-    ours, theirs = read_image(batch.fetched("false-colour")), read_image(batch.folder / "false-colour.png")
-    assert np.abs(ours - theirs)[:, :28][ours[:, :28, 3] > 0].max() < 1.5 / 255
-
-
-@needs_blender
+@needs_bpy
 def test_a_scene_that_brings_no_view_is_neutral(batch):
     default = read_image(batch.fetched("ball"))
     assert np.array_equal(default, read_image(batch.fetched("ball", "--tonemap", "neutral")))
     assert not np.array_equal(default, read_image(batch.fetched("ball", "--tonemap", "srgb")))
 
 
-@needs_blender
+@needs_bpy
 def test_a_chosen_tone_map_replaces_all_of_the_files_and_can_be_taken_back(batch):
     assert_within_a_level(batch.fetched("graded", "--tonemap", "srgb"), batch.folder / "standard.png")
     assert_within_a_level(batch.fetched("graded", "--tonemap", "file"), batch.folder / "graded.png")
 
 
-@needs_blender
+@needs_bpy
 def test_exr_stays_linear(batch):
     assert np.array_equal(read_image(batch.folder / "graded.exr"), read_image(batch.folder / "standard.exr"))
 
 
-@needs_blender
+@needs_bpy
 def test_exposure_and_background_go_with_the_files_view(batch):
     pixels = read_image(batch.fetched("overridden", "--exposure", -2, "--background", "#336699"))
     light = read_image(batch.folder / "overridden.exr")
@@ -108,7 +99,7 @@ def on_backdrop(path, backdrop):
     return linear(255 * pixels[..., :3]) * pixels[..., 3:] + backdrop * (1 - pixels[..., 3:])
 
 
-@needs_blender
+@needs_bpy
 @pytest.mark.parametrize("frame, view", [(0, "graded"), (3, "false-colour")])
 def test_the_dashboard_shows_each_frame_in_its_own_view(batch, frame, view):
     _, jpeg = batch.dashboard.request(f"/api/v1/jobs/{batch.job}/picture?frame={frame}")
@@ -117,11 +108,14 @@ def test_the_dashboard_shows_each_frame_in_its_own_view(batch, frame, view):
     assert np.abs(preview - on_backdrop(batch.folder / f"{view}.png", 0.13)).mean() < 0.025
 
 
-@needs_blender
+@needs_bpy
 @needs_tools("tmux", "ffmpeg")
 def test_the_terminal_and_a_movie_show_the_files_view(running_farm):
-    make_blend(running_farm.folder, "views", "false-colour")
-    job = running_farm.submit("false-colour.blend", *SAMPLES, "--size", "64x56", "--background", "black")
+    make_blend(running_farm.folder, "views", "false-colour", blender=LATEST)
+    # It is large enough that the movie's coarser grid of colours changes little.
+    job = running_farm.run("submit", "false-colour.blend", "--engine", "sheaf", "--size", "256x224",
+                           "--samples", 2, "--background", "black",
+                           env={"SHEAF_BLENDER": LATEST}).stdout.strip()
     for name in ("frame.png", "frame.mp4"):
         running_farm.run("fetch", job, "-o", name)
     frame = read_image(running_farm.folder / "frame.png")
@@ -129,6 +123,7 @@ def test_the_terminal_and_a_movie_show_the_files_view(running_farm):
     with contextlib.closing(Terminal(running_farm, columns=96, rows=40)) as terminal:
         terminal.enter("sheaf status last --watch")
         terminal.wait_for("▀")
+        terminal.wait_for_prompt()
         shown = np.array(terminal.picture()) / 255
     subprocess.run(["ffmpeg", "-i", "frame.mp4", "still.png"], cwd=running_farm.folder, check=True)
     for picture in shown, read_image(running_farm.folder / "still.png"):
@@ -146,6 +141,17 @@ def test_the_views_of_later_blenders(running_farm, python):
     display_p3 = b"cICP" + bytes([12, 13, 0, 1])
     assert display_p3 in (running_farm.folder / "out/punchy-p3.png").read_bytes()
     assert b"cICP" not in (running_farm.folder / "out/balanced.png").read_bytes()
+
+
+@needs_tools("bwrap")
+@pytest.mark.parametrize("blender, views", [
+    pytest.param("blender", ["graded", "film-like", "false-colour"], marks=needs_tools("blender"))])
+def test_blender_develops_the_views_that_tables_cannot_hold(farm, blender, views):
+    farm.start_coordinator()
+    farm.start_worker("--blender", blender)
+    farm.run("fetch", submit_views(farm, blender, views, engine="auto"), "-o", "out/{scene}.png")
+    for view in views:
+        assert_within_a_level(farm.folder / f"out/{view}.png", farm.folder / f"{view}.png")
 
 
 @pytest.mark.parametrize("python", PYTHONS)

@@ -32,7 +32,7 @@ def animated_paths(scene: Any) -> Iterator[str]:
         return
     yield from (driver.data_path for driver in animation.drivers)
     strips = [strip for track in animation.nla_tracks for strip in track.strips]
-    for action in filter(None, (user.action for user in (animation, *strips))):
+    for action in (user.action for user in (animation, *strips) if user.action):
         if bpy.app.version >= (4, 4):
             bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
         else:

@@ -42,6 +42,11 @@ def overridden(scene):
     output.view_settings.view_transform, output.view_settings.gamma = "Raw", 2.2
 
 
+def film_like(scene):
+    bend_curves(scene.view_settings)
+    scene.view_settings.curve_mapping.tone = "FILMLIKE"
+
+
 def punchy_p3(scene):
     scene.display_settings.display_device = "Display P3"
     kit.assign(scene.view_settings, {"view_transform": "AgX", "look": "AgX - Punchy"})
@@ -53,7 +58,7 @@ def plain(view_transform):
 
 VIEWS = {"graded": graded, "overridden": overridden, "balanced": balanced, "punchy-p3": punchy_p3,
          "standard": plain("Standard"), "agx": plain("AgX"), "false-colour": plain("False Color"),
-         "khronos": plain("Khronos PBR Neutral")}
+         "khronos": plain("Khronos PBR Neutral"), "film-like": film_like}
 
 
 def add_chart():
