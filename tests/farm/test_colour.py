@@ -145,7 +145,8 @@ def test_the_views_of_later_blenders(running_farm, python):
 
 @needs_tools("bwrap")
 @pytest.mark.parametrize("blender, views", [
-    pytest.param("blender", ["graded", "film-like", "false-colour"], marks=needs_tools("blender"))])
+    pytest.param("blender", ["graded", "film-like", "false-colour"], marks=needs_tools("blender")),
+    pytest.param(LATEST, ["aces-output"], marks=needs_bpy)])
 def test_blender_develops_the_views_that_tables_cannot_hold(farm, blender, views):
     farm.start_coordinator()
     farm.start_worker("--blender", blender)

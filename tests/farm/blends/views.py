@@ -47,6 +47,12 @@ def film_like(scene):
     scene.view_settings.curve_mapping.tone = "FILMLIKE"
 
 
+def aces_output(scene):
+    output = scene.render.image_settings
+    output.color_management = "OVERRIDE"
+    output.view_settings.view_transform = "ACES 2.0"
+
+
 def punchy_p3(scene):
     scene.display_settings.display_device = "Display P3"
     kit.assign(scene.view_settings, {"view_transform": "AgX", "look": "AgX - Punchy"})
@@ -58,7 +64,7 @@ def plain(view_transform):
 
 VIEWS = {"graded": graded, "overridden": overridden, "balanced": balanced, "punchy-p3": punchy_p3,
          "standard": plain("Standard"), "agx": plain("AgX"), "false-colour": plain("False Color"),
-         "khronos": plain("Khronos PBR Neutral"), "film-like": film_like}
+         "khronos": plain("Khronos PBR Neutral"), "film-like": film_like, "aces-output": aces_output}
 
 
 def add_chart():
