@@ -81,8 +81,10 @@ def ask_sheaf(cases, directions=(0, 0, 1), randoms=(0, 0, 0), options=0, min_alp
 def ask_cycles(python, folder, charts):
     """Blender's version, and the measurements that cycles_patches.py describes."""
     (folder / "charts.json").write_text(json.dumps(charts))
-    result = subprocess.run([python, Path(__file__).with_name("cycles_patches.py"), folder / "charts.json",
-                             folder / "charts.npz"], capture_output=True, text=True, timeout=PATIENCE)
+    # -P keeps this folder off the path, where its cycles.py would hide Blender's add-on.
+    script = Path(__file__).with_name("cycles_patches.py")
+    result = subprocess.run([python, "-P", script, folder / "charts.json", folder / "charts.npz"],
+                            capture_output=True, text=True, timeout=PATIENCE)
     assert result.returncode == 0, result.stderr
     answer = np.load(folder / "charts.npz")
     return tuple(answer["version"]), [answer[f"arr_{index}"] for index in range(len(charts))]
