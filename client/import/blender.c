@@ -5,21 +5,9 @@
 
 #include "client/import/blend_report.h"
 #include "client/import/converted.h"
-#include "common/base/embedded.h"
-#include "common/base/file.h"
+#include "client/import/sheaf/sheaf_file.h"
 #include "common/blender/launch.h"
 #include "common/job/frame_list.h"
-
-#define SCRIPTS "client/import/blender/"
-
-static bool write_scripts(Error *error) {
-    for (const EmbeddedFile *file = embedded_files; file < embedded_files + embedded_file_count; file++) {
-        if (strncmp(file->path, SCRIPTS, strlen(SCRIPTS)) == 0 &&
-            !file_replace(file->path + strlen(SCRIPTS), file->bytes.data, file->bytes.size, 0600, error))
-            return false;
-    }
-    return blender_write_package(".", error);
-}
 
 /* Blender takes its folder from PWD, and leaves files in TMPDIR when it crashes. */
 static bool confine_to_folder(Error *error) {
@@ -57,14 +45,13 @@ static char *const *command_line(const char *path, const SourceOptions *options)
         add_option(&words, "asset-root", options->asset_roots.items[i]);
     add_flag(&words, "--allow-scripts", options->allow_scripts);
     add_flag(&words, "--allow-missing", options->allow_missing);
-    add_flag(&words, "--bake", options->bake);
     ARRAY_PUSH(&words, NULL);
     return (char *const *)words.items;
 }
 
 static json_t *convert(const char *path, const SourceOptions *options) {
     Error error;
-    if (!write_scripts(&error) || !confine_to_folder(&error))
+    if (!blender_write_package(".", &error) || !confine_to_folder(&error))
         return report_error(&error);
     execvp(blender_local_program(), command_line(path, options));
     error_set(&error, ERROR_INPUT,
@@ -75,9 +62,14 @@ static json_t *convert(const char *path, const SourceOptions *options) {
 }
 
 static bool finish(Source *source, const Conversion *conversion, Error *error) {
-    return blend_report_read(source, conversion, error) &&
-           (source->engine == ENGINE_SHEAF ? converted_read_gltf
-                                           : blend_report_make_project)(source, conversion, error);
+    if (!blend_report_read(source, conversion, error))
+        return false;
+    if (engine_is_blender(source->engine))
+        return blend_report_make_project(source, conversion, error);
+    char *path = string_format("%s/scene.sheaf", conversion->folder);
+    bool read = sheaf_file_import_temporary(source, path, error);
+    free(path);
+    return read;
 }
 
 static bool check_frames(const char *frames, Error *error) {

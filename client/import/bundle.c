@@ -1,5 +1,6 @@
 #include "client/import/bundle.h"
 
+#include "common/base/file.h"
 #include "common/scene/load.h"
 
 Bundle *bundle_new(void) {
@@ -15,6 +16,7 @@ void bundle_free(Bundle *bundle) {
         free(bundle->snapshots.items[i].assets.items);
     for (size_t i = 0; i < bundle->allocations.count; i++)
         free(bundle->allocations.items[i]);
+    file_unmap(bundle->mapping);
     summary_free(bundle->summary);
     free((void *)bundle->allocations.items);
     free(bundle->snapshots.items);

@@ -24,6 +24,7 @@ typedef struct Bundle {
     ARRAY(Snapshot) snapshots; /* in rising order of frame; where there is only one, it serves every frame */
     Hashes inputs;             /* the input_fingerprint of each image, even of those that do not travel */
     SceneSummary *summary;     /* of the first snapshot */
+    Bytes mapping;             /* of a temporary file in which the assets lie, if there is one */
     ARRAY(void *) allocations; /* the bytes that lie in none of the scene's files */
 } Bundle;
 

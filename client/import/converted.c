@@ -50,7 +50,7 @@ static void add_images_to_inputs(Source *source) {
     }
 }
 
-bool converted_read_gltf(Source *source, const Conversion *conversion, Error *error) {
+static bool read_gltf(Source *source, const Conversion *conversion, Error *error) {
     char *scene = string_format("%s/" CONVERTED_SCENE, conversion->folder);
     source->bundle = gltf_import(source->files, scene, conversion->path, true, error);
     free(scene);
@@ -84,9 +84,8 @@ static json_t *run_converter(const Converter *converter, const Conversion *conve
 static bool convert(Source *source, const Converter *converter, Conversion conversion, Error *error) {
     int64_t started = date_now();
     conversion.report = run_converter(converter, &conversion, error);
-    bool converted =
-        conversion.report && take_reported_files(source->files, &conversion, started, error) &&
-        (converter->finish ? converter->finish : converted_read_gltf)(source, &conversion, error);
+    bool converted = conversion.report && take_reported_files(source->files, &conversion, started, error) &&
+                     (converter->finish ? converter->finish : read_gltf)(source, &conversion, error);
     if (converted)
         add_images_to_inputs(source);
     const json_t *warnings = json_object_get(conversion.report, "warnings");

@@ -6,6 +6,3 @@
 /* As an Importer. */
 bool import_converted(Source *source, const Converter *converter, const char *path,
                       const SourceOptions *options, Error *error);
-
-/* Makes the bundle from CONVERTED_SCENE. */
-bool converted_read_gltf(Source *source, const Conversion *conversion, Error *error);

@@ -7,7 +7,6 @@
 
 typedef struct SourceOptions {
     bool z_up; /* --up z: the +Z of an OBJ, FBX, PLY or STL file is up */
-    bool bake; /* --bake: bake a .blend's procedural textures */
     Strings asset_roots;
 
     /* The rest is for a .blend. */
@@ -58,6 +57,8 @@ typedef struct Source {
     Engine engine;  /* never ENGINE_AUTO */
     Bundle *bundle; /* the scene in Sheaf's format. For Blender it is a project, as common/scene/project.h has
                        it, and its summary has only cameras and warnings. */
+    InputFile
+        *snapshots; /* the .sheaf file that the bundle came from, which may have no name left; or NULL */
     SourceDefaults *defaults; /* NULL where the format has none */
     BlendFacts *blend;        /* NULL but for a .blend */
 } Source;

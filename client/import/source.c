@@ -85,6 +85,7 @@ void source_free(Source *source) {
     free(source->defaults);
     free_facts(source->blend);
     bundle_free(source->bundle);
+    input_close(source->snapshots);
     scene_files_free(source->files);
     free(source);
 }

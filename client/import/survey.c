@@ -14,9 +14,9 @@ typedef struct Survey {
     Overview *overview;
 } Survey;
 
-/* Only a .sheaf file has several. */
+/* Only a .sheaf file has several: the user's own, or one that Blender has exported. */
 static bool visit_snapshots(const Source *source, SnapshotVisitor *visit, Survey *survey, Error *error) {
-    bool valid = sheaf_file_visit(scene_files_at(source->files, 0)->path, visit, survey, error);
+    bool valid = sheaf_file_visit(source->snapshots, visit, survey, error);
     scene_free(survey->last);
     survey->last = NULL;
     return scene_files_check_unchanged(source->files, error) && valid;

@@ -64,7 +64,6 @@ const Field SOURCE_OPTIONS[] = {
      .help = "Render a .blend without the files that cannot be found"},
     {"up", "y|z", &VALUE_UP, offsetof(SourceOptions, z_up), "y",
      .help = "The axis that is up in an OBJ, FBX, PLY or STL file"},
-    {"bake", NULL, &VALUE_FLAG, offsetof(SourceOptions, bake), .help = "Bake a .blend's procedural textures"},
     {"asset-root", "DIR", &VALUE_TEXTS, offsetof(SourceOptions, asset_roots),
      .help =
          "A further folder from which a scene may take any file. From outside these and its own, it takes "

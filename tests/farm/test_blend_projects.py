@@ -165,9 +165,25 @@ def test_scripts_run_only_where_they_are_allowed(user, cases):
 
 
 @needs_bpy
+def test_a_file_that_sheaf_matches_is_exported_frame_by_frame(user, cases, tmp_path):
+    said = user.run("render", cases / "simple_driver.blend", "--frames", "1,3", "-o", "#.exr",
+                    env={"TMPDIR": str(tmp_path)}).stderr
+    brightness = [read_image(user.folder / f"{frame}.exr")[4, 8, 0] for frame in (1, 3)]
+    assert brightness == pytest.approx([0.25, 0.75], abs=0.01)
+    assert "Cycles" not in said and not list(tmp_path.iterdir())
+
+
+@needs_tools("blender")
+def test_an_old_blender_does_not_export(sheaf, tmp_path):
+    blend, old = make_blend(tmp_path, "textured"), {"SHEAF_BLENDER": "blender"}
+    assert sheaf.json("info", blend, env=old)["engine"] == "cycles"
+    assert "4.2" in sheaf.run("info", blend, "--engine", "sheaf", env=old, status=2).stderr
+
+
+@needs_bpy
 def test_the_engine_of_a_file_that_is_set_to_eevee(user, cases):
     plain, toon = (user.json("info", cases / f"{name}.blend") for name in ("eevee", "toon"))
-    assert plain["engine"] != "eevee" and "path traced" in "".join(plain["engine_notes"])
+    assert plain["engine"] == "sheaf" and "path traced" in "".join(plain["engine_notes"])
     assert toon["engine"] == "eevee" and '"toon"' in toon["engine_reasons"][0] and not toon["engine_notes"]
 
 

@@ -13,10 +13,10 @@ import numpy as np
 import OpenImageIO as oiio
 import pytest
 
+from support.cycles import make_blend
 from support.farm import needs_tools
 from support.gltf import Gltf, png, quad
 from support.workload import QUICK
-from test_import_blender import make_blend
 
 SECRET = b"newmtl PRIVATE-NOTE\n" * 40
 PICTURE = png(np.zeros((3, 5, 3)))

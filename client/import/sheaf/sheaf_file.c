@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "client/import/importer.h"
+#include "common/base/file.h"
 #include "common/scene/load.h"
 
 #define FILE_MAGIC "SheafPak"
@@ -37,7 +37,7 @@ typedef struct HeldAsset {
 } HeldAsset;
 
 typedef struct SheafFile {
-    InputFile *input;
+    const InputFile *input;
     Bytes index;
     const IndexedAsset *assets; /* these two point into the index */
     const IndexedFrame *frames;
@@ -159,20 +159,19 @@ static bool visit_snapshots(SheafFile *file, SnapshotVisitor *visit, void *conte
     return true;
 }
 
-static void close_file(SheafFile *file) {
+static void clear_file(SheafFile *file) {
     for (size_t i = 0; i < file->in_memory.count; i++)
         input_free(file->held[file->in_memory.items[i]].bytes);
     free(file->in_memory.items);
     free(file->held);
     free(file->needed);
     input_free(file->index);
-    input_close(file->input);
 }
 
-bool sheaf_file_visit(const char *path, SnapshotVisitor *visit, void *context, Error *error) {
-    SheafFile file = {.input = input_open(path, error)};
-    bool read = file.input && read_index(&file, error) && visit_snapshots(&file, visit, context, error);
-    close_file(&file);
+bool sheaf_file_visit(const InputFile *input, SnapshotVisitor *visit, void *context, Error *error) {
+    SheafFile file = {.input = input};
+    bool read = read_index(&file, error) && visit_snapshots(&file, visit, context, error);
+    clear_file(&file);
     return read;
 }
 
@@ -191,25 +190,36 @@ static bool add_snapshot(void *context, int32_t frame, Bytes root, AssetReader *
     return bundle->snapshots.count > 1 || scene_summarise(root, reader, file, bundle->summary, error);
 }
 
+/* The assets lie in the bundle's mapping if it has one, and else in the file at `path`. */
 static bool fill_bundle(SheafFile *file, const char *path, Bundle *bundle, Error *error) {
     if (!visit_snapshots(file, add_snapshot, bundle, error))
         return false;
     bundle->assets = NEW_ARRAY(BundleAsset, file->asset_count);
     for (size_t i = 0; i < file->asset_count; i++) {
         const IndexedAsset *asset = &file->assets[i];
+        const uint8_t *data = bundle->mapping.data ? bundle->mapping.data + asset->offset : NULL;
         if (file->needed[i])
             bundle->assets[bundle->asset_count++] =
-                (BundleAsset){asset->hash, {NULL, asset->size}, path, asset->offset};
+                (BundleAsset){asset->hash, {data, asset->size}, path, asset->offset};
     }
     return true;
 }
 
+static bool read_bundle(Source *source, const char *path, const char *lasting_path, Error *error) {
+    SheafFile file = {.input = source->snapshots = input_open(path, error)};
+    bool read =
+        file.input && read_index(&file, error) && fill_bundle(&file, lasting_path, source->bundle, error);
+    clear_file(&file);
+    return read;
+}
+
 bool import_sheaf(Source *source, const char *path, const SourceOptions *options, Error *error) {
     (void)options;
-    SheafFile file = {.input = input_open(path, error)};
     source->bundle = bundle_new();
-    bool read = file.input && read_index(&file, error) &&
-                fill_bundle(&file, scene_files_at(source->files, 0)->path, source->bundle, error);
-    close_file(&file);
-    return read;
+    return read_bundle(source, path, scene_files_at(source->files, 0)->path, error);
+}
+
+bool sheaf_file_import_temporary(Source *source, const char *path, Error *error) {
+    source->bundle = bundle_new();
+    return file_map(path, &source->bundle->mapping, error) && read_bundle(source, path, NULL, error);
 }

@@ -1,7 +1,11 @@
-/* A further look at a .sheaf file, of whose snapshots the importer checks only the first. */
+/* Reading .sheaf files, of whose snapshots the importer checks only the first. */
 #pragma once
 
+#include "client/import/importer.h"
 #include "common/scene/format/root.h"
+
+/* As an Importer, for a file that Sheaf has had written and is about to delete. The bundle maps it. */
+bool sheaf_file_import_temporary(Source *source, const char *path, Error *error);
 
 /* What `reader` gives, with `file` for its context, lasts until this returns. */
 typedef bool SnapshotVisitor(void *context, int32_t frame, Bytes root, AssetReader *reader, void *file,
@@ -9,4 +13,4 @@ typedef bool SnapshotVisitor(void *context, int32_t frame, Bytes root, AssetRead
 
 /* Visits the snapshots in order, until one fails. The error then names its frame. An asset that one snapshot
  * after another asks for is read once. */
-bool sheaf_file_visit(const char *path, SnapshotVisitor *visit, void *context, Error *error);
+bool sheaf_file_visit(const InputFile *input, SnapshotVisitor *visit, void *context, Error *error);

@@ -1,7 +1,5 @@
 """A row of smooth balls under a grey sky, one for each shader whose meaning differs between Cycles
-and glTF, and Cycles' render of them. Their names go beside the file, a line each."""
-
-from pathlib import Path
+and glTF, and Cycles' render of them."""
 
 import bpy
 
@@ -19,15 +17,10 @@ BALLS = {
 if bpy.app.version >= (4, 3):
     BALLS["metallic"] = ("BsdfMetallic", {"Base Color": GOLD, "Edge Tint": (1, 1, 1), "Roughness": 0.3}, {})
 
-scene = kit.empty_scene(16 * len(BALLS), 8)
+scene = kit.chart(BALLS)
 kit.shade(scene.world, lambda nodes: nodes("Background", {"Color": GREY}))
 for number, (name, (kind, inputs, properties)) in enumerate(BALLS.items()):
     surface = kit.material(name, lambda nodes: nodes(kind, inputs, **properties))
     kit.shape("uv_sphere", surface, (4 * number, 0, 0))
     bpy.ops.object.shade_smooth()
-middle = 2 * len(BALLS) - 1
-kit.camera("overhead", (middle, 0, 5), (middle, 0, 0), type="ORTHO",
-           ortho_scale=4 * len(BALLS)).rotation_euler = (0, 0, 0)
-Path(kit.OUTPUT).with_suffix(".txt").write_text("\n".join(BALLS))
-kit.save()
-kit.render(64)
+kit.finish(names=list(BALLS))

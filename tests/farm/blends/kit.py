@@ -11,6 +11,11 @@ from pathlib import Path
 import bpy
 from mathutils import Vector
 
+import sheaf
+from sheaf.blender.export import export_frames
+from sheaf.blender.export.evaluation import evaluate_frames
+from sheaf.blender.support.survey import Survey
+
 OUTPUT, *ARGUMENTS = sys.argv[sys.argv.index("--") + 1:]
 
 # The scripts use the names of Blender 3.
@@ -157,18 +162,12 @@ def save():
 
 def export(frames):
     """To a .sheaf file beside the .blend."""
-    import sheaf
-    from sheaf.blender.export import export_frames
-
     with sheaf.SceneFile(Path(OUTPUT).with_suffix(".sheaf")) as file:
         export_frames(bpy.context.scene, bpy.context.view_layer, frames, file.add)
 
 
 def survey(frames):
     """Each finding as its engine and its text, and the rows of the list that the scene relies on."""
-    from sheaf.blender.export.evaluation import evaluate_frames
-    from sheaf.blender.support.survey import Survey
-
     done = Survey(bpy.context.scene, [bpy.context.view_layer])
     evaluate_frames(bpy.context.scene, bpy.context.view_layer, frames, done.visit)
     return {"findings": [f"{finding.needs}: {finding.text}" for finding in done.report.findings()],
@@ -185,13 +184,4 @@ def finish(frame=None, **notes):
     assign(scene.render.image_settings, {"file_format": "OPEN_EXR", "color_mode": "RGBA",
                                          "color_depth": "32"})
     scene.render.filepath = str(Path(OUTPUT).with_suffix(".exr"))
-    bpy.ops.render.render(write_still=True)
-
-
-def render(samples):
-    """By Cycles, to an EXR beside the file."""
-    scene = bpy.context.scene
-    scene.cycles.samples, scene.cycles.pixel_filter_type = samples, "BOX"
-    scene.render.image_settings.file_format = "OPEN_EXR"
-    scene.render.filepath = OUTPUT.removesuffix(".blend") + ".exr"
     bpy.ops.render.render(write_still=True)

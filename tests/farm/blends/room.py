@@ -74,5 +74,5 @@ kit.shade(scene.world, lambda nodes: nodes("Background", {
 kit.light("SUN", (3, 8, 6), (0, 0, 0), energy=4, angle=math.radians(2), color=(1, 0.95, 0.85))
 kit.light("AREA", (0, -0.5, 2.9), (0, -0.5, 0), energy=60, shape="RECTANGLE", size=1.5, size_y=0.8)
 kit.camera("view", (2.2, -2.7, 1.5), (-0.8, 3, 1.5), lens=20, shift_y=-0.05)
-kit.save()
-kit.render(int(kit.ARGUMENTS[1]))
+scene.cycles.samples = int(kit.ARGUMENTS[1])
+kit.finish()

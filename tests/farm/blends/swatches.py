@@ -1,10 +1,5 @@
-"""A row of squares under a white sky, one for each kind of material or object, and Cycles' render of
-them at the frame after the one that is saved.
+"""A row of squares under a white sky, one for each kind of material, and Cycles' render of them."""
 
-Their names go beside the file, a line each. A square has 8 by 8 pixels, and the next starts 8 further on.
-"""
-
-import math
 from pathlib import Path
 
 import bpy
@@ -12,7 +7,7 @@ import bpy
 import kit
 
 GOLD, TEAL = (0.9, 0.6, 0.2), (0.1, 0.5, 0.6)
-SAVED_FRAME = 5
+FOLDER = Path(kit.OUTPUT).parent
 
 
 def picture(nodes, vector=(0, 0, 0)):
@@ -37,13 +32,80 @@ def colour_and_alpha(nodes):
                                     "Alpha": nodes("SeparateColor", {0: image})})
 
 
-def grouped(nodes):
-    tree = bpy.data.node_groups.new("paint", "ShaderNodeTree")
-    kit.add_socket(tree, "INPUT", "Color")
-    kit.add_socket(tree, "OUTPUT", "Shader")
-    diffuse = kit.Nodes(tree)("BsdfDiffuse", {"Color": tree.nodes.new("NodeGroupInput")})
-    kit.feed(tree, tree.nodes.new("NodeGroupOutput").inputs[0], diffuse)
-    return nodes("Group", {"Color": TEAL}, node_tree=tree)
+def group(nodes, takes, gives, value, build=lambda nodes, source: source):
+    """A group with one input and one output, of those kinds."""
+    tree = bpy.data.node_groups.new("group", "ShaderNodeTree")
+    kit.add_socket(tree, "INPUT", takes)
+    kit.add_socket(tree, "OUTPUT", gives)
+    kit.feed(tree, tree.nodes.new("NodeGroupOutput").inputs[0],
+             build(kit.Nodes(tree), tree.nodes.new("NodeGroupInput")))
+    return nodes("Group", {} if value is None else {0: value}, node_tree=tree)
+
+
+def group_used_twice(nodes):
+    first = group(nodes, "Color", "Shader", TEAL, diffuse)
+    return nodes("MixShader", {0: 0.25, 1: first, 2: nodes("Group", {0: GOLD}, node_tree=first.node_tree)})
+
+
+def reroute(nodes, source=None):
+    node = nodes.tree.nodes.new("NodeReroute")
+    if source:
+        kit.feed(nodes.tree, node.inputs[0], source)
+    return node
+
+
+def rgb(nodes):
+    node = nodes("RGB")
+    node.outputs[0].default_value = (*TEAL, 1)
+    return node
+
+
+def muted_link(nodes):
+    node = nodes("BsdfDiffuse", {"Color": GOLD})
+    nodes.tree.links.new(picture(nodes).outputs[0], node.inputs["Color"]).is_muted = True
+    return node
+
+
+def on_disk(name, file_format, tones=(0.1, 0.3, 0.6, 1), alpha=1, **kind):
+    image = bpy.data.images.new(name, 2, 2, alpha=True, **kind)
+    image.pixels = [part for tone in tones for part in (tone, tone / 2, 0.2, alpha)]
+    image.filepath_raw, image.file_format = str(FOLDER / name), file_format
+    image.save()
+    bpy.data.images.remove(image)
+    return bpy.data.images.load(str(FOLDER / name))
+
+
+def glowing(nodes, image, space=None, vector=(0, 0, 0), **user):
+    if space:
+        image.colorspace_settings.name = space
+    texture = nodes("TexImage", {"Vector": vector}, image=image, interpolation="Closest")
+    kit.assign(texture.image_user, user)
+    return nodes("Emission", {"Color": texture})
+
+
+def sequence(nodes):
+    for number in 1, 2, 3:
+        image = on_disk(f"take2_{number:03}.png", "PNG", [number / 4] * 4)
+    return glowing(nodes, kit.assign(image, {"source": "SEQUENCE"}), frame_start=-2, frame_duration=2,
+                   frame_offset=1, use_cyclic=True)
+
+
+def tiled(nodes):
+    on_disk("skin.1002.png", "PNG", (0.9, 0.7, 0.5, 0.2))
+    image = kit.assign(on_disk("skin.1001.png", "PNG"), {"source": "TILED"})
+    image.reload()
+    return glowing(nodes, image, vector=nodes("UVMap", uv_map="wide"))
+
+
+def generated_image(nodes):
+    return glowing(nodes, kit.assign(bpy.data.images.new("plain", 2, 2), {"generated_color": (*TEAL, 1)}))
+
+
+def without_nodes(name):
+    """Blender 5 has no such materials."""
+    material = kit.assign(bpy.data.materials.new(name), {"diffuse_color": (*TEAL, 1), "metallic": 1})
+    material.use_nodes = False
+    return material
 
 
 def checks(nodes):
@@ -70,7 +132,29 @@ MATERIALS = {
     "glowing_by_image": lambda nodes: nodes("MixShader", {
         0: picture(nodes).outputs["Alpha"], 1: nodes("BsdfPrincipled", {"Specular": 0}),
         2: nodes("Emission", {"Color": TEAL, "Strength": 4})}),
-    "group": grouped,
+    "group": group_used_twice,
+    "group_in_a_group": lambda nodes: group(nodes, "Color", "Shader", picture(nodes),
+                                            lambda inner, fed: group(inner, "Color", "Shader", fed, diffuse)),
+    "colour_through_a_number": lambda nodes: diffuse(nodes, group(nodes, "Float", "Color", picture(nodes))),
+    "constant_through_a_number": lambda nodes: diffuse(nodes, group(nodes, "Float", "Color",
+                                                                    group(nodes, "Color", "Color", GOLD))),
+    "link_through_an_integer": lambda nodes: diffuse(nodes, group(nodes, "Int", "Color", picture(nodes))),
+    "vector_through_a_number": lambda nodes: diffuse(nodes, group(nodes, "Vector", "Float", GOLD)),
+    "number_through_an_integer": lambda nodes: nodes("Emission", {"Strength": group(
+        nodes, "Int", "Float", group(nodes, "Float", "Float", 2.7))}),
+    "colour_as_a_shader": lambda nodes: picture(nodes),
+    "vector_of_a_group": lambda nodes: diffuse(nodes, group(nodes, "Vector", "Color", TEAL, picture)),
+    "constant_group": lambda nodes: diffuse(nodes, group(nodes, "Color", "Color", None, lambda *_: GOLD)),
+    "reroute": lambda nodes: diffuse(nodes, reroute(nodes, picture(nodes))),
+    "reroute_from_nothing": lambda nodes: diffuse(nodes, reroute(nodes)),
+    "muted_link": muted_link,
+    "muted_node": lambda nodes: diffuse(nodes, nodes("Invert", {"Color": picture(nodes)}, mute=True)),
+    "muted_node_of_constants": lambda nodes: diffuse(nodes, nodes("Invert", {"Color": TEAL}, mute=True)),
+    "muted_in_a_group": lambda nodes: diffuse(nodes, group(
+        nodes, "Color", "Color", TEAL, lambda inner, fed: inner("Invert", {"Color": fed}, mute=True))),
+    "rgb_node_through_a_number": lambda nodes: diffuse(nodes, group(nodes, "Float", "Color", rgb(nodes))),
+    "muted_source": lambda nodes: diffuse(nodes, nodes("RGB", mute=True)),
+    "muted_mix": lambda nodes: nodes("MixShader", {1: diffuse(nodes), 2: diffuse(nodes, TEAL)}, mute=True),
     "image": lambda nodes: diffuse(nodes, picture(nodes)),
     "mapped_image": lambda nodes: diffuse(nodes, picture(nodes, nodes(
         "Mapping", {"Vector": nodes("TexCoord").outputs["UV"], "Location": (0.5, 0, 0)}))),
@@ -89,213 +173,29 @@ MATERIALS = {
     "glowing_float_image": lambda nodes: nodes("Emission", {"Color": ramp(nodes, 9, float_buffer=True)}),
     "data_as_colour": lambda nodes: diffuse(nodes, ramp(nodes, 1, is_data=True)),
     "colour_and_alpha": colour_and_alpha,
+    "exr": lambda nodes: glowing(nodes, on_disk("hot.exr", "OPEN_EXR", (0.001, 0.3, 6, 900),
+                                                float_buffer=True), "Linear Rec.709"),
+    "exr_in_srgb": lambda nodes: glowing(nodes, on_disk("warm.exr", "OPEN_EXR", (0.1, 0.3, 2, 3),
+                                                        float_buffer=True), "sRGB"),
+    "tiff": lambda nodes: glowing(nodes, on_disk("scan.tif", "TIFF")),
+    "deep_tiff": lambda nodes: glowing(nodes, on_disk("deep.tif", "TIFF", float_buffer=True)),
+    "targa_with_alpha": lambda nodes: glowing(nodes, on_disk("old.tga", "TARGA", alpha=0.5)),
+    "other_colour_space": lambda nodes: glowing(nodes, on_disk("wide.png", "PNG"), "Display P3"),
+    "other_linear_space": lambda nodes: glowing(nodes, on_disk("aces.exr", "OPEN_EXR", float_buffer=True),
+                                                "Linear Rec.2020"),
+    "sequence": sequence,
+    "tiles": tiled,
+    "generated_image": generated_image,
     "procedural": lambda nodes: diffuse(nodes, checks(nodes)),
     "procedural_emission": lambda nodes: nodes("Emission", {"Color": checks(nodes), "Strength": 3}),
 }
 
 
-def bare(square):
-    square.data.materials.clear()
-
-
-def hidden(square):
-    square.hide_render = True
-
-
-def hidden_in_viewport(square):
-    square.hide_viewport = True
-
-
-def modifier(square):
-    square.scale = (0.5, 0.5, 1)
-    square.location.x -= 0.5
-    square.modifiers.new("array", "ARRAY").show_viewport = False
-
-
-def collection_instance(square):
-    holder = kit.place(None, "holder", square.location, (square.location.x, 0, -1))
-    holder.instance_type, holder.instance_collection = "COLLECTION", bpy.data.collections.new("parts")
-    bpy.context.scene.collection.objects.unlink(square)
-    holder.instance_collection.objects.link(square)
-    square.location = (0, 1, 0)
-
-
-def vertex_instances(square):
-    square.instance_type, square.show_instancer_for_render = "VERTS", False
-    kit.shape("plane", square.active_material, (0, 0, 0), size=1).parent = square
-
-
-def vertex_colours(square):
-    layer = square.data.color_attributes.new("paint", "BYTE_COLOR", "CORNER")
-    layer.data.foreach_set("color", [*TEAL, 1] * 4)
-    square.data.color_attributes.active_color = layer
-    square.active_material = kit.material("painted", lambda nodes: diffuse(nodes, nodes("VertexColor",
-                                                                                        layer_name="paint")))
-
-
-def material_of_the_object(square):
-    square.material_slots[0].link = "OBJECT"
-    square.material_slots[0].material = kit.material("own", lambda nodes: diffuse(nodes, TEAL))
-
-
-def curve(square):
-    hidden(square)
-    bpy.ops.curve.primitive_bezier_circle_add(location=square.location)
-    kit.assign(bpy.context.object.data, {"dimensions": "2D", "fill_mode": "BOTH"})
-    bpy.context.object.data.materials.append(kit.material("disc", diffuse))
-
-
-def geometry_nodes(square):
-    tree = square.modifiers.new("scatter", "NODES").node_group = bpy.data.node_groups.new("",
-                                                                                          "GeometryNodeTree")
-    for side in "INPUT", "OUTPUT":
-        kit.add_socket(tree, side, "Geometry")
-    source, grid, paint, scatter, sink = map(tree.nodes.new, (
-        "NodeGroupInput", "GeometryNodeMeshGrid", "GeometryNodeSetMaterial", "GeometryNodeInstanceOnPoints",
-        "NodeGroupOutput"))
-    paint.inputs["Material"].default_value = kit.material("scattered", lambda nodes: diffuse(nodes, TEAL))
-    for node, socket in ((source, scatter.inputs["Points"]), (grid, paint.inputs[0]),
-                         (paint, scatter.inputs["Instance"]), (scatter, sink.inputs[0])):
-        tree.links.new(node.outputs[0], socket)
-
-
-def geometry_nodes_in_a_collection(square):
-    geometry_nodes(square)
-    collection_instance(square)
-
-
-def metaball(square):
-    hidden(square)
-    bpy.ops.object.metaball_add(location=square.location, radius=1.5)
-    kit.assign(bpy.context.object.data, {"resolution": 1, "render_resolution": 0.2})
-    bpy.context.object.data.materials.append(kit.simple("drop", "Emission", Color=TEAL))
-
-
-def linked_from_another_file(square):
-    modifier(square)
-    parts = bpy.data.collections.new("library")
-    parts.objects.link(square)
-    library = str(Path(kit.OUTPUT).with_name("library.blend"))
-    bpy.data.libraries.write(library, {parts})
-    bpy.data.objects.remove(square)
-    with bpy.data.libraries.load(library, link=True, relative=False) as (_, wanted):
-        wanted.collections = ["library"]
-    kit.assign(kit.place(None, "link", (0, 0, 0), (0, 0, -1)),
-               {"instance_type": "COLLECTION", "instance_collection": wanted.collections[0]})
-
-
-def animate(owner, path, before, after):
-    """The change comes between the file's frame and the next."""
-    for frame, value in (SAVED_FRAME, before), (SAVED_FRAME + 1, after):
-        setattr(owner, path, value)
-        owner.keyframe_insert(path, frame=frame)
-
-
-def keys(square):
-    animate(square, "scale", (1, 1, 1), (0.5, 1, 1))
-
-
-def constraint(square):
-    leader = kit.place(None, "leader", (0, 0, 0), (0, 0, -1))
-    animate(leader, "location", (0, 0, 0), (0, 1, 0))
-    kit.assign(square.constraints.new("COPY_LOCATION"), {"target": leader, "use_x": False})
-
-
-def strip(square):
-    keys(square)
-    action, square.animation_data.action = square.animation_data.action, None
-    square.animation_data.nla_tracks.new().strips.new("strip", SAVED_FRAME, action)
-
-
-def shape_key(square):
-    square.shape_key_add()
-    key = square.shape_key_add()
-    for point in key.data:
-        point.co.x += 1
-    animate(key, "value", 0, 1)
-
-
-def armature(square):
-    bpy.ops.object.armature_add(location=square.location)
-    rig = square.modifiers.new("skin", "ARMATURE").object = bpy.context.object
-    square.vertex_groups.new(name="Bone").add(range(4), 1, "REPLACE")
-    animate(rig.pose.bones[0], "location", (0, 0, 0), (0, 0, 1))
-
-
-def armature_and_shape_key(square):
-    shape_key(square)
-    armature(square)
-
-
-def hidden_armature(square):
-    armature(square)
-    square.find_armature().hide_render = square.find_armature().hide_viewport = True
-
-
-def child_of_a_bone(square):
-    armature(square)
-    rig = square.find_armature()
-    square.modifiers.clear()
-    kit.assign(square, {"parent": rig, "parent_type": "BONE", "parent_bone": "Bone", "location": (0, -1, 0),
-                        "rotation_euler": (-math.pi / 2, 0, 0)})
-
-
-def extrapolated_keys(square):
-    for frame in 0, 1:
-        square.location.y = frame / (SAVED_FRAME + 1)
-        square.keyframe_insert("location", index=1, frame=frame)
-    action = square.animation_data.action
-    curves = (action.layers[0].strips[0].channelbags[0] if bpy.app.version >= (4, 4) else action).fcurves
-    curve = kit.assign(curves[0], {"extrapolation": "LINEAR"})
-    for key in curve.keyframe_points:
-        key.interpolation = "LINEAR"
-
-
-def stretched_parent(square):
-    parent = kit.place(None, "parent", (0, 0, 0), (0, 0, -1))
-    kit.assign(parent, {"scale": (3, 1, 1), "rotation_euler": (0, 0, 0.6)})
-    bpy.context.view_layer.update()
-    kit.assign(square, {"parent": parent, "matrix_parent_inverse": parent.matrix_world.inverted()})
-
-
-def second_slot(square):
-    """From Blender 4.4, it shares an action with an object that was keyed before it."""
-    if bpy.app.version >= (4, 4):
-        other = kit.place(None, "other", (0, 0, 0), (0, 0, -1))
-        animate(other, "location", (0, 0, 0), (0, 1, 0))
-        square.animation_data_create().action = other.animation_data.action
-    vanishing(square)
-
-
-def vanishing(square):
-    animate(square, "hide_render", False, True)
-
-
-def appearing(square):
-    animate(square, "hide_render", True, False)
-
-
-OBJECTS = [bare, hidden, hidden_in_viewport, modifier, collection_instance, vertex_instances, vertex_colours,
-           material_of_the_object, curve, geometry_nodes, geometry_nodes_in_a_collection, metaball,
-           linked_from_another_file, keys, constraint, strip, shape_key, armature,
-           armature_and_shape_key, hidden_armature, child_of_a_bone, extrapolated_keys, stretched_parent,
-           vanishing, appearing, second_slot]
-
-names = [*MATERIALS, *(change.__name__ for change in OBJECTS)]
-scene = kit.empty_scene(32 * len(names), 16)
-scene.render.resolution_percentage = 50
-scene.render.fps, scene.render.fps_base = 30, 1.001
-scene.frame_start, scene.frame_end = 4, 6
+names = [*MATERIALS, "without_nodes"]
+scene = kit.chart(names)
 kit.shade(scene.world, lambda nodes: nodes("Background", {"Color": (1, 1, 1)}))
 for number, name in enumerate(names):
-    square = kit.shape("plane", kit.material(name, MATERIALS.get(name, diffuse)), (4 * number, 0, 0))
-    if name not in MATERIALS:
-        OBJECTS[number - len(MATERIALS)](square)
-scene.frame_set(SAVED_FRAME)
-kit.camera("another", (0, 0, 5), (0, 1, 5))
-kit.camera("overhead", (2 * len(names) - 1, 0, 5), (2 * len(names) - 1, 0, 0), type="ORTHO",
-           ortho_scale=4 * len(names)).rotation_euler = (0, 0, 0)
-Path(kit.OUTPUT).with_suffix(".txt").write_text("\n".join(names))
-kit.save()
-scene.frame_set(SAVED_FRAME + 1)
-kit.render(64)
+    material = kit.material(name, MATERIALS[name]) if name in MATERIALS else without_nodes(name)
+    maps = kit.shape("plane", material, (4 * number, 0, 0)).data.uv_layers
+    maps.new(name="wide").data.foreach_set("uv", (0, 0, 2, 0, 2, 1, 0, 1))
+kit.finish(names=names)

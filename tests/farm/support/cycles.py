@@ -15,6 +15,7 @@ For nodes, describe any number of graphs. One start of Blender evaluates them al
 import itertools
 import json
 import os
+import runpy
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +31,8 @@ from sheaf.shader_nodes import NODES
 SCRIPTS = Path(__file__).parents[1] / "blends"
 PYTHONS = [path for path in os.environ.get("SHEAF_TEST_BPY", "").split(":") if path]
 LATEST = PYTHONS[-1] if PYTHONS else None
+# The list that `auto` trusts. Its module needs no Blender, but the package around it does.
+ROWS = runpy.run_path(PYTHON / "sheaf/blender/support/trusted.py")["ROWS"]
 
 needs_bpy = pytest.mark.skipif(not PYTHONS, reason="needs SHEAF_TEST_BPY")
 
@@ -53,6 +56,13 @@ def make_blend(folder, script, *arguments, blender="blender"):
 def notes_of(blend):
     """What kit.finish wrote: the survey's `findings` and `rows`, and whatever else the script gave it."""
     return json.loads(blend.with_suffix(".json").read_text())
+
+
+def assert_trusted(blend):
+    """`auto` gives the file to Sheaf, and relies for that on each row that stands under its script."""
+    notes = notes_of(blend)
+    assert notes["findings"] == []
+    assert {str(row) for row in ROWS.get(blend.name.split()[0], ())} - set(notes["rows"]) == set()
 
 
 def render_both(sheaf, blend, blender, *options):
@@ -116,7 +126,8 @@ def evaluate(sheaf, graphs, points, blender=LATEST):
     blend = make_blend(sheaf.folder, "node_values", request, blender=blender)
     notes, theirs = notes_of(blend), read_image(blend.with_suffix(".exr"))
     ours = sheaf.render(blend.with_suffix(".sheaf"), "--size", f"{theirs.shape[1]}x{theirs.shape[0]}",
-                        "--samples", 1, "--bounces", 0, "--filter", "box", "--env", "0,0,0")
+                        "--samples", 1, "--bounces", 0, "--env", "0,0,0",
+                        "--filter", "gaussian", "--filter-width", 0.01)  # The sample is in the middle.
 
     def values(pixels):  # A graph has two rows: one emits its value, and one the opposite.
         light = pixels[..., :3].clip(0)

@@ -7,13 +7,11 @@ that `--engine auto` trusts.
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import bpy
-
-from sheaf.shader_nodes import NODES
+from sheaf.shader_nodes import LIMIT_SHADER_OPERATIONS, NODES
 
 from ..errors import BadScene
 from .node_settings import INERT, KINDS, ImageUse, changed_beyond_table, read_option, snake
-from .node_trees import MAX_NODES, Feed, Place, Wiring, output_node, uses_nodes
+from .node_trees import INLINES_GROUPS, Feed, Place, Wiring, output_node, uses_nodes
 
 NUMBER_TYPES = ("VALUE", "INT", "BOOLEAN")
 SOCKET_TYPES = (*NUMBER_TYPES, "VECTOR", "RGBA", "SHADER")
@@ -73,13 +71,13 @@ def is_read(step: Step, name: str) -> bool:
 def constant_of(socket: Any) -> tuple[float, ...] | None:
     if socket.type not in SOCKET_TYPES or socket.type == "SHADER":
         return None
-    value = socket.default_value
-    return (float(value),) if socket.type in NUMBER_TYPES else (*value, 0)[:3]
+    value = (float(socket.default_value),) if socket.type in NUMBER_TYPES else (*socket.default_value, 0)[:3]
+    return (0,) * len(value) if socket.node.mute else value
 
 
 def takes_fallback(feed: Feed) -> bool:
     """Whether an input such as Normal counts as unlinked. Only from Blender 5 may a group set it."""
-    return not feed.place and (feed.socket.hide_value or len(feed.types) == 1 or bpy.app.version < (5, 0))
+    return not feed.place and (feed.socket.hide_value or len(feed.types) == 1 or not INLINES_GROUPS)
 
 
 class Translator:
@@ -101,8 +99,8 @@ class Translator:
                             if feed.place and feed.place not in self._feeds]
             elif pending.pop() not in self._steps:
                 self._add_node(place)
-            if len(self._feeds) > MAX_NODES:
-                raise BadScene(f"its graph has more than {MAX_NODES} nodes")
+            if len(self._feeds) > LIMIT_SHADER_OPERATIONS:
+                raise BadScene(f"its graph has more than {LIMIT_SHADER_OPERATIONS} nodes")
 
     def _lose(self, node: Any, what: str = "") -> None:
         self.graph.losses.append(f"{what and what + ' of '}its {node.bl_label} node")

@@ -27,7 +27,7 @@ def hash_words(*words: Any) -> NDArray[np.uint32]:
 
 def hash_name(name: str) -> int:
     value = 0
-    for byte in np.frombuffer(name.encode(errors="surrogateescape"), np.int8).tolist():
+    for byte in name.encode(errors="surrogateescape"):
         value = (value * 37 + byte) & 0xffffffff
     return value
 

@@ -17,9 +17,9 @@ from .node_settings import ImageUse
 
 SRGB, LINEAR, DATA = "sRGB", "Linear Rec.709", "Non-Color"
 EXR_SIGNATURE = b"v/1\x01"
-# PNG, JPEG, WebP, OpenEXR and Radiance.
-DECODED_BY_SHEAF = re.compile(rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|RIFF....WEBP|v/1\x01|#\?(RADIANCE|RGBE)",
-                              re.DOTALL)
+# How the files open that Sheaf decodes: PNG, JPEG and WebP, and OpenEXR and Radiance.
+OF_INTEGERS = re.compile(rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|RIFF....WEBP", re.DOTALL)
+OF_FLOATS = re.compile(rb"v/1\x01|#\?(RADIANCE|RGBE)")
 
 
 class MissingImage(BadScene):
@@ -98,9 +98,9 @@ def decode(file: bytes, colour_space: str, name: str) -> tuple[Floats, bool]:
 
 
 def convert(file: bytes, space: str, name: str) -> tuple[bytes, str]:
-    """To a file that Sheaf decodes, in a colour space that it knows."""
+    """To a file that Sheaf decodes, in a colour space that it knows. Its sRGB ends at 1."""
     is_known = space in (SRGB, LINEAR, DATA)
-    if is_known and DECODED_BY_SHEAF.match(file):
+    if is_known and (OF_INTEGERS.match(file) or (OF_FLOATS.match(file) and space != SRGB)):
         return file, space
     pixels, is_float = decode(file, space, name)
     if is_known and not is_float:

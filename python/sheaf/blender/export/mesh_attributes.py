@@ -16,9 +16,11 @@ LAYOUTS = {"FLOAT": ("value", np.float32, 1), "INT": ("value", np.int32, 1), "IN
            "FLOAT_VECTOR": ("vector", np.float32, 3), "FLOAT_COLOR": ("color", np.float32, 4),
            "BYTE_COLOR": ("color", np.float32, 4)}
 
-# Names that mean something of Cycles' own to an Attribute node, where the mesh has no such attribute.
-CYCLES_NAMES = {"N", "Ng", "uv", "generated", "generated_transform", "tangent", "tangent_sign",
-                "vertex_color", "undeformed", "undisplaced", "particle", "pointiness", "random_per_island"}
+# To an Attribute node these mean something of Cycles' own, even where the mesh has an attribute of that name.
+CYCLES_NAMES = re.compile(r"""N|Ng|uv|vertex_color|generated(_transform)?|(.*[._])?tangent(_sign)?|undeformed|
+                              undisplaced(_N)?|motion_[PN]|particle|pointiness|random_per_island|point_random|
+                              curve_(intercept|length|random)|ptex_(face_id|uv)|shadow_transparency|density|
+                              color|flame|heat|temperature|velocity(_[xyz])?""", re.VERBOSE)
 
 
 class Column(NamedTuple):
@@ -125,9 +127,11 @@ def read_attribute(mesh: Any, name: str) -> Column | None:
 
 
 def is_beyond_export(mesh: Any, member: Any, name: str) -> bool:
-    """Whether Cycles may find something under that name where read_attribute finds nothing."""
+    """Whether Cycles may find something else under that name than read_attribute does."""
     if name in COMPUTED or not (stored := stored_name(mesh, name)):
         return False
+    if name.startswith("geometry:") and CYCLES_NAMES.fullmatch(stored):
+        return True
     if attribute := mesh.attributes.get(stored):
         return LAYOUTS.get(attribute.data_type, (0, 0, 0))[2] not in WIDTHS[name.partition(":")[0]]
-    return stored in CYCLES_NAMES or stored in member.vertex_groups or ".tangent" in stored
+    return stored in member.vertex_groups

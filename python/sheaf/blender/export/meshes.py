@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 
 import sheaf
@@ -15,19 +16,30 @@ from .vertices import Indices, compact, weld
 NORMALS = "normals"  # among the attributes, none of which has this name
 
 
-def read_normals(mesh: Any) -> Column | None:
-    """As Blender shades it: flat, smooth, or by corner where it has sharp edges or custom normals."""
-    if mesh.normals_domain == "FACE":
-        return None
-    normals = mesh.vertex_normals if mesh.normals_domain == "POINT" else mesh.corner_normals
-    return Column(mesh.normals_domain, read(normals, "vector", np.float32, 3))
+def read_flags(mesh: Any, name: str, count: int) -> Any:
+    flags = mesh.attributes.get(name)
+    return read(flags.data, "value", bool) if flags else np.zeros(count, bool)
+
+
+def read_shading(mesh: Any) -> tuple[Column | None, Any]:
+    """The normals that Cycles blends, and which faces do without them."""
+    domain, flat = mesh.normals_domain, np.zeros(len(mesh.polygons), bool)
+    if domain == "FACE":
+        return None, flat
+    # Until Blender 5.1, flat faces alone do not part the normals of the smooth faces around them.
+    if domain == "CORNER" and bpy.app.version < (5, 1) and not mesh.has_custom_normals and \
+            not read_flags(mesh, "sharp_edge", 0).any():
+        domain, flat = "POINT", read_flags(mesh, "sharp_face", len(flat))
+    normals = mesh.vertex_normals if domain == "POINT" else mesh.corner_normals
+    return Column(domain, read(normals, "vector", np.float32, 3)), flat
 
 
 class Surface:
     """All of a mesh's triangles, on vertices that have one value of each column that is not by face."""
 
     def __init__(self, mesh: Any, attributes: frozenset[str]) -> None:
-        found = {NORMALS: read_normals(mesh), **{name: read_attribute(mesh, name) for name in attributes}}
+        normals, self.flat_faces = read_shading(mesh)
+        found = {NORMALS: normals, **{name: read_attribute(mesh, name) for name in attributes}}
         self.columns = {name: column for name, column in found.items() if column}
         self.positions = read_positions(mesh)
         self.faces = read(mesh.loop_triangle_polygons, "value", np.int32)
@@ -46,7 +58,7 @@ class Surface:
             whole = np.isfinite(self.positions).all(axis=1)[self.rows["POINT"]][self.triangles].all(axis=1)
             self.triangles, self.faces = self.triangles[whole], self.faces[whole]
 
-    def part(self, chosen: Any, worn: Worn) -> sheaf.Part:
+    def part(self, chosen: Any, worn: Worn, is_flat: bool) -> sheaf.Part:
         triangles, vertices = compact(self.triangles[chosen], len(self.rows["POINT"]))
         rows = {"FACE": self.faces[chosen], **{domain: rows[vertices] for domain, rows in self.rows.items()}}
 
@@ -57,10 +69,10 @@ class Surface:
             sheaf.Attribute(name=name, domain="face" if column.domain == "FACE" else "vertex",
                             width=column.values.shape[1], values=values(column).ravel())
             for name in sorted(of_meshes(worn.attributes)) if (column := self.columns.get(name)))
+        normals = None if is_flat else self.columns.get(NORMALS)
         return sheaf.Part(material=worn.index, triangles=settled(triangles.view(np.uint32)),
                           positions=values(Column("POINT", self.positions)),
-                          normals=values(self.columns[NORMALS]) if NORMALS in self.columns else None,
-                          attributes=attributes)
+                          normals=normals and values(normals), attributes=attributes)
 
 
 def used_slots(mesh: Any, slot_count: int) -> list[int]:
@@ -72,11 +84,9 @@ def export_mesh(mesh: Any, slots: Sequence[Worn | None], changes: bool) -> sheaf
     worn = {each.index: each for each in slots if each}
     surface = Surface(mesh, of_meshes(name for each in worn.values() for name in each.attributes))
     surface.drop_triangles_at_no_place()
-    if len(worn) == 1:
-        choices: dict[int, Any] = {index: slice(None) for index in worn if len(surface.faces)}
-    else:
-        indices = np.array([each.index if each else -1 for each in slots])
-        by_triangle = indices[read_slots(mesh, len(slots))[surface.faces]]
-        choices = {index: rows for index in worn if len(rows := np.flatnonzero(by_triangle == index))}
-    parts = tuple(surface.part(chosen, worn[index]) for index, chosen in choices.items())
+    materials = np.array([each.index if each else 0 for each in slots], np.int32)
+    kinds = (2 * materials[read_slots(mesh, len(slots))] + surface.flat_faces)[surface.faces]
+    present = np.flatnonzero(np.bincount(kinds)).tolist()
+    parts = tuple(surface.part(kinds == kind if len(present) > 1 else slice(None), worn[kind // 2],
+                               is_flat=kind % 2 == 1) for kind in present)
     return sheaf.Mesh(name=mesh.name, changes=changes, parts=parts) if parts else None

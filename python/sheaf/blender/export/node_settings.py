@@ -29,6 +29,7 @@ class ImageUse(NamedTuple):
     user: Any  # which says what frame of a sequence is shown
 
 
+@functools.cache
 def snake(identifier: str) -> str:
     return re.sub(r"\W+", "_", identifier).lower()
 

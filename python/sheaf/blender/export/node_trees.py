@@ -5,8 +5,11 @@ from typing import Any, NamedTuple
 
 import bpy
 
-# Groups within groups can multiply a few nodes into billions. Real graphs have some hundreds.
-MAX_NODES = 20000
+from sheaf.shader_nodes import LIMIT_SHADER_OPERATIONS
+
+# From Blender 5 a link is not converted by the sockets that it passes on its way, and an open input of a
+# reroute or a muted node gives nothing. Before, such an input gave 0.
+INLINES_GROUPS = bpy.app.version >= (5, 0)
 
 
 class Place(NamedTuple):
@@ -62,18 +65,21 @@ class Wiring:
         return self._sources[tree].get(socket)
 
     def feed(self, socket: Any, groups: tuple[Any, ...] = ()) -> Feed:
+        """A link that leads nowhere leaves the last input on its way to its own value."""
         unlinked = Feed(None, socket, (socket.type,))
-        types = [socket.type]
+        types = unlinked.types
         while output := self._linked_to(socket):
-            types.append(output.type)
             through = passed_through(output, groups)
             if through is None:
-                return Feed(Place(output.node, groups), output, tuple(reversed(types)))
+                kept = types[-1:] if INLINES_GROUPS else types
+                return Feed(Place(output.node, groups), output, (output.type, *kept))
             socket, groups = through
             if socket is None:
-                return unlinked
-            types.append(socket.type)
-        return Feed(None, socket, tuple(reversed(types)))
+                break
+            types = (socket.type, output.type, *types)
+            if not (INLINES_GROUPS and (socket.node.mute or socket.node.type == "REROUTE")):
+                unlinked = Feed(None, socket, types)
+        return unlinked
 
     def feeds(self, place: Place) -> Iterator[tuple[Any, Feed]]:
         """Of each input that the node's options leave it."""
@@ -104,7 +110,10 @@ def uses_nodes(owner: Any) -> bool:
 
 
 def reached(wiring: Wiring, output: Any) -> Iterator[Place]:
-    """Each working node that feeds an output node, once, however many copies of its group there are."""
+    """Each working node that feeds an output node, once, however many copies of its group there are.
+
+    Groups within groups can multiply a few nodes into billions, so it stops at the limit of a graph.
+    """
     pending, seen, nodes = [Place(output)], {Place(output)}, set()
     while pending:
         place = pending.pop()
@@ -112,6 +121,6 @@ def reached(wiring: Wiring, output: Any) -> Iterator[Place]:
             nodes.add(place.node)
             yield place
         for _, feed in wiring.feeds(place):
-            if feed.place and feed.place not in seen and len(seen) < MAX_NODES:
+            if feed.place and feed.place not in seen and len(seen) <= LIMIT_SHADER_OPERATIONS:
                 seen.add(feed.place)
                 pending.append(feed.place)

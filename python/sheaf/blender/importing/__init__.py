@@ -5,10 +5,7 @@ client/import/blend_report.h.
 """
 
 import argparse
-import importlib
 import json
-import os
-import sys
 import traceback
 from pathlib import Path
 from typing import Any
@@ -22,7 +19,7 @@ from ..project.mirror import LATER_BLENDER_ADVICE
 from ..project.scripts import script_users
 from ..project.simulations import bake_simulations
 from ..render.splitting import may_split, needs_finishing, used_layers
-from . import settings, view
+from . import exporting, settings, view
 
 Json = dict[str, Any]
 
@@ -34,7 +31,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser()
     for name in "path", "--engine", "--scene", "--view-layer", "--frames":
         parser.add_argument(name)
-    for name in "--allow-scripts", "--allow-missing", "--bake":
+    for name in "--allow-scripts", "--allow-missing":
         parser.add_argument(name, action="store_true")
     parser.add_argument("--asset-root", action="append", default=[])
     return parser.parse_args(arguments)
@@ -71,6 +68,8 @@ def check_scripts(gathering: Gathering, allowed: bool) -> list[str]:
 def choose_engine(asked: str, findings: list[support.Finding]) -> str:
     if asked != "auto":
         return asked
+    if not findings:
+        return "sheaf"
     return "eevee" if any(finding.needs == "eevee" for finding in findings) else "cycles"
 
 
@@ -92,10 +91,10 @@ def import_file(request: argparse.Namespace) -> Json:
         warnings.append(f"{later} saved it, and {BLENDER} drops what it does not know: see SHEAF_BLENDER")
     if bake_simulations(scene, gathering.usage, frames):
         gathering.take_bakes()
-    layers = used_layers(scene)
-    if not layers:
+    if not used_layers(scene):
         raise BadScene(f'no view layer of the scene "{scene.name}" is used for rendering: see --view-layer')
-    findings = support.findings(scene, layers, frames) if request.engine in ("auto", "sheaf") else []
+    findings = [] if request.engine in ("cycles", "eevee") else exporting.survey_and_export(
+        gathering, frames, request.engine == "sheaf", request.allow_missing)
     engine = choose_engine(request.engine, findings)
     findings.sort(key=lambda finding: finding.needs != engine)  # What decided the engine comes first.
     report = {
@@ -106,9 +105,6 @@ def import_file(request: argparse.Namespace) -> Json:
         "may_split": may_split(scene, engine), "needs_finishing": needs_finishing(scene),
     }
     view.write_tables(scene)
-    if engine == "sheaf":
-        sys.path.insert(0, os.getcwd())
-        warnings += importlib.import_module("sheaf_export").convert(scene, request.bake)
     return report
 
 

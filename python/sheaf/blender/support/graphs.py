@@ -44,6 +44,11 @@ PROVISOS = [
     Proviso("toon_bsdf", lambda step: step.inputs["component"] == "glossy" and "normal" in step.inputs,
             "a glossy Toon BSDF with a normal", (5, 0)),
     Proviso("diffuse_bsdf", above("roughness", 0), "a rough Diffuse BSDF", (4, 3)),
+    Proviso("principled_bsdf",
+            lambda step: above("coat_weight", 0)(step) and above("coat_roughness", 0.05)(step),
+            "a rough coat", (4, 5)),
+    *(Proviso(f"{kind}_bsdf", lambda step: "normal" in step.inputs, "a matt surface with a normal", (4, 5))
+      for kind in ("principled", "diffuse", "translucent", "sheen", "toon")),
     Proviso("glossy_bsdf",
             lambda step: step.inputs["distribution"] == "ashikhmin_shirley" and above("roughness", 0.4)(step),
             "a rough Ashikhmin-Shirley lobe"),

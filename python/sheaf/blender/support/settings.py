@@ -4,9 +4,9 @@ It walks the properties that this Blender has, and not those that the list names
 Blender adds is found as soon as it leaves its default.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any
 
 import bpy
@@ -36,7 +36,7 @@ def default_of(definition: Any) -> Any:
 
 
 def matches(name: str, patterns: str) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns.split())
+    return bool(re.fullmatch("|".join(patterns.replace("*", ".*").split()), name))
 
 
 def describe(definition: Any, value: Any) -> str:

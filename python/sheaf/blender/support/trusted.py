@@ -4,13 +4,13 @@ A setting is named by its path in Blender's Python API, from one of the roots Sc
 a view layer), Object, Lamp, LampObject, Camera, Material, World and Mesh. One that has rows may take only
 their values. One that has none, and is not inert, must have its default.
 
-Each row stands under the script in tests/farm/blends whose scene uses it. tests/farm/test_blend_support.py
+Each row stands under the script in tests/farm/blends whose scene uses it. A test that calls assert_trusted
 sees that the scene does so, that `auto` gives it to Sheaf, and that both engines draw it alike.
 """
 
 from typing import NamedTuple
 
-ANY = object()
+ANY = ...
 
 
 class Row(NamedTuple):

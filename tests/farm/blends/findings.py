@@ -1,0 +1,215 @@
+"""Surveys many small scenes, each with one thing changed, and writes their findings beside the file."""
+
+import json
+from pathlib import Path
+
+import bpy
+
+import kit
+from sheaf.blender import support
+
+FRAMES = [1, 2, 3]
+CASES = {}
+
+
+def case(change):
+    CASES[change.__name__] = change
+    return change
+
+
+def paint(cube, build):
+    cube.active_material = kit.material("Oak", build)
+    return cube.active_material
+
+
+def only_at_the_last_frame(owner, path, value):
+    for frame, keyed in (FRAMES[-2], getattr(owner, path)), (FRAMES[-1], value):
+        setattr(owner, path, keyed)
+        owner.keyframe_insert(path, frame=frame)
+    bpy.context.scene.frame_set(FRAMES[0])
+
+
+def toon_shaded(nodes):
+    return nodes("Emission", {0: nodes("ShaderToRGB", {0: nodes("BsdfDiffuse")})})
+
+
+@case
+def plain(scene, cube):
+    kit.assign(scene.cycles, {"use_denoising": True, "use_adaptive_sampling": True, "seed": 4})
+    scene.render.motion_blur_shutter, scene.camera.data.dof.aperture_blades = 0.1, 5
+
+
+@case
+def set_to_eevee(scene, cube):
+    scene.render.engine = "BLENDER_EEVEE_NEXT" if (4, 2) <= bpy.app.version < (5, 0) else "BLENDER_EEVEE"
+
+
+@case
+def only_eevee_draws_it(scene, cube):
+    set_to_eevee(scene, cube)
+    paint(cube, toon_shaded)
+
+
+@case
+def eevee_node_under_cycles(scene, cube):
+    paint(cube, toon_shaded)
+
+
+@case
+def freestyle(scene, cube):
+    scene.render.use_freestyle = True
+
+
+@case
+def second_view_layer(scene, cube):
+    scene.view_layers.new("mattes")
+
+
+@case
+def further_pass(scene, cube):
+    scene.view_layers[0].use_pass_uv = True
+
+
+@case
+def strip(scene, cube):
+    editor = scene.sequence_editor_create()
+    (editor.strips if bpy.app.version >= (4, 4) else editor.sequences).new_scene("cut", scene, 1, 1)
+
+
+@case
+def compositor(scene, cube):
+    tree, _, sink = kit.compositor()
+    tree.links.new(tree.nodes.new("CompositorNodeInvert").outputs[0], sink.inputs[0])
+
+
+@case
+def muted_compositor(scene, cube):
+    tree, layers, sink = kit.compositor()
+    invert = kit.assign(tree.nodes.new("CompositorNodeInvert"), {"mute": True})
+    tree.links.new(layers.outputs[0], invert.inputs["Color"])
+    tree.links.new(invert.outputs[0], sink.inputs[0])
+
+
+@case
+def file_output(scene, cube):
+    tree, layers, sink = kit.compositor()
+    tree.links.new(layers.outputs[0], sink.inputs[0])
+    tree.nodes.new("CompositorNodeOutputFile")
+
+
+@case
+def setting_of_a_later_blender(scene, cube):
+    type(scene.cycles).spectral = bpy.props.BoolProperty(name="Spectral Rendering")
+    scene.cycles.spectral = True
+
+
+@case
+def that_setting_at_its_default(scene, cube):
+    type(scene.cycles).spectral = bpy.props.BoolProperty(name="Spectral Rendering")
+
+
+@case
+def setting_of_a_node_in_a_later_blender(scene, cube):
+    paint(cube, lambda nodes: nodes("BsdfTranslucent", depth=2))
+
+
+@case
+def unknown_node(scene, cube):
+    paint(cube, lambda nodes: nodes("BsdfRayPortal"))
+
+
+@case
+def unknown_node_that_reaches_no_output(scene, cube):
+    paint(cube, lambda nodes: nodes("BsdfRayPortal") and nodes("BsdfDiffuse"))
+
+
+@case
+def unknown_node_on_hidden_objects(scene, cube):
+    kit.shape("cube", kit.simple("Portal", "BsdfRayPortal"), (0, 0, 0)).hide_render = True
+
+
+@case
+def unknown_node_in_one_frame(scene, cube):
+    late = kit.shape("cube", kit.simple("Portal", "BsdfRayPortal"), (0, 0, 0))
+    late.hide_render = True
+    only_at_the_last_frame(late, "hide_render", False)
+
+
+@case
+def unknown_input_in_one_frame(scene, cube):
+    tree = paint(cube, lambda nodes: nodes("BsdfPrincipled", name="skin")).node_tree
+    only_at_the_last_frame(tree.nodes["skin"].inputs["Subsurface Weight"], "default_value", 0.5)
+
+
+@case
+def setting_in_one_frame(scene, cube):
+    only_at_the_last_frame(cube.cycles, "is_caustics_caster", True)
+
+
+@case
+def animated_bounces(scene, cube):
+    only_at_the_last_frame(scene.cycles, "max_bounces", 1)
+
+
+@case
+def many_objects(scene, cube):
+    for number in range(6):
+        glass = kit.shape("cube", None, (0, 0, 0))
+        glass.name, glass.cycles.is_caustics_caster = f"Glass {number}", True
+
+
+@case
+def made_by_a_modifier(scene, cube):
+    tree = cube.modifiers.new("mist", "NODES").node_group = bpy.data.node_groups.new("", "GeometryNodeTree")
+    kit.add_socket(tree, "OUTPUT", "Geometry")
+    fog, sink = map(tree.nodes.new, ("GeometryNodeVolumeCube", "NodeGroupOutput"))
+    tree.links.new(fog.outputs[0], sink.inputs[0])
+
+
+@case
+def modifier_for_the_viewport(scene, cube):
+    made_by_a_modifier(scene, cube)
+    cube.modifiers["mist"].show_render = False
+
+
+@case
+def hair(scene, cube):
+    cube.modifiers.new("fur", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
+
+
+@case
+def vertex_group(scene, cube):
+    cube.vertex_groups.new(name="wear").add([0], 1, "REPLACE")
+    paint(cube, lambda nodes: nodes("Emission", {0: nodes("Attribute", attribute_name="wear")}))
+
+
+@case
+def groups_that_multiply(scene, cube):
+    """Each holds two of the last, which makes 8,191 nodes."""
+    inner = None
+    for _ in range(12):
+        tree = bpy.data.node_groups.new("twice", "ShaderNodeTree")
+        kit.add_socket(tree, "OUTPUT", "Shader")
+        nodes = kit.Nodes(tree)
+        halves = {side: nodes("Group", node_tree=inner) if inner else nodes("BsdfDiffuse") for side in (0, 1)}
+        kit.feed(tree, tree.nodes.new("NodeGroupOutput").inputs[0], nodes("AddShader", halves))
+        inner = tree
+    paint(cube, lambda nodes: nodes("Group", node_tree=inner))
+
+
+def state(scene):
+    return (scene.render.engine, scene.render.use_freestyle, scene.render.use_compositing,
+            scene.frame_current, scene.camera.name, len(bpy.data.objects), len(bpy.data.node_groups))
+
+
+bpy.types.ShaderNodeBsdfTranslucent.depth = bpy.props.IntProperty(name="Depth")
+found = {"version": bpy.app.version}
+for name in kit.ARGUMENTS or CASES:
+    scene = kit.empty_scene(8, 8)
+    kit.camera("view", (0, -9, 0), (0, 0, 0))
+    CASES[name](scene, kit.assign(kit.shape("cube", None, (0, 0, 0)), {"name": "Chest"}))
+    before = state(scene)
+    found[name] = [f"{finding.needs}: {finding.text}"
+                   for finding in support.findings(scene, scene.view_layers, FRAMES)]
+    assert state(scene) == before, name
+Path(kit.OUTPUT).with_suffix(".json").write_text(json.dumps(found))

@@ -1,0 +1,66 @@
+"""What sends a .blend to Blender under `--engine auto`, and what does not."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from support.cycles import PYTHONS, ROWS, make_blend, notes_of, version_id
+from support.farm import needs_tools
+
+TOON = 'material "Oak": Sheaf lacks its Shader to RGB node'
+EXPECTED = {
+    "plain": [],
+    "set_to_eevee": [],
+    "only_eevee_draws_it": ['eevee: material "Oak": only EEVEE draws its Shader to RGB node',
+                            f"cycles: {TOON}"],
+    "eevee_node_under_cycles": [f"cycles: {TOON}"],
+    "freestyle": ['cycles: scene "Scene": Use Freestyle is on'],
+    "second_view_layer": ['cycles: scene "Scene": it renders 2 view layers'],
+    "further_pass": ['cycles: view layer "ViewLayer": UV is on'],
+    "strip": ['cycles: scene "Scene": the sequencer has strips'],
+    "compositor": ['cycles: scene "Scene": the compositor changes the picture'],
+    "muted_compositor": [],
+    "file_output": ['cycles: scene "Scene": the compositor has a File Output node'],
+    "setting_of_a_later_blender": ['cycles: scene "Scene": Spectral Rendering is on'],
+    "that_setting_at_its_default": [],
+    "setting_of_a_node_in_a_later_blender": [
+        'cycles: material "Oak": Sheaf lacks the Depth setting of its Translucent BSDF node'],
+    "unknown_node": ['cycles: material "Oak": Sheaf lacks its Ray Portal BSDF node'],
+    "unknown_node_that_reaches_no_output": [],
+    "unknown_node_on_hidden_objects": [],
+    "unknown_node_in_one_frame": ['cycles: material "Portal": Sheaf lacks its Ray Portal BSDF node'],
+    "unknown_input_in_one_frame": [
+        'cycles: material "Oak": Sheaf lacks the Subsurface Weight setting of its Principled BSDF node'],
+    "setting_in_one_frame": ['cycles: object "Chest": Cast Shadow Caustics is on'],
+    "animated_bounces": ['cycles: scene "Scene": its render settings are animated'],
+    "many_objects": [
+        'cycles: objects "Glass 0", "Glass 1", "Glass 2", "Glass 3" and 2 more: Cast Shadow Caustics is on'],
+    "made_by_a_modifier": ['cycles: object "Chest": it shows a volume'],
+    "modifier_for_the_viewport": [],
+    "hair": ['cycles: object "Chest": it has particle hair'],
+    "vertex_group": ['cycles: object "Chest": Sheaf cannot read its attribute "wear"'],
+    "groups_that_multiply": ['cycles: material "Oak": its graph has more than 4096 nodes'],
+}
+
+
+@pytest.mark.parametrize("blender", PYTHONS, ids=version_id)
+def test_findings(blender, tmp_path):
+    found = notes_of(make_blend(tmp_path, "findings", blender=blender))
+    assert found == {**EXPECTED, "version": found["version"]}
+
+
+def test_every_row_stands_under_a_scene_that_is_held_against_cycles():
+    tests = [test for module in Path(__file__).parent.glob("test_*.py")
+             for test in module.read_text().split("\ndef ")]
+    held = {script for test in tests if "assert_trusted(" in test
+            for script in re.findall(r'make_blend\([^,]*, "(\w+)"', test)}
+    assert ROWS.keys() <= held
+
+
+@needs_tools("blender")
+def test_an_old_blender_renders_its_files_itself(tmp_path):
+    found = notes_of(make_blend(tmp_path, "findings", "set_to_eevee", "only_eevee_draws_it"))
+    is_old = "Sheaf's engine needs Blender 4.2 or later" in "".join(found["set_to_eevee"])
+    assert is_old == (found["version"] < [4, 2]) == bool(found["set_to_eevee"])
+    assert found["only_eevee_draws_it"][0] == EXPECTED["only_eevee_draws_it"][0]
