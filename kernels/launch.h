@@ -23,6 +23,7 @@
 
 /* These matter only to the interpreter: its stack's size, and then the groups of kernels/shader/nodes.h. */
 #define FEATURE_LARGE_STACK (1 << 16)
+#define FEATURE_RARE_CLOSURES (1 << 17) /* all but Lambert's and the GGX lobes of solid, bare surfaces */
 #define FEATURE_ALL_NODES (0x7fff << 16)
 
 #define FEATURE_EVERYTHING 0x7fffffff

@@ -75,7 +75,7 @@ def read_table() -> list[Kind]:
             owner, *arguments = (argument.strip() for argument in listed.split(","))
             if macro == "NODE":
                 kinds.append(Kind(owner, "None" if arguments[0] == "None" else f'"ShaderNode{arguments[0]}"'))
-            elif macro != "END":
+            elif macro not in ("END", "INPUT_NEEDS", "CHOICE_NEEDS"):
                 add_row(kinds[-1], macro, arguments[0], arguments[1:])
     return kinds
 

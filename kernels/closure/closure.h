@@ -1,8 +1,8 @@
 /* How a shader's surface scatters light, as Cycles has it.
  *
- * Set `point` and call closures_clear(). Then each BSDF node adds its lobes with its weight in the shader's
- * mix, through a closures_add_ function of the headers below, and Emission and Transparent nodes add to
- * `emission` and `transparent`. The functions here work on the finished list. */
+ * Set `point` and `lobes`, and call closures_clear(). Then each BSDF node adds its lobes with its weight in
+ * the shader's mix, through a closures_add_ function of the headers below, and Emission and Transparent nodes
+ * add to `emission` and `transparent`. The functions here work on the finished list. */
 #pragma once
 
 #include "kernels/closure/facets.h"
@@ -39,9 +39,9 @@ INLINE bool closures_transmit(const Closures *closures) {
     bool transmits = false;
     for (uint32_t i = 0; i < closures->count; i++) {
         const Lobe *lobe = &closures->lobes[i];
-        transmits =
-            transmits || lobe->model == MODEL_TRANSLUCENT ||
-            (lobe->model >= MODEL_BECKMANN && lobe->facets.fresnel.refracts && !lobe_is_singular(lobe));
+        transmits = transmits || lobe->model == MODEL_TRANSLUCENT ||
+                    (lobe->model >= MODEL_BECKMANN && !lobe_is_singular(lobe) &&
+                     (lobe->facets.fresnel.refracts || facets_are_mirrored(lobe)));
     }
     return transmits;
 }
@@ -62,7 +62,7 @@ INLINE float4 lobe_evaluate(const ClosurePoint *point, const Lobe *lobe, float3 
         return facets_evaluate(point, lobe, wi, to_light);
     float cosine = dot3(lobe->normal, wi);
     float lambert = maxf(lobe->model == MODEL_TRANSLUCENT ? -cosine : cosine, 0.0f) * (1.0f / PI);
-    if (!HAS_RARE_CLOSURES || lobe->model <= MODEL_TRANSLUCENT)
+    if (!HAS(RARE_CLOSURES) || lobe->model <= MODEL_TRANSLUCENT)
         return FLOAT4(lambert);
     if (lobe->model == MODEL_OREN_NAYAR)
         return FLOAT4(oren_nayar_evaluate(lobe, point->wo, wi), 1.0f) * lambert;
@@ -103,11 +103,11 @@ INLINE float4 closures_evaluate(const Closures *closures, float3 wi) {
 
 /* For a lobe without facets. */
 INLINE float3 lobe_sample_direction(const Lobe *lobe, float3 wo, float2 u) {
-    if (HAS_RARE_CLOSURES && lobe->model == MODEL_SHEEN)
+    if (HAS(RARE_CLOSURES) && lobe->model == MODEL_SHEEN)
         return microfiber_sample(lobe, wo, u);
-    if (HAS_RARE_CLOSURES && (lobe->model == MODEL_DIFFUSE_TOON || lobe->model == MODEL_GLOSSY_TOON))
+    if (HAS(RARE_CLOSURES) && (lobe->model == MODEL_DIFFUSE_TOON || lobe->model == MODEL_GLOSSY_TOON))
         return toon_sample(lobe, wo, u);
-    float3 wi = HAS_RARE_CLOSURES && lobe->model == MODEL_VELVET ? warp_to_cone(u, 1.0f) : warp_to_cosine(u);
+    float3 wi = HAS(RARE_CLOSURES) && lobe->model == MODEL_VELVET ? warp_to_cone(u, 1.0f) : warp_to_cosine(u);
     return from_basis(basis_around(lobe->normal), lobe->model == MODEL_TRANSLUCENT ? -wi : wi);
 }
 
@@ -122,7 +122,7 @@ INLINE ClosureSample lobe_sample(const ClosurePoint *point, const Lobe *lobe, fl
         sample.direction = facet.direction;
         sample.weight *= facet.weight;
         sample.bounce |= facet.is_singular ? BOUNCE_SINGULAR : 0;
-        transmits = facet.refracts;
+        transmits = facet.transmits;
     } else {
         sample.direction = lobe_sample_direction(lobe, point->wo, u);
     }

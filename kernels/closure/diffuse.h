@@ -30,7 +30,7 @@ INLINE float3 oren_nayar_evaluate(const Lobe *lobe, float3 wo, float3 wi) {
 /* `weight` has a colour when the lobe lies under other layers. */
 OUTLINE void closures_add_diffuse_layer(Closures *closures, float3 weight, float3 colour, float roughness,
                                         float3 normal) {
-    bool is_rough = HAS_RARE_CLOSURES && roughness > 1e-5f;
+    bool is_rough = HAS(RARE_CLOSURES) && roughness > 1e-5f;
     Lobe *lobe = closures_push(closures, is_rough ? MODEL_OREN_NAYAR : MODEL_LAMBERT, weight * colour,
                                FLOAT3(1.0f), normal);
     if (!lobe || !is_rough)

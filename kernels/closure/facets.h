@@ -9,6 +9,10 @@ INLINE bool lobe_is_singular(const Lobe *lobe) {
     return lobe->model >= MODEL_ASHIKHMIN_SHIRLEY && lobe->facets.alpha.x == 0.0f;
 }
 
+INLINE bool facets_are_mirrored(const Lobe *lobe) {
+    return HAS(RARE_CLOSURES) && lobe->facets.is_mirrored;
+}
+
 INLINE Basis facets_basis(const Lobe *lobe) {
     Basis basis = basis_around(lobe->normal);
     if (lobe->facets.tangent) {
@@ -62,9 +66,9 @@ INLINE float3 facets_sample_facet(const Lobe *lobe, float3 wo, float2 u) {
     float2 alpha = lobe->facets.alpha;
     if (alpha.x == 0.0f)
         return FLOAT3(0.0f, 0.0f, 1.0f);
-    if (HAS_RARE_CLOSURES && lobe->model == MODEL_BECKMANN)
+    if (HAS(RARE_CLOSURES) && lobe->model == MODEL_BECKMANN)
         return normalize3(FLOAT3(alpha * warp_to_gaussian(u) * 0.70710678f, 1.0f));
-    if (HAS_RARE_CLOSURES && lobe->model == MODEL_ASHIKHMIN_SHIRLEY)
+    if (HAS(RARE_CLOSURES) && lobe->model == MODEL_ASHIKHMIN_SHIRLEY)
         return phong_sample_facet(alpha, u);
     return ggx_sample_facet(alpha, wo, u);
 }
@@ -72,12 +76,12 @@ INLINE float3 facets_sample_facet(const Lobe *lobe, float3 wo, float2 u) {
 /* In x, D G / wo.z. In y, the density with which `facet` is drawn, over its cosine to the viewer. */
 INLINE float2 facets_density(const Lobe *lobe, float3 wo, float3 wi, float3 facet, float cosine) {
     float2 alpha = lobe->facets.alpha;
-    if (HAS_RARE_CLOSURES && lobe->model == MODEL_BECKMANN) {
+    if (HAS(RARE_CLOSURES) && lobe->model == MODEL_BECKMANN) {
         float hidden = beckmann_lambda(alpha, wo) + beckmann_lambda(alpha, wi);
         return beckmann_ndf(alpha, facet) *
                FLOAT2(reciprocal((1.0f + hidden) * wo.z), facet.z * reciprocal(cosine));
     }
-    if (HAS_RARE_CLOSURES && lobe->model == MODEL_ASHIKHMIN_SHIRLEY)
+    if (HAS(RARE_CLOSURES) && lobe->model == MODEL_ASHIKHMIN_SHIRLEY)
         return phong_density(alpha, facet) * reciprocal(cosine) *
                FLOAT2(wi.z * reciprocal(maxf(wo.z, wi.z)), 1.0f);
     return ggx_ndf(alpha, facet) * FLOAT2(ggx_shadowing(alpha, wo, wi), ggx_masking(alpha, wo));
@@ -92,6 +96,7 @@ INLINE float4 facets_evaluate(const ClosurePoint *point, const Lobe *lobe, float
     const Fresnel *fresnel = &lobe->facets.fresnel;
     Basis basis = facets_basis(lobe);
     float3 wo = to_basis(basis, point->wo), wi = to_basis(basis, toward);
+    wi.z = facets_are_mirrored(lobe) ? -wi.z : wi.z;
     bool refracts = wi.z < 0.0f;
     if (!(wo.z > 0.0f && (refracts ? fresnel->refracts : fresnel->reflects)))
         return FLOAT4(0.0f);
@@ -111,7 +116,7 @@ INLINE float4 facets_evaluate(const ClosurePoint *point, const Lobe *lobe, float
 typedef struct FacetSample {
     float3 direction; /* in world space */
     float3 weight;    /* what it would be if the lobe were smooth; 0 where there is no sample */
-    bool refracts, is_singular;
+    bool transmits, is_singular;
 } FacetSample;
 
 /* `choice` decides whether glass reflects. */
@@ -125,15 +130,15 @@ INLINE FacetSample facets_sample(const ClosurePoint *point, const Lobe *lobe, fl
         return sample;
     FresnelShares shares = fresnel_evaluate(point->tables, fresnel, cosine);
     float chance = reflection_chance(shares), inverse = reciprocal(fresnel->eta);
-    sample.refracts = choice >= chance;
+    bool refracts = choice >= chance;
     /* Between equal indices light goes straight on, however the facets lie. */
-    sample.is_singular = lobe_is_singular(lobe) || (sample.refracts && fabs(fresnel->eta - 1.0f) < 1e-4f);
-    float3 wi = sample.refracts
-                    ? (cosine * inverse - refracted_cosine(fresnel->eta, cosine)) * facet - inverse * wo
-                    : reflect(wo, facet);
-    sample.direction = normalize3(from_basis(basis, wi));
-    if (sample.refracts ? wi.z < 0.0f : wi.z > 0.0f)
-        sample.weight = sample.refracts ? shares.refracted * reciprocal(1.0f - chance)
-                                        : shares.reflected * reciprocal(chance);
+    sample.is_singular = lobe_is_singular(lobe) || (refracts && fabs(fresnel->eta - 1.0f) < 1e-4f);
+    float3 wi = refracts ? (cosine * inverse - refracted_cosine(fresnel->eta, cosine)) * facet - inverse * wo
+                         : reflect(wo, facet);
+    sample.transmits = refracts || facets_are_mirrored(lobe);
+    sample.direction = normalize3(from_basis(basis, FLOAT3(wi.xy, facets_are_mirrored(lobe) ? -wi.z : wi.z)));
+    if (refracts ? wi.z < 0.0f : wi.z > 0.0f)
+        sample.weight =
+            refracts ? shares.refracted * reciprocal(1.0f - chance) : shares.reflected * reciprocal(chance);
     return sample;
 }

@@ -40,8 +40,9 @@ INLINE float3 f82_dip(float3 f0, float3 f82) {
     return (lerp3(f0, FLOAT3(1.0f), schlick) - f82) * reciprocal(F82_COSINE * schlick * (1.0f - F82_COSINE));
 }
 
-INLINE Fresnel fresnel_mirror(void) {
-    Fresnel fresnel = {FLOAT3(1.0f), FLOAT3(0.0f), {0.0f, 1.0f}, 1.0f, FRESNEL_NONE, true, false};
+/* It reflects everything. `tint` colours only the light that is put back for multiple scattering. */
+INLINE Fresnel fresnel_mirror(float3 tint) {
+    Fresnel fresnel = {FLOAT3(1.0f), tint, {0.0f, 1.0f}, 1.0f, FRESNEL_NONE, true, false};
     return fresnel;
 }
 
@@ -136,7 +137,7 @@ typedef struct FresnelShares {
 INLINE FresnelShares fresnel_evaluate(GLOBAL const ClosureTables *tables, const Fresnel *fresnel,
                                       float cosine) {
     float3 reflectance = FLOAT3(fresnel->reflects ? 1.0f : 0.0f);
-    if (HAS_RARE_CLOSURES && (has_film(fresnel->film) || fresnel->kind == FRESNEL_CONDUCTOR))
+    if (HAS(RARE_CLOSURES) && (has_film(fresnel->film) || fresnel->kind == FRESNEL_CONDUCTOR))
         reflectance = wave_reflectance(tables, *fresnel, cosine);
     else if (fresnel->kind == FRESNEL_DIELECTRIC)
         reflectance = lerp3(fresnel->f0, FLOAT3(1.0f),
@@ -159,6 +160,8 @@ INLINE float reflection_chance(FresnelShares shares) {
  * dielectric's fits are from Kulla and Conty 2017, "Revisiting physically based shading at Imageworks". A
  * conductor borrows the integral of the F82 curve that agrees with it. */
 INLINE float3 fresnel_mean(GLOBAL const ClosureTables *tables, Fresnel fresnel) {
+    if (fresnel.kind == FRESNEL_NONE)
+        return fresnel.tint;
     if (fresnel.kind == FRESNEL_DIELECTRIC) {
         float eta = fresnel.eta;
         float mean = eta < 1.0f ? 0.997118f + eta * (0.1014f - eta * (0.965241f + eta * 0.130607f))
@@ -166,7 +169,7 @@ INLINE float3 fresnel_mean(GLOBAL const ClosureTables *tables, Fresnel fresnel) 
         return fresnel.refracts ? fresnel.tint : lerp3(fresnel.f0, FLOAT3(1.0f), dielectric_rise(eta, mean));
     }
     float3 f0 = fresnel.f0, dip = fresnel.tint;
-    if (HAS_RARE_CLOSURES && fresnel.kind == FRESNEL_CONDUCTOR) {
+    if (HAS(RARE_CLOSURES) && fresnel.kind == FRESNEL_CONDUCTOR) {
         fresnel.film.thickness = 0.0f;
         f0 = wave_reflectance(tables, fresnel, 1.0f);
         dip = f82_dip(f0, wave_reflectance(tables, fresnel, F82_COSINE));

@@ -3,12 +3,8 @@
 #pragma once
 
 #include "kernels/closure/tables.h"
+#include "kernels/globals.h"
 #include "kernels/sample/sequence.h"
-
-/* A program in which this is 0 has only Lambert's and the GGX lobes, without thin films or conductors. */
-#ifndef HAS_RARE_CLOSURES
-#define HAS_RARE_CLOSURES 1
-#endif
 
 /* ClosurePoint.options */
 enum {
@@ -63,6 +59,7 @@ typedef struct Facets {
     Fresnel fresnel;
     float2 alpha;     /* 0 for a smooth surface */
     uint32_t tangent; /* packed, along alpha.x; 0 where the alphas are equal */
+    bool is_mirrored; /* its reflection is turned to the far side, as light through a thin wall is */
 } Facets;
 
 typedef struct OrenNayar {
@@ -97,13 +94,15 @@ typedef struct Closures {
     float3 albedo_sum, normal_sum;
     float chance_sum;
     uint32_t count;
-    Lobe lobes[MAX_LOBES];
+    /* Room for MAX_LOBES, unless CLOSURE_NO_LOBES. An array in here would move the whole shading point from a
+     * GPU's registers into memory. */
+    Lobe *lobes;
 } Closures;
 
 /* As in Cycles, a lobe or a layer that weighs less than this is left out. */
 #define MIN_CLOSURE_WEIGHT 1e-5f
 
-/* Empties the list. It leaves `point`, which the caller sets. */
+/* Empties the list. It leaves `point` and `lobes`, which the caller sets. */
 INLINE void closures_clear(Closures *closures) {
     closures->emission = closures->transparent = closures->albedo_sum = closures->normal_sum = FLOAT3(0.0f);
     closures->chance_sum = 0.0f;

@@ -12,6 +12,7 @@ typedef struct Principled {
     Distribution distribution;
     float3 base_colour, normal;
     float metallic, roughness, ior, alpha, diffuse_roughness, transmission;
+    bool is_thin_wall;
     float specular_level;
     float3 specular_tint;
     Anisotropy anisotropy;
@@ -31,6 +32,13 @@ INLINE float3 under_layer(float3 weight, float3 albedo) {
     return weight * saturate(1.0f - max_component(lit));
 }
 
+/* What a layer lets through, given what it does head on. At a slant the way is longer, up to a limit that
+ * only an index near 1 reaches, and that keeps a tint above 1 finite. */
+INLINE float3 through_tint(float3 tint, float ior, float cosine) {
+    float depth = reciprocal(maxf(refracted_cosine(ior, cosine), 0.05f));
+    return FLOAT3(pow(tint.x, depth), pow(tint.y, depth), pow(tint.z, depth));
+}
+
 /* This and the next return the weight of what lies below. */
 INLINE float3 principled_add_sheen(Closures *closures, float3 weight, const Principled *node, float3 normal) {
     float3 colour = node->sheen * non_negative(node->sheen_tint);
@@ -48,12 +56,9 @@ INLINE float3 principled_add_coat(Closures *closures, float3 weight, const Princ
     weight = under_layer(weight, node->coat *
                                      closures_add_facets(closures, weight * node->coat, FLOAT3(1.0f), surface,
                                                          fresnel_dielectric(ior, FLOAT3(1.0f), none)));
-    /* The tint is what the coat lets through head on. At a slant the way through it is longer, up to a
-     * limit that only a coat of index 1 reaches, and that keeps a tint above 1 finite. */
-    float depth = reciprocal(maxf(refracted_cosine(ior, dot3(closures->point.wo, surface.normal)), 0.05f));
-    float3 tint = non_negative(node->coat_tint);
-    return weight * lerp3(FLOAT3(1.0f), FLOAT3(pow(tint.x, depth), pow(tint.y, depth), pow(tint.z, depth)),
-                          saturate(node->coat));
+    float3 through =
+        through_tint(non_negative(node->coat_tint), ior, dot3(closures->point.wo, surface.normal));
+    return weight * lerp3(FLOAT3(1.0f), through, saturate(node->coat));
 }
 
 /* Specular IOR Level scales the reflectance head on, and the index follows. */
@@ -63,6 +68,39 @@ INLINE float principled_specular_ior(const Principled *node) {
         return ior;
     float scaled = ior_from_reflectance(2.0f * node->specular_level * reflectance_from_ior(ior));
     return ior < 1.0f ? reciprocal(scaled) : scaled;
+}
+
+/* Both faces of a sheet of glass, with all the reflections between them, as OpenPBR's thin-walled mode has
+ * it. Two refractions blur about as much as one reflection with another alpha (Kulla and Conty 2017). */
+INLINE void principled_add_sheet(Closures *closures, float3 weight, const Principled *node, float3 normal) {
+    float ior = maxf(node->ior, MIN_IOR), cosine = saturate(dot3(closures->point.wo, normal));
+    float3 tint = non_negative(node->specular_tint);
+    ThinFilm film_within = {node->film.thickness, node->film.ior * reciprocal(ior)};
+    Fresnel outside = fresnel_dielectric(ior, tint, node->film),
+            inside = fresnel_dielectric(reciprocal(ior), tint, film_within);
+    float3 outer = fresnel_evaluate(closures->point.tables, &outside, cosine).reflected;
+    float3 inner = fresnel_evaluate(closures->point.tables, &inside, refracted_cosine(ior, cosine)).reflected;
+    float3 once = through_tint(saturate3(node->base_colour), ior, cosine), echo = inner * once;
+    float3 through = (1.0f - outer) * (1.0f - inner) * once / maxf3(1.0f - echo * echo, FLOAT3(1e-12f));
+    Microsurface surface = {normal, FLOAT2(square(saturate(node->roughness))), 0, DISTRIBUTION_MULTI_GGX,
+                            false};
+    closures_add_facets(closures, weight * (outer + through * echo), FLOAT3(1.0f), surface,
+                        fresnel_mirror(tint));
+    float blur = safe_sqrt(3.4f * (ior - 1.0f) * square(ior - 0.5f) * reciprocal(ior * ior * ior));
+    surface.alpha = FLOAT2(saturate(surface.alpha.x * blur));
+    surface.is_mirrored = true;
+    closures_add_facets(closures, weight * through, FLOAT3(1.0f), surface, fresnel_mirror(FLOAT3(1.0f)));
+}
+
+INLINE void principled_add_glass(Closures *closures, float3 weight, const Principled *node, float3 normal) {
+    if (HAS(RARE_CLOSURES) && node->is_thin_wall) {
+        principled_add_sheet(closures, weight, node, normal);
+        return;
+    }
+    Microsurface surface = {normal, FLOAT2(square(saturate(node->roughness))), 0, node->distribution, false};
+    Fresnel glass = fresnel_glass(closures, node->ior, non_negative(node->specular_tint), node->film);
+    glass.tint = sqrt(saturate3(node->base_colour)); /* once on the way in, and once on the way out */
+    closures_add_facets(closures, weight, FLOAT3(1.0f), surface, glass);
 }
 
 INLINE void principled_add_base(Closures *closures, float3 weight, const Principled *node, float3 normal) {
@@ -77,11 +115,7 @@ INLINE void principled_add_base(Closures *closures, float3 weight, const Princip
         weight *= 1.0f - metallic;
     }
     if (transmission > MIN_CLOSURE_WEIGHT) {
-        Microsurface even = {surface.normal, FLOAT2(square(saturate(node->roughness))), 0,
-                             node->distribution};
-        Fresnel glass = fresnel_glass(closures, node->ior, tint, film);
-        glass.tint = sqrt(saturate3(node->base_colour)); /* once on the way in, and once on the way out */
-        closures_add_facets(closures, weight * transmission, FLOAT3(1.0f), even, glass);
+        principled_add_glass(closures, weight * transmission, node, surface.normal);
         weight *= 1.0f - transmission;
     }
     if (!(max_component(weight) > 0.0f))
@@ -97,7 +131,7 @@ OUTLINE void closures_add_principled(Closures *closures, float mix_weight, const
     float3 weight = FLOAT3(mix_weight * saturate(node->alpha)),
            normal = closure_normal(closures, node->normal);
     closures->transparent += mix_weight - weight;
-    if (HAS_RARE_CLOSURES && node->sheen > MIN_CLOSURE_WEIGHT)
+    if (HAS(RARE_CLOSURES) && node->sheen > MIN_CLOSURE_WEIGHT)
         weight = principled_add_sheen(closures, weight, node, normal);
     if (node->coat > MIN_CLOSURE_WEIGHT)
         weight = principled_add_coat(closures, weight, node);

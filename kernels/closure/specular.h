@@ -19,6 +19,7 @@ typedef struct Microsurface {
     float2 alpha;
     uint32_t tangent; /* as in Facets */
     Distribution distribution;
+    bool is_mirrored; /* as in Facets */
 } Microsurface;
 
 /* A node's inputs for anisotropy. */
@@ -40,7 +41,7 @@ INLINE float filter_glossy_alpha(float filter_glossy, float min_pdf) {
 INLINE Microsurface microsurface(const Closures *closures, Distribution distribution, float roughness,
                                  float3 normal) {
     Microsurface surface = {specular_normal(closures, normal), FLOAT2(square(saturate(roughness))), 0,
-                            distribution};
+                            distribution, false};
     return surface;
 }
 
@@ -106,7 +107,9 @@ OUTLINE float3 closures_add_facets(Closures *closures, float3 weight, float3 col
                                    Fresnel fresnel) {
     GLOBAL const ClosureTables *tables = closures->point.tables;
     bool is_glass = fresnel.refracts;
-    fresnel.reflects = fresnel.reflects && !closures_have_option(closures, CLOSURE_NO_REFLECTION);
+    fresnel.reflects =
+        fresnel.reflects &&
+        !closures_have_option(closures, surface.is_mirrored ? CLOSURE_NO_REFRACTION : CLOSURE_NO_REFLECTION);
     fresnel.refracts = fresnel.refracts && !closures_have_option(closures, CLOSURE_NO_REFRACTION);
     if (!fresnel.reflects && !fresnel.refracts)
         return FLOAT3(0.0f);
@@ -127,6 +130,7 @@ OUTLINE float3 closures_add_facets(Closures *closures, float3 weight, float3 col
         lobe->facets.fresnel = fresnel;
         lobe->facets.alpha = alpha.x * alpha.y > SMOOTH_ALPHA_PRODUCT ? alpha : FLOAT2(0.0f);
         lobe->facets.tangent = surface.tangent;
+        lobe->facets.is_mirrored = surface.is_mirrored;
     }
     return colour * albedo;
 }
@@ -139,7 +143,8 @@ INLINE void closures_add_glossy(Closures *closures, float weight, float3 colour,
     if (fabs(amount) > 1e-4f)
         microsurface_stretch(&surface, amount < 0.0f ? reciprocal(1.0f + amount) : 1.0f - amount, anisotropy,
                              surface.normal);
-    closures_add_facets(closures, FLOAT3(weight), non_negative(colour), surface, fresnel_mirror());
+    closures_add_facets(closures, FLOAT3(weight), non_negative(colour), surface,
+                        fresnel_mirror(FLOAT3(1.0f)));
 }
 
 /* `fresnel` comes from fresnel_f82() or fresnel_conductor(). */

@@ -12,7 +12,7 @@
 #define MIN_FILM_THICKNESS 0.1f
 
 INLINE bool has_film(ThinFilm film) {
-    return HAS_RARE_CLOSURES && film.thickness > MIN_FILM_THICKNESS;
+    return HAS(RARE_CLOSURES) && film.thickness > MIN_FILM_THICKNESS;
 }
 
 INLINE float complex_norm(float2 z) {

@@ -27,6 +27,8 @@
  *     SHIFTED(kind, name, input, type, width, axis)
  *                                               `input` again, at a point that lies the NUMBER `width` of a
  *                                               pixel's footprint away, along axis 0 or 1
+ *     INPUT_NEEDS(kind, name, group)            the node needs `group` too, unless that FLOAT is always 0
+ *     CHOICE_NEEDS(kind, name, constant, group) likewise, where that choice is made
  *     OUTPUT(kind, name, type)
  *     SHADER_OUTPUT(kind, name)
  *
@@ -82,6 +84,12 @@
 #ifndef SHIFTED
 #define SHIFTED(...)
 #endif
+#ifndef INPUT_NEEDS
+#define INPUT_NEEDS(...)
+#endif
+#ifndef CHOICE_NEEDS
+#define CHOICE_NEEDS(...)
+#endif
 #ifndef OUTPUT
 #define OUTPUT(...)
 #endif
@@ -111,5 +119,7 @@
 #undef TEXT
 #undef ATTRIBUTE
 #undef SHIFTED
+#undef INPUT_NEEDS
+#undef CHOICE_NEEDS
 #undef OUTPUT
 #undef SHADER_OUTPUT

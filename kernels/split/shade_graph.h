@@ -68,7 +68,9 @@ INLINE uint32_t traced_kind(uint32_t bounce) {
 INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit, ShadowRay *shadow) {
     Vertex vertex = vertex_at(kg, hit, path->direction);
     ShaderTriangle triangle = triangle_of_hit(kg, hit);
+    Lobe lobes[MAX_LOBES];
     ShaderPoint point;
+    point.closures.lobes = lobes;
     absorb(kg, path, hit);
     shader_point_begin(kg, &point, &triangle, shader_ray_of(kg, path, hit));
     if (!path_is_spent(kg, path))

@@ -112,6 +112,7 @@ NODES = {
             "roughness": Socket("float", (0.5,)),
             "ior": Socket("float", (1.5,)),
             "alpha": Socket("float", (1,)),
+            "thin_wall": Socket("float", (0,)),
             "normal": Socket("vector", fallback=("geometry", "normal")),
             "diffuse_roughness": Socket("float", (0,)),
             "specular_ior_level": Socket("float", (0.5,)),

@@ -46,7 +46,7 @@ def test_closures_are_within_two_percent_of_cycles(our_charts, python, tmp_path)
     version, their_charts = ask_cycles(python, tmp_path, CHARTS)
     errors = {}
     for row, name in enumerate(SHADERS):
-        if version < (5, 0) and name in OTHER_BEFORE_5:
+        if version < (5, 0) and name in OTHER_BEFORE_5 or version < (5, 2) and "thin wall" in name:
             continue
         # A value near 0 is judged against a floor, which is higher where the chart has noise.
         for light, floor, ours, theirs in zip(("suns", "sky"), (0.005, 0.05), our_charts, their_charts):
@@ -61,7 +61,8 @@ ROUGH = ["diffuse", "rough diffuse", "translucent", "glossy GGX 0.35", "glossy M
          *(name for name in NODES if "stretched" in name),
          "metal", "conductor film", "glass GGX 0.4 1.5", "glass MULTI_GGX 0.6 0.7", "glass BECKMANN 0.5 1.45",
          "refraction GGX 0.5", "sheen MICROFIBER 0.8", "sheen ASHIKHMIN 0.3", "toon DIFFUSE", "toon GLOSSY",
-         "principled brushed", "principled frosted", "principled sheen", "bent principled", "sum"]
+         "principled brushed", "principled frosted", "principled sheen", "bent principled", "sum",
+         "thin wall, frosted"]
 
 
 @pytest.mark.parametrize("name", ROUGH)
@@ -95,6 +96,7 @@ FURNACE = {
     "sheen": (sheen("MICROFIBER", 1, Color=WHITE), 0.7),
     "velvet": (sheen("ASHIKHMIN", 1, Color=WHITE), 0.9),
     "toon": (node("Toon", component="DIFFUSE", Color=WHITE, Size=0.5), 0),
+    "thin wall": (white(Transmission_Weight=1, Thin_Wall=True), 0),
     "principled": (white(), 0),
     "principled, half metal": (white(Metallic=0.5, Roughness=0.8), 0),
     "principled, every layer": (white(Coat_Weight=1, Coat_Roughness=0.3, Sheen_Weight=1, Alpha=0.7,
@@ -153,7 +155,7 @@ def test_inputs_out_of_range_give_finite_light():
             principled(Base_Color=rgb, Roughness=amount, IOR=ior, Metallic=0.3, Transmission_Weight=0.3,
                        Specular_IOR_Level=amount, Specular_Tint=rgb, Coat_Weight=amount, Coat_IOR=ior,
                        Coat_Tint=rgb, Sheen_Weight=amount, Sheen_Roughness=amount, Diffuse_Roughness=amount,
-                       Normal="bent", **film),
+                       Thin_Wall=colour > 0, Normal="bent", **film),
             *(glossy(name, amount, Color=rgb, **shape) for name in closures.DISTRIBUTIONS),
             *(glass(name, amount, ior, Color=rgb, **film) for name in ("MULTI_GGX", "BECKMANN")),
             conductor("MULTI_GGX", amount, IOR=(ior, 0, 1), Extinction=rgb, **film),

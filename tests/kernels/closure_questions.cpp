@@ -1,4 +1,4 @@
-#define FEATURES FEATURE_ALL
+#define FEATURES FEATURE_EVERYTHING
 
 #include "kernels/closure/closure.h"
 
@@ -35,6 +35,7 @@ Principled principled_from(const AskedNode &node) {
             .alpha = node.alpha,
             .diffuse_roughness = node.diffuse_roughness,
             .transmission = node.transmission,
+            .is_thin_wall = node.thin_wall > 0,
             .specular_level = node.specular_level,
             .specular_tint = VECTOR(node.tint),
             .anisotropy = {node.anisotropy, node.rotation, VECTOR(node.tangent)},
@@ -93,7 +94,9 @@ void add_node(Closures *closures, const AskedNode &node) {
 
 ClosureAnswer closure_answer(const ClosureTables *tables, const AskedPoint *point, const AskedNode *nodes,
                              const ClosureQuery *query, unsigned seed) {
+    Lobe lobes[MAX_LOBES];
     Closures closures;
+    closures.lobes = lobes;
     closures.point = {
         tables,           VECTOR(point->wo),        VECTOR(point->normal), VECTOR(point->normal),
         point->front > 0, uint32_t(point->options), point->min_alpha,      hash_word(seed)};

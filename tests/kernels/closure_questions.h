@@ -9,7 +9,7 @@ typedef struct AskedNode {
     float kind, weight, distribution;
     float colour[3], normal[3], tangent[3], tint[3], extinction[3];
     float roughness, ior, anisotropy, rotation, film_thickness, film_ior, size, smooth;
-    float metallic, alpha, diffuse_roughness, transmission, specular_level;
+    float metallic, alpha, diffuse_roughness, transmission, thin_wall, specular_level;
     float coat, coat_roughness, coat_ior, coat_tint[3], coat_normal[3];
     float sheen, sheen_roughness, sheen_tint[3], emission[3];
 } AskedNode;

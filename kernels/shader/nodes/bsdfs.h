@@ -15,6 +15,7 @@ NODE_FUNCTION(principled_bsdf) {
         .alpha = in->alpha,
         .diffuse_roughness = in->diffuse_roughness,
         .transmission = in->transmission_weight,
+        .is_thin_wall = in->thin_wall > 0.0f,
         .specular_level = in->specular_ior_level,
         .specular_tint = in->specular_tint,
         .anisotropy = {in->anisotropic, in->anisotropic_rotation, in->tangent},

@@ -72,6 +72,10 @@ NODES = {
                                      Tangent=TANGENT),
     "principled glass": principled(Transmission_Weight=1, Roughness=0),
     "principled frosted": principled(Transmission_Weight=0.7, Roughness=0.6, Specular_Tint=MINT),
+    "thin wall": principled(Transmission_Weight=1, Thin_Wall=True, Roughness=0),
+    "thin wall, frosted": principled(Transmission_Weight=0.8, Thin_Wall=True, IOR=1.8, Specular_Tint=MINT),
+    "thin wall, index below 1": principled(Transmission_Weight=1, Thin_Wall=True, IOR=0.8),
+    "thin wall, film": principled(Transmission_Weight=1, Thin_Wall=True, distribution="GGX", **FILM),
     "principled coat": principled(Coat_Weight=0.8, Coat_Roughness=0.4, Coat_IOR=1.8, Coat_Tint=MINT),
     "principled sheen": principled(Sheen_Weight=0.9, Sheen_Roughness=0.4, Sheen_Tint=MINT),
     "principled alpha": principled(Alpha=0.4),
@@ -95,6 +99,7 @@ BENT_NODES = {
     "velvet": sheen("ASHIKHMIN", 0.6, Normal="bent"),
     "toon": node("Toon", component="GLOSSY", Color=CLAY, Size=0.6, Smooth=0.3, Normal="bent"),
     "principled": principled(Normal="bent", Coat_Weight=0.5, Coat_Roughness=0.4, Sheen_Weight=0.5),
+    "thin wall": principled(Transmission_Weight=1, Thin_Wall=True, Normal="bent"),
     "coat": principled(Coat_Normal="bent", Coat_Weight=1, Coat_Roughness=0.4, Coat_Tint=MINT),
 }
 SHADERS = {

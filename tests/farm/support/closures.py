@@ -29,7 +29,8 @@ MEMBERS = [
     ("Anisotropy/Anisotropic", 0), ("Rotation/Anisotropic Rotation", 0),
     ("Thin Film Thickness", 0), ("Thin Film IOR", 1.33), ("Size", 0.5),
     ("Smooth", 0), ("Metallic", 0), ("Alpha", 1), ("Diffuse Roughness", 0), ("Transmission Weight", 0),
-    ("Specular IOR Level", 0.5), ("Coat Weight", 0), ("Coat Roughness", 0.03), ("Coat IOR", 1.5),
+    ("Thin Wall", 0), ("Specular IOR Level", 0.5),
+    ("Coat Weight", 0), ("Coat Roughness", 0.03), ("Coat IOR", 1.5),
     ("Coat Tint", WHITE), ("Coat Normal", UNLINKED), ("Sheen Weight", 0), ("Sheen Roughness", 0.5),
     ("Sheen Tint", WHITE), ("Emission Color", UNLINKED),
 ]

@@ -152,6 +152,23 @@ void step_fold(const Steps *steps, const Step *step, float *values) {
     free(slots);
 }
 
+static bool input_is_zero(const Steps *steps, const Step *step, const char *name) {
+    uint32_t offset = port_offset(step->kind, shader_kind_input(step->kind, name));
+    return operand_equals(steps->operands.items[step->first_operand + offset], 0);
+}
+
+static uint32_t step_features(const Steps *steps, const Step *step) {
+    uint32_t features = KIND_FEATURES[step->kind];
+#define CHOICE(node, name, ...) enum { __VA_ARGS__ };
+#define INPUT_NEEDS(node, name, group) \
+    features |= step->kind == KIND_##node && !input_is_zero(steps, step, #name) ? FEATURE_##group : 0;
+#define CHOICE_NEEDS(node, name, constant, group)                                                            \
+    if (step->kind == KIND_##node && step->inputs[shader_kind_input(step->kind, #name)].index == (constant)) \
+        features |= FEATURE_##group;
+#include "kernels/shader/nodes.h"
+    return features;
+}
+
 static void encode_step(Block *block, const Steps *steps, const Step *step, const uint32_t *slots,
                         Words *code) {
     size_t start = code->count;
@@ -161,7 +178,7 @@ static void encode_step(Block *block, const Steps *steps, const Step *step, cons
     ARRAY_PUSH(code, operand_of(step->shift[1]));
     encode_ports(block, steps, step, slots, slots + step->first_register, code);
     code->items[start] |= (code->count - start) << INSTRUCTION_LENGTH_SHIFT;
-    block->needs->features |= KIND_FEATURES[step->kind];
+    block->needs->features |= step_features(steps, step);
 }
 
 bool block_add_program(Block *block, const Steps *steps, uint32_t *place, Error *error) {

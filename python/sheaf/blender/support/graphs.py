@@ -38,6 +38,7 @@ def above(name: str, limit: float) -> Callable[[Step], bool]:
 
 
 PROVISOS = [
+    Proviso("principled_bsdf", above("thin_wall", 0), "a thin wall, which lets shadow rays through"),
     Proviso("principled_bsdf", above("thin_film_thickness", 0.1), "a thin film", (5, 0)),
     Proviso("sheen_bsdf", lambda step: step.inputs["distribution"] == "ashikhmin" and "normal" in step.inputs,
             "Ashikhmin sheen with a normal", (5, 0)),
