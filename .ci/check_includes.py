@@ -28,6 +28,7 @@ MAY_INCLUDE = {
     "worker/device/": ("worker/device/", "common/base/"),
     "kernels/": ("kernels/", "common/scene/material.h", "common/job/film_channels.h"),
     "common/": ("common/",),
+    "common/scene/shader_kinds.": ("common/", "kernels/shader/kinds.h", "kernels/shader/nodes.h"),
     "common/base/": ("common/base/",),
 }
 

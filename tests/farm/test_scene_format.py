@@ -112,20 +112,15 @@ def test_instances_keep_their_places_in_doubles(sheaf, tmp_path):
 
 
 HAIR = nodes.Curves(points=[(0, 0, 0, 1)])
-SHADER = nodes.Shader(operations=[nodes.Operation(kind="noise_texture")])
 IMAGE = png(TEXELS)
 
 
 @pytest.mark.parametrize("scene, place", [
     (card(curves=[HAIR], objects=[nodes.Object(name="Fur", curves=0)]), 'objects[0] "Fur": curves'),
     (card(volumes=[nodes.Volume(grids=[nodes.Grid(name="density", file=b"grid")])]), "volumes"),
-    (card(shaders=[SHADER], materials=[nodes.Material(shader=0)]), "materials[0]: shader"),
     (card(objects=[nodes.Object(mesh=0, motion=np.zeros((2, 3, 4)))]), "objects[0]: motion"),
     (card(objects=[nodes.Object(mesh=0, hidden_from=1)]), "objects[0]: hidden_from"),
     (card(objects=[nodes.Object(light_links=[nodes.LightLinks(receivers=[0])])]), "light_links"),
-    (card(images=[nodes.Image(file=IMAGE, tiles=[nodes.Tile(number=1002, file=IMAGE)])]), "images[0]: tiles"),
-    (card(images=[nodes.Image(file=IMAGE, colour_space="ACEScg")]), "images[0]: colour_space"),
-    (with_part(attributes=[nodes.Attribute(name="wear", values=[0] * 4)]), "parts[0]: attributes"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_what_cannot_be_rendered_yet_is_refused_by_name(sheaf, tmp_path, scene, place):
     assert f"{place}: this version of Sheaf cannot render that" in refusal(sheaf, saved(tmp_path, scene))

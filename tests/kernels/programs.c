@@ -43,7 +43,7 @@ int main(int count, char **arguments) {
                   : error_set(&error, ERROR_INPUT, "cannot read %s", arguments[i]),
              &error);
     }
-    uint32_t features = options.many_pages ? FEATURE_ALL : FEATURE_ALL & ~FEATURE_MANY_PAGES;
+    uint32_t features = FEATURE_EVERYTHING & ~(options.many_pages ? 0 : FEATURE_MANY_PAGES);
     KernelList list = kernel_list(target_shape(TARGET_PORTABLE), options.megakernel, features, UINT32_MAX);
     json_t *kernels = json_array();
     for (const KernelSpec *spec = list.specs; spec < list.specs + KERNEL_COUNT; spec++)

@@ -114,7 +114,9 @@ void learning_pass_free(LearningPass *pass) {
 KernelSpec learn_kernel_spec(LearnKernel id, uint32_t features, uint32_t grid) {
     KernelSpec spec = {.source = &LEARN, .name = KERNEL_NAMES[id]};
     snprintf(spec.defines, sizeof spec.defines, "-DFEATURES=%u -DLEARNING_GRID=%u",
-             (FEATURE_ALL & ~(FEATURE_PORTALS | FEATURE_MANY_PAGES)) | (features & FEATURE_MANY_PAGES), grid);
+             (FEATURE_ALL & ~(FEATURE_PORTALS | FEATURE_MANY_PAGES)) |
+                 (features & (FEATURE_MANY_PAGES | FEATURE_GRAPHS)),
+             grid);
     return spec;
 }
 

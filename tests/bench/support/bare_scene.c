@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "client/import/sheaf/sheaf_file.h"
 #include "common/base/file.h"
 #include "common/image/decode.h"
 #include "common/scene/pose.h"
@@ -57,6 +58,20 @@ static Environment *open_map(const char *path) {
     return environment;
 }
 
+static bool load_first_snapshot(void *scene, int32_t frame, Bytes root, AssetReader *reader, void *file,
+                                Error *error) {
+    (void)frame;
+    Scene **loaded = scene;
+    return *loaded || (*loaded = scene_load(root, reader, file, error));
+}
+
+static Scene *load_scene(const char *path, Error *error) {
+    Scene *scene = NULL;
+    if (!strstr(path, ".sheaf"))
+        return scene_load_file(path, error);
+    return sheaf_file_visit(path, load_first_snapshot, &scene, error) ? scene : NULL;
+}
+
 BareScene bare_scene_open(char **arguments, const Field *own, void *own_options) {
     BareScene bare = {.settings = settings_default()};
     Options options = {0};
@@ -69,7 +84,7 @@ BareScene bare_scene_open(char **arguments, const Field *own, void *own_options)
     need(devices_select(options.device[0] ? options.device : NULL, &devices, &error), &error);
     bare.device = devices.items[0];
     free(devices.items);
-    need((bare.scene = scene_load_file(arguments[1], &error)), &error);
+    need((bare.scene = load_scene(arguments[1], &error)), &error);
     if (options.map[0])
         bare.environment = open_map(options.map);
     else if (scene_environment(bare.scene, &bare.settings, &(Shot){0}) == ENVIRONMENT_STUDIO)
