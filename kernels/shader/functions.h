@@ -8,3 +8,4 @@
 #include "kernels/shader/nodes/image.h"
 #include "kernels/shader/nodes/normals.h"
 #include "kernels/shader/nodes/surface.h"
+#include "kernels/shader/nodes/textures.h"

@@ -104,6 +104,7 @@
 #include "kernels/shader/nodes/image_rows.h"
 #include "kernels/shader/nodes/normals_rows.h"
 #include "kernels/shader/nodes/surface_rows.h"
+#include "kernels/shader/nodes/textures_rows.h"
 
 #undef NODE
 #undef END

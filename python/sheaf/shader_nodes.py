@@ -608,4 +608,180 @@ NODES = {
             "holdout": "shader",
         },
     ),
+    "noise_texture": NodeKind(
+        "ShaderNodeTexNoise",
+        inputs={
+            "vector": Socket("vector", fallback=("texture_coordinate", "generated")),
+            "w": Socket("float", (0,)),
+            "scale": Socket("float", (5,)),
+            "detail": Socket("float", (2,)),
+            "roughness": Socket("float", (0.5,)),
+            "lacunarity": Socket("float", (2,)),
+            "offset": Socket("float", (0,)),
+            "gain": Socket("float", (1,)),
+            "distortion": Socket("float", (0,)),
+        },
+        options={
+            "noise_dimensions": Option("choice", choices=("3d", "4d", "1d", "2d")),
+            "noise_type": Option("choice", choices=(
+                "fbm", "multifractal", "hybrid_multifractal", "ridged_multifractal", "hetero_terrain")),
+            "normalize": Option("flag", 1),
+        },
+        outputs={
+            "fac": "float",
+            "color": "color",
+        },
+    ),
+    "white_noise_texture": NodeKind(
+        "ShaderNodeTexWhiteNoise",
+        inputs={
+            "vector": Socket("vector", (0, 0, 0)),
+            "w": Socket("float", (0,)),
+        },
+        options={
+            "noise_dimensions": Option("choice", choices=("3d", "4d", "1d", "2d")),
+        },
+        outputs={
+            "value": "float",
+            "color": "color",
+        },
+    ),
+    "wave_texture": NodeKind(
+        "ShaderNodeTexWave",
+        inputs={
+            "vector": Socket("vector", fallback=("texture_coordinate", "generated")),
+            "scale": Socket("float", (5,)),
+            "distortion": Socket("float", (0,)),
+            "detail": Socket("float", (2,)),
+            "detail_scale": Socket("float", (1,)),
+            "detail_roughness": Socket("float", (0.5,)),
+            "phase_offset": Socket("float", (0,)),
+        },
+        options={
+            "wave_type": Option("choice", choices=("bands", "rings")),
+            "bands_direction": Option("choice", choices=("x", "y", "z", "diagonal")),
+            "rings_direction": Option("choice", choices=("x", "y", "z", "spherical")),
+            "wave_profile": Option("choice", choices=("sin", "saw", "tri")),
+        },
+        outputs={
+            "color": "color",
+            "fac": "float",
+        },
+    ),
+    "checker_texture": NodeKind(
+        "ShaderNodeTexChecker",
+        inputs={
+            "vector": Socket("vector", fallback=("texture_coordinate", "generated")),
+            "color1": Socket("color", (0.8, 0.8, 0.8)),
+            "color2": Socket("color", (0.2, 0.2, 0.2)),
+            "scale": Socket("float", (5,)),
+        },
+        options={},
+        outputs={
+            "color": "color",
+            "fac": "float",
+        },
+    ),
+    "gradient_texture": NodeKind(
+        "ShaderNodeTexGradient",
+        inputs={
+            "vector": Socket("vector", fallback=("texture_coordinate", "generated")),
+        },
+        options={
+            "gradient_type": Option("choice", choices=(
+                "linear", "quadratic", "easing", "diagonal", "spherical", "quadratic_sphere", "radial")),
+        },
+        outputs={
+            "color": "color",
+            "fac": "float",
+        },
+    ),
+    "brick_texture": NodeKind(
+        "ShaderNodeTexBrick",
+        inputs={
+            "vector": Socket("vector", fallback=("texture_coordinate", "generated")),
+            "color1": Socket("color", (0.8, 0.8, 0.8)),
+            "color2": Socket("color", (0.2, 0.2, 0.2)),
+            "mortar": Socket("color", (0, 0, 0)),
+            "scale": Socket("float", (5,)),
+            "mortar_size": Socket("float", (0.02,)),
+            "mortar_smooth": Socket("float", (0.1,)),
+            "bias": Socket("float", (0,)),
+            "brick_width": Socket("float", (0.5,)),
+            "row_height": Socket("float", (0.25,)),
+        },
+        options={
+            "offset": Option("number", 0.5),
+            "offset_frequency": Option("number", 2),
+            "squash": Option("number", 1),
+            "squash_frequency": Option("number", 2),
+        },
+        outputs={
+            "color": "color",
+            "fac": "float",
+        },
+    ),
+    "magic_texture": NodeKind(
+        "ShaderNodeTexMagic",
+        inputs={
+            "vector": Socket("vector", fallback=("texture_coordinate", "generated")),
+            "scale": Socket("float", (5,)),
+            "distortion": Socket("float", (1,)),
+        },
+        options={
+            "turbulence_depth": Option("number", 2),
+        },
+        outputs={
+            "color": "color",
+            "fac": "float",
+        },
+    ),
+    "voronoi_texture": NodeKind(
+        "ShaderNodeTexVoronoi",
+        inputs={
+            "vector": Socket("vector", fallback=("texture_coordinate", "generated")),
+            "w": Socket("float", (0,)),
+            "scale": Socket("float", (5,)),
+            "detail": Socket("float", (0,)),
+            "roughness": Socket("float", (0.5,)),
+            "lacunarity": Socket("float", (2,)),
+            "smoothness": Socket("float", (1,)),
+            "exponent": Socket("float", (0.5,)),
+            "randomness": Socket("float", (1,)),
+        },
+        options={
+            "voronoi_dimensions": Option("choice", choices=("3d", "4d", "1d", "2d")),
+            "feature": Option("choice", choices=(
+                "f1", "f2", "smooth_f1", "distance_to_edge", "n_sphere_radius")),
+            "distance": Option("choice", choices=("euclidean", "manhattan", "chebychev", "minkowski")),
+            "normalize": Option("flag", 0),
+            "pcg_hash": Option("flag", 1),
+        },
+        outputs={
+            "distance": "float",
+            "color": "color",
+            "position": "vector",
+            "w": "float",
+            "radius": "float",
+        },
+    ),
+    "gabor_texture": NodeKind(
+        "ShaderNodeTexGabor",
+        inputs={
+            "vector": Socket("vector", fallback=("texture_coordinate", "generated")),
+            "scale": Socket("float", (5,)),
+            "frequency": Socket("float", (2,)),
+            "anisotropy": Socket("float", (1,)),
+            "orientation_2d": Socket("float", (0.7853982,)),
+            "orientation_3d": Socket("vector", (1.4142135, 1.4142135, 0)),
+        },
+        options={
+            "gabor_type": Option("choice", choices=("2d", "3d")),
+        },
+        outputs={
+            "value": "float",
+            "phase": "float",
+            "intensity": "float",
+        },
+    ),
 }

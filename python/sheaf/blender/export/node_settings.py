@@ -70,6 +70,7 @@ READERS: dict[str, Callable[[Any, Any], Any]] = {
     "max_x": lambda node, owner: curve_range(node.mapping)[1],
     "extrapolate": lambda node, owner: node.mapping.extend == "EXTRAPOLATED",
     "filter_width": filter_width,
+    "pcg_hash": lambda node, owner: bpy.app.version >= (5, 0),
     "pass_index": lambda node, owner: getattr(owner, "pass_index", 0),
     "use_transparent_shadow": lambda node, owner: owner.use_transparent_shadow,
     "use_bump_map_correction": lambda node, owner: owner.cycles.use_bump_map_correction,
