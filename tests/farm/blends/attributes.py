@@ -189,6 +189,18 @@ def property_of_the_instancer(square):
     kit.shape("plane", square.active_material, (0, 0, 0), size=0.5).parent = square
 
 
+@case("ObjectInfo", "Color")
+def colour_of_the_instancer(square):
+    property_of_the_instancer(square)
+    square.color = (0.9, 0.1, 0.5, 1)
+
+
+@case("ObjectInfo", "Object Index")
+def index_of_an_instance(square):
+    property_of_the_instancer(square)
+    square.pass_index, bpy.context.object.pass_index = 2, 1
+
+
 def sprinkle(square):
     square.show_instancer_for_render = False
     grain = kit.shape("cube", square.active_material, (0, 50, 0))

@@ -152,6 +152,11 @@ def animated_bounces(scene, cube):
 
 
 @case
+def mirrored_camera(scene, cube):
+    scene.camera.scale.x = -1
+
+
+@case
 def many_objects(scene, cube):
     for number in range(6):
         glass = kit.shape("cube", None, (0, 0, 0))
@@ -199,7 +204,8 @@ def groups_that_multiply(scene, cube):
 
 def state(scene):
     return (scene.render.engine, scene.render.use_freestyle, scene.render.use_compositing,
-            scene.frame_current, scene.camera.name, len(bpy.data.objects), len(bpy.data.node_groups))
+            scene.frame_current, len(bpy.data.scenes), scene.camera.name, len(bpy.data.objects),
+            len(bpy.data.node_groups))
 
 
 bpy.types.ShaderNodeBsdfTranslucent.depth = bpy.props.IntProperty(name="Depth")

@@ -26,12 +26,17 @@ class MissingImage(BadScene):
     pass
 
 
+def is_generated(tile: Any) -> bool:
+    """Blender 4.2 does not tell, and such a tile is then a missing file."""
+    return getattr(tile, "is_generated_tile", False)
+
+
 def image_losses(image: Any) -> Iterator[str]:
     if image.source not in ("FILE", "SEQUENCE", "TILED", "GENERATED"):
         yield f"is a {image.source.lower()}"
     if image.type == "MULTILAYER" or image.use_multiview:
         yield "has several layers or views"
-    if image.source == "TILED" and any(tile.is_generated_tile for tile in image.tiles):
+    if image.source == "TILED" and any(is_generated(tile) for tile in image.tiles):
         yield "has a generated tile"
 
 
@@ -114,7 +119,7 @@ def read_tiles(image: Any, path: str) -> dict[int, bytes]:
     """Its files by their UDIM numbers, or its one file under 0."""
     if image.source == "TILED":
         return {tile.number: read_file(image, tile_path(path, tile.number), tile.number)
-                for tile in image.tiles if not tile.is_generated_tile}
+                for tile in image.tiles if not is_generated(tile)}
     if image.source in ("FILE", "SEQUENCE"):
         return {0: read_file(image, path)}
     return {0: encode(pixels_of(image), image.is_float)} if image.size[0] else {}

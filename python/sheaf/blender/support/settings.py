@@ -1,12 +1,15 @@
 """Holds Blender's settings against the list.
 
 It walks the properties that this Blender has, and not those that the list names, so a setting that a later
-Blender adds is found as soon as it leaves its default.
+Blender adds is found as soon as it leaves its default. A default is what a new data-block has, since those
+that Blender's API states are often not.
 """
 
+import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import bpy
@@ -18,21 +21,29 @@ from .trusted import ANY, ROWS, SWITCHES, Row
 BASES = {"LampObject": "Object"}
 
 
+@contextlib.contextmanager
+def new_owners() -> Iterator[list[tuple[str, Any]]]:
+    """Each root, with a new one of each of its types."""
+    data = bpy.data
+    scene, mesh = data.scenes.new("new"), data.meshes.new("new")
+    lamps = [data.lights.new("new", kind)
+             for kind in bpy.types.Light.bl_rna.properties["type"].enum_items.keys()]
+    blocks = [("Scene", scene), ("Mesh", mesh), *(("Lamp", lamp) for lamp in lamps),
+              ("Object", data.objects.new("new", mesh)), ("LampObject", data.objects.new("new", lamps[0])),
+              ("Camera", data.cameras.new("new")), ("Material", data.materials.new("new")),
+              ("World", data.worlds.new("new"))]
+    try:
+        layer = scene.view_layers.new("new")
+        yield [*blocks, ("ViewLayer", layer), ("Collection", layer.layer_collection)]
+    finally:
+        data.batch_remove([block for _, block in blocks])
+
+
 def plain(value: Any) -> Any:
     """As something that compares by value. A data-block or a collection is only there or not."""
-    if isinstance(value, (bpy.types.ID, bpy.types.bpy_prop_collection)) or value is None:
+    if isinstance(value, (bpy.types.bpy_struct, bpy.types.bpy_prop_collection)) or value is None:
         return bool(value)
-    if isinstance(value, (str, int, float, set)):
-        return value
-    return tuple(map(plain, value))
-
-
-def default_of(definition: Any) -> Any:
-    if definition.type in ("POINTER", "COLLECTION"):
-        return False
-    if definition.type == "ENUM" and definition.is_enum_flag:
-        return definition.default_flag
-    return plain(definition.default_array if getattr(definition, "is_array", False) else definition.default)
+    return value if isinstance(value, (str, int, float, set)) else tuple(map(plain, value))
 
 
 def matches(name: str, patterns: str) -> bool:
@@ -66,39 +77,36 @@ def is_own_setting(definition: Any, owner: Any) -> bool:
 
 @dataclass
 class Rule:
-    """For one property of one kind of owner."""
+    """For one property. Its functions take the root."""
 
-    name: str
+    read: Callable[[Any], Any]
+    read_switch: Callable[[Any], Any] | None
     definition: Any
     default: Any
     rows: list[Row]
-    switch: str | None
 
 
 class Checker:
+    """It makes data-blocks, so make it before evaluating frames."""
+
     def __init__(self) -> None:
         self.rows_used: set[Row] = set()  # with a value that shows something: a fixed one, or not the default
-        self._rules: dict[tuple[str, str], list[Rule]] = {}
         self._rows: dict[str, list[Row]] = {}
         for row in (row for group in ROWS.values() for row in group):
             self._rows.setdefault(row.path, []).append(row)
+        with new_owners() as owners:
+            self._rules = {(root, new.bl_rna.identifier): list(self._make_rules(new, root, ""))
+                           for root, new in owners}
 
     def allows(self, path: str, value: Any) -> bool:
         return self._accept(self._rows.get(path, []), value, default=None)
 
-    def causes(self, owner: Any, path: str) -> Iterator[str]:
+    def causes(self, owner: Any, root: str) -> Iterator[str]:
         """Each of the owner's settings that is not on the list, in words."""
-        key = path, owner.bl_rna.identifier
-        if key not in self._rules:
-            self._rules[key] = list(self._make_rules(owner, path))
-        for rule in self._rules[key]:
-            if rule.switch and not getattr(owner, rule.switch):
+        for rule in self._rules[root, owner.bl_rna.identifier]:
+            if rule.read_switch and not rule.read_switch(owner):
                 continue
-            value = getattr(owner, rule.name)
-            if isinstance(value, bpy.types.bpy_struct) and not isinstance(value, bpy.types.ID):
-                yield from self.causes(value, f"{path}.{rule.name}")
-                continue
-            value = plain(value)
+            value = plain(rule.read(owner))
             if not (self._accept(rule.rows, value, rule.default) if rule.rows else value == rule.default):
                 yield describe(rule.definition, value)
 
@@ -108,19 +116,22 @@ class Checker:
             self.rows_used.add(row)
         return row is not None
 
-    def _make_rules(self, owner: Any, path: str) -> Iterator[Rule]:
-        root, dot, rest = path.partition(".")
-        paths = [path, BASES[root] + dot + rest] if root in BASES else [path]
-        patterns = " ".join(table.get(known, "") for table in INERT for known in paths)
-        switches = {switch.rpartition(".")[2]: names for switch, names in SWITCHES.items()
-                    if switch.rpartition(".")[0] in paths}
-        for definition in owner.bl_rna.properties:
+    def _make_rules(self, new: Any, root: str, way: str) -> Iterator[Rule]:
+        """`way` leads from the root to `new`, such as "cycles."."""
+        owners = [f"{name}.{way}".rstrip(".") for name in (root, BASES.get(root, root))]
+        patterns = " ".join(table.get(owner, "") for table in INERT for owner in owners)
+        switches = {path: names for path, names in SWITCHES.items() if path.rpartition(".")[0] in owners}
+        for definition in new.bl_rna.properties:
             name = definition.identifier
-            if not is_own_setting(definition, owner):
+            rows = self._rows.get(f"{owners[0]}.{name}") or self._rows.get(f"{owners[1]}.{name}") or []
+            switch = next((path for path, names in switches.items() if matches(name, names)), None)
+            if not is_own_setting(definition, new) or (not rows and matches(name, patterns)):
                 continue
-            rows = self._rows.get(f"{path}.{name}") or self._rows.get(f"{paths[-1]}.{name}") or []
-            switch = next((switch for switch, names in switches.items() if matches(name, names)), None)
-            if switch and f"{path}.{switch}" not in self._rows:
+            if switch and switch not in self._rows:
                 continue  # The switch itself is the finding.
-            if rows or not matches(name, patterns):
-                yield Rule(name, definition, default_of(definition), rows, switch)
+            value = getattr(new, name)
+            if isinstance(value, bpy.types.bpy_struct) and not isinstance(value, bpy.types.ID):
+                yield from self._make_rules(value, root, f"{way}{name}.")
+            else:
+                yield Rule(attrgetter(way + name), attrgetter(switch.partition(".")[2]) if switch else None,
+                           definition, plain(value), rows)
