@@ -24,6 +24,7 @@
 /* These matter only to the interpreter: its stack's size, and then the groups of kernels/shader/nodes.h. */
 #define FEATURE_LARGE_STACK (1 << 16)
 #define FEATURE_RARE_CLOSURES (1 << 17) /* all but Lambert's and the GGX lobes of solid, bare surfaces */
+#define FEATURE_PROBES (1 << 18)        /* Ambient Occlusion and Bevel */
 #define FEATURE_TEXTURES (1 << 20)
 #define FEATURE_CELL_TEXTURES (1 << 21) /* Voronoi and Gabor */
 #define FEATURE_ALL_NODES (0x7fff << 16)

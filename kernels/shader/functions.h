@@ -7,5 +7,6 @@
 #include "kernels/shader/nodes/geometry.h"
 #include "kernels/shader/nodes/image.h"
 #include "kernels/shader/nodes/normals.h"
+#include "kernels/shader/nodes/probes.h"
 #include "kernels/shader/nodes/surface.h"
 #include "kernels/shader/nodes/textures.h"

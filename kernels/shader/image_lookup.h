@@ -18,14 +18,22 @@ INLINE float stored_channel(GLOBAL const uint32_t *words, uint32_t index, uint32
     return half_value(bits & ~half_sign) * (bits & half_sign ? -1.0f : 1.0f);
 }
 
+/* Cycles keeps the products as bytes, rounded down. */
+INLINE float3 byte_times_alpha(uint32_t texel) {
+    uint3 products = UINT3(texel & 0xffu, texel >> 8 & 0xffu, texel >> 16 & 0xffu) * (texel >> 24) / 255u;
+    return FLOAT3((float)products.x, (float)products.y, (float)products.z) * (1.0f / 255.0f);
+}
+
 INLINE float4 stored_texel(GLOBAL const uint32_t *words, uint32_t texel, uint32_t type, uint32_t flags) {
     float4 value =
         type == TEXELS_UINT8
             ? texel_value(words[texel], 0, false)
             : FLOAT4(stored_channel(words, 4 * texel, type), stored_channel(words, 4 * texel + 1, type),
                      stored_channel(words, 4 * texel + 2, type), stored_channel(words, 4 * texel + 3, type));
-    bool multiplies = flags & IMAGE_STRAIGHT || (flags & IMAGE_WAS_DIVIDED && value.w > 0.0f);
-    return FLOAT4(value.xyz * (multiplies ? value.w : 1.0f), flags & IMAGE_OPAQUE ? 1.0f : value.w);
+    float3 colour = value.xyz * (flags & IMAGE_WAS_DIVIDED && value.w > 0.0f ? value.w : 1.0f);
+    if (flags & IMAGE_STRAIGHT)
+        colour = type == TEXELS_UINT8 ? byte_times_alpha(words[texel]) : colour * value.w;
+    return FLOAT4(colour, flags & IMAGE_OPAQUE ? 1.0f : value.w);
 }
 
 /* The texels along one axis that a lookup blends. */
@@ -88,6 +96,12 @@ INLINE float4 blend_texels(const KernelGlobals *kg, GLOBAL const ShaderImage *im
     return sum;
 }
 
+/* The curve of IEC 61966-2-1, which goes on past the end of the table. */
+INLINE float from_srgb(const KernelGlobals *kg, float encoded) {
+    return encoded > 1.0f ? pow((encoded + 0.055f) * (1.0f / 1.055f), 2.4f)
+                          : srgb_decode(encoded, material_tables(kg)->srgb_to_linear);
+}
+
 /* Null where no tile lies at the tile's corner. */
 INLINE GLOBAL const ShaderImage *find_tile(GLOBAL const ShaderImage *tiles, float2 corner) {
     float number = (float)FIRST_UDIM_TILE + corner.x + (float)UDIM_COLUMNS * corner.y;
@@ -112,10 +126,7 @@ OUTLINE float4 image_lookup(const KernelGlobals *kg, GLOBAL const ShaderImage *i
     float3 colour = blend.xyz;
     if (apart && image->flags & IMAGE_ALPHA_COVERS && blend.w > 0.0f)
         colour *= reciprocal(blend.w);
-    if (image->flags & IMAGE_SRGB) {
-        GLOBAL const float *table = material_tables(kg)->srgb_to_linear;
-        colour =
-            FLOAT3(srgb_decode(colour.x, table), srgb_decode(colour.y, table), srgb_decode(colour.z, table));
-    }
+    if (image->flags & IMAGE_SRGB)
+        colour = FLOAT3(from_srgb(kg, colour.x), from_srgb(kg, colour.y), from_srgb(kg, colour.z));
     return FLOAT4(colour, blend.w);
 }

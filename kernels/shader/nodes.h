@@ -103,6 +103,7 @@
 #include "kernels/shader/nodes/geometry_rows.h"
 #include "kernels/shader/nodes/image_rows.h"
 #include "kernels/shader/nodes/normals_rows.h"
+#include "kernels/shader/nodes/probes_rows.h"
 #include "kernels/shader/nodes/surface_rows.h"
 #include "kernels/shader/nodes/textures_rows.h"
 

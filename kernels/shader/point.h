@@ -113,13 +113,14 @@ INLINE float3 point_object_position(const ShaderPoint *point) {
     return matrix_apply(point->instance->to_object, point_position(point));
 }
 
-/* The weights of the second and third corners. */
+/* The weights of the second and third corners. From behind they shift the other way, as in Cycles, so that a
+ * bump on the front is a dent in the back. */
 OUTLINE float2 point_barycentric(const ShaderPoint *point) {
     if (!point_is_shifted(point))
         return point->barycentric;
     float3 offset = point_offset(point), first = cross3(point->edges[1], point->face_normal),
            second = cross3(point->face_normal, point->edges[0]);
-    float area = dot3(first, point->edges[0]);
+    float area = dot3(first, point->edges[0]) * (point->front ? 1.0f : -1.0f);
     return point->barycentric +
            FLOAT2(dot3(offset, first), dot3(offset, second)) * (area != 0.0f ? reciprocal(area) : 0.0f);
 }
@@ -132,6 +133,15 @@ INLINE GLOBAL const TriangleHead *triangle_head(GLOBAL const uint4 *rows) {
 
 INLINE bool point_is_smooth(const ShaderPoint *point) {
     return point->rows[0].x != 0;
+}
+
+/* The barycentric coordinates of a corner, and its weight at the point. */
+INLINE float2 corner_place(uint32_t corner) {
+    return FLOAT2((float)(corner == 1), (float)(corner == 2));
+}
+INLINE float corner_weight(const ShaderPoint *point, uint32_t corner) {
+    float2 weights = point->barycentric;
+    return corner == 0 ? 1.0f - weights.x - weights.y : corner == 1 ? weights.x : weights.y;
 }
 
 /* The smooth normal at those weights of the corners, on the side of `incoming`. */

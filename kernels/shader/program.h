@@ -62,7 +62,7 @@ typedef struct ShaderHead {
 enum {
     IMAGE_SRGB = 1 << 0,
     IMAGE_STRAIGHT = 1 << 1,     /* each texel's colour is to be multiplied by its alpha */
-    IMAGE_WAS_DIVIDED = 1 << 2,  /* likewise, but where alpha is 0: the decoder divided it */
+    IMAGE_WAS_DIVIDED = 1 << 2,  /* the decoder divided each texel's colour by its alpha, unless that is 0 */
     IMAGE_ALPHA_COVERS = 1 << 3, /* a lookup's colour has been multiplied by its alpha */
     IMAGE_OPAQUE = 1 << 4,
 };

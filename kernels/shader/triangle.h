@@ -40,6 +40,12 @@ INLINE ShaderTriangle triangle_of_emitter(const KernelGlobals *kg, uint32_t inde
     return triangle;
 }
 
+INLINE GLOBAL const ShaderInstance *triangle_instance(const KernelGlobals *kg,
+                                                      const ShaderTriangle *triangle) {
+    uint32_t own = triangle_head(scene_at(kg, triangle->place.attributes))->instance;
+    return shader_instance(kg, triangle->first_instance + (own & ~TRIANGLE_IN_OBJECT_SPACE));
+}
+
 /* A mesh that was set in place has had its corners put in order. One with a tree of its own has not. */
 INLINE bool winding_is_reversed(const ShaderPoint *point) {
     Basis rows = matrix_rows(point->instance->to_world);
@@ -54,8 +60,7 @@ INLINE void shader_point_begin(const KernelGlobals *kg, ShaderPoint *point, cons
     float2 weights = triangle->place.barycentric;
     point->block = blocks + blocks[triangle->place.surface & SURFACE_MATERIAL_MASK];
     point->rows = scene_at(kg, triangle->place.attributes);
-    point->instance = shader_instance(
-        kg, triangle->first_instance + (triangle_head(point->rows)->instance & ~TRIANGLE_IN_OBJECT_SPACE));
+    point->instance = triangle_instance(kg, triangle);
     point->ray = ray;
     point->barycentric = weights;
     point->shift = FLOAT2(0.0f);
@@ -87,11 +92,10 @@ INLINE float3 smooth_surface_offset(const ShaderPoint *point) {
     float2 weights = point->barycentric;
     float3 from_first = point->edges[0] * weights.x + point->edges[1] * weights.y, offset = FLOAT3(0.0f);
     NO_UNROLL for (uint32_t corner = 0; corner < 3; corner++) {
-        float2 place = FLOAT2((float)(corner == 1), (float)(corner == 2));
+        float2 place = corner_place(corner);
         float3 normal = triangle_normal(point, place);
         float depth = dot3(point->edges[0] * place.x + point->edges[1] * place.y - from_first, normal);
-        float weight = corner == 0 ? 1.0f - weights.x - weights.y : corner == 1 ? weights.x : weights.y;
-        offset += normal * (weight * maxf(depth, 0.0f));
+        offset += normal * (corner_weight(point, corner) * maxf(depth, 0.0f));
     }
     return offset;
 }

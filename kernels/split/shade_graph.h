@@ -31,7 +31,6 @@ INLINE void ask_for_lobes(const KernelGlobals *kg, const Path *path, ShaderPoint
                   (after_diffuse && graphs->no_reflective_caustics ? CLOSURE_NO_REFLECTION : 0) |
                   (after_diffuse && graphs->no_refractive_caustics ? CLOSURE_NO_REFRACTION : 0);
     at->min_alpha = filter_glossy_alpha(graphs->filter_glossy, path->lineage.min_pdf);
-    at->seed = sequence_hash(path->sequence, ~(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK)));
 }
 
 INLINE void gather_closures(const KernelGlobals *kg, Path *path, const Vertex *vertex,
@@ -73,6 +72,8 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     point.closures.lobes = lobes;
     absorb(kg, path, hit);
     shader_point_begin(kg, &point, &triangle, shader_ray_of(kg, path, hit));
+    point.closures.point.seed =
+        sequence_hash(path->sequence, ~(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK)));
     if (!path_is_spent(kg, path))
         ask_for_lobes(kg, path, &point);
     shader_run(kg, &point, PROGRAM_SURFACE);

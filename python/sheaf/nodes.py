@@ -587,7 +587,7 @@ class Variant(Node):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Shader(Node):
-    """A graph of operations. Each reads only earlier ones, so there can be no cycle, and the last is the
+    """A graph, as docs/shaders.md explains. Each operation reads only earlier ones, and the last is the
     output."""
 
     name: str = ""

@@ -526,6 +526,36 @@ NODES = {
             ("tangent:", None),
         ),
     ),
+    "ambient_occlusion": NodeKind(
+        "ShaderNodeAmbientOcclusion",
+        inputs={
+            "color": Socket("color", (1, 1, 1)),
+            "distance": Socket("float", (1,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={
+            "samples": Option("number", 16),
+            "inside": Option("flag", 0),
+            "only_local": Option("flag", 0),
+        },
+        outputs={
+            "color": "color",
+            "ao": "float",
+        },
+    ),
+    "bevel": NodeKind(
+        "ShaderNodeBevel",
+        inputs={
+            "radius": Socket("float", (0.05,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={
+            "samples": Option("number", 4),
+        },
+        outputs={
+            "normal": "vector",
+        },
+    ),
     "material_output": NodeKind(
         "ShaderNodeOutputMaterial",
         inputs={

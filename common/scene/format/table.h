@@ -251,7 +251,7 @@ NODE(Variant)
 TEXT(Variant, name, OPTIONAL)
 END(Variant)
 
-/* A graph of operations. Each reads only earlier ones, so there can be no cycle, and the last is the output. */
+/* A graph, as docs/shaders.md explains. Each operation reads only earlier ones, and the last is the output. */
 NODE(Shader)
 TEXT(Shader, name, OPTIONAL)
 LIST(Shader, operations, REQUIRED, Operation, MANY)

@@ -23,11 +23,14 @@ NODE_FUNCTION(tangent) {
                        : tangent_to_world(point, point_attribute(point, in->tangents).value.xyz);
 }
 
-/* As MikkTSpace has it, the tangent is interpolated and neither normalised nor made square to the normal. The
- * result is on the front of the surface, or 0 where there are no tangents. */
+/* As MikkTSpace has it, the normal is interpolated in object space, and the tangent is neither normalised nor
+ * made square to it. The result is on the front of the surface, or 0 where there are no tangents. */
 INLINE float3 from_tangent_space(const ShaderPoint *point, uint32_t tangents, float3 direction) {
     AttributeValue tangent = point_attribute(point, tangents);
-    float3 normal = normal_to_object(point, triangle_normal(point, point->barycentric));
+    float3 normal = FLOAT3(0.0f);
+    NO_UNROLL for (uint32_t corner = 0; corner < 3; corner++) normal +=
+        normal_to_object(point, triangle_normal(point, corner_place(corner))) * corner_weight(point, corner);
+    normal = normalize_or(normal, FLOAT3(0.0f));
     normal = point->front ? normal : -normal;
     Basis basis = {tangent.value.xyz, cross3(normal, tangent.value.xyz) * tangent.value.w, normal};
     return tangent.width ? normal_to_world(point, from_basis(basis, direction)) : FLOAT3(0.0f);

@@ -45,10 +45,8 @@ static uint32_t image_flags(const ImageReading *reading, const Image *image) {
     bool covers = reading->colour_space != COLOURS_NONE && !reading->channel_packed && !reading->opaque;
     bool was_divided = image->type == PIXEL_HALF || image->type == PIXEL_FLOAT;
     return (srgb ? IMAGE_SRGB : 0) | (covers ? IMAGE_ALPHA_COVERS : 0) |
-           (reading->opaque ? IMAGE_OPAQUE : 0) |
-           (was_divided                         ? IMAGE_WAS_DIVIDED
-            : covers && !reading->premultiplied ? IMAGE_STRAIGHT
-                                                : 0);
+           (reading->opaque ? IMAGE_OPAQUE : 0) | (was_divided ? IMAGE_WAS_DIVIDED : 0) |
+           (covers && !reading->premultiplied ? IMAGE_STRAIGHT : 0);
 }
 
 static void add_image_file(Block *block, const ImageReading *reading, ImageTile tile) {
