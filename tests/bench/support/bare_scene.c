@@ -69,7 +69,12 @@ static Scene *load_scene(const char *path, Error *error) {
     Scene *scene = NULL;
     if (!strstr(path, ".sheaf"))
         return scene_load_file(path, error);
-    return sheaf_file_visit(path, load_first_snapshot, &scene, error) ? scene : NULL;
+    InputFile *file = input_open(path, error);
+    if (!file)
+        return NULL;
+    bool loaded = sheaf_file_visit(file, load_first_snapshot, &scene, error);
+    input_close(file);
+    return loaded ? scene : NULL;
 }
 
 BareScene bare_scene_open(char **arguments, const Field *own, void *own_options) {
