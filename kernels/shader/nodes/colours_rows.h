@@ -1,0 +1,76 @@
+/* Adjusting a colour, and taking it apart. kernels/shader/nodes.h explains the rows. */
+/* clang-format off */
+
+NODE(hue_saturation, HueSaturation, PURE, GRAPHS)
+INPUT(hue_saturation, hue, FLOAT, 0.5)
+INPUT(hue_saturation, saturation, FLOAT, 1)
+INPUT(hue_saturation, value, FLOAT, 1)
+INPUT(hue_saturation, fac, FLOAT, 1)
+INPUT(hue_saturation, color, COLOR, 0.8, 0.8, 0.8)
+OUTPUT(hue_saturation, color, COLOR)
+END(hue_saturation)
+
+NODE(brightness_contrast, BrightContrast, PURE, GRAPHS)
+INPUT(brightness_contrast, color, COLOR, 1, 1, 1)
+INPUT(brightness_contrast, bright, FLOAT, 0)
+INPUT(brightness_contrast, contrast, FLOAT, 0)
+OUTPUT(brightness_contrast, color, COLOR)
+END(brightness_contrast)
+
+NODE(gamma, Gamma, PURE, GRAPHS)
+INPUT(gamma, color, COLOR, 1, 1, 1)
+INPUT(gamma, gamma, FLOAT, 1)
+OUTPUT(gamma, color, COLOR)
+END(gamma)
+
+NODE(invert, Invert, PURE, GRAPHS)
+INPUT(invert, fac, FLOAT, 1)
+INPUT(invert, color, COLOR, 0, 0, 0)
+OUTPUT(invert, color, COLOR)
+END(invert)
+
+/* In every mode the components are called red, green and blue. */
+NODE(separate_color, SeparateColor, PURE, GRAPHS)
+INPUT(separate_color, color, COLOR, 0.8, 0.8, 0.8)
+CHOICE(separate_color, mode, SEPARATE_RGB, SEPARATE_HSV, SEPARATE_HSL)
+OUTPUT(separate_color, red, FLOAT)
+OUTPUT(separate_color, green, FLOAT)
+OUTPUT(separate_color, blue, FLOAT)
+END(separate_color)
+
+NODE(combine_color, CombineColor, PURE, GRAPHS)
+INPUT(combine_color, red, FLOAT, 0)
+INPUT(combine_color, green, FLOAT, 0)
+INPUT(combine_color, blue, FLOAT, 0)
+CHOICE(combine_color, mode, COMBINE_RGB, COMBINE_HSV, COMBINE_HSL)
+OUTPUT(combine_color, color, COLOR)
+END(combine_color)
+
+/* Scripts can make the rest until Blender 5. */
+NODE(separate_rgb, SeparateRGB, PURE, RARE_CONVERTERS)
+INPUT(separate_rgb, image, COLOR, 0.8, 0.8, 0.8)
+OUTPUT(separate_rgb, r, FLOAT)
+OUTPUT(separate_rgb, g, FLOAT)
+OUTPUT(separate_rgb, b, FLOAT)
+END(separate_rgb)
+
+NODE(combine_rgb, CombineRGB, PURE, RARE_CONVERTERS)
+INPUT(combine_rgb, r, FLOAT, 0)
+INPUT(combine_rgb, g, FLOAT, 0)
+INPUT(combine_rgb, b, FLOAT, 0)
+OUTPUT(combine_rgb, image, COLOR)
+END(combine_rgb)
+
+NODE(separate_hsv, SeparateHSV, PURE, RARE_CONVERTERS)
+INPUT(separate_hsv, color, COLOR, 0.8, 0.8, 0.8)
+OUTPUT(separate_hsv, h, FLOAT)
+OUTPUT(separate_hsv, s, FLOAT)
+OUTPUT(separate_hsv, v, FLOAT)
+END(separate_hsv)
+
+NODE(combine_hsv, CombineHSV, PURE, RARE_CONVERTERS)
+INPUT(combine_hsv, h, FLOAT, 0)
+INPUT(combine_hsv, s, FLOAT, 0)
+INPUT(combine_hsv, v, FLOAT, 0)
+OUTPUT(combine_hsv, color, COLOR)
+END(combine_hsv)
