@@ -27,6 +27,7 @@
 #define FEATURE_PROBES (1 << 18)        /* Ambient Occlusion and Bevel */
 #define FEATURE_TEXTURES (1 << 20)
 #define FEATURE_CELL_TEXTURES (1 << 21) /* Voronoi and Gabor */
+#define FEATURE_RARE_CONVERTERS (1 << 22)
 #define FEATURE_ALL_NODES (0x7fff << 16)
 
 #define FEATURE_EVERYTHING 0x7fffffff

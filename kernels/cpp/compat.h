@@ -14,6 +14,7 @@
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 #define GLOBAL
+#define CONSTANT const
 #define INLINE static inline
 #define OUTLINE INLINE
 #define UNROLL

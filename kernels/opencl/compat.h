@@ -8,6 +8,7 @@ typedef uint uint32_t;
 typedef long int64_t;
 
 #define GLOBAL __global
+#define CONSTANT __constant
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
@@ -19,6 +20,10 @@ typedef long int64_t;
 #else
 #define OUTLINE INLINE
 #endif
+
+/* The kernels use only the keyword's longer form, and a shader node has an output of this name. */
+#undef constant
+#define constant constant_
 
 typedef GLOBAL const void *AnyPointer;
 

@@ -99,13 +99,19 @@
 
 #include "kernels/shader/nodes/attributes_rows.h"
 #include "kernels/shader/nodes/bsdfs_rows.h"
+#include "kernels/shader/nodes/colours_rows.h"
 #include "kernels/shader/nodes/conversions_rows.h"
 #include "kernels/shader/nodes/geometry_rows.h"
 #include "kernels/shader/nodes/image_rows.h"
+#include "kernels/shader/nodes/light_rows.h"
+#include "kernels/shader/nodes/math_rows.h"
+#include "kernels/shader/nodes/mix_rows.h"
 #include "kernels/shader/nodes/normals_rows.h"
 #include "kernels/shader/nodes/probes_rows.h"
+#include "kernels/shader/nodes/ramps_rows.h"
 #include "kernels/shader/nodes/surface_rows.h"
 #include "kernels/shader/nodes/textures_rows.h"
+#include "kernels/shader/nodes/vectors_rows.h"
 
 #undef NODE
 #undef END

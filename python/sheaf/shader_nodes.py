@@ -265,6 +265,130 @@ NODES = {
             "bsdf": "shader",
         },
     ),
+    "hue_saturation": NodeKind(
+        "ShaderNodeHueSaturation",
+        inputs={
+            "hue": Socket("float", (0.5,)),
+            "saturation": Socket("float", (1,)),
+            "value": Socket("float", (1,)),
+            "fac": Socket("float", (1,)),
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+        },
+        options={},
+        outputs={
+            "color": "color",
+        },
+    ),
+    "brightness_contrast": NodeKind(
+        "ShaderNodeBrightContrast",
+        inputs={
+            "color": Socket("color", (1, 1, 1)),
+            "bright": Socket("float", (0,)),
+            "contrast": Socket("float", (0,)),
+        },
+        options={},
+        outputs={
+            "color": "color",
+        },
+    ),
+    "gamma": NodeKind(
+        "ShaderNodeGamma",
+        inputs={
+            "color": Socket("color", (1, 1, 1)),
+            "gamma": Socket("float", (1,)),
+        },
+        options={},
+        outputs={
+            "color": "color",
+        },
+    ),
+    "invert": NodeKind(
+        "ShaderNodeInvert",
+        inputs={
+            "fac": Socket("float", (1,)),
+            "color": Socket("color", (0, 0, 0)),
+        },
+        options={},
+        outputs={
+            "color": "color",
+        },
+    ),
+    "separate_color": NodeKind(
+        "ShaderNodeSeparateColor",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+        },
+        options={
+            "mode": Option("choice", choices=("rgb", "hsv", "hsl")),
+        },
+        outputs={
+            "red": "float",
+            "green": "float",
+            "blue": "float",
+        },
+    ),
+    "combine_color": NodeKind(
+        "ShaderNodeCombineColor",
+        inputs={
+            "red": Socket("float", (0,)),
+            "green": Socket("float", (0,)),
+            "blue": Socket("float", (0,)),
+        },
+        options={
+            "mode": Option("choice", choices=("rgb", "hsv", "hsl")),
+        },
+        outputs={
+            "color": "color",
+        },
+    ),
+    "separate_rgb": NodeKind(
+        "ShaderNodeSeparateRGB",
+        inputs={
+            "image": Socket("color", (0.8, 0.8, 0.8)),
+        },
+        options={},
+        outputs={
+            "r": "float",
+            "g": "float",
+            "b": "float",
+        },
+    ),
+    "combine_rgb": NodeKind(
+        "ShaderNodeCombineRGB",
+        inputs={
+            "r": Socket("float", (0,)),
+            "g": Socket("float", (0,)),
+            "b": Socket("float", (0,)),
+        },
+        options={},
+        outputs={
+            "image": "color",
+        },
+    ),
+    "separate_hsv": NodeKind(
+        "ShaderNodeSeparateHSV",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+        },
+        options={},
+        outputs={
+            "h": "float",
+            "s": "float",
+            "v": "float",
+        },
+    ),
+    "combine_hsv": NodeKind(
+        "ShaderNodeCombineHSV",
+        inputs={
+            "h": Socket("float", (0,)),
+            "s": Socket("float", (0,)),
+            "v": Socket("float", (0,)),
+        },
+        options={},
+        outputs={
+            "color": "color",
+        },
+    ),
     "value": NodeKind(
         "ShaderNodeValue",
         inputs={
@@ -440,6 +564,167 @@ NODES = {
             "alpha": "float",
         },
     ),
+    "blackbody": NodeKind(
+        "ShaderNodeBlackbody",
+        inputs={
+            "temperature": Socket("float", (6500,)),
+        },
+        options={},
+        outputs={
+            "color": "color",
+        },
+    ),
+    "wavelength": NodeKind(
+        "ShaderNodeWavelength",
+        inputs={
+            "wavelength": Socket("float", (500,)),
+        },
+        options={},
+        outputs={
+            "color": "color",
+        },
+    ),
+    "light_falloff": NodeKind(
+        "ShaderNodeLightFalloff",
+        inputs={
+            "strength": Socket("float", (100,)),
+            "smooth": Socket("float", (0,)),
+        },
+        options={},
+        outputs={
+            "quadratic": "float",
+            "linear": "float",
+            "constant": "float",
+        },
+    ),
+    "math": NodeKind(
+        "ShaderNodeMath",
+        inputs={
+            "value": Socket("float", (0.5,)),
+            "value_001": Socket("float", (0.5,)),
+            "value_002": Socket("float", (0.5,)),
+        },
+        options={
+            "operation": Option("choice", choices=(
+                "add", "subtract", "multiply", "divide", "multiply_add", "power", "absolute", "minimum",
+                "maximum", "sign", "round", "floor", "ceil", "fract", "modulo", "wrap", "snap", "sine",
+                "cosine", "tangent", "logarithm", "sqrt", "inverse_sqrt", "exponent", "less_than",
+                "greater_than", "compare", "smooth_min", "smooth_max", "trunc", "floored_modulo", "pingpong",
+                "arcsine", "arccosine", "arctangent", "arctan2", "sinh", "cosh", "tanh", "radians",
+                "degrees")),
+            "use_clamp": Option("flag", 0),
+        },
+        outputs={
+            "value": "float",
+        },
+    ),
+    "vector_math": NodeKind(
+        "ShaderNodeVectorMath",
+        inputs={
+            "vector": Socket("vector", (0, 0, 0)),
+            "vector_001": Socket("vector", (0, 0, 0)),
+            "vector_002": Socket("vector", (0, 0, 0)),
+            "scale": Socket("float", (1,)),
+        },
+        options={
+            "operation": Option("choice", choices=(
+                "add", "subtract", "multiply", "divide", "multiply_add", "power", "absolute", "minimum",
+                "maximum", "sign", "round", "floor", "ceil", "fraction", "modulo", "wrap", "snap", "sine",
+                "cosine", "tangent", "cross_product", "project", "reflect", "refract", "faceforward", "scale",
+                "normalize", "dot_product", "distance", "length")),
+        },
+        outputs={
+            "vector": "vector",
+            "value": "float",
+        },
+    ),
+    "map_range": NodeKind(
+        "ShaderNodeMapRange",
+        inputs={
+            "value": Socket("float", (1,)),
+            "from_min": Socket("float", (0,)),
+            "from_max": Socket("float", (1,)),
+            "to_min": Socket("float", (0,)),
+            "to_max": Socket("float", (1,)),
+            "steps": Socket("float", (4,)),
+            "vector": Socket("vector", (0, 0, 0)),
+            "from_min_float3": Socket("vector", (0, 0, 0)),
+            "from_max_float3": Socket("vector", (1, 1, 1)),
+            "to_min_float3": Socket("vector", (0, 0, 0)),
+            "to_max_float3": Socket("vector", (1, 1, 1)),
+            "steps_float3": Socket("vector", (4, 4, 4)),
+        },
+        options={
+            "data_type": Option("choice", choices=("float", "float_vector")),
+            "interpolation_type": Option("choice", choices=(
+                "linear", "stepped", "smoothstep", "smootherstep")),
+            "clamp": Option("flag", 1),
+        },
+        outputs={
+            "result": "float",
+            "vector": "vector",
+        },
+    ),
+    "clamp": NodeKind(
+        "ShaderNodeClamp",
+        inputs={
+            "value": Socket("float", (1,)),
+            "min": Socket("float", (0,)),
+            "max": Socket("float", (1,)),
+        },
+        options={
+            "clamp_type": Option("choice", choices=("minmax", "range")),
+        },
+        outputs={
+            "result": "float",
+        },
+    ),
+    "mix": NodeKind(
+        "ShaderNodeMix",
+        inputs={
+            "factor_float": Socket("float", (0.5,)),
+            "factor_vector": Socket("vector", (0.5, 0.5, 0.5)),
+            "a_float": Socket("float", (0,)),
+            "b_float": Socket("float", (0,)),
+            "a_vector": Socket("vector", (0, 0, 0)),
+            "b_vector": Socket("vector", (0, 0, 0)),
+            "a_color": Socket("color", (0.5, 0.5, 0.5)),
+            "b_color": Socket("color", (0.5, 0.5, 0.5)),
+        },
+        options={
+            "data_type": Option("choice", choices=("float", "vector", "rgba")),
+            "factor_mode": Option("choice", choices=("uniform", "non_uniform")),
+            "blend_type": Option("choice", choices=(
+                "mix", "darken", "multiply", "burn", "lighten", "screen", "dodge", "add", "overlay",
+                "soft_light", "linear_light", "difference", "exclusion", "subtract", "divide", "hue",
+                "saturation", "color", "value")),
+            "clamp_factor": Option("flag", 1),
+            "clamp_result": Option("flag", 0),
+        },
+        outputs={
+            "result_float": "float",
+            "result_vector": "vector",
+            "result_color": "color",
+        },
+    ),
+    "mix_rgb": NodeKind(
+        "ShaderNodeMixRGB",
+        inputs={
+            "fac": Socket("float", (0.5,)),
+            "color1": Socket("color", (0.5, 0.5, 0.5)),
+            "color2": Socket("color", (0.5, 0.5, 0.5)),
+        },
+        options={
+            "blend_type": Option("choice", choices=(
+                "mix", "darken", "multiply", "burn", "lighten", "screen", "dodge", "add", "overlay",
+                "soft_light", "linear_light", "difference", "exclusion", "subtract", "divide", "hue",
+                "saturation", "color", "value")),
+            "use_clamp": Option("flag", 0),
+        },
+        outputs={
+            "color": "color",
+        },
+    ),
     "tangent": NodeKind(
         "ShaderNodeTangent",
         inputs={},
@@ -554,6 +839,68 @@ NODES = {
         },
         outputs={
             "normal": "vector",
+        },
+    ),
+    "color_ramp": NodeKind(
+        "ShaderNodeValToRGB",
+        inputs={
+            "fac": Socket("float", (0.5,)),
+        },
+        options={
+            "color_ramp": Option("table", width=4),
+            "interpolate": Option("flag", 1),
+        },
+        outputs={
+            "color": "color",
+            "alpha": "float",
+        },
+    ),
+    "rgb_curves": NodeKind(
+        "ShaderNodeRGBCurve",
+        inputs={
+            "fac": Socket("float", (1,)),
+            "color": Socket("color", (1, 1, 1)),
+        },
+        options={
+            "mapping": Option("table", width=3),
+            "min_x": Option("number", 0),
+            "max_x": Option("number", 1),
+            "extrapolate": Option("flag", 1),
+        },
+        outputs={
+            "color": "color",
+        },
+    ),
+    "vector_curves": NodeKind(
+        "ShaderNodeVectorCurve",
+        inputs={
+            "fac": Socket("float", (1,)),
+            "vector": Socket("vector", (0, 0, 0)),
+        },
+        options={
+            "mapping": Option("table", width=3),
+            "min_x": Option("number", -1),
+            "max_x": Option("number", 1),
+            "extrapolate": Option("flag", 1),
+        },
+        outputs={
+            "vector": "vector",
+        },
+    ),
+    "float_curve": NodeKind(
+        "ShaderNodeFloatCurve",
+        inputs={
+            "factor": Socket("float", (1,)),
+            "value": Socket("float", (1,)),
+        },
+        options={
+            "mapping": Option("table", width=1),
+            "min_x": Option("number", 0),
+            "max_x": Option("number", 1),
+            "extrapolate": Option("flag", 1),
+        },
+        outputs={
+            "value": "float",
         },
     ),
     "material_output": NodeKind(
@@ -812,6 +1159,89 @@ NODES = {
             "value": "float",
             "phase": "float",
             "intensity": "float",
+        },
+    ),
+    "mapping": NodeKind(
+        "ShaderNodeMapping",
+        inputs={
+            "vector": Socket("vector", (0, 0, 0)),
+            "location": Socket("vector", (0, 0, 0)),
+            "rotation": Socket("vector", (0, 0, 0)),
+            "scale": Socket("vector", (1, 1, 1)),
+        },
+        options={
+            "vector_type": Option("choice", choices=("point", "texture", "vector", "normal")),
+        },
+        outputs={
+            "vector": "vector",
+        },
+    ),
+    "vector_rotate": NodeKind(
+        "ShaderNodeVectorRotate",
+        inputs={
+            "vector": Socket("vector", (0, 0, 0)),
+            "center": Socket("vector", (0, 0, 0)),
+            "axis": Socket("vector", (0, 0, 1)),
+            "angle": Socket("float", (0,)),
+            "rotation": Socket("vector", (0, 0, 0)),
+        },
+        options={
+            "rotation_type": Option("choice", choices=(
+                "axis_angle", "x_axis", "y_axis", "z_axis", "euler_xyz")),
+            "invert": Option("flag", 0),
+        },
+        outputs={
+            "vector": "vector",
+        },
+    ),
+    "vector_transform": NodeKind(
+        "ShaderNodeVectorTransform",
+        inputs={
+            "vector": Socket("vector", (0.5, 0.5, 0.5)),
+        },
+        options={
+            "vector_type": Option("choice", choices=("vector", "point", "normal")),
+            "convert_from": Option("choice", choices=("world", "object", "camera")),
+            "convert_to": Option("choice", choices=("object", "world", "camera")),
+        },
+        outputs={
+            "vector": "vector",
+        },
+    ),
+    "normal": NodeKind(
+        "ShaderNodeNormal",
+        inputs={
+            "normal": Socket("vector", (0, 0, 1)),
+            "direction": Socket("vector", (0, 0, 1)),
+        },
+        options={},
+        outputs={
+            "normal": "vector",
+            "dot": "float",
+        },
+    ),
+    "separate_xyz": NodeKind(
+        "ShaderNodeSeparateXYZ",
+        inputs={
+            "vector": Socket("vector", (0, 0, 0)),
+        },
+        options={},
+        outputs={
+            "x": "float",
+            "y": "float",
+            "z": "float",
+        },
+    ),
+    "combine_xyz": NodeKind(
+        "ShaderNodeCombineXYZ",
+        inputs={
+            "x": Socket("float", (0,)),
+            "y": Socket("float", (0,)),
+            "z": Socket("float", (0,)),
+        },
+        options={},
+        outputs={
+            "vector": "vector",
         },
     ),
 }
