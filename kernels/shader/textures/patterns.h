@@ -59,7 +59,7 @@ NODE_FUNCTION(wave_texture) {
         Fractal fractal = {FRACTAL_FBM, 3, true, in->detail, in->detail_roughness, 2.0f, 0.0f, 0.0f};
         phase += in->distortion * (2.0f * fractal_noise(&fractal, FLOAT4(p * in->detail_scale, 0.0f)) - 1.0f);
     }
-    float turn = fractional_part(phase * TURNS_PER_RADIAN);
+    float turn = fraction_of(phase * TURNS_PER_RADIAN);
     out->fac = in->wave_profile == PROFILE_SIN   ? 0.5f - 0.5f * circle_point(turn).x
                : in->wave_profile == PROFILE_SAW ? turn
                                                  : 2.0f * minf(turn, 1.0f - turn);
@@ -82,10 +82,10 @@ INLINE bool is_every_nth(float row, float period) {
 
 NODE_FUNCTION(brick_texture) {
     float3 p = in->vector * in->scale;
-    float height = in->row_height, row = fast_floor(p.y / height);
+    float height = in->row_height, row = fast_floor(safe_divide(p.y, height));
     float width = in->brick_width * (is_every_nth(row, in->squash_frequency) ? in->squash : 1.0f);
     float along = p.x + (is_every_nth(row, in->offset_frequency) ? width * in->offset : 0.0f);
-    float column = fast_floor(along / width), x = along - width * column, y = p.y - height * row;
+    float column = fast_floor(safe_divide(along, width)), x = along - width * column, y = p.y - height * row;
     float to_joint = minf(minf(x, width - x), minf(y, height - y));
     if (to_joint < in->mortar_size)
         out->fac = in->mortar_smooth == 0.0f
@@ -106,19 +106,20 @@ typedef struct MagicWave {
 
 enum { MAGIC_CHANNELS = 3, MAGIC_MAX_DEPTH = 10 };
 
+static CONSTANT MagicWave MAGIC_WAVES[MAGIC_CHANNELS + MAGIC_MAX_DEPTH] = {
+    {1, 1, 1, 3, 0},    {-1, 1, -1, 0, 1}, {-1, -1, 1, 2, 2}, {1, -1, 1, 2, 1}, {1, -1, -1, 0, 0},
+    {-1, -1, -1, 3, 2}, {-1, 1, -1, 2, 0}, {-1, 1, 1, 1, 1},  {-1, 1, 1, 2, 1}, {1, 1, 1, 0, 0},
+    {1, 1, -1, 3, 2},   {-1, -1, 1, 2, 0}, {1, -1, 1, 1, 1}};
+
 /* The first three waves run through space. Each level of depth then replaces a channel by a wave of all
  * three, which have been multiplied by the distortion. */
 NODE_FUNCTION(magic_texture) {
-    const MagicWave waves[MAGIC_CHANNELS + MAGIC_MAX_DEPTH] = {
-        {1, 1, 1, 3, 0},    {-1, 1, -1, 0, 1}, {-1, -1, 1, 2, 2}, {1, -1, 1, 2, 1}, {1, -1, -1, 0, 0},
-        {-1, -1, -1, 3, 2}, {-1, 1, -1, 2, 0}, {-1, 1, 1, 1, 1},  {-1, 1, 1, 2, 1}, {1, 1, 1, 0, 0},
-        {1, 1, -1, 3, 2},   {-1, -1, 1, 2, 0}, {1, -1, 1, 1, 1}};
     uint32_t depth = (uint32_t)clampf(in->turbulence_depth, 0.0f, (float)MAGIC_MAX_DEPTH);
     float amplitude = depth > 0 ? in->distortion : 1.0f;
     float3 p = in->vector * in->scale;
     float4 channels = FLOAT4(0.0f);
     NO_UNROLL for (uint32_t i = 0; i < MAGIC_CHANNELS + depth; i++) {
-        MagicWave wave = waves[i];
+        MagicWave wave = MAGIC_WAVES[i];
         float3 signs = FLOAT3((float)wave.x, (float)wave.y, (float)wave.z);
         float phase = i < MAGIC_CHANNELS ? 5.0f * dot3(signs, p) : dot3(signs, channels.xyz);
         float value = phasor(phase * TURNS_PER_RADIAN + 0.25f * (float)wave.quarter_turns).x;

@@ -31,11 +31,12 @@ INLINE float4 site_position(const Sites *sites, float4 cell, float4 step) {
     return step + cell_randoms(sites, cell + step, false) * sites->randomness;
 }
 
-/* The sum of the components' powers, and then its root, take turns at one call of pow(), which is large. */
+/* The sum of the components' powers, and then its root, take turns at one call, to keep the code small. */
 OUTLINE float minkowski_length(float4 v, uint32_t dimensions, float exponent) {
     float sum = 0.0f, power = 0.0f;
     NO_UNROLL for (uint32_t axis = 0; axis <= dimensions; axis++) {
-        power = pow(axis < dimensions ? fabs(v.x) : sum, axis < dimensions ? exponent : 1.0f / exponent);
+        power =
+            safe_power(axis < dimensions ? fabs(v.x) : sum, axis < dimensions ? exponent : 1.0f / exponent);
         sum += power;
         v = FLOAT4(v.y, v.z, v.w, 0.0f);
     }
