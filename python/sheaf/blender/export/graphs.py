@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from sheaf.shader_nodes import LIMIT_SHADER_OPERATIONS, NODES
 
 from ..errors import BadScene
-from .node_settings import INERT, KINDS, ImageUse, changed_beyond_table, read_option, snake
+from .node_settings import INERT, KINDS, ImageUse, changed_beyond_table, has_own_mapping, read_option, snake
 from .node_trees import INLINES_GROUPS, Feed, Place, Wiring, output_node, uses_nodes
+from .texture_mapping import is_identity, map_vector
 
 NUMBER_TYPES = ("VALUE", "INT", "BOOLEAN")
 SOCKET_TYPES = (*NUMBER_TYPES, "VECTOR", "RGBA", "SHADER")
@@ -132,6 +133,9 @@ class Translator:
             name = snake(socket.identifier)
             if not (NODES[kind].inputs[name].fallback and takes_fallback(feed)):
                 inputs[name] = self._read_feed(feed, socket)
+        if has_own_mapping(node) and not is_identity(node.texture_mapping):
+            vector = inputs.get("vector") or self.graph.add(*NODES[kind].inputs["vector"].fallback or ())
+            inputs["vector"] = map_vector(node.texture_mapping, vector, self.graph.add)
         if node.type in KEPT_IN_OUTPUT:
             inputs[KEPT_IN_OUTPUT[node.type]] = constant_of(node.outputs[0])
         given = {name: value for name, value in inputs.items() if value is not None}

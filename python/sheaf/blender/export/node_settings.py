@@ -91,10 +91,16 @@ def comparable(value: Any) -> Any:
     return value if isinstance(value, (str, int, float, set)) else [comparable(part) for part in value]
 
 
+def has_own_mapping(node: Any) -> bool:
+    """Whether it is a texture whose vector goes through texture_mapping.py."""
+    vector = NODES[KINDS[node.bl_idname]].inputs.get("vector")
+    return bool(vector and vector.fallback and hasattr(node, "texture_mapping"))
+
+
 def settings_beyond_table(node: Any) -> Iterator[tuple[str, Any]]:
     """The label and the value of each property and constant input that the node's row does not name."""
     row = NODES[KINDS[node.bl_idname]]
-    known = {*INERT, *row.options, *row.inputs}
+    known = {*INERT, *row.options, *row.inputs, *(["texture_mapping"] if has_own_mapping(node) else [])}
     for definition in node.bl_rna.properties:
         if definition.identifier not in known and definition.identifier not in OF_ALL_NODES:
             yield definition.name, comparable(getattr(node, definition.identifier))
