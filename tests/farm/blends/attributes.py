@@ -214,7 +214,7 @@ for name in "Index", "Random", "Age", "Size":
     CASES[f"particle {name.lower()}"] = "ParticleInfo", name, {}, sprinkle
 
 scene = kit.chart(CASES)
-scene.cycles.max_bounces = 0
+kit.assign(scene.cycles, {"max_bounces": 0, "samples": 256})
 kit.shade(scene.world, lambda nodes: nodes("Background", {"Strength": 0}))
 for number, (name, (kind, output, properties, build)) in enumerate(CASES.items()):
     material = kit.material(name,
