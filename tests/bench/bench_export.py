@@ -1,8 +1,8 @@
 #!/usr/bin/python3
-"""Seconds to survey and export a .blend's scene, beyond those in which Blender evaluates it.
+"""Processor time to survey and export a scene, beyond that in which Blender evaluates it.
 
-It runs itself again in SHEAF_BLENDER, which must be 4.2 or later. It prints a table, and exits with 1 if a
-target is missed.
+Only the exporting thread counts, since Blender evaluates on others too. It runs itself again in
+SHEAF_BLENDER, which must be 4.2 or later. It prints a table, and exits with 1 if a target is missed.
 """
 
 import math
@@ -84,15 +84,15 @@ def measure(bpy, build, path):
     def evaluate_only(engine, depsgraph):
         for number in FRAMES:
             engine.frame_set(number, 0)
-            alone.append(time.perf_counter())
+            alone.append(time.thread_time())
 
     def add(snapshot, frame):
         file.add(snapshot, frame)
-        whole.append(time.perf_counter())
+        whole.append(time.thread_time())
 
-    alone = [time.perf_counter()]
+    alone = [time.thread_time()]
     run_as_engine(scene, layer, evaluate_only)
-    whole = [time.perf_counter()]
+    whole = [time.thread_time()]
     with sheaf.SceneFile(path) as file:
         support.findings(scene, [layer], FRAMES, export.Exporter(scene, layer, FRAMES, add).visit, True)
     first, *others = [whole[i + 1] - whole[i] - (alone[i + 1] - alone[i]) for i in range(len(FRAMES))]

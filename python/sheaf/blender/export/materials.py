@@ -1,6 +1,7 @@
 """The scene's lists of materials and shaders, and of what their graphs name. Indices hold in every frame."""
 
-from collections.abc import Hashable
+import functools
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,24 @@ from .graphs import Graph, Link, material_graph
 from .images import Images
 from .mesh_data import MAX_NUMBER
 from .node_settings import ImageUse, fresh_settings
+
+
+def export_shader(name: str, graph: Graph, refer: Callable[[str, Any], sheaf.Input | None]) -> sheaf.Shader:
+    """`refer` gives the input for an image or an object, or None to leave it out."""
+    def export_input(name: str, value: Any, step: int) -> sheaf.Input | None:
+        if isinstance(value, Link):
+            return sheaf.Input(name=name, source=step - value.step, output=value.output)
+        if isinstance(value, str):
+            return sheaf.Input(name=name, text=value) if value else None
+        if isinstance(value, tuple) and not isinstance(value, ImageUse):
+            return sheaf.Input(name=name, numbers=tuple(np.nan_to_num(value).clip(-MAX_NUMBER, MAX_NUMBER)))
+        return refer(name, value)
+
+    operations = []
+    for number, step in enumerate(graph.steps):
+        inputs = (export_input(socket, value, number) for socket, value in step.inputs.items())
+        operations.append(sheaf.Operation(name=step.name, kind=step.kind, inputs=tuple(filter(None, inputs))))
+    return sheaf.Shader(name=name, operations=tuple(operations))
 
 
 @dataclass
@@ -53,11 +72,9 @@ class Materials:
         return index
 
     def put_shader(self, key: Hashable, name: str, graph: Graph, frame: Frame) -> int:
-        operations = tuple(sheaf.Operation(name=step.name, kind=step.kind, inputs=tuple(
-            node for name, value in step.inputs.items() if (node := self._input(name, value, number, frame))))
-            for number, step in enumerate(graph.steps))
+        shader = export_shader(name, graph, functools.partial(self._reference, frame=frame))
         index = self._shaders.get(key, (len(self._shaders),))[0]
-        self._shaders[key] = index, sheaf.Shader(name=name, operations=operations)
+        self._shaders[key] = index, shader
         return index
 
     def wear(self, material: Any, frame: Frame) -> Worn:
@@ -86,16 +103,10 @@ class Materials:
                                any(use.image.source == "SEQUENCE" for use in graph.images()))
         return self._worn[key]
 
-    def _input(self, name: str, value: Any, step: int, frame: Frame) -> sheaf.Input | None:
-        if isinstance(value, Link):
-            return sheaf.Input(name=name, source=step - value.step, output=value.output)
+    def _reference(self, name: str, value: Any, frame: Frame) -> sheaf.Input | None:
         if isinstance(value, ImageUse):
             index = self.images.index_of(value, frame.number)
             return None if index is None else sheaf.Input(name=name, image=index)
-        if isinstance(value, str):
-            return sheaf.Input(name=name, text=value) if value else None
-        if isinstance(value, tuple):
-            return sheaf.Input(name=name, numbers=tuple(np.nan_to_num(value).clip(-MAX_NUMBER, MAX_NUMBER)))
         if value.original not in self.anchors:
             self.anchors.append(value.original)
         return sheaf.Input(name=name, object=self.anchors.index(value.original))
