@@ -41,6 +41,7 @@ EXPECTED = {
     "modifier_for_the_viewport": [],
     "hair": ['cycles: object "Chest": it has particle hair'],
     "vertex_group": ['cycles: object "Chest": Sheaf cannot read its attribute "wear"'],
+    "too_many_attributes": ['cycles: material "Oak": it has 65 attributes, and the limit is 64'],
     "groups_that_multiply": ['cycles: material "Oak": its graph has more than 4096 nodes'],
 }
 

@@ -202,6 +202,17 @@ def groups_that_multiply(scene, cube):
     paint(cube, lambda nodes: nodes("Group", node_tree=inner))
 
 
+@case
+def too_many_attributes(scene, cube):
+    def build(nodes):
+        total = nodes("BsdfDiffuse")
+        for number in range(65):
+            total = nodes("MixShader", {0: nodes("Attribute", attribute_name=f"mask {number}"), 1: total})
+        return total
+
+    paint(cube, build)
+
+
 def state(scene):
     return (scene.render.engine, scene.render.use_freestyle, scene.render.use_compositing,
             scene.frame_current, len(bpy.data.scenes), scene.camera.name, len(bpy.data.objects),

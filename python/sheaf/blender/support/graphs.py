@@ -5,11 +5,14 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from sheaf.shader_limits import excess
+
 from ..errors import BadScene
 from ..export.evaluation import Frame
 from ..export.graphs import Link, Step, material_graph
 from ..export.images import image_losses
 from ..export.lamps import node_tint
+from ..export.materials import export_shader
 from ..export.mesh_attributes import is_beyond_export, of_meshes
 from ..export.node_trees import Wiring, output_node, reached
 from ..export.object_attributes import BeyondExport, read_object_attribute
@@ -82,6 +85,8 @@ def examine_material(material: Any) -> Examined:
     causes += [cause for step in graph.steps for cause in step_causes(step)]
     causes += [f'its image "{use.image.name}" {loss}'
                for use in graph.images() for loss in image_losses(use.image.original)]
+    if beyond := excess(export_shader(material.name, graph, lambda name, value: None)):
+        causes.append(f"it has {beyond}")
     return Examined(causes, graph.attributes())
 
 
