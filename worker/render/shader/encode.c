@@ -1,5 +1,7 @@
 #include "worker/render/shader/encode.h"
 
+#include <assert.h>
+
 #include "common/scene/limits.h"
 #include "common/scene/object_attributes.h"
 #include "kernels/launch.h"
@@ -116,6 +118,9 @@ static void encode_ports(Block *block, const Steps *steps, const Step *step, con
     uint32_t next_operand = step->first_operand, next_output = 0;
     for (uint32_t index = 0; index < kind->port_count; index++) {
         const Port *port = &kind->ports[index];
+        /* A step is folded with no scene, so a PURE node can have no row that reads one. */
+        assert(block->scene ||
+               (port->kind != PORT_IMAGE && port->kind != PORT_OBJECT && port->kind != PORT_ATTRIBUTE));
         if (port->kind == PORT_INPUT || port->kind == PORT_SHIFTED) {
             for (uint32_t i = 0; i < port->width; i++)
                 ARRAY_PUSH(code, operand_in_stack(steps->operands.items[next_operand++], all_slots));
@@ -141,7 +146,7 @@ void step_fold(const Steps *steps, const Step *step, float *values) {
         slots[i] = SLOT_UNUSED + 1 + i;
     Block block = {0};
     Words code = {0};
-    encode_ports(&block, steps, step, NULL, slots, &code);
+    encode_ports(&block, steps, step, slots, slots, &code);
     shader_fold(step->kind, block.words.items, code.items, stack);
     memcpy(values, stack + SLOT_UNUSED + 1, step->register_count * sizeof(float));
     block_clear(&block);
