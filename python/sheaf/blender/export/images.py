@@ -136,8 +136,9 @@ def export_image(image: Any, path: str) -> sheaf.Image:
     converted = {number: convert(file, space, path or image.name) for number, file in files.items()}
     tiles = tuple(sheaf.Tile(number=number, file=file) for number, (file, _) in converted.items() if number)
     file, space = next(iter(converted.values()))
-    # Cycles goes by the file's format for this, and not by the image's own setting.
-    premultiplied = next(iter(files.values())).startswith(EXR_SIGNATURE)
+    # Cycles 5.2 goes by the image's own setting for this. Cycles 4.5 goes by the file's format.
+    premultiplied = (image.alpha_mode == "PREMUL" if bpy.app.version >= (5, 2)
+                     else next(iter(files.values())).startswith(EXR_SIGNATURE))
     return sheaf.Image(name=image.name, file=b"" if tiles else file, tiles=tiles, colour_space=space,
                        premultiplied=premultiplied and image.alpha_mode in ("STRAIGHT", "PREMUL"),
                        channel_packed=image.alpha_mode == "CHANNEL_PACKED", opaque=image.alpha_mode == "NONE")
