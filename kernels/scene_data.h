@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/scene/material.h"
+#include "kernels/optics.h"
 
 /* The page in the top four bits, and below them an offset in units of 16 bytes. */
 typedef uint32_t Ref;
@@ -225,8 +226,10 @@ typedef struct Graphs {
     uint32_t instance_rows; /* from one ShaderInstance to the next */
     float origin[3];        /* of all that the kernels see, in the scene's own space */
     float film_size[2];     /* in the units of Lens.corner */
-    float filter_glossy;    /* this and the next two are Cycles' settings */
-    uint32_t no_reflective_caustics, no_refractive_caustics;
+    float filter_glossy;    /* this and the rest are the format's Integrator */
+    uint32_t no_reflective_caustics, no_refractive_caustics, transparent_bounces;
+    float exposure;
+    float clear_glass; /* the largest product of alphas that shows a transparent film; negative for none */
 } Graphs;
 
 /* ---- The whole ---- */
@@ -260,4 +263,5 @@ typedef struct SceneData {
     float filter_width;
     uint32_t transparent;
     Graphs graphs;
+    Optics optics;
 } SceneData;

@@ -7,7 +7,7 @@ void camera_aim(Camera *camera, Vector forward, Vector up) {
     Vector level = vector_unit(vector_cross(forward, (Vector){0, 1, 0}), (Vector){1, 0, 0});
     Vector right = vector_unit(vector_cross(forward, up), level);
     vector_to_doubles(forward, camera->forward);
-    vector_to_doubles(right, camera->right);
+    vector_to_doubles(camera->mirrored ? vector_scale(right, -1) : right, camera->right);
     vector_to_doubles(vector_cross(right, forward), camera->up);
 }
 
@@ -35,7 +35,27 @@ Camera camera_from_view(const View *view, Box bounds) {
     return camera;
 }
 
+/* Blender's Sensor Fit. `aspect` is the picture's, in pixels. */
+static void fit_to_picture(Camera *camera, double aspect) {
+    if (camera->aspect <= 0)
+        return;
+    double pixel = camera_pixel_aspect(camera), own = camera->aspect * pixel, wanted = aspect * pixel;
+    double growth = camera->fit == FIT_WIDTH    ? own / wanted
+                    : camera->fit == FIT_LONGER ? fmax(own, 1) / fmax(wanted, 1)
+                                                : 1;
+    camera->half_height *= growth;
+    if (camera->fit == FIT_BOTH) {
+        camera->pixel_aspect = own / aspect;
+    } else if (camera->panorama != PANORAMA_NONE) {
+        camera->shift[0] *= wanted / own; /* it stays the same share of each side */
+    } else {
+        camera->shift[0] /= growth;
+        camera->shift[1] /= growth;
+    }
+}
+
 void camera_set_lens(Camera *camera, const Settings *settings, Box bounds) {
+    fit_to_picture(camera, (double)settings->width / settings->height);
     for (int axis = 0; axis < 2; axis++)
         camera->shift[axis] += settings->shift[axis];
     if (settings->focus > 0)

@@ -22,6 +22,7 @@ typedef struct SceneObject {
     Transform *copies;   /* from its table of instances, or NULL */
     uint32_t copy_count; /* 1 where there is no table */
     AttributeList attributes, copy_attributes;
+    Appearance appearance;
 } SceneObject;
 
 /* What a scene shares with others that have the same Mesh. It never changes. */

@@ -40,7 +40,8 @@ static bool fill_scene(Scene *scene, NodeReader *reader, bool to_render, bool wi
                        scene->graph, scene->graph->summary, error};
     return load_shaders(&loading) && load_materials(&loading) && load_overrides(&loading) &&
            load_meshes(&loading) && load_images(&loading) && load_skins(&loading) && load_objects(&loading) &&
-           load_cameras(&loading) && load_lamps(&loading) && load_animations(&loading) && measure(&loading);
+           load_cameras(&loading) && load_integrator(&loading) && load_lamps(&loading) &&
+           load_animations(&loading) && measure(&loading);
 }
 
 Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error) {

@@ -50,6 +50,18 @@ static bool load_copies(Loading *loading, const InstancesNode *node, SceneObject
            node_error_at(loading->error, "instances", 0, NULL);
 }
 
+static bool load_appearance(Loading *loading, const ObjectNode *node, SceneObject *object) {
+    const Mesh *mesh = &loading->scene->meshes[node->mesh];
+    for (uint32_t i = 0; (node->hidden_from || node->holdout) && i < mesh->primitive_count; i++)
+        if (!(loading->scene->materials[mesh->primitives[i].material].flags & MATERIAL_GRAPH))
+            return error_set(loading->error, ERROR_INPUT, "%s: it needs materials that have shaders",
+                             node->holdout ? "holdout" : "hidden_from");
+    object->appearance = (Appearance){node->hidden_from, node->holdout, node->terminator_geometry_offset,
+                                      node->terminator_shading_offset};
+    loading->scene->hides_objects |= node->hidden_from != 0;
+    return true;
+}
+
 static bool attach_mesh(Loading *loading, const ObjectNode *node, SceneObject *object) {
     const Mesh *mesh = &loading->scene->meshes[node->mesh];
     const MeshShape *shape = loading->graph->shapes[node->mesh];
@@ -96,7 +108,7 @@ static bool load_object(Loading *loading, const ObjectNode *node, SceneObject *o
         !load_note_object_attributes(loading, object->attributes))
         return false;
     if (node->mesh != NO_INDEX)
-        return attach_mesh(loading, node, object);
+        return load_appearance(loading, node, object) && attach_mesh(loading, node, object);
     return (node->skin == NO_INDEX && !node->weights.count && !node->instances.count) ||
            error_set(loading->error, ERROR_INPUT, "it has a skin, weights or instances, but no mesh");
 }
@@ -146,35 +158,6 @@ bool load_objects(Loading *loading) {
         if (!load_object(loading, &loading->nodes->objects.items[i], &graph->objects[i]))
             return node_error_at(loading->error, "objects", i, graph->objects[i].name);
     return order_objects(loading);
-}
-
-bool load_cameras(Loading *loading) {
-    size_t count = loading->nodes->cameras.count;
-    if (!load_spend(loading, count * (sizeof(SceneCamera) + sizeof(CameraSummary))))
-        return false;
-    loading->graph->cameras = NEW_ARRAY(SceneCamera, count);
-    for (size_t i = 0; i < count; i++) {
-        const CameraNode *node = &loading->nodes->cameras.items[i];
-        Camera camera = {.right = {1, 0, 0},
-                         .up = {0, 1, 0},
-                         .forward = {0, 0, -1},
-                         .orthographic = node->orthographic,
-                         .half_height = node->half_height,
-                         .shift = {node->shift[0], node->shift[1]},
-                         .near_clip = node->near_clip,
-                         .lens_radius = node->lens_radius,
-                         .focus_distance = node->focus_distance};
-        if (!isnormal(node->half_height)) {
-            error_set(loading->error, ERROR_INPUT, "half_height: a camera cannot see through %g",
-                      node->half_height);
-            return node_error_at(loading->error, "cameras", i, node->name);
-        }
-        loading->graph->cameras[i] = (SceneCamera){camera, node->object};
-        loading->graph->objects[node->object].occupied = true;
-        ARRAY_PUSH(&loading->summary->cameras, (CameraSummary){load_name(node->name), load_name(node->alias),
-                                                               node->orthographic, node->aspect});
-    }
-    return true;
 }
 
 bool load_lamps(Loading *loading) {

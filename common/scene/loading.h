@@ -27,6 +27,7 @@ bool load_images(Loading *loading);
 bool load_skins(Loading *loading);
 bool load_objects(Loading *loading);
 bool load_cameras(Loading *loading);
+bool load_integrator(Loading *loading);
 bool load_lamps(Loading *loading);
 bool load_animations(Loading *loading);
 

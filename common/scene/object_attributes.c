@@ -20,3 +20,7 @@ const NamedAttribute *scene_object_attribute(const Scene *scene, uint32_t object
 Transform arrangement_object_transform(const Arrangement *arrangement, uint32_t object) {
     return arrangement->states[object].to_world;
 }
+
+Appearance scene_object_appearance(const Scene *scene, uint32_t object) {
+    return scene->graph->objects[object].appearance;
+}

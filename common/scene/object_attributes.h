@@ -10,3 +10,5 @@ bool scene_has_object_attribute(const Scene *scene, const char *name);
 const NamedAttribute *scene_object_attribute(const Scene *scene, uint32_t object, const char *name);
 
 Transform arrangement_object_transform(const Arrangement *arrangement, uint32_t object);
+
+Appearance scene_object_appearance(const Scene *scene, uint32_t object);

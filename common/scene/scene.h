@@ -7,6 +7,7 @@
 #include "common/base/hash.h"
 #include "common/image/image.h"
 #include "common/scene/attributes.h"
+#include "common/scene/integrator.h"
 #include "common/scene/material.h"
 #include "common/scene/shader.h"
 #include "common/scene/transform.h"
@@ -57,6 +58,8 @@ typedef struct Scene {
     Hash *image_hashes; /* of their files */
     uint32_t image_count;
     uint32_t variant_count;
-    bool is_snapshot; /* it marks an object or a mesh as differing in other frames' roots */
+    bool is_snapshot;   /* it marks an object or a mesh as differing in other frames' roots */
+    bool hides_objects; /* from some kinds of ray */
+    Integrator integrator;
     SceneGraph *graph;
 } Scene;

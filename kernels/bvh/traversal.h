@@ -7,6 +7,7 @@
 
 #include "kernels/bvh/node.h"
 #include "kernels/bvh/triangle.h"
+#include "kernels/bvh/visibility.h"
 #include "kernels/material/transparency.h"
 #include "kernels/sample/sequence.h"
 
@@ -22,6 +23,7 @@ typedef struct Ray {
     float start, end;
     RayKind kind;
     uint32_t seed;
+    uint32_t hidden_by; /* it skips an instance that has any of these flags */
 } Ray;
 
 /* Neither is the Ref of a triangle. */
@@ -48,9 +50,14 @@ typedef struct Traversal {
     uint32_t depth;
     Ref tree, triangles;
     uint32_t object, object_depth; /* the one that the ray is in, or NO_INDEX, and the depth at its root */
+    uint32_t passes;               /* of a shadow ray, through graphs */
 } Traversal;
 
-typedef uint2 TraversalStack[BVH_STACK_SIZE];
+/* A limit on transparent bounces above this is no limit. A path's count has room for a few more. */
+enum { MAX_COUNTED_PASSES = 60 };
+
+/* Above the walk's own entries lie the triangles that `passes` has counted. */
+typedef uint2 TraversalStack[BVH_STACK_SIZE + (HAS(GRAPH_SHADOWS) ? MAX_COUNTED_PASSES : 0)];
 
 #define ROOT_ONLY UINT2(0, 0x80000000u)
 
@@ -67,7 +74,7 @@ INLINE void traversal_begin(const KernelGlobals *kg, Traversal *walk, Ray ray) {
     traversal_aim(walk, ray.origin, ray.direction);
     walk->nodes = ROOT_ONLY;
     walk->items = UINT2(0);
-    walk->depth = walk->object_depth = 0;
+    walk->depth = walk->object_depth = walk->passes = 0;
     walk->tree = kg->scene->nodes;
     walk->triangles = kg->scene->triangles;
     walk->object = NO_INDEX;
@@ -169,6 +176,10 @@ INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, ui
         !(found.t > walk->ray.start && found.t <= walk->ray.end))
         return;
     uint32_t id = float_as_uint(a.w), surface = float_as_uint(b.w);
+    if (HAS(VISIBILITY) && surface_class(surface) == CLASS_GRAPH &&
+        instance_of_triangle(kg, object_id(kg, walk->object), float_as_uint(c.w))->flags &
+            walk->ray.hidden_by)
+        return;
     if (!shadow && walk->ray.kind == RAY_CAMERA) {
         if (surface & (found.front ? SURFACE_LAMP : SURFACE_LAMP | SURFACE_SIDES_MASK))
             return;

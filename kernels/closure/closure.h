@@ -24,6 +24,7 @@ typedef struct ClosureSample {
     float3 weight; /* the BSDF times the cosine, over the pdf; 0 where the path is absorbed */
     float pdf;     /* 0 for a singular or transparent sample */
     uint32_t bounce;
+    float alpha_product; /* of a lobe with facets */
 } ClosureSample;
 
 /* Whether it has a lobe that is not singular, so that lights are worth sampling. */
@@ -121,6 +122,7 @@ INLINE ClosureSample lobe_sample(const ClosurePoint *point, const Lobe *lobe, fl
         FacetSample facet = facets_sample(point, lobe, u, lobe_is_singular(lobe) ? u.x : choice);
         sample.direction = facet.direction;
         sample.weight *= facet.weight;
+        sample.alpha_product = lobe->facets.alpha.x * lobe->facets.alpha.y;
         sample.bounce |= facet.is_singular ? BOUNCE_SINGULAR : 0;
         transmits = facet.transmits;
     } else {

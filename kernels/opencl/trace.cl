@@ -19,7 +19,7 @@ INLINE void ray_visit_item(const KernelGlobals *kg, uint slot, Traversal *walk, 
     if (is_shadow && shadow_met_graph(walk)) {
         uint path_slot;
         ShadowRay shadow = shadow_load(kg, slot, &path_slot);
-        shadow_pass_graph(kg, &shadow, walk);
+        shadow_pass_graph(kg, &shadow, walk, stack);
     }
 }
 

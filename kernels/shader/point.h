@@ -54,10 +54,6 @@ INLINE float3 matrix_apply(GLOBAL const float (*matrix)[4], float3 position) {
     return to_basis(matrix_rows(matrix), position) + FLOAT3(matrix[0][3], matrix[1][3], matrix[2][3]);
 }
 
-INLINE GLOBAL const ShaderInstance *shader_instance(const KernelGlobals *kg, uint32_t index) {
-    return scene_at(kg, kg->scene->graphs.instances + index * kg->scene->graphs.instance_rows);
-}
-
 INLINE float3 direction_to_world(const ShaderPoint *point, float3 direction) {
     return to_basis(matrix_rows(point->instance->to_world), direction);
 }
@@ -126,10 +122,6 @@ OUTLINE float2 point_barycentric(const ShaderPoint *point) {
 }
 
 /* ---- Normals ---- */
-
-INLINE GLOBAL const TriangleHead *triangle_head(GLOBAL const uint4 *rows) {
-    return (GLOBAL const TriangleHead *)(rows + 1);
-}
 
 INLINE bool point_is_smooth(const ShaderPoint *point) {
     return point->rows[0].x != 0;

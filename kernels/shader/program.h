@@ -96,9 +96,23 @@ enum {
 /* The two halves of an ATTRIBUTE's word. Either may be ATTRIBUTE_NOWHERE. */
 enum { ATTRIBUTE_INSTANCE_SHIFT = 16, ATTRIBUTE_NOWHERE = 0xffff };
 
-/* Both are between the object's space and the world as graphs see it, less Graphs.origin. The scene's
+/* ShaderInstance.flags. The first bits are those of the format's Object.hidden_from. */
+enum {
+    HIDDEN_FROM_CAMERA = 1 << 0,
+    HIDDEN_FROM_DIFFUSE = 1 << 1,
+    HIDDEN_FROM_GLOSSY = 1 << 2,
+    HIDDEN_FROM_TRANSMISSION = 1 << 3,
+    HIDDEN_FROM_SHADOW = 1 << 5,
+    HIDDEN_FROM_ALL = (1 << 6) - 1,
+    INSTANCE_HOLDOUT = 1 << 6,
+};
+
+/* Its matrices are between the object's space and the world as graphs see it, less Graphs.origin. The scene's
  * instance attributes follow, four floats each. The first has the bits of NO_INDEX where the instance lacks
  * one. */
 typedef struct ShaderInstance {
     float to_object[3][4], to_world[3][4];
+    uint32_t flags;
+    float terminator_cosine, terminator_frequency; /* kernels/split/terminator.h explains them */
+    uint32_t unused;
 } ShaderInstance;

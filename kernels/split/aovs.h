@@ -1,6 +1,7 @@
 /* What the kernels write to each AOV of common/job/film_channels.h. Where nothing is written, it is 0. */
 #pragma once
 
+#include "kernels/split/camera.h"
 #include "kernels/split/film.h"
 
 INLINE bool wants_aovs(const KernelGlobals *kg, const Path *path) {
@@ -13,5 +14,6 @@ INLINE void aovs_write_first_hit(const KernelGlobals *kg, const Path *path, floa
     const Lens *lens = &kg->scene->lens;
     film_write(kg, path, AOV_ALBEDO, colour);
     film_write(kg, path, AOV_NORMAL, normal);
-    film_write(kg, path, AOV_DEPTH, FLOAT3(dot3(position - VECTOR(lens->position), VECTOR(lens->forward))));
+    float3 axis = camera_is_panoramic(kg->scene) ? path->direction : VECTOR(lens->forward);
+    film_write(kg, path, AOV_DEPTH, FLOAT3(dot3(position - VECTOR(lens->position), axis)));
 }

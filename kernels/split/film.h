@@ -144,7 +144,9 @@ INLINE void film_resolve(const KernelGlobals *kg, uint32_t film, uint32_t pixel,
     float scale = 1.0f / (FILM_ONE * (float)film_samples_taken(kg, film, pixel / FILM_BLOCK_PIXELS));
     for (uint32_t channel = 0; channel < data->channels; channel++) {
         float mean = (float)sums[channel] * scale;
-        if (channel < 3)
+        if (channel < 3 && HAS(GRAPHS))
+            mean = minf(film_light(data, sums, channel, scale) * kg->scene->graphs.exposure, FLT_MAX);
+        else if (channel < 3)
             mean = film_light(data, sums, channel, scale);
         else if (channel == 3)
             mean = film_alpha(data, sums, scale);

@@ -34,8 +34,8 @@ INLINE Receiver last_receiver(const Path *path) {
 }
 
 INLINE void gather_sky(const KernelGlobals *kg, Path *path) {
-    if (kg->scene->transparent && path_is_unscattered(path)) {
-        if (HAS(GRAPHS) && path->flags & PATH_PASS_MASK)
+    if (kg->scene->transparent && path_sees_backdrop(path)) {
+        if (HAS(GRAPHS) && path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK))
             film_add_transparency(kg, path, average(path->throughput));
         else
             path->address |= ADDRESS_CLEAR;

@@ -3,6 +3,7 @@
  * A film's paths are numbered block by block, then sample by sample, then pixel by pixel. */
 #pragma once
 
+#include "kernels/split/camera.h"
 #include "kernels/split/film.h"
 #include "kernels/split/flow.h"
 
@@ -18,23 +19,8 @@ INLINE float2 filter_sample(const SceneData *scene, float2 u) {
 }
 
 INLINE void camera_aim(const KernelGlobals *kg, uint2 position, Path *path) {
-    const Lens *lens = &kg->scene->lens;
     float2 u = filter_sample(kg->scene, sequence_pair(path->sequence, PAIR_PIXEL));
-    Basis view = {VECTOR(lens->right), VECTOR(lens->up), VECTOR(lens->forward)};
-    float2 film = FLOAT2(lens->corner[0] + ((float)position.x + u.x) * lens->pitch,
-                         lens->corner[1] - ((float)position.y + u.y) * lens->pitch);
-    float2 offset = lens->orthographic ? film : FLOAT2(0.0f),
-           slope = lens->orthographic ? FLOAT2(0.0f) : film;
-    if (lens->radius > 0.0f) {
-        float2 aperture = lens->radius * warp_to_disk(sequence_pair(path->sequence, PAIR_LENS));
-        offset += aperture;
-        slope -= aperture * reciprocal(lens->focus_distance);
-    }
-    float length = fast_sqrt(1.0f + slope.x * slope.x + slope.y * slope.y);
-    path->origin = VECTOR(lens->position) + from_basis(view, FLOAT3(offset, 0.0f));
-    path->direction = from_basis(view, FLOAT3(slope, 1.0f) * reciprocal(length));
-    path->start = lens->near_clip * length;
-    path->lineage = lineage_from_camera(lens, reciprocal(length));
+    camera_aim_through(kg->scene, FLOAT2((float)position.x + u.x, (float)position.y + u.y), path);
 }
 
 INLINE Transition stage_generate(const KernelGlobals *kg, uint32_t film, uint32_t index, Path *path) {
@@ -57,5 +43,9 @@ INLINE Transition stage_generate(const KernelGlobals *kg, uint32_t film, uint32_
                   .medium = NO_INDEX};
     *path = fresh;
     camera_aim(kg, position, path);
+    if (HAS(GRAPHS) && !camera_exposes(&kg->scene->optics, position)) {
+        camera_blank(path);
+        path->address |= ADDRESS_CLEAR;
+    }
     return path_next(path, STAGE_INTERSECT);
 }

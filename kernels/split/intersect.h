@@ -2,8 +2,14 @@
  * The entry point walks the ray from intersect_begin to intersect_end. */
 #pragma once
 
+#include "kernels/split/camera.h"
 #include "kernels/split/flow.h"
 #include "kernels/split/ground.h"
+
+/* The camera's ray ends at its far clip. */
+INLINE float path_reach(const KernelGlobals *kg, const Path *path) {
+    return HAS(GRAPHS) && path_is_unscattered(path) ? camera_ray_end(kg->scene, path->direction) : FAR;
+}
 
 INLINE Ray intersect_begin(const KernelGlobals *kg, const Path *path) {
     Ray ray = {path->origin,
@@ -13,14 +19,19 @@ INLINE Ray intersect_begin(const KernelGlobals *kg, const Path *path) {
                path->pdf == PDF_CAMERA  ? RAY_CAMERA
                : path->pdf == PDF_DELTA ? RAY_SPECULAR
                                         : RAY_SCATTERED,
-               HAS(TRANSPARENCY) ? sequence_hash(path->sequence, 2 * path_bounces(path)) : 0};
+               HAS(TRANSPARENCY) ? sequence_hash(path->sequence, 2 * path_bounces(path)) : 0,
+               ray_visibility_bit(path->lineage.kind)};
+    if (HAS(GRAPHS))
+        ray.end = minf(ray.end, path_reach(kg, path));
     return ray;
 }
 
 INLINE Transition intersect_end(const KernelGlobals *kg, const Path *path, const Traversal *walk, Hit *hit) {
     *hit = walk->hit;
     /* The ray ended at the ground's plane, so one that met nothing before it has hit the ground. */
-    if (has_ground(kg) && hit->triangle == HIT_NOTHING && hit->t < FAR) {
+    if (has_ground(kg) && hit->triangle == HIT_NOTHING &&
+        (HAS(GRAPHS) ? ground_distance(kg, path->origin, path->direction) < path_reach(kg, path)
+                     : hit->t < FAR)) {
         hit->triangle = HIT_GROUND;
         hit->shade_class = CLASS_MATTE;
     }

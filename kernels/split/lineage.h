@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/globals.h"
+#include "kernels/shader/program.h"
 
 /* What kind of ray it is, as the Light Path node tells it. Passing through transparency changes nothing. */
 enum {
@@ -12,8 +13,17 @@ enum {
     TRACED_REFLECTION = 1 << 4,
     TRACED_TRANSMISSION = 1 << 5,
     TRACED_SHADOW = 1 << 6,
-    TRACED_TO_LIGHT = 1 << 7, /* a shadow ray, at the emitter that it was aimed at */
+    TRACED_TO_LIGHT = 1 << 7,    /* a shadow ray, at the emitter that it was aimed at */
+    TRACED_TO_BACKDROP = 1 << 8, /* it has come from the camera through nothing but transparent glass */
 };
+
+/* The HIDDEN_FROM_ bit for a path's ray. Only a reflection counts as diffuse or glossy here. */
+INLINE uint32_t ray_visibility_bit(uint32_t kind) {
+    return kind & TRACED_CAMERA         ? HIDDEN_FROM_CAMERA
+           : kind & TRACED_TRANSMISSION ? HIDDEN_FROM_TRANSMISSION
+           : kind & TRACED_DIFFUSE      ? HIDDEN_FROM_DIFFUSE
+                                        : HIDDEN_FROM_GLOSSY;
+}
 
 /* The ray stands for a cone as wide as its pixel. As in Cycles, a bounce does not change how that spreads. */
 typedef struct Lineage {

@@ -62,6 +62,9 @@ typedef struct ShadowRay {
 INLINE uint32_t path_bounces(const Path *path) {
     return path->flags & PATH_BOUNCE_MASK;
 }
+INLINE uint32_t passes_in(uint32_t path_flags) {
+    return (path_flags & PATH_PASS_MASK) >> PATH_PASS_SHIFT;
+}
 /* Whether it has used up its bounces, of any kind, so that its ray may only gather emission. */
 INLINE bool path_is_spent(const KernelGlobals *kg, const Path *path) {
     const SceneData *scene = kg->scene;
@@ -74,6 +77,11 @@ INLINE bool path_is_spent(const KernelGlobals *kg, const Path *path) {
 INLINE bool path_is_unscattered(const Path *path) {
     return HAS(GRAPHS) ? (path->lineage.kind & TRACED_CAMERA) != 0
                        : !(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK));
+}
+
+/* Whether a transparent film, and holdouts, show along its ray. */
+INLINE bool path_sees_backdrop(const Path *path) {
+    return path_is_unscattered(path) || (HAS(GRAPHS) && path->lineage.kind & TRACED_TO_BACKDROP);
 }
 
 INLINE float2 path_random(const Path *path, uint32_t pair) {

@@ -7,16 +7,13 @@
 #include "kernels/shader/interpreter.h"
 #include "kernels/shader/triangle.h"
 #include "kernels/split/shade.h"
-
-/* The cosine below which a shadow ray begins to start from the smooth surface: Blender's default for an
- * object's Geometry Offset. */
-#define TERMINATOR_COSINE 0.1f
+#include "kernels/split/terminator.h"
 
 INLINE ShaderRay shader_ray_of(const KernelGlobals *kg, const Path *path, Hit hit) {
     const Lens *lens = &kg->scene->lens;
     /* Cycles' camera rays begin at the near clip. */
     float clipped = path->pdf == PDF_CAMERA && lens->near_clip > 0.0f
-                        ? lens->near_clip * reciprocal(dot3(path->direction, VECTOR(lens->forward)))
+                        ? lens->near_clip * camera_clip_scale(kg->scene, path->direction)
                         : 0.0f;
     ShaderRay ray = {path->direction, hit.t - clipped, lineage_footprint(path->lineage, hit.t),
                      path->lineage.kind, path->flags};
@@ -33,35 +30,56 @@ INLINE void ask_for_lobes(const KernelGlobals *kg, const Path *path, ShaderPoint
     at->min_alpha = filter_glossy_alpha(graphs->filter_glossy, path->lineage.min_pdf);
 }
 
-INLINE void gather_closures(const KernelGlobals *kg, Path *path, const Vertex *vertex,
-                            const ShaderPoint *point) {
-    if (point->holdout > 0.0f && path_is_unscattered(path))
+/* A holdout object keeps only its transparency. */
+INLINE void hold_out(ShaderPoint *point) {
+    float3 clear = point->closures.transparent;
+    closures_clear(&point->closures);
+    point->closures.transparent = clear;
+    point->holdout = 1.0f - average(clear);
+}
+
+INLINE void gather_closures(const KernelGlobals *kg, Path *path, const Vertex *vertex, ShaderPoint *point) {
+    if (point->instance->flags & INSTANCE_HOLDOUT && path_sees_backdrop(path))
+        hold_out(point);
+    if (point->holdout > 0.0f && path_sees_backdrop(path))
         film_add_transparency(kg, path, point->holdout * average(path->throughput));
     if (max_component(fabs(point->closures.emission)) > 0.0f)
         gather(kg, path, point->closures.emission * emitter_hit_weight(kg, path, vertex));
-}
-
-/* A coarse mesh that is shaded as smooth would shadow itself in steps where the light grazes it. There the
- * shadow ray starts from the surface that the normals describe. `toward` is in the graph's axes. */
-INLINE float3 terminator_offset(const ShaderPoint *point, float3 toward) {
-    float smooth = dot3(point->normal, toward) * (1.0f / TERMINATOR_COSINE),
-          flat = dot3(point->face_normal, toward) * (1.0f / TERMINATOR_COSINE);
-    float share = saturate(2.0f - minf(smooth, 1.0f) - flat);
-    return point_is_smooth(point) && smooth > 0.0f && share > 0.0f ? smooth_surface_offset(point) * share
-                                                                   : FLOAT3(0.0f);
 }
 
 INLINE bool connect_closures(const KernelGlobals *kg, const Path *path, Vertex vertex,
                              const ShaderPoint *point, const LightSample *sample, ShadowRay *shadow) {
     float3 toward = to_graph_axes(sample->direction);
     vertex.position += from_graph_axes(terminator_offset(point, toward));
-    return cast_to_light(kg, path, &vertex, closures_evaluate(&point->closures, toward), sample, shadow);
+    float4 value =
+        closures_evaluate(&point->closures, toward) * FLOAT4(FLOAT3(terminator_shading(point, toward)), 1.0f);
+    return cast_to_light(kg, path, &vertex, value, sample, shadow);
 }
 
 INLINE uint32_t traced_kind(uint32_t bounce) {
     return (bounce & BOUNCE_DIFFUSE ? TRACED_DIFFUSE : TRACED_GLOSSY) |
            (bounce & BOUNCE_SINGULAR ? TRACED_SINGULAR : 0) |
            (bounce & BOUNCE_TRANSMIT ? TRACED_TRANSMISSION : TRACED_REFLECTION);
+}
+
+INLINE bool keeps_backdrop(const KernelGlobals *kg, const Path *path, const ClosureSample *sample) {
+    return sample->bounce & BOUNCE_TRANSMIT && sample->bounce & BOUNCE_GLOSSY && path_sees_backdrop(path) &&
+           sample->alpha_product <= kg->scene->graphs.clear_glass;
+}
+
+/* Whether it has used up its transparent bounces, so that the surface only gives it its emission. */
+INLINE bool is_out_of_passes(const KernelGlobals *kg, const Path *path) {
+    uint32_t limit = kg->scene->graphs.transparent_bounces;
+    return limit <= MAX_COUNTED_PASSES && passes_in(path->flags) >= max(limit, 1u);
+}
+
+/* Where there is no limit the count starts again, under a new seed so that no random number is used twice. */
+INLINE Transition pass_through_graph(Path *path, Hit hit) {
+    if (passes_in(path->flags) >= MAX_COUNTED_PASSES) {
+        path->flags &= ~PATH_PASS_MASK;
+        path->sequence.seed = hash_word(path->sequence.seed);
+    }
+    return pass_through(path, hit);
 }
 
 INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit, ShadowRay *shadow) {
@@ -78,6 +96,8 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
         ask_for_lobes(kg, path, &point);
     shader_run(kg, &point, PROGRAM_SURFACE);
     gather_closures(kg, path, &vertex, &point);
+    if (is_out_of_passes(kg, path))
+        return path_terminate();
 
     const Closures *closures = &point.closures;
     float2 choices = path_random(path, PAIR_CHOICES);
@@ -94,15 +114,17 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     bool carries_light = max_component(sample.weight) > 0.0f;
     if (sample.bounce & BOUNCE_TRANSPARENT && carries_light) {
         path->throughput *= sample.weight;
-        return pass_through(path, hit);
+        return pass_through_graph(path, hit);
     }
     if (wants_aovs(kg, path))
         aovs_write_first_hit(kg, path, vertex.position, from_graph_axes(closures_normal(closures)),
                              closures_albedo(closures));
     if (!carries_light)
         return path_terminate();
-    path->throughput *= sample.weight;
-    Bounce bounce = {from_graph_axes(sample.direction), sample.pdf, traced_kind(sample.bounce),
+    path->throughput *= sample.weight * terminator_shading(&point, sample.direction);
+    Bounce bounce = {from_graph_axes(sample.direction), sample.pdf,
+                     traced_kind(sample.bounce) |
+                         (keeps_backdrop(kg, path, &sample) ? TRACED_TO_BACKDROP : 0),
                      closures_transmit(closures) ? 0 : direction_pack(vertex.normal)};
     return bounce_off(path, hit, &vertex, bounce, choices.y);
 }

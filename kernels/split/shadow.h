@@ -14,7 +14,8 @@
 #endif
 
 INLINE Ray shadow_begin(const ShadowRay *shadow) {
-    Ray ray = {shadow->origin, shadow->direction, 0.0f, shadow->length, RAY_SHADOW, shadow->seed};
+    Ray ray = {shadow->origin, shadow->direction, 0.0f, shadow->length, RAY_SHADOW,
+               shadow->seed,   HIDDEN_FROM_SHADOW};
     return ray;
 }
 
@@ -22,8 +23,26 @@ INLINE bool shadow_met_graph(const Traversal *walk) {
     return HAS(GRAPH_SHADOWS) && walk->hit.triangle != HIT_NOTHING;
 }
 
-INLINE void shadow_pass_graph(const KernelGlobals *kg, const ShadowRay *shadow, Traversal *walk) {
-    traversal_keep_channels(walk, graph_passing_channels(kg, shadow, walk->hit));
+/* Counts the walk's hit, and tells whether the ray has transparent bounces left for it. A tree may hold a
+ * triangle more than once, so those that have been counted are listed in `met`. */
+INLINE bool shadow_may_pass(const KernelGlobals *kg, const ShadowRay *shadow, Traversal *walk, uint2 *met) {
+    uint32_t limit = kg->scene->graphs.transparent_bounces, object = walk->hit.object;
+    if (!HAS(GRAPH_SHADOWS) || limit > MAX_COUNTED_PASSES)
+        return true;
+    uint32_t id = ((GLOBAL const Triangle *)scene_at(kg, walk->hit.triangle))->id;
+    for (uint32_t i = 0; i < walk->passes; i++)
+        if (met[i].x == object && met[i].y == id)
+            return true;
+    if (walk->passes + passes_in(shadow->path_flags) >= limit)
+        return false;
+    met[walk->passes++] = UINT2(object, id);
+    return true;
+}
+
+INLINE void shadow_pass_graph(const KernelGlobals *kg, const ShadowRay *shadow, Traversal *walk,
+                              uint2 *stack) {
+    bool may_pass = shadow_may_pass(kg, shadow, walk, stack + BVH_STACK_SIZE);
+    traversal_keep_channels(walk, may_pass ? graph_passing_channels(kg, shadow, walk->hit) : 0);
     walk->hit.triangle = HIT_NOTHING;
 }
 
@@ -37,7 +56,7 @@ INLINE void shadow_traverse(const KernelGlobals *kg, const ShadowRay *shadow, Tr
         while (traversal_has_items(walk)) {
             traversal_visit_item(kg, walk, stack, true);
             if (shadow_met_graph(walk))
-                shadow_pass_graph(kg, shadow, walk);
+                shadow_pass_graph(kg, shadow, walk, stack);
         }
     } while (traversal_resume(kg, walk, stack));
 }

@@ -16,7 +16,7 @@ from .fields import Node
 __all__ = ["Scene", "Object", "Instances", "Mesh", "Part", "Influences", "Target", "Material", "Texture",
            "Image", "Tile", "Camera", "Lamp", "Skin", "Animation", "Track", "Variant", "Shader", "Operation",
            "Input", "Attribute", "Curves", "Volume", "Grid", "LightLinks", "Project", "Override",
-           "ProjectFile", "ProjectPath"]
+           "ProjectFile", "ProjectPath", "Integrator"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,6 +46,7 @@ class Scene(Node):
     shutter: ArrayLike = (0, 0)
     #: For Blender to render. The scene then holds nothing else.
     projects: Sequence[Project] = ()
+    integrators: Sequence[Integrator] = ()
 
     NUMBER = 0
     FIELDS = {
@@ -65,6 +66,7 @@ class Scene(Node):
         "world": fields.Integer(None),
         "shutter": fields.Numbers("<f8", (0, 0)),
         "projects": fields.List("Project"),
+        "integrators": fields.List("Integrator"),
     }
 
 
@@ -98,9 +100,9 @@ class Object(Node):
     volume: int | None = None
     #: Reserved. Matrices at even steps over the shutter.
     motion: ArrayLike | None = None
-    #: Reserved. Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow.
+    #: Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow.
     hidden_from: int = 0
-    #: Reserved.
+    #: It cuts a hole in the picture. This and `hidden_from` need shaders.
     holdout: bool = False
     #: Reserved.
     shadow_catcher: bool = False
@@ -109,6 +111,9 @@ class Object(Node):
     #: Replace those of its mesh's parts, in order.
     materials: ArrayLike | None = None
     attributes: Sequence[Attribute] = ()
+    #: Cycles' Shadow Terminator.
+    terminator_geometry_offset: float = 0.1
+    terminator_shading_offset: float = 0
 
     NUMBER = 1
     FIELDS = {
@@ -134,6 +139,8 @@ class Object(Node):
         "light_links": fields.List("LightLinks"),
         "materials": fields.Array("<u4", 1),
         "attributes": fields.List("Attribute"),
+        "terminator_geometry_offset": fields.Numbers("<f4", 0.1),
+        "terminator_shading_offset": fields.Numbers("<f4", 0),
     }
 
 
@@ -460,14 +467,27 @@ class Camera(Node):
     lens_radius: float = 0
     #: With 0, the middle of the scene is sharp.
     focus_distance: float = 0
-    #: Reserved.
+    #: 0 is none.
     far_clip: float = 0
-    #: Reserved.
+    #: The aperture's sides. With fewer than 3, it is round.
     blades: int = 0
-    #: Reserved.
+    #: In radians, from the right to a side.
     blade_rotation: float = 0
-    #: Reserved. The projection, such as "equirectangular".
-    panorama: str = ""
+    panorama: Literal["none", "equirectangular", "cube_face", "cylindrical", "fisheye", "equisolid"] = "none"
+    #: Of a fisheye, from its axis.
+    max_angle: float = 3.141592653589793
+    #: For `fisheye`, from power 0 up.
+    polynomial: ArrayLike = (0, 1, 0, 0, 0)
+    #: Multiplies the aperture's width.
+    aperture_aspect: float = 1
+    #: A pixel's width in the view, over its height.
+    pixel_aspect: float = 1
+    #: What holds at another aspect.
+    fit: Literal["height", "width", "longer", "both"] = "height"
+    #: Left and right change places.
+    mirrored: bool = False
+    #: Left, right, bottom, top. The rest is empty.
+    region: ArrayLike = (0, 1, 0, 1)
 
     NUMBER = 11
     FIELDS = {
@@ -484,7 +504,15 @@ class Camera(Node):
         "far_clip": fields.Numbers("<f8", 0),
         "blades": fields.Integer(0),
         "blade_rotation": fields.Numbers("<f8", 0),
-        "panorama": fields.Text(),
+        "panorama": fields.Choice(
+            "none", "equirectangular", "cube_face", "cylindrical", "fisheye", "equisolid"),
+        "max_angle": fields.Numbers("<f8", 3.141592653589793),
+        "polynomial": fields.Numbers("<f4", (0, 1, 0, 0, 0)),
+        "aperture_aspect": fields.Numbers("<f8", 1),
+        "pixel_aspect": fields.Numbers("<f8", 1),
+        "fit": fields.Choice("height", "width", "longer", "both"),
+        "mirrored": fields.Flag(),
+        "region": fields.Numbers("<f4", (0, 1, 0, 1)),
     }
 
 
@@ -823,4 +851,32 @@ class ProjectPath(Node):
         "owner": fields.Text(),
         "stored": fields.Text(),
         "place": fields.Text(),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Integrator(Node):
+    """Cycles' settings that no option gives. All but `exposure` bear only on shaders."""
+
+    filter_glossy: float = 0
+    no_reflective_caustics: bool = False
+    no_refractive_caustics: bool = False
+    #: Above 60, there is no limit.
+    transparent_bounces: int = 1024
+    #: Multiplies the picture's light.
+    exposure: float = 1
+    #: A transparent film shows through glass.
+    transparent_glass: bool = False
+    #: The roughest glass that it does.
+    transparent_roughness: float = 0.1
+
+    NUMBER = 29
+    FIELDS = {
+        "filter_glossy": fields.Numbers("<f4", 0),
+        "no_reflective_caustics": fields.Flag(),
+        "no_refractive_caustics": fields.Flag(),
+        "transparent_bounces": fields.Integer(1024),
+        "exposure": fields.Numbers("<f4", 1),
+        "transparent_glass": fields.Flag(),
+        "transparent_roughness": fields.Numbers("<f4", 0.1),
     }

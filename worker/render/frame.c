@@ -5,6 +5,7 @@
 
 #include "common/base/memo.h"
 #include "worker/render/guide.h"
+#include "worker/render/lens.h"
 #include "worker/render/lighting.h"
 #include "worker/render/sky.h"
 
@@ -78,22 +79,6 @@ static bool update_lighting(FrameBuilder *builder, const Pose *pose, Error *erro
     return builder->lighting != NULL;
 }
 
-static Lens lens_for(const Camera *camera, const Settings *settings, Vector origin) {
-    double height = 2 * camera->half_height, pitch = height / settings->height;
-    Lens lens = {.corner = {(float)(camera->shift[0] * height - pitch * settings->width / 2),
-                            (float)((camera->shift[1] + 0.5) * height)},
-                 .pitch = (float)pitch,
-                 .near_clip = camera->near_clip > 0 ? (float)camera->near_clip : 0,
-                 .radius = (float)camera->lens_radius,
-                 .focus_distance = (float)camera->focus_distance,
-                 .orthographic = camera->orthographic};
-    vector_to_floats(vector_from_to(origin, VECTOR_FROM(camera->position)), lens.position);
-    vector_to_floats(VECTOR_FROM(camera->right), lens.right);
-    vector_to_floats(VECTOR_FROM(camera->up), lens.up);
-    vector_to_floats(VECTOR_FROM(camera->forward), lens.forward);
-    return lens;
-}
-
 static Sky sky_for(const Settings *settings, const Pose *pose, const Environment *environment) {
     Sky sky = environment ? environment->sky : (Sky){0};
     Vector colour = environment ? (Vector){1, 1, 1} : VECTOR_FROM(settings->environment_colour);
@@ -141,9 +126,23 @@ static Graphs graphs_for(const FrameBuilder *builder, const Settings *settings, 
     Graphs graphs = builder->geometry.graphs;
     double height = 2 * pose->camera.half_height;
     graphs.closure_tables = builder->materials.pages->closure_tables;
-    graphs.film_size[0] = (float)(height * settings->width / settings->height);
+    graphs.film_size[0] =
+        (float)(height * camera_pixel_aspect(&pose->camera) * settings->width / settings->height);
     graphs.film_size[1] = (float)height;
+    const Integrator *integrator = &builder->scene->integrator;
+    graphs.filter_glossy = integrator->filter_glossy;
+    graphs.no_reflective_caustics = integrator->no_reflective_caustics;
+    graphs.no_refractive_caustics = integrator->no_refractive_caustics;
+    graphs.transparent_bounces = integrator->transparent_bounces;
+    graphs.exposure = integrator->exposure;
+    graphs.clear_glass = integrator->transparent_glass ? powf(integrator->transparent_roughness, 4) : -1;
     return graphs;
+}
+
+/* What the camera and the scene's own choices need, whatever its materials are. */
+static uint32_t viewing_features(const Scene *scene, const Settings *settings, const Pose *pose) {
+    bool is_plain = !scene->integrator.is_given && !camera_needs_optics(&pose->camera, settings);
+    return (is_plain ? 0 : FEATURE_GRAPHS) | (scene->hides_objects ? FEATURE_GRAPHS | FEATURE_VISIBILITY : 0);
 }
 
 static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settings, const Pose *pose,
@@ -181,6 +180,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
         .filter_width = (float)sampling->filter_width,
         .transparent = settings->transparent,
         .graphs = graphs_for(builder, settings, pose),
+        .optics = optics_for(&pose->camera, settings),
     };
     hold_pages(frame, &builder->materials.pages->section);
     hold_pages(frame, &geometry->still->section);
@@ -190,7 +190,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
         hold_pages(frame, &environment->section);
     frame->classes = geometry->classes | 1 << CLASS_MISS;
     frame->features = geometry->surfaces & (SURFACE_CUTOUT | SURFACE_PANE) ? FEATURE_TRANSPARENCY : 0;
-    frame->features |= builder->materials.features;
+    frame->features |= builder->materials.features | viewing_features(builder->scene, settings, pose);
     if (frame->scene.has_ground) {
         /* A little beneath the scene, in case it has a floor of its own. */
         Vector eye = VECTOR_FROM(frame->scene.lens.position);

@@ -58,7 +58,8 @@ static KernelSpec unsorted_spec(Stage stage, uint32_t features, uint32_t classes
 
 static void add_shading(KernelList *list, Stage stage, bool sorted, uint32_t features, uint32_t classes) {
     KernelSpec *specs = list->specs + STAGES[stage].first_kernel;
-    features &= ~(FEATURE_GRAPH_SHADOWS | (stage == STAGE_SHADE ? FEATURE_ALL_NODES : 0));
+    features &=
+        ~(FEATURE_GRAPH_SHADOWS | FEATURE_VISIBILITY | (stage == STAGE_SHADE ? FEATURE_ALL_NODES : 0));
     if (!sorted || STAGES[stage].queues == 1) {
         specs[0] = unsorted_spec(stage, features, classes);
         return;
@@ -91,8 +92,8 @@ static uint32_t shading_features(DeviceShape shape, uint32_t features) {
 static KernelSpec fixed_spec(Stage stage, uint32_t features, uint32_t shading, uint32_t pooling) {
     const StageRow *row = &STAGES[stage];
     uint32_t nodes = shading & FEATURE_ALL_NODES;
-    uint32_t tracing =
-        (features & (FEATURE_OBJECTS | FEATURE_TRANSPARENCY)) | (shading & FEATURE_EXTRAS) | pooling;
+    uint32_t tracing = (features & (FEATURE_OBJECTS | FEATURE_TRANSPARENCY | FEATURE_VISIBILITY)) |
+                       (shading & FEATURE_EXTRAS) | pooling;
     if (stage == STAGE_LIGHT)
         return spec(features & FEATURE_GRAPH_LIGHTS ? row->source : NULL, row->name, stage, pooling | nodes);
     if (stage == STAGE_SHADOW && features & FEATURE_GRAPH_SHADOWS)

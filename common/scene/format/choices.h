@@ -26,3 +26,16 @@ typedef enum Domain {
 } Domain;
 
 typedef enum CurveShape { CURVES_ROUND, CURVES_RIBBON, CURVES_SPHERES } CurveShape;
+
+/* How a camera's view wraps around it. docs/scene-format.md gives each one's units. */
+typedef enum Panorama {
+    PANORAMA_NONE,
+    PANORAMA_EQUIRECTANGULAR,
+    PANORAMA_CUBE_FACE,
+    PANORAMA_CYLINDRICAL,
+    PANORAMA_FISHEYE,
+    PANORAMA_EQUISOLID,
+} Panorama;
+
+/* Which side of its view a camera keeps in a picture of another shape than its own. */
+typedef enum Fit { FIT_HEIGHT, FIT_WIDTH, FIT_LONGER, FIT_BOTH } Fit;

@@ -44,6 +44,7 @@ LIST(Scene, volumes, RESERVED, Volume, MANY)
 INDEX(Scene, world, RESERVED, Shader) /* What rays that leave the scene see. */
 NUMBERS(Scene, shutter, RESERVED, double, 2, -BIG, BIG, 0, 0) /* Opens and closes, in frames from this one. */
 LIST(Scene, projects, OPTIONAL, Project, 1) /* For Blender to render. The scene then holds nothing else. */
+LIST(Scene, integrators, OPTIONAL, Integrator, 1)
 END(Scene)
 
 /* A place in the hierarchy, and what stands there. */
@@ -64,12 +65,14 @@ LIST(Object, instances, OPTIONAL, Instances, 1) /* Copies of its mesh, which sta
 INDEX(Object, curves, RESERVED, Curves)
 INDEX(Object, volume, RESERVED, Volume)
 VALUES(Object, motion, RESERVED, double, 12) /* Matrices at even steps over the shutter. */
-INTEGER(Object, hidden_from, RESERVED, 0) /* Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow. */
-FLAG(Object, holdout, RESERVED)
+INTEGER(Object, hidden_from, OPTIONAL, 0) /* Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow. */
+FLAG(Object, holdout, OPTIONAL) /* It cuts a hole in the picture. This and `hidden_from` need shaders. */
 FLAG(Object, shadow_catcher, RESERVED)
 LIST(Object, light_links, RESERVED, LightLinks, 1) /* For an object that emits. */
 INDICES(Object, materials, OPTIONAL, Material) /* Replace those of its mesh's parts, in order. */
 LIST(Object, attributes, OPTIONAL, Attribute, MANY)
+NUMBER(Object, terminator_geometry_offset, OPTIONAL, float, 0, BIG, 0.1) /* Cycles' Shadow Terminator. */
+NUMBER(Object, terminator_shading_offset, OPTIONAL, float, 0, 1, 0)
 END(Object)
 
 /* A table of placements within an object. Its arrays have one length. Give the matrices or any of the rest. */
@@ -207,10 +210,18 @@ NUMBER(Camera, near_clip, OPTIONAL, double, 0, BIG, 0)
 NUMBERS(Camera, shift, OPTIONAL, double, 2, -BIG, BIG, 0, 0) /* Right and up, in image heights. */
 NUMBER(Camera, lens_radius, OPTIONAL, double, 0, BIG, 0)
 NUMBER(Camera, focus_distance, OPTIONAL, double, 0, BIG, 0) /* With 0, the middle of the scene is sharp. */
-NUMBER(Camera, far_clip, RESERVED, double, 0, BIG, 0)
-INTEGER(Camera, blades, RESERVED, 0)
-NUMBER(Camera, blade_rotation, RESERVED, double, -BIG, BIG, 0)
-TEXT(Camera, panorama, RESERVED) /* The projection, such as "equirectangular". */
+NUMBER(Camera, far_clip, OPTIONAL, double, 0, BIG, 0) /* 0 is none. */
+INTEGER(Camera, blades, OPTIONAL, 0) /* The aperture's sides. With fewer than 3, it is round. */
+NUMBER(Camera, blade_rotation, OPTIONAL, double, -BIG, BIG, 0) /* In radians, from the right to a side. */
+CHOICE(Camera, panorama, OPTIONAL, PANORAMA_NONE, PANORAMA_EQUIRECTANGULAR, PANORAMA_CUBE_FACE,
+       PANORAMA_CYLINDRICAL, PANORAMA_FISHEYE, PANORAMA_EQUISOLID)
+NUMBER(Camera, max_angle, OPTIONAL, double, 0, BIG, 3.141592653589793) /* Of a fisheye, from its axis. */
+NUMBERS(Camera, polynomial, OPTIONAL, float, 5, -BIG, BIG, 0, 1, 0, 0, 0) /* For `fisheye`, from power 0 up. */
+NUMBER(Camera, aperture_aspect, OPTIONAL, double, 1e-6, 1e6, 1) /* Multiplies the aperture's width. */
+NUMBER(Camera, pixel_aspect, OPTIONAL, double, 1e-6, 1e6, 1) /* A pixel's width in the view, over its height. */
+CHOICE(Camera, fit, OPTIONAL, FIT_HEIGHT, FIT_WIDTH, FIT_LONGER, FIT_BOTH) /* What holds at another aspect. */
+FLAG(Camera, mirrored, OPTIONAL) /* Left and right change places. */
+NUMBERS(Camera, region, OPTIONAL, float, 4, 0, 1, 0, 1, 0, 1) /* Left, right, bottom, top. The rest is empty. */
 END(Camera)
 
 /* It shines down its object's -Z. An area lamp is a mesh, whose material has `area_lamp`. */
@@ -343,6 +354,17 @@ TEXT(ProjectPath, owner, REQUIRED) /* The place of that .blend. */
 TEXT(ProjectPath, stored, REQUIRED) /* As it is written there, percent-encoded. */
 TEXT(ProjectPath, place, OPTIONAL) /* Without it, the job does without what the path names. */
 END(ProjectPath)
+
+/* Cycles' settings that no option gives. All but `exposure` bear only on shaders. */
+NODE(Integrator)
+NUMBER(Integrator, filter_glossy, OPTIONAL, float, 0, BIG, 0)
+FLAG(Integrator, no_reflective_caustics, OPTIONAL)
+FLAG(Integrator, no_refractive_caustics, OPTIONAL)
+INTEGER(Integrator, transparent_bounces, OPTIONAL, 1024) /* Above 60, there is no limit. */
+NUMBER(Integrator, exposure, OPTIONAL, float, 0, BIG, 1) /* Multiplies the picture's light. */
+FLAG(Integrator, transparent_glass, OPTIONAL) /* A transparent film shows through glass. */
+NUMBER(Integrator, transparent_roughness, OPTIONAL, float, 0, 1, 0.1) /* The roughest glass that it does. */
+END(Integrator)
 
 /* clang-format on */
 

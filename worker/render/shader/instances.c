@@ -44,6 +44,13 @@ static void write_attribute(const NamedAttribute *attribute, size_t copy, float 
     memcpy(row, value, attribute->width * sizeof(float));
 }
 
+static void write_appearance(Appearance appearance, ShaderInstance *instance) {
+    instance->flags =
+        (appearance.hidden_from & HIDDEN_FROM_ALL) | (appearance.holdout ? INSTANCE_HOLDOUT : 0);
+    instance->terminator_cosine = appearance.terminator_geometry_offset;
+    instance->terminator_frequency = 1 / (1 - appearance.terminator_shading_offset / 2);
+}
+
 /* The instances of one object lie together, in the order of its table. */
 static void write_instances(const Shaders *shaders, const Pose *pose, Vector origin, size_t stride,
                             uint8_t *next) {
@@ -53,6 +60,7 @@ static void write_instances(const Shaders *shaders, const Pose *pose, Vector ori
         const Instance *instance = &pose->instances[i];
         copy = i && instance[-1].object == instance->object ? copy + 1 : 0;
         write_matrices(&instance->to_world, origin, (ShaderInstance *)next);
+        write_appearance(scene_object_appearance(shaders->scene, instance->object), (ShaderInstance *)next);
         float(*rows)[4] = (float(*)[4])(next + sizeof(ShaderInstance));
         for (size_t name = 0; name < names->count; name++) {
             if (!copy)

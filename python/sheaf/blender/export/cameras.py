@@ -6,12 +6,15 @@ import sheaf
 
 from .evaluation import Frame
 from .film import Window, read_window
-from .mesh_data import settled
+from .mesh_data import MAX_NUMBER, settled
 from .placements import to_sheaf
+from .projections import fitted_side, read_projection
 
 # The first camera's name where markers switch between several. The others keep their places after it.
 SWITCHED_CAMERA = "(markers)"
 MIN_FSTOP = 1e-5  # Blender allows 0.
+MIN_FOCUS_DISTANCE = 1e-5  # Likewise, and to Sheaf 0 means the middle of the scene.
+MAX_ASPECT = 1e6  # the format's limit
 
 
 def focus_distance(camera: Any) -> float:
@@ -25,25 +28,45 @@ def focus_distance(camera: Any) -> float:
     return float(abs(offset.dot(camera.matrix_world.col[2].xyz.normalized())))
 
 
+def read_aperture(camera: Any) -> dict[str, Any]:
+    data, dof = camera.data, camera.data.dof
+    if not dof.use_dof:
+        return {}
+    diameter_at_f1 = 1 if data.type == "ORTHO" else data.lens / 1000
+    return {"lens_radius": diameter_at_f1 / (2 * max(dof.aperture_fstop, MIN_FSTOP)),
+            "focus_distance": max(focus_distance(camera), MIN_FOCUS_DISTANCE), "blades": dof.aperture_blades,
+            "blade_rotation": dof.aperture_rotation,
+            "aperture_aspect": within_aspects(1 / dof.aperture_ratio)}
+
+
+def within_aspects(aspect: float) -> float:
+    return min(max(aspect, 1 / MAX_ASPECT), MAX_ASPECT)
+
+
+def read_view(data: Any, window: Window) -> dict[str, Any]:
+    aspect = window.frame_width * window.pixel_aspect / window.frame_height
+    film, side = read_projection(data, aspect), fitted_side(data, aspect)
+    # A panorama's shift counts in each side of the frame, and any other in the fitted one.
+    across, down = (1, 1) if "panorama" in film.fields else (side / aspect, side)
+    # Where the middle of the picture lies, in the frame's widths and heights from the frame's middle.
+    right = data.shift_x * across + (window.left + window.width / 2) / window.frame_width - 0.5
+    up = data.shift_y * down + (window.bottom + window.height / 2) / window.frame_height - 0.5
+    height = film.height * window.height / window.frame_height
+    is_cropped = (window.width, window.height) != (window.frame_width, window.frame_height)
+    pixel_aspect = window.pixel_aspect if film.fit != "both" else (
+        film.width * window.frame_height / (film.height * window.frame_width))
+    return {**film.fields, "half_height": height / 2, "aspect": window.width / window.height,
+            "pixel_aspect": within_aspects(pixel_aspect), "region": window.region,
+            "fit": "height" if is_cropped and film.fit != "both" else film.fit,
+            "shift": ((film.centre[0] + right * film.width) / height,
+                      (film.centre[1] + up * film.height) / height)}
+
+
 def export_camera(camera: Any, name: str, window: Window, object_index: int) -> sheaf.Camera:
     data = camera.data
-    # Blender measures sensor, scale and shift along one side of its frame. This is that side's length in
-    # heights of the picture.
-    side = {"HORIZONTAL": window.frame_width, "VERTICAL": window.frame_height,
-            "AUTO": max(window.frame_width, window.frame_height)}[data.sensor_fit] / window.height
-    off_centre = (window.left + (window.width - window.frame_width) / 2,
-                  window.bottom + (window.height - window.frame_height) / 2)
-    shift = (data.shift_x * side + off_centre[0] / window.height,
-             data.shift_y * side + off_centre[1] / window.height)
-    sensor = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
-    orthographic = data.type == "ORTHO"
-    blurs = data.dof.use_dof and not orthographic
-    return sheaf.Camera(
-        name=name, alias=data.name, object=object_index, orthographic=orthographic,
-        half_height=(data.ortho_scale if orthographic else sensor / data.lens) / side / 2,
-        aspect=window.width / window.height, near_clip=data.clip_start, shift=shift,
-        lens_radius=data.lens / 1000 / (2 * max(data.dof.aperture_fstop, MIN_FSTOP)) if blurs else 0,
-        focus_distance=focus_distance(camera) if blurs else 0)
+    return sheaf.Camera(name=name, alias=data.name, object=object_index, near_clip=data.clip_start,
+                        far_clip=min(data.clip_end, MAX_NUMBER), mirrored=camera.matrix_world.is_negative,
+                        **read_view(data, window), **read_aperture(camera))
 
 
 class Cameras:

@@ -1,7 +1,12 @@
-"""The file's settings for the picture as a whole, which become a job's defaults."""
+"""The file's settings for the picture as a whole, most of which become a job's defaults."""
 
 from dataclasses import dataclass
 from typing import Any
+
+import sheaf
+
+from ..render import window
+from ..render.window import NO_BORDER, Border
 
 MAX_BOUNCES = 250  # Sheaf's limit
 
@@ -19,6 +24,17 @@ def read_sampling(scene: Any) -> dict[str, str]:
     }
 
 
+def export_integrator(scene: Any) -> sheaf.Integrator:
+    """The settings that no option gives. Each frame has its own."""
+    cycles = scene.cycles
+    return sheaf.Integrator(
+        filter_glossy=cycles.blur_glossy, no_reflective_caustics=not cycles.caustics_reflective,
+        no_refractive_caustics=not cycles.caustics_refractive,
+        transparent_bounces=cycles.transparent_max_bounces, exposure=cycles.film_exposure,
+        transparent_glass=scene.render.film_transparent and cycles.film_transparent_glass,
+        transparent_roughness=cycles.film_transparent_roughness)
+
+
 @dataclass(frozen=True)
 class Window:
     """The part of the camera's frame that the picture shows. All is in pixels, from the bottom left."""
@@ -29,14 +45,13 @@ class Window:
     bottom: int
     width: int
     height: int
+    pixel_aspect: float
+    region: Border = NO_BORDER  # that is rendered, where the picture is not cropped to it
 
 
 def read_window(render: Any) -> Window:
-    width, height = (max(1, side * render.resolution_percentage // 100)
-                     for side in (render.resolution_x, render.resolution_y))
-    if render.use_border and render.use_crop_to_border:
-        left, right = int(render.border_min_x * width), int(render.border_max_x * width)
-        bottom, top = int(render.border_min_y * height), int(render.border_max_y * height)
-        if left < right and bottom < top:
-            return Window(width, height, left, bottom, right - left, top - bottom)
-    return Window(width, height, 0, 0, width, height)
+    own = window.read_window(render)
+    frame, picture = own.frame, own.picture
+    return Window(frame.width, frame.height, picture.x, frame.height - picture.bottom, picture.width,
+                  picture.height, render.pixel_aspect_x / render.pixel_aspect_y,
+                  NO_BORDER if own.cropped else window.read_border(render))

@@ -18,6 +18,7 @@ from .meshes import export_mesh, used_slots
 from .motion import Motion
 from .object_attributes import BeyondExport, read_object_attribute
 from .placements import Placement, to_sheaf
+from .visibility import read_appearance
 
 
 @dataclasses.dataclass
@@ -62,7 +63,8 @@ def export_object(placement: Placement, names: frozenset[str], frame: Frame,
                 each.append(sheaf.Attribute(name=name, domain="instance", width=values.shape[1],
                                             values=settled(values[placed].flatten())))
     matrices = settled(to_sheaf(placement.matrices[placed]))
-    node = sheaf.Object(name=placement.owners[-1].name, moves=moves, attributes=tuple(shared))
+    node = sheaf.Object(name=placement.owners[-1].name, moves=moves, attributes=tuple(shared),
+                        **read_appearance(placement, frame))
     if len(placed) == 1:
         return dataclasses.replace(node, matrix=matrices)
     return dataclasses.replace(node, instances=(sheaf.Instances(matrices=matrices, attributes=tuple(each)),))

@@ -7,6 +7,7 @@ import sheaf
 
 from .cameras import Cameras
 from .evaluation import Frame, evaluate_frames
+from .film import export_integrator
 from .materials import Materials
 from .mesh_data import settled
 from .motion import Motion
@@ -39,7 +40,8 @@ class Exporter:
                                                  self._motion.is_animation)
         scene = sheaf.Scene(objects=(*anchors, *objects.objects, *carriers), meshes=objects.meshes,
                             lamps=objects.lamps, cameras=tuple(cameras), materials=materials.material_nodes(),
-                            shaders=materials.shader_nodes(), images=tuple(materials.images.nodes))
+                            shaders=materials.shader_nodes(), images=tuple(materials.images.nodes),
+                            integrators=(export_integrator(frame.depsgraph.scene_eval),))
         self._add(scene, frame.number)
 
 

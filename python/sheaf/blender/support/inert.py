@@ -21,7 +21,8 @@ UNSEEN = {
                  show_all_edges show_axis show_bounds show_empty_image_* show_in_front show_name
                  show_instancer_for_viewport show_texture_space show_transparent show_wire
                  use_empty_image_alpha use_grease_pencil_lights use_mesh_mirror_* use_shape_key_edit_mode
-                 use_camera_lock_parent use_dynamic_topology_sculpting""",
+                 shadow_terminator_normal_offset use_camera_lock_parent
+                 use_dynamic_topology_sculpting""",
     "Lamp": """*_factor contact_shadow_* cutoff_distance shadow_buffer_* shadow_cascade_* shadow_color
                shadow_filter_radius shadow_jitter_overblur shadow_maximum_resolution show_cone
                use_absolute_resolution use_contact_shadow use_custom_distance use_shadow_jitter use_square""",
@@ -84,7 +85,7 @@ EXAMINED = {
     "Scene.cycles": "feature_set",
     "ViewLayer": "use_pass_z",
     "Object": "color pass_index",
-    "Object.cycles": "use_adaptive_subdivision",
+    "Object.cycles": "use_adaptive_subdivision shadow_terminator_*",
     "Lamp": "node_tree use_nodes",
     "Material": """diffuse_color displacement_method metallic node_tree pass_index roughness specular_*
                    use_nodes use_transparent_shadow""",
@@ -93,7 +94,7 @@ EXAMINED = {
 }
 
 # What counts only along with something else that is a finding: a stamp, motion blur, volumes, hair, grease
-# pencil, Freestyle, adaptive subdivision, Fast GI, a panorama, stereoscopy, a pass, or a Raycast node.
+# pencil, Freestyle, adaptive subdivision, Fast GI, a custom camera, stereoscopy, a pass, or a Raycast node.
 WITH_A_FINDING = {
     "Scene": "cycles_curves use_stamp_note",
     "Scene.render": "metadata_input stamp_* use_stamp_*",
@@ -105,8 +106,7 @@ WITH_A_FINDING = {
     "Object.cycles": "ao_distance dicing_rate motion_steps use_*_cull use_deform_motion use_motion_blur",
     "LampObject": "is_shadow_catcher",
     "Lamp": "spot_*",
-    "Camera": """central_cylindrical_* custom_* cycles_custom fisheye_* latitude_* longitude_* panorama_type
-                 stereo""",
+    "Camera": "custom_* cycles_custom stereo",
     "Material.cycles": "homogeneous_volume volume_*",
     "World": "light_settings lightgroup mist_settings",
     "World.cycles": "homogeneous_volume volume_*",

@@ -42,11 +42,6 @@ def has_strips(scene: Any) -> bool:
     return any(strip.type != "SOUND" for strip in strips)
 
 
-def has_uncropped_region(render: Any) -> bool:
-    region = render.border_min_x, render.border_min_y, render.border_max_x, render.border_max_y
-    return bool(render.use_border and not render.use_crop_to_border and region != (0, 0, 1, 1))
-
-
 def pipeline_causes(scene: Any, view_layers: Sequence[Any]) -> Iterator[str]:
     if len(view_layers) > 1:
         yield f"it renders {len(view_layers)} view layers"
@@ -56,8 +51,6 @@ def pipeline_causes(scene: Any, view_layers: Sequence[Any]) -> Iterator[str]:
     yield from compositor_causes(scene, view_layers[0])
     if has_strips(scene):
         yield "the sequencer has strips"
-    if has_uncropped_region(scene.render):
-        yield "its render region is not cropped"
     if bpy.app.version >= (5, 0) and bpy.data.colorspace.working_space != "Linear Rec.709":
         yield f"the working colour space is {bpy.data.colorspace.working_space}"
     if cause := why_tables_fall_short(scene):

@@ -1,21 +1,19 @@
 """Goes through a job's frames, and holds all that they use against the list."""
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..export.changes import identity
 from ..export.evaluation import Frame, evaluate_frames
-from ..export.mesh_data import read_positions
 from ..export.meshes import used_slots
 from ..export.node_settings import fresh_settings
 from ..export.objects import worn_materials
 from ..export.placements import Placement
 from ..export.world import plain_colour
 from .graphs import Examined, attribute_causes, eevee_causes, examine_lamp, examine_material, examine_world
+from .optics import camera_causes, visibility_causes
 from .pipeline import job_settings, pipeline_causes
 from .report import Finding, Report, Subject
 from .settings import Checker
@@ -56,15 +54,6 @@ def layer_collections(layer: Any) -> Iterator[Any]:
             yield from layer_collections(child)
 
 
-def world_corners(placement: Placement) -> Any:
-    """Of a box about all the copies of a mesh."""
-    positions = read_positions(placement.data)
-    middle, reach = (positions.max(0) + positions.min(0)) / 2, (positions.max(0) - positions.min(0)) / 2
-    turns = placement.matrices[:, :3, :3]
-    middles, reaches = turns @ middle + placement.matrices[:, :3, 3], np.abs(turns) @ reach
-    return np.array(list(itertools.product(*zip((middles - reaches).min(0), (middles + reaches).max(0)))))
-
-
 def uses_eevee(scene: Any) -> bool:
     return bool(scene.render.engine.startswith("BLENDER_EEVEE"))
 
@@ -78,7 +67,6 @@ class Survey:
         self._uses_eevee = uses_eevee(scene)
         self._job_settings = job_settings(scene)
         self._graphs: dict[int, tuple[str, Examined]] = {}  # by identity, with the root of their owner
-        self._corners: dict[Placement, Any] = {}
         self._world_colours: set[object] = set()
         fresh_settings()
         self._add("scene", scene, pipeline_causes(scene, view_layers))
@@ -136,7 +124,7 @@ class Survey:
         owner, materials = placement.owners[-1], worn_materials(placement, frame)
         self._check("object", placement.source, "Object")
         self._check("object", placement.data, "Mesh", named_by=owner)
-        self._corners[placement] = world_corners(placement)
+        self._add("object", owner, visibility_causes(placement, frame))
         worn = [materials[slot] for slot in used_slots(placement.data, len(materials)) if materials[slot]]
         names = {name for material in worn for name in self._graph("Material", material).attributes}
         self._add("object", owner, attribute_causes(placement, names, frame))
@@ -158,16 +146,7 @@ class Survey:
             self._add("camera", camera, ["it is no camera object"])
             return
         self._check("camera", camera.data, "Camera", named_by=camera)
-        if camera.matrix_world.is_negative:
-            self._add("camera", camera, ["its scale mirrors the picture"])
-        if camera.data.type == "ORTHO" and camera.data.dof.use_dof:
-            self._add("camera", camera, ["it is orthographic, with depth of field"])
-        self._corners = {placement: self._corners[placement] for placement in frame.placements
-                         if placement in self._corners}
-        if self._corners:
-            offsets = np.concatenate(list(self._corners.values())) - camera.matrix_world.translation
-            if (offsets @ -camera.matrix_world.col[2].xyz.normalized()).max() > camera.data.clip_end:
-                self._add("camera", camera, ["the scene reaches beyond its Clip End"])
+        self._add("camera", camera, camera_causes(camera, frame))
 
 
 def survey_old_blender(scene: Any, report: Report) -> None:

@@ -1,0 +1,66 @@
+"""The corners of cameras and of ray visibility in which Sheaf does not match Cycles."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+
+from ..errors import BadScene
+from ..export.evaluation import Frame
+from ..export.graphs import Link, Step, material_graph
+from ..export.objects import worn_materials
+from ..export.placements import Placement
+from ..export.projections import known_panorama
+from ..export.visibility import HIDDEN_FROM_BOUNCES, hidden_from
+
+# The cosine between two axes of a camera that moves the picture by about a pixel in 2,000.
+MAX_SHEAR = 1e-3
+
+
+def steps_of(materials: Iterable[Any]) -> Iterator[list[Step]]:
+    for material in {material for material in materials if material}:
+        try:
+            yield material_graph(material).steps
+        except BadScene:
+            continue  # That is a finding of its own.
+
+
+def may_emit(step: Step) -> bool:
+    if step.kind != "principled_bsdf":
+        return step.kind == "emission"
+    factors = step.inputs.get("emission_strength", (0,)), step.inputs.get("emission_color", (1,))
+    return all(isinstance(factor, Link) or any(factor) for factor in factors)
+
+
+def visibility_causes(placement: Placement, frame: Frame) -> Iterator[str]:
+    if hidden_from(placement, frame) & HIDDEN_FROM_BOUNCES and any(
+            may_emit(step) for steps in steps_of(worn_materials(placement, frame)) for step in steps):
+        yield "it emits, and is hidden from diffuse, glossy or transmission rays"
+
+
+def reads_camera_space(steps: list[Step]) -> bool:
+    outputs = {(steps[link.step].kind, link.output) for step in steps for link in step.inputs.values()
+               if isinstance(link, Link)}
+    return any(kind in ("camera_data", "vector_transform") or
+               (kind == "texture_coordinate" and output in ("camera", "window")) for kind, output in outputs)
+
+
+def panorama_causes(data: Any, frame: Frame) -> Iterator[str]:
+    if not known_panorama(data, aspect=1):
+        yield "Sheaf lacks its kind or range of panorama"
+    if (data.shift_x or data.shift_y) and bpy.app.version < (4, 5):
+        yield "it is a panorama with a shift"
+    if data.dof.use_dof and (data.dof.aperture_blades >= 3 or data.dof.aperture_ratio != 1):
+        yield "it is a panorama whose aperture is not round"
+    worn = (material for placement in frame.placements if placement.type == "MESH"
+            for material in worn_materials(placement, frame))
+    if any(map(reads_camera_space, steps_of(worn))):
+        yield "it is a panorama, and a material reads the camera's coordinates"
+
+
+def camera_causes(camera: Any, frame: Frame) -> Iterator[str]:
+    x, y, z = (camera.matrix_world.col[axis].xyz.normalized() for axis in range(3))
+    if max(abs(x.dot(y)), abs(y.dot(z)), abs(z.dot(x))) > MAX_SHEAR:
+        yield "its parent's scale shears it"
+    if camera.data.type == "PANO":
+        yield from panorama_causes(camera.data, frame)
