@@ -21,8 +21,8 @@ INLINE float fraction_of(float x) {
     return x - fast_floor(x);
 }
 
-/* A negative base needs a whole exponent. This is good to a part in 100,000, and a GPU's pow() is ten times
- * as long. Squares are exact, as distances are made of them. */
+/* A negative base needs a whole exponent. It is less exact than pow(), but needs far less code on a GPU.
+ * Squares are exact, as distances are made of them. */
 OUTLINE float safe_power(float base, float exponent) {
     if (exponent == 0.0f)
         return 1.0f;

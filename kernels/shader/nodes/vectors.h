@@ -60,8 +60,15 @@ INLINE float3 transformed(GLOBAL const float (*matrix)[4], GLOBAL const float (*
                                       : to_basis(matrix_rows(matrix), v);
 }
 
-/* It goes by way of the world, where a point is relative to the kernels' origin. */
+/* It goes by way of the world, where a point is relative to the kernels' origin. A normal that stays in its
+ * space is not even normalised. */
 NODE_FUNCTION(vector_transform) {
+    if (in->convert_to == (in->convert_from == FROM_OBJECT  ? TO_OBJECT
+                           : in->convert_from == FROM_WORLD ? TO_WORLD
+                                                            : TO_CAMERA)) {
+        out->vector = in->vector;
+        return;
+    }
     GLOBAL const ShaderInstance *instance = point->instance;
     float share = (float)(in->vector_type == TRANSFORM_POINT);
     float3 origin = share * position_to_world(kg, FLOAT3(0.0f));
