@@ -1,43 +1,8 @@
 /* The scheduling of Blender's leases, on the virtual clock. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
-
-#include <cmocka.h>
-#include <math.h>
-
-#include "tests/bench/support/simulation.h"
+#include "tests/unit/support/simulated_farm.h"
 
 /* Paths a second, at which a frame of 1080p and 1,024 samples takes a minute. */
 #define RATE (1920.0 * 1080 * 1024 / 60)
-
-#define assert_between(value, min, max)                                                      \
-    do {                                                                                     \
-        double seen = (value);                                                               \
-        if (!(seen >= (min) && seen <= (max)))                                               \
-            fail_msg("%s is %g, not from %g to %g", #value, seen, 1.0 * (min), 1.0 * (max)); \
-    } while (0)
-
-static Simulation *farm;
-
-static int set_up(void **state) {
-    (void)state;
-    farm = simulation_new();
-    return 0;
-}
-
-static int tear_down(void **state) {
-    (void)state;
-    simulation_free(farm);
-    return 0;
-}
-
-static void start_afresh(void) {
-    tear_down(NULL);
-    set_up(NULL);
-}
 
 static SimulatedWorker *join_with(double rate, BlenderOffer blender) {
     SimulatedWorker *worker = simulation_join(farm, (WorkerPlan){rate, .blenders = {blender}});
@@ -53,13 +18,7 @@ static SimulatedWorker *join(unsigned count, double rate) {
     return last;
 }
 
-#define SUBMIT(...) simulation_submit(farm, (JobPlan){.engine = ENGINE_CYCLES, __VA_ARGS__})
-
-static void assert_reason(const FarmJob *job, const char *part) {
-    Reason reason = scheduler_job_reason(&farm->scheduler, job);
-    if (!strstr(reason.text, part))
-        fail_msg("the reason is '%s'", reason.text);
-}
+#define SUBMIT_BLEND(...) simulation_submit(farm, (JobPlan){.engine = ENGINE_CYCLES, __VA_ARGS__})
 
 static uint64_t chunks_of(const SimulatedWorker *worker) {
     return worker->worker->devices->chunks;
@@ -87,7 +46,8 @@ static double efficiency_of_still(double (*cost)(double), double minutes, double
         worker->load_seconds = load;
         worker->call_seconds = call;
     }
-    FarmJob *job = SUBMIT(.samples = (uint32_t)(1024 * minutes), .may_split = true, .needs_finishing = true);
+    FarmJob *job =
+        SUBMIT_BLEND(.samples = (uint32_t)(1024 * minutes), .may_split = true, .needs_finishing = true);
     return (load + call + 60 * minutes) / (8 * simulation_finish(farm, job, 1000));
 }
 
@@ -112,7 +72,7 @@ static void unequal_devices_share_a_still(void **state) {
     join(4, RATE / 10);
     join(2, RATE * 2);
     join(2, RATE * 6);
-    FarmJob *job = SUBMIT(.samples = 20480, .may_split = true);
+    FarmJob *job = SUBMIT_BLEND(.samples = 20480, .may_split = true);
     assert_between(1200 / 16.4 / simulation_finish(farm, job, 1000), 0.8, 1);
 }
 
@@ -120,7 +80,7 @@ static void a_lone_worker_renders_whole_frames_without_a_pause(void **state) {
     (void)state;
     farm->latency = 0.02;
     const SimulatedWorker *worker = join(1, RATE);
-    FarmJob *job = SUBMIT(.samples = 4, .frames = 100, .may_split = true, .needs_finishing = true);
+    FarmJob *job = SUBMIT_BLEND(.samples = 4, .frames = 100, .may_split = true, .needs_finishing = true);
     assert_between(simulation_finish(farm, job, 100) / (0.5 + 100 * (0.1 + 60.0 / 256)), 1, 1.03);
     assert_int_equal(chunks_of(worker), 100);
     assert_int_equal(worker->scene_loads, 1);
@@ -129,11 +89,11 @@ static void a_lone_worker_renders_whole_frames_without_a_pause(void **state) {
 static void only_the_tail_of_an_animation_is_cut_into_bands(void **state) {
     (void)state;
     join(8, RATE);
-    FarmJob *even = SUBMIT(.frames = 16, .may_split = true, .needs_finishing = true);
+    FarmJob *even = SUBMIT_BLEND(.frames = 16, .may_split = true, .needs_finishing = true);
     assert_between(simulation_finish(farm, even, 1000), 120, 125);
     assert_int_equal(farm->scheduler.chunks, 16);
 
-    FarmJob *odd = SUBMIT(.frames = 17, .may_split = true, .needs_finishing = true);
+    FarmJob *odd = SUBMIT_BLEND(.frames = 17, .may_split = true, .needs_finishing = true);
     assert_between(simulation_finish(farm, odd, 1000), 127.5, 134);
     for (uint32_t frame = 0; frame < 17; frame++)
         assert_int_equal(stored_frames_find(&odd->pool.stored, frame)->finish,
@@ -144,7 +104,7 @@ static void a_frame_that_may_not_be_split_is_not_and_goes_to_the_faster_device(v
     (void)state;
     join(1, RATE / 5);
     const SimulatedWorker *fast = join(1, RATE * 2);
-    assert_between(simulation_finish(farm, SUBMIT(.frames = 1), 1000), 30, 36);
+    assert_between(simulation_finish(farm, SUBMIT_BLEND(.frames = 1), 1000), 30, 36);
     assert_int_equal(farm->scheduler.chunks, 1);
     assert_int_equal(chunks_of(fast), 1);
 }
@@ -152,7 +112,7 @@ static void a_frame_that_may_not_be_split_is_not_and_goes_to_the_faster_device(v
 static void workers_that_come_late_get_a_part_of_a_still(void **state) {
     (void)state;
     join(1, RATE);
-    FarmJob *job = SUBMIT(.samples = 10240, .may_split = true);
+    FarmJob *job = SUBMIT_BLEND(.samples = 10240, .may_split = true);
     for (int i = 0; i < 7; i++) {
         simulation_run(farm, 2);
         join(1, RATE);
@@ -163,7 +123,7 @@ static void workers_that_come_late_get_a_part_of_a_still(void **state) {
 static void whole_frames_of_a_large_farm_do_not_wait_for_memory(void **state) {
     (void)state;
     join(40, RATE);
-    SUBMIT(.frames = 1000);
+    SUBMIT_BLEND(.frames = 1000);
     simulation_run(farm, 1);
     assert_int_equal(farm->scheduler.lease_count, 40);
 }
@@ -171,7 +131,7 @@ static void whole_frames_of_a_large_farm_do_not_wait_for_memory(void **state) {
 static void a_long_frame_shows_its_progress_and_is_no_hang(void **state) {
     (void)state;
     SimulatedWorker *worker = join(1, RATE);
-    FarmJob *job = SUBMIT(.samples = 5120, .frames = 2);
+    FarmJob *job = SUBMIT_BLEND(.samples = 5120, .frames = 2);
     simulation_run(farm, 60);
     assert_between(scheduler_job_progress(&farm->scheduler, job), 0.09, 0.11);
     assert_between(scheduler_time_left(&farm->scheduler, job), 520, 560);
@@ -213,7 +173,7 @@ static void a_job_keeps_to_the_version_that_most_workers_have(void **state) {
     (void)state;
     const SimulatedWorker *odd = join_with(RATE, (BlenderOffer){"5.2.2", .cycles = true});
     SimulatedWorker *usual[] = {join(1, RATE), join(1, RATE)};
-    FarmJob *job = SUBMIT(.samples = 16, .frames = 20);
+    FarmJob *job = SUBMIT_BLEND(.samples = 16, .frames = 20);
     simulation_run(farm, 5);
     assert_string_equal(job->record.renderer.text, "5.2.1");
     simulation_leave(farm, usual[0]);
@@ -234,7 +194,7 @@ static void sheafs_kernels_keep_off_a_device_that_only_blender_can_use(void **st
     scheduler_report(&farm->scheduler, unfit->worker,
                      &(ReportMessage){.devices = {&(DeviceReport){.unfit = "a wrong answer"}, 1}});
     FarmJob *own = simulation_submit(farm, (JobPlan){.samples = 16});
-    assert_between(simulation_finish(farm, SUBMIT(.samples = 16, .frames = 4), 10), 0, 10);
+    assert_between(simulation_finish(farm, SUBMIT_BLEND(.samples = 16, .frames = 4), 10), 0, 10);
     assert_int_equal(chunks_of(unfit), 2);
     assert_int_equal(own->record.state, JOB_QUEUED);
     assert_reason(own, "Sheaf's kernels");
@@ -250,7 +210,7 @@ static void a_job_that_crashes_blender_fails_and_sets_no_device_aside(void **sta
             worker->fault = RELEASE_CRASH;
             worker->faulty_job = 1;
         }
-        FarmJob *job = SUBMIT(.frames = 500, .priority = 90);
+        FarmJob *job = SUBMIT_BLEND(.frames = 500, .priority = 90);
         assert_between(simulation_finish(farm, job, 60), 0, 10);
         assert_int_equal(job->record.state, JOB_FAILED);
         assert_reason(job, "Blender keeps crashing");
@@ -265,7 +225,7 @@ static void one_broken_blender_fails_no_job(void **state) {
     (void)state;
     join(1, RATE)->fault = RELEASE_CRASH;
     const SimulatedWorker *sound = join(1, RATE);
-    FarmJob *job = SUBMIT(.frames = 3);
+    FarmJob *job = SUBMIT_BLEND(.frames = 3);
     assert_between(simulation_finish(farm, job, 300), 180, 190);
     assert_int_equal(job->record.state, JOB_DONE);
     assert_int_equal(chunks_of(sound), 3);
@@ -275,7 +235,7 @@ static void long_frames_share_the_farm_and_yield_to_priority(void **state) {
     (void)state;
     for (int i = 0; i < 8; i++)
         join(1, RATE)->call_seconds = 0;
-    FarmJob *blender = SUBMIT(.samples = 2048, .frames = 10000, .submitter = "a", .scene = "1");
+    FarmJob *blender = SUBMIT_BLEND(.samples = 2048, .frames = 10000, .submitter = "a", .scene = "1");
     FarmJob *own = simulation_submit(farm, (JobPlan){.frames = 10000, .submitter = "b", .scene = "2"});
     simulation_run(farm, 1500);
     double paths = (double)(blender->record.totals.paths + own->record.totals.paths);
@@ -290,8 +250,8 @@ static void long_frames_share_the_farm_and_yield_to_priority(void **state) {
 static void a_lone_device_alternates_between_jobs_of_long_frames(void **state) {
     (void)state;
     join(1, RATE);
-    FarmJob *jobs[] = {SUBMIT(.samples = 4096, .frames = 100, .scene = "1"),
-                       SUBMIT(.samples = 4096, .frames = 100, .scene = "2")};
+    FarmJob *jobs[] = {SUBMIT_BLEND(.samples = 4096, .frames = 100, .scene = "1"),
+                       SUBMIT_BLEND(.samples = 4096, .frames = 100, .scene = "2")};
     simulation_run(farm, 1000);
     assert_int_equal(jobs[0]->pool.done.total, 2);
     assert_int_equal(jobs[1]->pool.done.total, 2);
@@ -301,8 +261,8 @@ static void devices_stay_with_the_scene_that_they_have_loaded(void **state) {
     (void)state;
     for (int i = 0; i < 4; i++)
         join(1, RATE)->load_seconds = 5;
-    FarmJob *jobs[] = {SUBMIT(.samples = 32, .frames = 10000, .scene = "1"),
-                       SUBMIT(.samples = 32, .frames = 10000, .scene = "2")};
+    FarmJob *jobs[] = {SUBMIT_BLEND(.samples = 32, .frames = 10000, .scene = "1"),
+                       SUBMIT_BLEND(.samples = 32, .frames = 10000, .scene = "2")};
     simulation_run(farm, 400);
     for (size_t i = 0; i < COUNT_OF(jobs); i++)
         assert_between((double)jobs[i]->record.totals.paths / (4 * RATE * 400), 0.4, 0.55);
@@ -311,15 +271,13 @@ static void devices_stay_with_the_scene_that_they_have_loaded(void **state) {
 static void a_job_for_blender_cannot_be_refined(void **state) {
     (void)state;
     join(1, RATE);
-    FarmJob *job = SUBMIT(.samples = 16);
+    FarmJob *job = SUBMIT_BLEND(.samples = 16);
     simulation_finish(farm, job, 10);
     Error error;
     assert_false(scheduler_control(&farm->scheduler, job, ACTION_REFINE, 64, &error));
     assert_non_null(strstr(error.message, "submit it again with --samples 64"));
     assert_int_equal(job->record.state, JOB_DONE);
 }
-
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
     const struct CMUnitTest tests[] = {

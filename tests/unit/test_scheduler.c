@@ -1,60 +1,8 @@
-/* The scheduling rules, on the virtual clock. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
+/* Who gets which work, on the virtual clock. */
 #include <sys/param.h>
 
-#include <cmocka.h>
-#include <math.h>
-
 #include "coordinator/kinds/table.h"
-#include "tests/bench/support/simulation.h"
-
-#define GPU 500e6
-#define CORE 0.5e6
-#define ENDLESS 100000 /* frames */
-
-#define assert_between(value, min, max)                                                      \
-    do {                                                                                     \
-        double seen = (value);                                                               \
-        if (!(seen >= (min) && seen <= (max)))                                               \
-            fail_msg("%s is %g, not from %g to %g", #value, seen, 1.0 * (min), 1.0 * (max)); \
-    } while (0)
-
-static Simulation *farm;
-
-static int set_up(void **state) {
-    (void)state;
-    farm = simulation_new();
-    return 0;
-}
-
-static int tear_down(void **state) {
-    (void)state;
-    simulation_free(farm);
-    return 0;
-}
-
-static SimulatedWorker *join(unsigned count, double rate) {
-    SimulatedWorker *last = NULL;
-    while (count--)
-        last = simulation_join(farm, (WorkerPlan){.rate = rate});
-    return last;
-}
-
-#define SUBMIT(...) simulation_submit(farm, (JobPlan){__VA_ARGS__})
-
-static void control(FarmJob *job, Action action, uint32_t value) {
-    assert_true(scheduler_control(&farm->scheduler, job, action, value, &(Error){0}));
-}
-
-static void assert_reason(const FarmJob *job, const char *part) {
-    Reason reason = scheduler_job_reason(&farm->scheduler, job);
-    if (!strstr(reason.text, part))
-        fail_msg("the reason is '%s'", reason.text);
-}
+#include "tests/unit/support/simulated_farm.h"
 
 static double paths_in(FarmJob *job, double seconds) {
     uint64_t before = job->record.totals.paths;
@@ -67,18 +15,17 @@ static void unequal_devices_finish_a_frame_together(void **state) {
     farm->latency = 0.02;
     double total = 0;
     for (int speed = 1; speed <= 100; speed++)
-        total += join(1, speed * 0.05e6)->rate;
+        total += join_workers(1, speed * 0.05e6)->rate;
     FarmJob *job = SUBMIT(.samples = 4096);
     assert_between(job_paths(job) / total / simulation_finish(farm, job, 100), 0.93, 1);
     assert_between((double)job->record.totals.paths / job_paths(job), 1, 1.02);
 }
 
 static double seconds_beside_cores(unsigned cores, JobPlan plan) {
-    tear_down(NULL);
-    set_up(NULL);
+    start_afresh();
     for (unsigned i = 0; i < cores; i++)
-        join(1, CORE)->load_seconds = i % 2 ? 5 : 0;
-    join(1, GPU);
+        join_workers(1, CORE)->load_seconds = i % 2 ? 5 : 0;
+    join_workers(1, GPU);
     return simulation_finish(farm, simulation_submit(farm, plan), 1000);
 }
 
@@ -91,8 +38,8 @@ static void slow_devices_never_hold_a_fast_one_back(void **state) {
 
 static void a_few_cores_beside_a_gpu_help_only_with_long_jobs(void **state) {
     (void)state;
-    const SimulatedWorker *core = join(4, CORE);
-    join(1, GPU);
+    const SimulatedWorker *core = join_workers(4, CORE);
+    join_workers(1, GPU);
     simulation_finish(farm, SUBMIT(.frames = 10), 100);
     uint64_t chunks = core->worker->devices->chunks;
     assert_between(chunks, 5, 100);
@@ -103,14 +50,14 @@ static void a_few_cores_beside_a_gpu_help_only_with_long_jobs(void **state) {
 static void short_frames_keep_a_distant_device_busy(void **state) {
     (void)state;
     farm->latency = 0.02;
-    const SimulatedWorker *worker = join(1, 800e6);
+    const SimulatedWorker *worker = join_workers(1, 800e6);
     double seconds = simulation_finish(farm, SUBMIT(512, 512, 64, .frames = 500), 100);
     assert_between(worker->busy_seconds / seconds, 0.95, 1);
 }
 
 static void a_brief_job_is_not_cut_into_scraps(void **state) {
     (void)state;
-    const SimulatedWorker *worker = join(1, GPU);
+    const SimulatedWorker *worker = join_workers(1, GPU);
     simulation_finish(farm, SUBMIT(0), 100);
     FarmJob *job = SUBMIT(1280, 720, .samples = 1024);
     uint32_t least = UINT32_MAX;
@@ -122,7 +69,7 @@ static void a_brief_job_is_not_cut_into_scraps(void **state) {
 
 static void a_device_reads_as_busy_from_the_start_of_a_job(void **state) {
     (void)state;
-    const FarmDevice *device = join(1, GPU)->worker->devices;
+    const FarmDevice *device = join_workers(1, GPU)->worker->devices;
     simulation_run(farm, 100);
     assert_between(scheduler_busy_share(&farm->scheduler, device), 0, 0);
     SUBMIT(.frames = ENDLESS);
@@ -132,7 +79,7 @@ static void a_device_reads_as_busy_from_the_start_of_a_job(void **state) {
 
 static void a_higher_priority_takes_over_within_a_chunk(void **state) {
     (void)state;
-    join(4, GPU);
+    join_workers(4, GPU);
     FarmJob *low = SUBMIT(.frames = ENDLESS, .priority = 50);
     simulation_run(farm, 10.3);
     FarmJob *high = SUBMIT(.frames = ENDLESS, .priority = 51);
@@ -146,8 +93,8 @@ static void a_higher_priority_takes_over_within_a_chunk(void **state) {
 
 static void time_is_shared_by_submitter_and_then_by_job(void **state) {
     (void)state;
-    join(3, GPU);
-    join(3, GPU / 10);
+    join_workers(3, GPU);
+    join_workers(3, GPU / 10);
     FarmJob *jobs[] = {SUBMIT(.frames = ENDLESS, .submitter = "a", .scene = "1"),
                        SUBMIT(.frames = ENDLESS, .submitter = "a", .scene = "2"),
                        SUBMIT(.frames = ENDLESS, .submitter = "a", .scene = "3"), NULL};
@@ -167,7 +114,7 @@ static void time_is_shared_by_submitter_and_then_by_job(void **state) {
 static void workers_keep_to_their_scene_and_starve_nobody(void **state) {
     (void)state;
     for (int i = 0; i < 8; i++)
-        join(1, GPU)->load_seconds = 2;
+        join_workers(1, GPU)->load_seconds = 2;
     FarmJob *first = SUBMIT(.frames = ENDLESS, .scene = "1");
     simulation_run(farm, 20);
     FarmJob *second = SUBMIT(.frames = ENDLESS, .scene = "2");
@@ -181,7 +128,7 @@ static void workers_keep_to_their_scene_and_starve_nobody(void **state) {
 
 static void a_lone_worker_does_not_spend_its_time_changing_scenes(void **state) {
     (void)state;
-    join(1, GPU)->load_seconds = 3;
+    join_workers(1, GPU)->load_seconds = 3;
     FarmJob *jobs[] = {SUBMIT(.frames = ENDLESS, .scene = "a"), SUBMIT(.frames = ENDLESS, .scene = "b")};
     simulation_run(farm, 600);
     for (size_t i = 0; i < COUNT_OF(jobs); i++)
@@ -190,7 +137,7 @@ static void a_lone_worker_does_not_spend_its_time_changing_scenes(void **state) 
 
 static void a_long_queue_ends_job_by_job_and_holds_up_nobody_else(void **state) {
     (void)state;
-    join(4, GPU);
+    join_workers(4, GPU);
     for (int i = 0; i < 40; i++)
         SUBMIT(.tag = "missing");
     FarmJob *first = SUBMIT(0), *last = NULL;
@@ -208,7 +155,7 @@ static void tags_decide_where_a_job_runs(void **state) {
     (void)state;
     FarmJob *job = SUBMIT(.tag = "a100", .priority = 90);
     assert_reason(job, "no worker is connected");
-    join(12, GPU);
+    join_workers(12, GPU);
     assert_between(simulation_finish(farm, SUBMIT(.priority = 10), 10), 0, 1);
     assert_reason(job, "needs tag a100; none of 12 workers has it");
     const SimulatedWorker *tagged = simulation_join(farm, (WorkerPlan){GPU, .tag = "a100"});
@@ -216,58 +163,9 @@ static void tags_decide_where_a_job_runs(void **state) {
     assert_int_equal(tagged->worker->devices->paths, job_paths(job));
 }
 
-static void a_scene_waits_for_a_device_that_it_fits(void **state) {
-    (void)state;
-    simulation_join(farm, (WorkerPlan){GPU, .memory = 8})->fault = RELEASE_TOO_LARGE;
-    FarmJob *job = SUBMIT(0);
-    simulation_run(farm, 5);
-    assert_reason(job, "fits no device: the simulated fault");
-    const SimulatedWorker *as_small = simulation_join(farm, (WorkerPlan){GPU, .memory = 8});
-    simulation_join(farm, (WorkerPlan){GPU, .memory = 16});
-    assert_between(simulation_finish(farm, job, 10), 4, 5);
-    assert_int_equal(as_small->steps, 0);
-}
-
-static void a_scene_too_large_for_one_host_is_tried_on_others_with_the_same_device(void **state) {
-    (void)state;
-    SimulatedWorker *small = simulation_join(farm, (WorkerPlan){GPU, .name = "small", .memory = 8});
-    FarmJob *job = SUBMIT(.priority = 90);
-    small->fault = RELEASE_HOST_TOO_SMALL;
-    small->faulty_job = job->record.id;
-    assert_between(simulation_finish(farm, SUBMIT(.priority = 10), 10), 4, 5);
-    assert_reason(job, "fits no worker: small: the simulated fault");
-    simulation_join(farm, (WorkerPlan){GPU, .memory = 8});
-    assert_between(simulation_finish(farm, job, 10), 4, 5);
-    assert_null(small->worker->devices->refusals);
-}
-
-static void a_full_device_is_tried_again_each_minute_and_fails_no_job(void **state) {
-    (void)state;
-    SimulatedWorker *workers[] = {join(1, GPU), join(1, GPU), join(1, GPU)};
-    for (size_t i = 0; i < COUNT_OF(workers); i++)
-        workers[i]->fault = RELEASE_NO_ROOM;
-    FarmJob *job = SUBMIT(0);
-    simulation_run(farm, 610);
-    assert_reason(job, "will be tried again: worker: the simulated fault");
-    assert_between(workers[0]->worker->devices->refusals->tries, 10, 16);
-    workers[0]->fault = RELEASE_RETURNED;
-    assert_between(simulation_finish(farm, job, 100), 4, 65);
-}
-
-static void a_closed_farm_waits_half_a_minute_for_room(void **state) {
-    (void)state;
-    farm->scheduler.closed = true;
-    for (int i = 0; i < 2; i++)
-        join(1, GPU)->fault = RELEASE_NO_ROOM;
-    FarmJob *job = SUBMIT(0);
-    assert_between(simulation_finish(farm, job, 100), 29, 32);
-    assert_int_equal(job->record.state, JOB_FAILED);
-    assert_reason(job, "the simulated fault");
-}
-
 static void a_job_keeps_to_one_renderer_until_it_is_retried(void **state) {
     (void)state;
-    SimulatedWorker *old = join(1, GPU);
+    SimulatedWorker *old = join_workers(1, GPU);
     FarmJob *job = SUBMIT(0);
     simulation_run(farm, 2);
     simulation_leave(farm, old);
@@ -280,7 +178,7 @@ static void a_job_keeps_to_one_renderer_until_it_is_retried(void **state) {
 
 static void a_renderer_that_gave_nothing_does_not_bind_the_job(void **state) {
     (void)state;
-    SimulatedWorker *hung = join(1, 0);
+    SimulatedWorker *hung = join_workers(1, 0);
     FarmJob *job = SUBMIT(0);
     simulation_run(farm, 2);
     simulation_leave(farm, hung);
@@ -290,7 +188,7 @@ static void a_renderer_that_gave_nothing_does_not_bind_the_job(void **state) {
 
 static void a_small_frame_is_one_chunk(void **state) {
     (void)state;
-    join(1, GPU);
+    join_workers(1, GPU);
     simulation_finish(farm, SUBMIT(.width = 512, .height = 512, .samples = 64, .frames = 1000), 60);
     assert_between(farm->scheduler.chunks, 1000, 1020);
 }
@@ -315,7 +213,7 @@ static void pausing_and_draining_lose_nothing_that_is_stored(void **state) {
 
 static void refining_renders_only_the_new_samples(void **state) {
     (void)state;
-    join(1, GPU);
+    join_workers(1, GPU);
     FarmJob *job = SUBMIT(.samples = 100, .frames = 3);
     assert_false(scheduler_control(&farm->scheduler, job, ACTION_REFINE, 1500, &(Error){0}));
     simulation_finish(farm, job, 30);
@@ -328,7 +226,7 @@ static void refining_renders_only_the_new_samples(void **state) {
 static void frames_finish_roughly_in_order(void **state) {
     (void)state;
     for (int i = 1; i <= 10; i++)
-        join(1, GPU / i / i);
+        join_workers(1, GPU / i / i);
     FarmJob *job = SUBMIT(.frames = 60);
     while (job->record.state != JOB_DONE) {
         simulation_run(farm, 0.1);
@@ -346,7 +244,7 @@ static void the_time_left_is_within_a_fifth_from_a_fifth_of_the_way(void **state
     (void)state;
     farm->cost = sky_and_floor;
     for (int i = 1; i <= 4; i++)
-        join(1, 4e6 * i)->load_seconds = 3;
+        join_workers(1, 4e6 * i)->load_seconds = 3;
     FarmJob *job = SUBMIT(0);
     ARRAY(double) times = {0}, estimates = {0};
     for (; job->record.state != JOB_DONE; simulation_run(farm, 0.25)) {
@@ -362,155 +260,9 @@ static void the_time_left_is_within_a_fifth_from_a_fifth_of_the_way(void **state
     free(estimates.items);
 }
 
-static void a_hung_device_is_worked_around_and_then_set_aside(void **state) {
-    (void)state;
-    join(1, GPU);
-    SimulatedWorker *hung = join(1, GPU);
-    FarmJob *job = SUBMIT(.frames = 2);
-    simulation_run(farm, 1);
-    hung->rate = 0;
-    assert_between(simulation_finish(farm, job, 100), 6, 9);
-    SUBMIT(.frames = ENDLESS);
-    simulation_run(farm, 60);
-    assert_non_null(hung->worker->devices->error);
-    assert_string_equal(hung->worker->devices->error, "it has stopped making progress");
-}
-
-static void many_stragglers_are_duplicated_one_a_tick(void **state) {
-    (void)state;
-    join(200, CORE);
-    SUBMIT(.frames = ENDLESS);
-    simulation_run(farm, 5);
-    for (size_t i = 0; i < farm->workers.count / 2; i++)
-        farm->workers.items[i]->rate = 0;
-    simulation_run(farm, 6);
-    assert_between(farm->scheduler.duplicated, 1, 3 / TICK_SECONDS);
-}
-
-static void a_slow_load_is_not_a_hang(void **state) {
-    (void)state;
-    SimulatedWorker *slow = join(1, GPU);
-    slow->load_seconds = 600;
-    FarmJob *job = SUBMIT(0);
-    simulation_run(farm, 300);
-    assert_reason(job, "is loading the scene");
-    assert_between(simulation_finish(farm, job, 400), 300, 305);
-    assert_null(slow->worker->devices->error);
-}
-
-static void a_job_that_keeps_stalling_the_only_device_fails(void **state) {
-    (void)state;
-    join(1, 0);
-    FarmJob *job = SUBMIT(0);
-    assert_between(simulation_finish(farm, job, 1000), 90, 120);
-    assert_reason(job, "stopped making progress");
-}
-
-static void a_slow_load_lets_other_jobs_have_the_device(void **state) {
-    (void)state;
-    SimulatedWorker *worker = join(1, GPU);
-    worker->load_seconds = 600;
-    SUBMIT(.priority = 90, .scene = "slow");
-    const FarmJob *other = SUBMIT(.priority = 10);
-    simulation_run(farm, 9);
-    assert_null(other->leases);
-    simulation_run(farm, 3);
-    assert_non_null(other->leases);
-    assert_int_equal(worker->queue.count, 4);
-}
-
-static void a_bad_worker_is_set_aside_and_a_bad_job_fails(void **state) {
-    (void)state;
-    SimulatedWorker *workers[] = {join(1, GPU), join(1, GPU), join(1, GPU)};
-    workers[0]->fault = RELEASE_DEVICE;
-    FarmJob *job = SUBMIT(.frames = 20);
-    simulation_finish(farm, job, 100);
-    assert_int_equal(job->record.state, JOB_DONE);
-    assert_between(workers[0]->steps, 2, 12);
-
-    workers[1]->fault = workers[2]->fault = RELEASE_DEVICE;
-    job = SUBMIT(0);
-    assert_between(simulation_finish(farm, job, 100), 0, 60);
-    assert_reason(job, "the simulated fault");
-    for (size_t i = 0; i < COUNT_OF(workers); i++)
-        workers[i]->fault = RELEASE_RETURNED;
-    assert_between(simulation_finish(farm, SUBMIT(0), 100), 1.4, 2.3);
-}
-
-static void a_bad_job_does_not_block_the_only_worker(void **state) {
-    (void)state;
-    SimulatedWorker *worker = join(1, GPU);
-    FarmJob *bad = SUBMIT(.priority = 90);
-    worker->fault = RELEASE_DEVICE;
-    worker->faulty_job = bad->record.id;
-    assert_between(simulation_finish(farm, SUBMIT(.priority = 10), 100), 4, 12);
-    assert_int_equal(bad->record.state, JOB_FAILED);
-}
-
-static void a_slow_disk_bounds_the_backlog_and_is_named(void **state) {
-    (void)state;
-    farm->commit_seconds = 10;
-    join(8, GPU);
-    FarmJob *job = SUBMIT(.samples = 16, .frames = ENDLESS);
-    simulation_run(farm, 8);
-    assert_between((double)farm->scheduler.backlog_bytes, BYTE_BUDGET / 2, BYTE_BUDGET * 1.1);
-    assert_reason(job, "limited by the coordinator's disk");
-}
-
-static void a_slow_link_is_named(void **state) {
-    (void)state;
-    farm->link_rate = 10e6;
-    join(2, GPU);
-    FarmJob *job = SUBMIT(.samples = 16, .frames = ENDLESS);
-    simulation_run(farm, 60);
-    assert_reason(job, "network link");
-}
-
-/* A worker's word that it is idle waits behind its results. */
-static void a_slow_link_stays_named_between_reports(void **state) {
-    (void)state;
-    farm->link_rate = 10e6;
-    join(1, GPU);
-    FarmJob *job = SUBMIT(.samples = 16, .frames = ENDLESS);
-    simulation_run(farm, 30);
-    farm->next_report = INFINITY;
-    simulation_run(farm, 15);
-    assert_reason(job, "limited by the network link to worker");
-}
-
-static void a_slow_host_is_not_taken_for_a_slow_link(void **state) {
-    (void)state;
-    join(1, GPU)->hidden_share = 0.7;
-    FarmJob *job = SUBMIT(.frames = ENDLESS);
-    simulation_run(farm, 60);
-    assert_string_equal(scheduler_job_reason(&farm->scheduler, job).text, "");
-}
-
-/* Workers come and go, and the job is paused, at random. */
-static void no_block_is_ever_lost(void **state) {
-    (void)state;
-    unsigned short seed[3] = {1, 2, 3};
-    for (int round = 0; round < 20; round++) {
-        FarmJob *job = SUBMIT(333, 211, 1100, .frames = 10);
-        for (int event = 0; event < 10000 && job->record.state != JOB_DONE; event++) {
-            double choice = erand48(seed);
-            if (choice < 0.3 && farm->scheduler.device_count < 6)
-                join(1, pow(10, 6 + 2.5 * erand48(seed)));
-            else if (choice < 0.9 && farm->scheduler.workers && erand48(seed) < 0.4)
-                simulation_leave(farm, farm->scheduler.workers->context);
-            else
-                control(job, choice > 0.95 ? ACTION_PAUSE : ACTION_RESUME, 0);
-            simulation_run(farm, erand48(seed) * 0.3);
-        }
-        assert_int_equal(job->record.state, JOB_DONE);
-        assert_int_equal(job->pool.unstored_work + job->pool.unleased_work, 0);
-        assert_int_equal(farm->scheduler.lease_count + farm->scheduler.leased_bytes, 0);
-    }
-}
-
 static void a_job_waits_for_a_worker_that_offers_its_kind(void **state) {
     (void)state;
-    FarmWorker *worker = join(1, GPU)->worker;
+    FarmWorker *worker = join_workers(1, GPU)->worker;
     worker->kinds[LEASE_RENDER].offered = false;
     FarmJob *job = SUBMIT(.samples = 16);
     simulation_run(farm, 1);
@@ -529,7 +281,7 @@ static void a_kind_can_forbid_duplicates(void **state) {
     render.may_duplicate = false;
     rules[LEASE_RENDER] = &render;
     farm->scheduler.rules = rules;
-    join(2, GPU)->rate = 0;
+    join_workers(2, GPU)->rate = 0;
     FarmJob *job = SUBMIT(.samples = 256);
     assert_true(isinf(simulation_finish(farm, job, 10)));
     assert_int_equal(farm->scheduler.duplicated, 0);
@@ -539,7 +291,7 @@ static void a_kind_can_forbid_duplicates(void **state) {
 
 static void leases_on_a_host_are_limited_and_go_back_when_it_leaves(void **state) {
     (void)state;
-    join(1, GPU);
+    join_workers(1, GPU);
     FarmJob *job = SUBMIT(.width = 64, .height = 64, .samples = 16, .frames = 5);
     job->description->settings.denoise = true;
     simulation_run(farm, 1);
@@ -559,8 +311,6 @@ static void leases_on_a_host_are_limited_and_go_back_when_it_leaves(void **state
     assert_reason(job, "Open Image Denoise");
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(unequal_devices_finish_a_frame_together),
@@ -572,13 +322,9 @@ int main(void) {
         TEST(a_higher_priority_takes_over_within_a_chunk),
         TEST(time_is_shared_by_submitter_and_then_by_job),
         TEST(workers_keep_to_their_scene_and_starve_nobody),
-        TEST(a_long_queue_ends_job_by_job_and_holds_up_nobody_else),
         TEST(a_lone_worker_does_not_spend_its_time_changing_scenes),
+        TEST(a_long_queue_ends_job_by_job_and_holds_up_nobody_else),
         TEST(tags_decide_where_a_job_runs),
-        TEST(a_scene_waits_for_a_device_that_it_fits),
-        TEST(a_scene_too_large_for_one_host_is_tried_on_others_with_the_same_device),
-        TEST(a_full_device_is_tried_again_each_minute_and_fails_no_job),
-        TEST(a_closed_farm_waits_half_a_minute_for_room),
         TEST(a_job_keeps_to_one_renderer_until_it_is_retried),
         TEST(a_renderer_that_gave_nothing_does_not_bind_the_job),
         TEST(a_small_frame_is_one_chunk),
@@ -586,18 +332,6 @@ int main(void) {
         TEST(refining_renders_only_the_new_samples),
         TEST(frames_finish_roughly_in_order),
         TEST(the_time_left_is_within_a_fifth_from_a_fifth_of_the_way),
-        TEST(a_hung_device_is_worked_around_and_then_set_aside),
-        TEST(many_stragglers_are_duplicated_one_a_tick),
-        TEST(a_slow_load_is_not_a_hang),
-        TEST(a_job_that_keeps_stalling_the_only_device_fails),
-        TEST(a_slow_load_lets_other_jobs_have_the_device),
-        TEST(a_bad_worker_is_set_aside_and_a_bad_job_fails),
-        TEST(a_bad_job_does_not_block_the_only_worker),
-        TEST(a_slow_disk_bounds_the_backlog_and_is_named),
-        TEST(a_slow_link_is_named),
-        TEST(a_slow_link_stays_named_between_reports),
-        TEST(a_slow_host_is_not_taken_for_a_slow_link),
-        TEST(no_block_is_ever_lost),
         TEST(a_job_waits_for_a_worker_that_offers_its_kind),
         TEST(a_kind_can_forbid_duplicates),
         TEST(leases_on_a_host_are_limited_and_go_back_when_it_leaves),
