@@ -12,13 +12,13 @@ import argparse
 import os
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Callable, Optional
 
-from bench_farm import CORES, Row, Rows
+from bench_farm import CORES
 from bench_farm_rig import SHEAF, Rig, wait_until, words
+from bench_table import Row, Rows, report
 
 Options = argparse.Namespace
 
@@ -108,14 +108,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60, help="that the still should take on the farm")
     parser.add_argument("--workers", type=int, default=8, help="for the still")
     options = parser.parse_args()
-    missed = False
-    print("| Measure | Measured | Target |\n|---|---|---|")
-    for name in options.groups or GROUPS:
-        for row in GROUPS[name](options):
-            missed |= row.met is False
-            value = row.value + " (missed)" * (row.met is False)
-            print(f"| {row.measure} | {value} | {row.target} |", flush=True)
-    sys.exit(missed)
+    report(row for name in options.groups or GROUPS for row in GROUPS[name](options))
 
 
 if __name__ == "__main__":

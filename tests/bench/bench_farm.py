@@ -15,28 +15,18 @@ import sqlite3
 import statistics
 import struct
 import subprocess
-import sys
 import time
 import zlib
 from pathlib import Path
-from typing import Callable, Iterator, NamedTuple, Optional
+from typing import Callable, Optional
 
 from bench_farm_rig import BUILD, EXAMPLE, SHEAF, Json, Rig, output_of, wait_until, words
+from bench_table import Row, Rows, report
 
 CORES = sorted(os.sched_getaffinity(0))
 TWO_CORES, OTHER_CORES = CORES[:2], CORES[2:]
 CPU_WORKERS, FRAME_SECONDS = 14, 50
 PAST_JOBS = 100_000
-
-
-class Row(NamedTuple):
-    measure: str
-    value: str
-    target: str = ""
-    met: Optional[bool] = None
-
-
-Rows = Iterator[Row]
 
 
 def useful_rate(job: Json) -> float:
@@ -311,19 +301,15 @@ def obstacle(name: str) -> Optional[str]:
     return "needs 5 cores" if name == "gpu" and len(CORES) < 5 else None
 
 
+def rows_of(name: str) -> Rows:
+    why = obstacle(name)
+    yield from [Row(name, f"skipped: {why}")] if why else GROUPS[name]()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("groups", nargs="*", choices=[[], *GROUPS], metavar="|".join(GROUPS))
-    missed = False
-    names = parser.parse_args().groups or GROUPS
-    print("| Measure | Measured | Target |\n|---|---|---|")
-    for name in names:
-        why = obstacle(name)
-        for row in [Row(name, f"skipped: {why}")] if why else GROUPS[name]():
-            missed |= row.met is False
-            verdict = " (missed)" * (row.met is False)
-            print(f"| {row.measure} | {row.value}{verdict} | {row.target} |", flush=True)
-    sys.exit(missed)
+    report(row for name in parser.parse_args().groups or GROUPS for row in rows_of(name))
 
 
 if __name__ == "__main__":

@@ -23,8 +23,8 @@ import time
 from pathlib import Path
 from typing import Callable, Iterator
 
-from bench_farm import Row, Rows
 from bench_farm_rig import BUILD, ROOT, SHEAF, Json, Rig, wait_until, words
+from bench_table import Row, Rows, report
 
 Options = argparse.Namespace
 Process = subprocess.Popen[str]
@@ -244,14 +244,7 @@ def main() -> None:
     parser.add_argument("--views", type=int, default=50, help="of each model")
     parser.add_argument("--shrink", type=int, default=1, help="divides the sides of every picture")
     options = parser.parse_args()
-    missed = False
-    print("| Measure | Measured | Target |\n|---|---|---|")
-    for name in options.groups or GROUPS:
-        for row in GROUPS[name](options):
-            missed |= row.met is False
-            value = row.value + " (missed)" * (row.met is False)
-            print(f"| {row.measure} | {value} | {row.target} |", flush=True)
-    sys.exit(missed)
+    report(row for name in options.groups or GROUPS for row in GROUPS[name](options))
 
 
 if __name__ == "__main__":
