@@ -613,6 +613,7 @@ NODES = {
                 "arcsine", "arccosine", "arctangent", "arctan2", "sinh", "cosh", "tanh", "radians",
                 "degrees")),
             "use_clamp": Option("flag", 0),
+            "infinite_powers": Option("flag", 0),
         },
         outputs={
             "value": "float",
@@ -632,6 +633,7 @@ NODES = {
                 "maximum", "sign", "round", "floor", "ceil", "fraction", "modulo", "wrap", "snap", "sine",
                 "cosine", "tangent", "cross_product", "project", "reflect", "refract", "faceforward", "scale",
                 "normalize", "dot_product", "distance", "length")),
+            "infinite_powers": Option("flag", 0),
         },
         outputs={
             "vector": "vector",

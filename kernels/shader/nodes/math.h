@@ -11,7 +11,7 @@ INLINE float wrap_between(float x, float low, float high) {
 }
 
 /* The operations up to MATH_TANGENT. */
-OUTLINE float component_math(uint32_t operation, float a, float b, float c) {
+OUTLINE float component_math(uint32_t operation, float a, float b, float c, bool infinite_powers) {
     switch (operation) {
     case MATH_ADD:
         return a + b;
@@ -24,7 +24,7 @@ OUTLINE float component_math(uint32_t operation, float a, float b, float c) {
     case MATH_MULTIPLY_ADD:
         return a * b + c;
     case MATH_POWER:
-        return safe_power(a, b);
+        return infinite_powers && a == 0.0f && b < 0.0f ? INFINITY : safe_power(a, b);
     case MATH_ABSOLUTE:
         return fabs(a);
     case MATH_MINIMUM:
@@ -119,9 +119,10 @@ INLINE float number_math(uint32_t operation, float a, float b, float c) {
 }
 
 NODE_FUNCTION(math) {
-    float result = in->operation <= MATH_TANGENT
-                       ? component_math(in->operation, in->value, in->value_001, in->value_002)
-                       : number_math(in->operation, in->value, in->value_001, in->value_002);
+    float result =
+        in->operation <= MATH_TANGENT
+            ? component_math(in->operation, in->value, in->value_001, in->value_002, in->infinite_powers)
+            : number_math(in->operation, in->value, in->value_001, in->value_002);
     out->value = in->use_clamp ? saturate(result) : result;
 }
 
@@ -158,7 +159,7 @@ NODE_FUNCTION(vector_math) {
     if (in->operation <= VECMATH_TANGENT) {
         NO_UNROLL
         for (int i = 0; i < 3; i++) {
-            a = FLOAT3(a.y, a.z, component_math(in->operation, a.x, b.x, c.x));
+            a = FLOAT3(a.y, a.z, component_math(in->operation, a.x, b.x, c.x, in->infinite_powers));
             b = FLOAT3(b.y, b.z, b.x);
             c = FLOAT3(c.y, c.z, c.x);
         }

@@ -1,7 +1,8 @@
 /* Arithmetic on numbers and vectors. kernels/shader/nodes.h explains the rows. */
 /* clang-format off */
 
-/* The operations up to the tangent are Vector Math's too, in the same order. */
+/* The operations up to the tangent are Vector Math's too, in the same order. With `infinite_powers`, 0 to a
+ * negative power is infinite, as in Blender 4, and not 0. */
 NODE(math, Math, PURE, GRAPHS)
 INPUT(math, value, FLOAT, 0.5)
 INPUT(math, value_001, FLOAT, 0.5)
@@ -14,6 +15,7 @@ CHOICE(math, operation, MATH_ADD, MATH_SUBTRACT, MATH_MULTIPLY, MATH_DIVIDE, MAT
        MATH_ARCSINE, MATH_ARCCOSINE, MATH_ARCTANGENT, MATH_ARCTAN2, MATH_SINH, MATH_COSH, MATH_TANH,
        MATH_RADIANS, MATH_DEGREES)
 FLAG(math, use_clamp, 0)
+FLAG(math, infinite_powers, 0)
 OUTPUT(math, value, FLOAT)
 END(math)
 
@@ -28,6 +30,7 @@ CHOICE(vector_math, operation, VECMATH_ADD, VECMATH_SUBTRACT, VECMATH_MULTIPLY, 
        VECMATH_SNAP, VECMATH_SINE, VECMATH_COSINE, VECMATH_TANGENT,
        VECMATH_CROSS_PRODUCT, VECMATH_PROJECT, VECMATH_REFLECT, VECMATH_REFRACT, VECMATH_FACEFORWARD,
        VECMATH_SCALE, VECMATH_NORMALIZE, VECMATH_DOT_PRODUCT, VECMATH_DISTANCE, VECMATH_LENGTH)
+FLAG(vector_math, infinite_powers, 0)
 OUTPUT(vector_math, vector, VECTOR)
 OUTPUT(vector_math, value, FLOAT)
 END(vector_math)

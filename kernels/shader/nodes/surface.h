@@ -18,8 +18,15 @@ NODE_FUNCTION(closure_weight) {
     out->value = in->whole == 0.0f ? in->total : in->total + in->whole * share;
 }
 
+/* A graph's arithmetic may overflow, and Cycles shows no light for that. */
+INLINE float finite_or_zero(float x) {
+    return fabs(x) < FAR ? x : 0.0f;
+}
+
 NODE_FUNCTION(emission) {
-    point->closures.emission += in->color * (in->strength * in->weight);
+    float3 light = in->color * (in->strength * in->weight);
+    point->closures.emission +=
+        FLOAT3(finite_or_zero(light.x), finite_or_zero(light.y), finite_or_zero(light.z));
 }
 
 NODE_FUNCTION(transparent_bsdf) {

@@ -121,6 +121,10 @@ class Translator:
 
     def _add_node(self, place: Place) -> None:
         node = place.node
+        if node.type == "INPUT_VECTOR":  # a constant, which Blender 5 makes as it inlines a group
+            x, y, z = ((part,) for part in (*node.vector, 0)[:3])
+            self._steps[place] = self.graph.add("combine_xyz", x=x, y=y, z=z).step
+            return
         kind = KINDS.get(node.bl_idname)
         if not kind:
             self._lose(node)
@@ -199,6 +203,11 @@ class Translator:
 
 def translate(owner: Any, output: Any) -> Graph:
     """Of a material, a lamp or a world. Raises BadScene for a graph that is too large even to go through."""
+    if INLINES_GROUPS:
+        # Cycles gets this copy, in which Blender has worked out constant nodes by rules that differ from
+        # Cycles' own. The copy's nodes live only as long as `inlined` does.
+        inlined = owner.inline_shader_nodes()
+        output = inlined.node_tree.get_output_node("CYCLES")
     translator = Translator(owner)
     translator.translate(output)
     return translator.graph

@@ -155,8 +155,7 @@ class Images:
 
     def index_of(self, use: ImageUse, frame: int) -> int | None:
         """None for a missing image that the job is to do without."""
-        image, user = use.image.original, use.user
-        timing = user.frame_start, user.frame_offset, user.frame_duration, user.use_cyclic
+        image, timing = use.image.original, use.user
         key, path = (identity(image), timing if image.source == "SEQUENCE" else None), image_path(use, frame)
         if self._paths.get(key) != path:
             try:

@@ -24,9 +24,23 @@ INERT = {"color_mapping", "image_user", "is_active_output", "target", "thickness
          "subsurface_anisotropy"}
 
 
+class Timing(NamedTuple):
+    """The fields of Blender's ImageUser that say what frame of a sequence is shown."""
+
+    frame_start: int
+    frame_offset: int
+    frame_duration: int
+    use_cyclic: bool
+
+
 class ImageUse(NamedTuple):
     image: Any
-    user: Any  # which says what frame of a sequence is shown
+    user: Timing
+
+
+def image_use(node: Any) -> ImageUse:
+    """It outlives the node."""
+    return ImageUse(node.image, Timing(*(getattr(node.image_user, name) for name in Timing._fields)))
 
 
 @functools.cache
@@ -62,13 +76,14 @@ def filter_width(node: Any, owner: Any) -> float:
 
 # Each takes the node, and the material, lamp or world that it is in.
 READERS: dict[str, Callable[[Any, Any], Any]] = {
-    "image": lambda node, owner: node.image and ImageUse(node.image, node.image_user),
+    "image": lambda node, owner: node.image and image_use(node),
     "color_ramp": lambda node, owner: sample_ramp(node.color_ramp),
     "interpolate": lambda node, owner: node.color_ramp.interpolation != "CONSTANT",
     "mapping": lambda node, owner: sample_curves(node.mapping),
     "min_x": lambda node, owner: curve_range(node.mapping)[0],
     "max_x": lambda node, owner: curve_range(node.mapping)[1],
     "extrapolate": lambda node, owner: node.mapping.extend == "EXTRAPOLATED",
+    "infinite_powers": lambda node, owner: bpy.app.version < (5, 0),
     "filter_width": filter_width,
     "pcg_hash": lambda node, owner: bpy.app.version >= (5, 0),
     "pass_index": lambda node, owner: getattr(owner, "pass_index", 0),
