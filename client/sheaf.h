@@ -137,7 +137,8 @@ char *sheaf_scene_describe(const char *path, const SheafOptions *options, SheafE
 
 /* Imports the scenes and settles what is to be rendered, from the SHOTS, IMPORT, SETTINGS, LOOK and JOB
  * options. Where there is an "output", it checks that the frames can be written there. Of several scenes, one
- * that cannot be used is logged and left out, and the job will end as failed. */
+ * that cannot be used is logged and left out, and the job will end as failed. An animated .blend may go on
+ * being exported, in a Blender that the plan keeps, after this has returned. */
 SheafPlan *sheaf_plan_new(const SheafOptions *options, const SheafCancel *cancel, SheafError *error);
 void sheaf_plan_free(SheafPlan *self);
 
@@ -161,6 +162,9 @@ typedef struct SheafObserver {
     void (*ended)(void *context, SheafMonitor *monitor);
     /* A frame's file is in place, in any order; or the movie that begins with that frame. */
     void (*delivered)(void *context, uint32_t frame_index, const char *path);
+    /* Once, while the job is followed: the farm has all of it. Only one of sheaf_farm_begin_submit may not.
+     */
+    void (*stored)(void *context, uint64_t job_id);
 } SheafObserver;
 
 /* ---- Farms ---- */
@@ -192,9 +196,16 @@ char *sheaf_farm_status(SheafFarm *self, SheafError *error);
 bool sheaf_farm_drain(SheafFarm *self, const char *worker, bool drained, SheafError *error);
 
 /* Sends what the farm lacks of the plan's files, and makes a new job of it. Its first frames render while
- * the files of later ones are sent. It returns once the farm has them all; a failure takes the job back. */
+ * the files of later ones are sent. It returns once the farm has them all; a failure takes the job back.
+ * A job that was begun during its export stays instead, with the frames that it has. If it was interrupted,
+ * a plan of the same options and files takes it up again. */
 SheafJob *sheaf_farm_submit(SheafFarm *self, SheafPlan *plan, const SheafObserver *observer,
                             SheafError *error);
+
+/* The same, but it returns as soon as there is a job. Follow that to its end with sheaf_job_wait or
+ * sheaf_job_deliver, which send the rest meanwhile. */
+SheafJob *sheaf_farm_begin_submit(SheafFarm *self, SheafPlan *plan, const SheafObserver *observer,
+                                  SheafError *error);
 
 /* By its id, or "last" for this user's latest. */
 SheafJob *sheaf_farm_find_job(SheafFarm *self, const char *id, SheafError *error);

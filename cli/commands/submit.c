@@ -31,16 +31,31 @@ static void say_how_to_get_back(const Arguments *arguments, uint64_t job) {
     free(farm);
 }
 
-static bool follow(const Arguments *arguments, SheafJob *job, Error *error) {
-    const SubmitOptions *options = arguments->options;
-    Progress progress;
-    progress_begin(&progress);
-    bool done = writes_frames(arguments) ? sheaf_job_deliver(job, NULL, &progress.observer, error)
-                                         : sheaf_job_wait(job, &progress.observer, error);
-    progress_end(&progress);
-    if (!sheaf_job_has_ended(job))
+typedef struct Submission {
+    Progress progress; /* first, since it is the observer's context */
+    const SubmitOptions *options;
+    bool is_stored;
+} Submission;
+
+/* An id is a promise that the job needs this command no more. */
+static void announce_job(void *context, uint64_t id) {
+    Submission *submission = context;
+    submission->is_stored = true;
+    progress_end(&submission->progress);
+    if (!submission->options->json) {
+        printf("%" PRIu64 "\n", id);
+        fflush(stdout);
+    }
+}
+
+static bool follow(const Arguments *arguments, Submission *submission, SheafJob *job, Error *error) {
+    const SheafObserver *observer = &submission->progress.observer;
+    bool done = writes_frames(arguments) ? sheaf_job_deliver(job, NULL, observer, error)
+                                         : sheaf_job_wait(job, observer, error);
+    progress_end(&submission->progress);
+    if (submission->is_stored && !sheaf_job_has_ended(job))
         say_how_to_get_back(arguments, sheaf_job_id(job));
-    if (options->json && sheaf_job_last_status(job))
+    if (submission->options->json && sheaf_job_last_status(job))
         json_print_text(sheaf_job_last_status(job));
     return done;
 }
@@ -60,18 +75,20 @@ static bool leave_running(const SubmitOptions *options, const SheafPlan *plan, S
 
 static bool submit(const Arguments *arguments, SheafFarm *farm, SheafPlan *plan, Error *error) {
     const SubmitOptions *options = arguments->options;
-    Progress progress;
-    progress_begin(&progress);
-    SheafJob *job = sheaf_farm_submit(farm, plan, &progress.observer, error);
-    progress_end(&progress);
+    Submission submission = {.options = options};
+    progress_begin(&submission.progress);
+    submission.progress.observer.stored = announce_job;
+    const SheafObserver *observer = &submission.progress.observer;
+    bool follows = options->wait || writes_frames(arguments);
+    SheafJob *job = follows ? sheaf_farm_begin_submit(farm, plan, observer, error)
+                            : sheaf_farm_submit(farm, plan, observer, error);
+    progress_end(&submission.progress);
     if (!job)
         return false;
-    if (!options->json) {
-        printf("%" PRIu64 "\n", sheaf_job_id(job));
-        fflush(stdout);
-    }
-    bool done = options->wait || writes_frames(arguments) ? follow(arguments, job, error)
-                                                          : leave_running(options, plan, job, error);
+    if (!follows)
+        announce_job(&submission, sheaf_job_id(job));
+    bool done =
+        follows ? follow(arguments, &submission, job, error) : leave_running(options, plan, job, error);
     sheaf_job_free(job);
     return done;
 }
@@ -102,7 +119,7 @@ const Command SUBMIT_COMMAND = {
     .operands = "SCENE...",
     .summary = "Send a job to the farm",
     .description =
-        "It prints the job's id. Scenes and settings are as for 'sheaf render'; only files that the farm "
+        "It prints the job's id once all of it is stored. Scenes and settings are as for 'sheaf render'; only files that the farm "
         "lacks are sent. With -o it waits, and writes frames as they finish. Ctrl-C leaves the job running.",
     .examples =
         {

@@ -1,9 +1,11 @@
 #include "client/farm/follow.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "client/cancel.h"
 #include "client/deliver/delivery.h"
+#include "client/farm/feeder.h"
 #include "client/farm/monitor.h"
 #include "client/farm/observer.h"
 #include "client/farm/submission.h"
@@ -17,6 +19,8 @@ typedef struct Follower {
     SheafObserver observer;
     SheafMonitor *monitor;
     Delivery *delivery; /* NULL where nothing is written */
+    Feeder *feeder;     /* NULL unless the rest of the job is being sent */
+    Error feed_failure; /* of no kind unless that has failed */
     bool has_waited;    /* the job was seen before it ended */
     double last_told;
 } Follower;
@@ -31,10 +35,60 @@ DeliveryOrder delivery_order_of(const SheafJob *job, const Job *description, con
 }
 
 static void tell_progress(Follower *self) {
-    if (self->observer.progress && clock_seconds() - self->last_told >= self->observer.interval) {
-        self->last_told = clock_seconds();
-        self->observer.progress(self->observer.context, self->monitor);
+    const SheafObserver *observer = &self->observer;
+    if (clock_seconds() - self->last_told < observer->interval)
+        return;
+    self->last_told = clock_seconds();
+    bool is_uploading = self->feeder && !self->job->precedes_export;
+    if (is_uploading && observer->sent)
+        observer->sent(observer->context, feeder_bytes_sent(self->feeder));
+    else if (!is_uploading && observer->progress)
+        observer->progress(observer->context, self->monitor);
+}
+
+static void tell_stored(const Follower *self) {
+    if (self->observer.stored)
+        self->observer.stored(self->observer.context, self->job->ref.id);
+}
+
+/* An upload is seen to its end, so that the job is whole whatever becomes of this call. An export may take
+ * hours, and the same command can take it up again. */
+static void end_feeder(Follower *self) {
+    if (self->job->precedes_export)
+        feeder_interrupt(self->feeder);
+    Error failure;
+    bool is_stored = feeder_end(self->feeder, &failure);
+    self->feeder = NULL;
+    if (is_stored)
+        tell_stored(self);
+    else
+        self->feed_failure = failure;
+}
+
+/* Fails if the feeder has, unless the job will come to an end without the rest. */
+static bool tend_feeder(Follower *self, bool job_has_ended, Error *error) {
+    bool is_in_vain =
+        job_has_ended && self->job->precedes_export && self->monitor->progress->progress.state != JOB_DONE;
+    if (!is_in_vain && !feeder_wait(self->feeder, job_has_ended ? self->observer.interval : 0))
+        return true;
+    end_feeder(self);
+    if (is_in_vain || !self->feed_failure.kind || self->job->is_cut_short)
+        return true;
+    *error = self->feed_failure;
+    return false;
+}
+
+/* A job that is resumed has finished frames which its plan has not come to yet. */
+static void offer_frames(Follower *self, const ProgressMessage *progress) {
+    uint32_t known = self->job->precedes_export ? self->job->known_frames : UINT32_MAX;
+    size_t count = 0;
+    FrameRun *runs = NEW_ARRAY(FrameRun, progress->done.count);
+    for (; count < progress->done.count && progress->done.items[count].first < known; count++) {
+        FrameRun run = progress->done.items[count];
+        runs[count] = (FrameRun){run.first, MIN(run.count, known - run.first)};
     }
+    delivery_offer(self->delivery, runs, count, false);
+    free(runs);
 }
 
 static bool begin_delivery(Follower *self, const DeliveryOrder *order, Error *error) {
@@ -54,15 +108,17 @@ static bool follow_to_end(Follower *self, Error *error) {
         const ProgressMessage *progress = &monitor->progress->progress;
         ended = sheaf_monitor_job_has_ended(monitor);
         self->has_waited |= !ended;
-        if (progress->wants_assets && self->job->plan &&
+        if (self->feeder && !tend_feeder(self, ended, error))
+            return false;
+        if (progress->wants_assets && self->job->plan && !self->feeder &&
             !farm_resend_assets(self->job, &self->observer, error))
             return false;
         if (self->delivery) {
-            delivery_offer(self->delivery, progress->done.items, progress->done.count, false);
+            offer_frames(self, progress);
             if (!delivery_collect(self->delivery, ended ? interval : 0, error))
                 return false;
         }
-        if (ended && (!self->delivery || delivery_is_complete(self->delivery)))
+        if (ended && !self->feeder && (!self->delivery || delivery_is_complete(self->delivery)))
             return true;
         tell_progress(self);
     }
@@ -121,12 +177,24 @@ bool job_follow(SheafJob *job, const DeliveryOrder *order, const SheafObserver *
                      .last_told = clock_seconds()};
     sheaf_monitor_set_patience(self.monitor, PATIENCE_LATER);
     job->ended = job->bad_input = false;
-    bool followed = (!order || begin_delivery(&self, order, error)) && follow_to_end(&self, error);
+    if (!job->has_more_to_send)
+        tell_stored(&self);
+    bool is_ready = !order || begin_delivery(&self, order, error);
+    if (job->has_more_to_send)
+        self.feeder = feeder_start(job);
+    bool followed = is_ready && follow_to_end(&self, error);
+    if (self.feeder)
+        end_feeder(&self);
     free(job->last_status);
     job->last_status = self.monitor->job_status ? string_copy(self.monitor->job_status) : NULL;
     bool done = followed && finish(&self, error);
     if (!followed)
         explain_failure(&self, error);
+    /* Whatever else has gone wrong follows from it, unless the feeder was only interrupted. */
+    if (self.feed_failure.kind && (done || self.feed_failure.kind != ERROR_CANCELLED)) {
+        *error = self.feed_failure;
+        done = false;
+    }
     delivery_free(self.delivery);
     sheaf_monitor_free(self.monitor);
     return done;

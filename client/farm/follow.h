@@ -1,4 +1,4 @@
-/* Follows a job to its end, and writes its frames as they finish. */
+/* Follows a job to its end, and writes its frames as they finish. Meanwhile it sends what is left to send. */
 #pragma once
 
 #include "client/deliver/order.h"

@@ -3,17 +3,19 @@
 
 #include "client/farm/farm.h"
 
-/* Names a job. Its id alone would not do for a client that waits out a restart: a farm that is restored from
- * a backup gives the later ids out again. */
-typedef struct JobRef {
-    uint64_t id;
-    Hash token; /* that it was submitted with */
-} JobRef;
-
 struct SheafJob {
     SheafFarm *farm;
     JobRef ref;
     SheafPlan *plan; /* for sending an asset that the farm has lost; NULL unless it was submitted here */
+
+    /* How far submission.h has come with it. While a feeder is at work, other threads read only the first
+     * two. */
+    bool precedes_export;          /* it was submitted with snapshots to come */
+    _Atomic uint32_t known_frames; /* so many of the plan's first frames have their roots */
+    bool has_more_to_send;
+    bool is_cut_short; /* the farm knows that the rest will not come, so the job will end without it */
+    Milestone sent;    /* of the plan's roots and assets, those that the farm has been told of */
+    uint64_t bytes_sent;
 
     /* What came of following it. */
     char *last_status;

@@ -9,6 +9,7 @@
 #include "client/farm/submission.h"
 #include "client/options.h"
 #include "client/plan/engine_choice.h"
+#include "client/plan/plan_export.h"
 #include "client/plan/planner.h"
 #include "common/base/log.h"
 #include "common/blender/launch.h"
@@ -28,7 +29,8 @@ static Hash renderer_of(const DeviceOptions *devices) {
                                       devices->selection ? devices->selection : ""));
 }
 
-/* The same scenes, settings, renderer and devices give the same token, and so the same folder and job. */
+/* The same scenes, settings, renderer and devices give the same token, and so the same folder and job. Of a
+ * scene whose export goes on, only the first frame counts. */
 static Hash token_of(const Job *job, const Hash *renderer) {
     size_t size;
     uint8_t *description = job_encode(job, &size);
@@ -54,8 +56,9 @@ static Hash command_of(const SheafOptions *options) {
 
 static bool retry_if_failed(SheafJob *job, Error *error) {
     json_t *status = job_status_json(job, error);
-    bool going =
-        status && (!state_is(status, "failed") || sheaf_job_steer(job, SHEAF_ACTION_RETRY, 0, error));
+    bool has_failed =
+        state_is(status, "failed") || (job->precedes_export && count_at(status, "frames_failed"));
+    bool going = status && (!has_failed || sheaf_job_steer(job, SHEAF_ACTION_RETRY, 0, error));
     json_decref(status);
     return going;
 }
@@ -97,6 +100,29 @@ static bool render_job(SheafJob *job, const Hash *renderer, bool resumes, const 
     return done;
 }
 
+/* Takes the job that an earlier run has left, and gives the one to go on with. Only a frame's root tells
+ * whether its file is there already, and whether that job is still of this scene, so the export comes first.
+ */
+static SheafJob *resume_after_export(SheafJob *job, const SheafObserver *observer, Error *error) {
+    SheafFarm *farm = job->farm;
+    SheafPlan *plan = job->plan;
+    /* A failed export is met again when the frames before it have been sent. */
+    while (plan->job->snapshots_to_come && plan_take_exported(plan, farm->cancel, error))
+        continue;
+    Job *earlier =
+        cancel_check(farm->cancel, error) ? farm_describe_job(farm->connection, &job->ref, error) : NULL;
+    Extension exported = job_extension_between(plan->job, (Milestone){0}, job_extent(plan->job));
+    bool is_same = earlier && job_check_extension(earlier, &exported, &(Error){0});
+    bool is_removed = earlier && !is_same && sheaf_job_steer(job, SHEAF_ACTION_REMOVE, 0, error);
+    job_free(earlier);
+    job->known_frames = job_frames_supplied(plan->job, plan->job->assets.count);
+    if (is_same)
+        return job;
+    Hash token = job->ref.token;
+    sheaf_job_free(job);
+    return is_removed ? farm_submit(farm, plan, &token, observer, error) : NULL;
+}
+
 static bool render_plan(SheafPlan *plan, const SheafCancel *cancel, const SheafObserver *observer,
                         char **status, Error *error) {
     DeviceOptions *devices = &plan->options->devices;
@@ -111,6 +137,8 @@ static bool render_plan(SheafPlan *plan, const SheafCancel *cancel, const SheafO
     if (resumes)
         log_info("Resuming an unfinished render.");
     SheafJob *job = farm_submit(farm, plan, &token, observer, error);
+    if (job && job->precedes_export && resumes)
+        job = resume_after_export(job, observer, error);
     bool done = job && render_job(job, &renderer, resumes, observer, error);
     if (!done)
         keep_work(farm, job);

@@ -8,6 +8,10 @@
 
 #include "client/import/conversion.h"
 
+/* After an early report, "scene.sheaf" has only the first frame. Each later one comes as a part with this
+ * name, by its number. */
+#define BLEND_LATER_PART "frame%d.part"
+
 /* Gives the source its engine, its defaults and its facts. */
 bool blend_report_read(Source *source, const Conversion *conversion, Error *error);
 

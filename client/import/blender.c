@@ -45,6 +45,7 @@ static char *const *command_line(const char *path, const SourceOptions *options)
         add_option(&words, "asset-root", options->asset_roots.items[i]);
     add_flag(&words, "--allow-scripts", options->allow_scripts);
     add_flag(&words, "--allow-missing", options->allow_missing);
+    add_flag(&words, "--in-parts", options->in_parts);
     ARRAY_PUSH(&words, NULL);
     return (char *const *)words.items;
 }

@@ -128,17 +128,20 @@ static _Noreturn void run_child(const Converter *converter, const char *path, co
     leave_report(report_error(&error));
 }
 
-json_t *conversion_run(const Converter *converter, const char *path, const SourceOptions *options,
+pid_t conversion_start(const Converter *converter, const char *path, const SourceOptions *options,
                        const char *folder, Error *error) {
     char **words = converter->restarts ? restart_words(converter, path, options) : NULL;
     pid_t child = fork();
     if (child == 0)
         run_child(converter, path, options, folder, words);
     free((void *)words);
-    if (child < 0) {
-        error_from_errno(error, ERROR_FAILED, "cannot start %s", converter->name);
-        return NULL;
-    }
+    if (child > 0)
+        return child;
+    error_from_errno(error, ERROR_FAILED, "cannot start %s", converter->name);
+    return 0;
+}
+
+json_t *conversion_end(const Converter *converter, pid_t child, const char *folder, Error *error) {
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;

@@ -4,7 +4,10 @@
  *     {"error": "why", "bad_input": true}   or   {"warnings": ["..."], "files": [...], ...}
  *
  * "files" has a "path", absolute or within the folder, and a "kind" of file_kind.h for each other file whose
- * content can have reached the result. The parent judges them before it uses any of it. */
+ * content can have reached the result. The parent judges them before it uses any of it.
+ *
+ * Where the options ask for parts, it may leave CONVERSION_EARLY_REPORT as soon as its result has the first
+ * frame, and go on as ongoing.h says. That report lists the files of all the frames. */
 #pragma once
 
 #include <jansson.h>
@@ -13,6 +16,7 @@
 
 #define CONVERTED_SCENE "scene.gltf"
 #define CONVERSION_REPORT "report.json"
+#define CONVERSION_EARLY_REPORT "early-report.json"
 
 /* What a converter has left. */
 typedef struct Conversion {
@@ -34,9 +38,12 @@ typedef struct Converter {
     bool (*finish)(Source *source, const Conversion *conversion, Error *error);
 } Converter;
 
-/* Gives the report, if it is not an error. */
-json_t *conversion_run(const Converter *converter, const char *path, const SourceOptions *options,
+/* Gives the child, which does not outlive the calling thread; or 0. */
+pid_t conversion_start(const Converter *converter, const char *path, const SourceOptions *options,
                        const char *folder, Error *error);
+
+/* Waits for the child, and gives its report if that is not an error. */
+json_t *conversion_end(const Converter *converter, pid_t child, const char *folder, Error *error);
 
 /* For a converter that restarts, from a constructor, which glibc gives the program's arguments. In such a
  * child this converts and never returns. In any other process it does nothing. */

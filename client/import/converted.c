@@ -5,6 +5,7 @@
 
 #include "client/folders.h"
 #include "client/import/gltf/gltf.h"
+#include "client/import/ongoing.h"
 #include "client/import/temporary.h"
 
 static int64_t nanoseconds_of(struct timespec time) {
@@ -65,25 +66,42 @@ static char *absolute_path(const char *path) {
     return absolute;
 }
 
+/* Gives the first report that comes. After an early one the converter goes on, and the source keeps it. */
+static json_t *await_report(Source *source, Ongoing *ongoing, Error *error) {
+    char *path = string_format("%s/" CONVERSION_EARLY_REPORT, ongoing_folder(ongoing));
+    while (ongoing_is_pending(ongoing, path))
+        usleep(ONGOING_POLL_SECONDS * 1e6);
+    json_t *report = json_load_file(path, 0, NULL);
+    free(path);
+    if (report) {
+        source->ongoing = ongoing;
+        return report;
+    }
+    report = ongoing_end(ongoing, error);
+    ongoing_free(ongoing);
+    return report;
+}
+
 /* The converter works in another folder. */
-static json_t *run_converter(const Converter *converter, const Conversion *conversion, Error *error) {
+static Ongoing *start_converter(const Converter *converter, const Conversion *conversion, Error *error) {
     const Strings *roots = &conversion->options->asset_roots;
     SourceOptions options = *conversion->options;
     options.asset_roots = (Strings){0};
     for (size_t i = 0; i < roots->count; i++)
         ARRAY_PUSH(&options.asset_roots, absolute_path(roots->items[i]));
     char *path = absolute_path(conversion->path);
-    json_t *report = conversion_run(converter, path, &options, conversion->folder, error);
+    Ongoing *ongoing = ongoing_start(converter, path, &options, conversion->folder, error);
     free(path);
     for (size_t i = 0; i < roots->count; i++)
         free((void *)options.asset_roots.items[i]);
     free((void *)options.asset_roots.items);
-    return report;
+    return ongoing;
 }
 
 static bool convert(Source *source, const Converter *converter, Conversion conversion, Error *error) {
     int64_t started = date_now();
-    conversion.report = run_converter(converter, &conversion, error);
+    Ongoing *ongoing = start_converter(converter, &conversion, error);
+    conversion.report = ongoing ? await_report(source, ongoing, error) : NULL;
     bool converted = conversion.report && take_reported_files(source->files, &conversion, started, error) &&
                      (converter->finish ? converter->finish : read_gltf)(source, &conversion, error);
     if (converted)
@@ -104,7 +122,8 @@ bool import_converted(Source *source, const Converter *converter, const char *pa
     if (mkdtemp(folder)) {
         converted = scene_files_add_scratch(source->files, folder, error) &&
                     convert(source, converter, (Conversion){path, folder, .options = options}, error);
-        folder_remove(folder);
+        if (!source->ongoing)
+            folder_remove(folder);
     } else {
         error_from_errno(error, ERROR_DISK, "%s", folder);
     }

@@ -1,4 +1,5 @@
-/* Imports a file by way of a converter of conversion.h, in a temporary folder that is gone on return. */
+/* Imports a file by way of a converter of conversion.h, in a temporary folder. That is gone on return, unless
+ * the source has a converter that goes on. */
 #pragma once
 
 #include "client/import/conversion.h"

@@ -14,6 +14,7 @@ typedef struct SourceOptions {
     const char *scene, *view_layer; /* NULL for the file's own choice */
     const char *frames;             /* as --frames has it; NULL for the file's current frame */
     bool allow_scripts, allow_missing;
+    bool in_parts; /* an export may return with its first frame, and go on */
     Strings given; /* the names of the options that override the file's settings on a worker */
 } SourceOptions;
 
@@ -52,6 +53,8 @@ typedef struct BlendFacts {
     size_t file_count;               /* of a project, the .blend included */
 } BlendFacts;
 
+typedef struct Ongoing Ongoing;
+
 typedef struct Source {
     SceneFiles *files;
     Engine engine;  /* never ENGINE_AUTO */
@@ -61,6 +64,7 @@ typedef struct Source {
         *snapshots; /* the .sheaf file that the bundle came from, which may have no name left; or NULL */
     SourceDefaults *defaults; /* NULL where the format has none */
     BlendFacts *blend;        /* NULL but for a .blend */
+    Ongoing *ongoing; /* NULL unless the bundle has only the first of the snapshots that this is exporting */
 } Source;
 
 /* Gives the source its bundle, and its defaults if it has any. It opens no file but through `source->files`,

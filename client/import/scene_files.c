@@ -211,12 +211,15 @@ const SceneFile *scene_files_holding(const SceneFiles *files, const uint8_t *add
     return tree_find(&files->by_address, &(SceneFile){.bytes = {address, 1}}, compare_addresses);
 }
 
+bool scene_file_check_unchanged(const SceneFile *file, Error *error) {
+    struct stat now;
+    return file->scratch || (stat(file->path, &now) == 0 && input_is_unchanged(&file->status, &now)) ||
+           input_changed(file->path, error);
+}
+
 bool scene_files_check_unchanged(const SceneFiles *files, Error *error) {
-    for (size_t i = 0; i < files->taken.count; i++) {
-        const SceneFile *file = files->taken.items[i];
-        struct stat now;
-        if (!file->scratch && (stat(file->path, &now) != 0 || !input_is_unchanged(&file->status, &now)))
-            return input_changed(file->path, error);
-    }
+    for (size_t i = 0; i < files->taken.count; i++)
+        if (!scene_file_check_unchanged(files->taken.items[i], error))
+            return false;
     return true;
 }

@@ -45,3 +45,4 @@ const SceneFile *scene_files_holding(const SceneFiles *files, const uint8_t *add
 
 /* Fails if any has been saved since it was taken, as the scene might then be a mixture of two versions. */
 bool scene_files_check_unchanged(const SceneFiles *files, Error *error);
+bool scene_file_check_unchanged(const SceneFile *file, Error *error);

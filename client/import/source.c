@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "client/import/ongoing.h"
 #include "common/base/file.h"
 
 typedef struct Format {
@@ -83,6 +84,7 @@ void source_free(Source *source) {
         file_unmap(source->defaults->view_table);
     }
     free(source->defaults);
+    ongoing_discard(source->ongoing);
     free_facts(source->blend);
     bundle_free(source->bundle);
     input_close(source->snapshots);

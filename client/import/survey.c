@@ -64,15 +64,21 @@ static bool measure(void *context, int32_t frame, Bytes root, AssetReader *reade
            overview_add_bounds(survey->overview, survey->last, &survey->settings, frame, error);
 }
 
+bool survey_needs_bounds(const Settings *settings, const View *views, size_t view_count) {
+    bool needed = settings->ground || settings->turntable || (settings->fstop && !settings->focus);
+    for (size_t i = 0; i < view_count; i++)
+        needed |= views[i].kind == VIEW_AUTOMATIC || views[i].kind == VIEW_RELATIVE_POSE;
+    return needed;
+}
+
 bool survey_overview(const Source *source, const Settings *settings, double fps, const View *views,
                      size_t view_count, Overview *overview, Error *error) {
     if (source->bundle->snapshots.count == 1)
         return true;
     Survey survey = {*settings, .has_lamp = source->bundle->summary->lights > 0, .overview = overview};
     survey.settings.fps = fps;
-    survey.needs_bounds = settings->ground || settings->turntable || (settings->fstop && !settings->focus);
+    survey.needs_bounds = survey_needs_bounds(settings, views, view_count);
     for (const View *view = views; view < views + view_count; view++) {
-        survey.needs_bounds |= view->kind == VIEW_AUTOMATIC || view->kind == VIEW_RELATIVE_POSE;
         survey.uses_default_camera |= view->kind == VIEW_DEFAULT;
         survey.uses_own_cameras |= view->kind == VIEW_DEFAULT || view->kind == VIEW_CAMERA;
     }

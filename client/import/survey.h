@@ -10,3 +10,6 @@ bool survey_overview(const Source *source, const Settings *settings, double fps,
 
 /* Checks each snapshot as the importer does the first. */
 bool survey_check(const Source *source, Error *error);
+
+/* Whether these need the bounds of all the snapshots together, whatever the scene. */
+bool survey_needs_bounds(const Settings *settings, const View *views, size_t view_count);

@@ -11,6 +11,7 @@
 #include "client/plan/metering.h"
 #include "client/plan/outside_files.h"
 #include "client/plan/own_settings.h"
+#include "client/plan/plan_export.h"
 #include "client/plan/snapshots.h"
 #include "common/base/cancel_point.h"
 #include "common/base/log.h"
@@ -76,7 +77,8 @@ static bool add_assets(SheafPlan *plan, const Source *source, Error *error) {
 static void list_assets(SheafPlan *plan, const Source *source, const Series *series, uint32_t first_frame) {
     const Bundle *bundle = source->bundle;
     Hashes *list = &plan->job->assets;
-    for (uint32_t i = 0; i < (series->snapshots ? series->frames.count : 1); i++) {
+    uint32_t count = series->snapshots ? series->frames.count - plan->job->snapshots_to_come : 1;
+    for (uint32_t i = 0; i < count; i++) {
         Milestone before = {first_frame + i, (uint32_t)list->count};
         if (!hash_equal(&series->world, &(Hash){0}))
             plan_assets_list(plan->assets, &series->world, list);
@@ -205,7 +207,10 @@ static void open_next_scene(void *context, size_t unused) {
     batch->turn++;
     pthread_cond_broadcast(&batch->turn_ended);
     pthread_mutex_unlock(&batch->lock);
-    source_free(source);
+    if (source && source->ongoing)
+        plan_keep_export(batch->plan, source);
+    else
+        source_free(source);
 }
 
 bool batch_add(SheafPlan *plan, const ShotRequest *request, const SceneList *paths, BatchMemory *memory,

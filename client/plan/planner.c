@@ -7,6 +7,7 @@
 #include "client/options.h"
 #include "client/plan/batch.h"
 #include "client/plan/own_settings.h"
+#include "client/plan/plan_export.h"
 #include "client/plan/views.h"
 #include "common/base/log.h"
 #include "common/image/decode.h"
@@ -108,8 +109,9 @@ static bool add_scenes(SheafPlan *plan, BatchMemory *memory, const SheafCancel *
                  read_poses(&request, &plan->job->inputs, error) &&
                  read_environment(plan, options->environment, error) &&
                  scene_list_read(given->scenes.items, given->scenes.count, &paths, error) &&
-                 shots_check_count(&request, paths.count, error) &&
-                 batch_add(plan, &request, &paths, memory, error) && job_seal(plan->job, error);
+                 shots_check_count(&request, paths.count, error);
+    request.source.in_parts = plan_may_precede_export(&request, paths.count);
+    valid = valid && batch_add(plan, &request, &paths, memory, error) && job_seal(plan->job, error);
     if (valid) {
         check_elevation_is_used(&request, plan->job);
         sort_inputs(&plan->job->inputs);
@@ -186,6 +188,7 @@ SheafPlan *sheaf_plan_new(const SheafOptions *options, const SheafCancel *cancel
 void sheaf_plan_free(SheafPlan *self) {
     if (!self)
         return;
+    source_free(self->exporting);
     plan_assets_free(self->assets);
     job_free(self->job);
     sheaf_options_free(self->options);

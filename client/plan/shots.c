@@ -222,7 +222,7 @@ bool shots_add(Job *job, const ShotRequest *request, const Source *source, Serie
                         error) &&
         count_frames(frame_count, (double)views.count * (double)variants.count * common.frames.count, error);
     if (valid) {
-        snapshots_add(job, source->bundle, &common);
+        snapshots_add(job, source, &common);
         common.first_variant = add_variants(job, &variants);
         common.variant_count = variants.count;
         Sampling sampling = own_settings_sampling(request->given, own);

@@ -39,11 +39,15 @@ bool snapshots_check_frames(const Bundle *bundle, const FrameList *frames, Error
     return true;
 }
 
-void snapshots_add(Job *job, const Bundle *bundle, Series *series) {
+void snapshots_add(Job *job, const Source *source, Series *series) {
+    const Bundle *bundle = source->bundle;
     series->scene = snapshots_find(bundle, frame_list_number(&series->frames, 0))->root;
-    if (bundle->snapshots.count == 1)
+    if (bundle->snapshots.count == 1 && !source->ongoing)
         return;
     series->snapshots = (uint32_t)job->snapshots.count + 1;
-    for (uint32_t i = 0; i < series->frames.count; i++)
+    job->snapshots_to_come = source->ongoing ? series->frames.count - 1 : 0;
+    for (uint32_t i = 0; i < series->frames.count - job->snapshots_to_come; i++)
         ARRAY_PUSH(&job->snapshots, snapshots_find(bundle, frame_list_number(&series->frames, i))->root);
+    for (uint32_t i = 0; i < job->snapshots_to_come; i++)
+        ARRAY_PUSH(&job->snapshots, (Hash){0});
 }

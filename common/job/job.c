@@ -33,6 +33,9 @@ void job_free(Job *job) {
     free(job->left_out.items);
     free(job->engine_reasons.items);
     free(job->engine_notes.items);
+    for (size_t i = 0; i < job->outgrown.count; i++)
+        free(job->outgrown.items[i]);
+    free((void *)job->outgrown.items);
     free(job);
 }
 
@@ -124,12 +127,26 @@ static bool seal_series(Job *job, Series *series, Error *error) {
     return settings_check(&settings, error);
 }
 
+/* Where snapshots are to come, every series has them all, so the first frames have the first roots. */
+static bool check_snapshots_to_come(const Job *job, Error *error) {
+    bool fit = job->snapshots_to_come < job->snapshots.count;
+    for (size_t i = 0; i < job->series.count; i++)
+        fit &= job->series.items[i].snapshots && job->series.items[i].frames.count == job->snapshots.count;
+    return fit || !job->snapshots_to_come ||
+           error_set(error, ERROR_INPUT, "only a job of one scene may lack snapshots, and never its first");
+}
+
+static uint32_t count_frames_with_roots(const Job *job) {
+    return job->snapshots_to_come ? (uint32_t)job->snapshots.count - job->snapshots_to_come
+                                  : job->frame_count;
+}
+
 static bool check_milestones(const Job *job, Error *error) {
     Milestone last = {0};
     for (size_t i = 0; i < job->milestones.count; i++) {
         Milestone next = job->milestones.items[i];
-        if (next.frames <= last.frames || next.frames >= job->frame_count || next.assets <= last.assets ||
-            next.assets >= job->assets.count)
+        if (next.frames <= last.frames || next.frames >= count_frames_with_roots(job) ||
+            next.assets <= last.assets || next.assets >= job->assets.count)
             return error_set(error, ERROR_INPUT, "the job's milestones do not fit its frames and assets");
         last = next;
     }
@@ -156,7 +173,7 @@ bool job_seal(Job *job, Error *error) {
     job->settings.width = job->series.items[0].width;
     job->settings.height = job->series.items[0].height;
     job->settings.fps = job->series.items[0].fps;
-    return check_milestones(job, error);
+    return check_snapshots_to_come(job, error) && check_milestones(job, error);
 }
 
 static int compare_index(const void *key, const void *element) {
@@ -189,7 +206,7 @@ Frame job_frame(const Job *job, uint32_t index) {
 
 uint32_t job_frames_supplied(const Job *job, size_t asset_count) {
     if (asset_count >= job->assets.count)
-        return job->frame_count;
+        return count_frames_with_roots(job);
     size_t reached = 0, end = job->milestones.count;
     while (reached < end) {
         size_t middle = (reached + end) / 2;

@@ -9,7 +9,8 @@
  * whole job.
  *
  * Assets are listed in the order in which frames first need them, and are sent in that order. So the frames
- * that can be rendered during an upload are always the job's first, and milestones say how many.
+ * that can be rendered during an upload are always the job's first, and milestones say how many. A job of one
+ * scene may even begin before its later snapshots are known: see job_extension.h.
  *
  * The encoded forms are msgpack maps whose unknown keys are ignored. Farm directories hold them, so every
  * release must read those of the ones before. Decoding checks every limit: its errors are ERROR_INPUT. */
@@ -74,16 +75,19 @@ typedef struct Job {
     ARRAY(Settings) own_settings; /* of some scenes; only their sampling and light scale count */
     ARRAY(Series) series;
     Views views;
-    Names variants;   /* an empty one is the default materials */
-    Hashes snapshots; /* roots, which series may share */
-    Hashes assets;    /* every file that a frame needs: roots, what they name, the environment map */
+    Names variants;             /* an empty one is the default materials */
+    Hashes snapshots;           /* roots, which series may share */
+    uint32_t snapshots_to_come; /* so many of the last are not known yet, and all zeros */
+    Hash origin; /* for a job with some to come: stands for the command and files that give them; or zeros */
+    Hashes assets; /* every file that a frame needs: roots, what they name, the environment map */
     ARRAY(Milestone) milestones; /* rising in both counts, and short of the job's own */
     Hashes inputs;               /* sorted fingerprints of the user's files that no output may replace */
     Names left_out;       /* a line for each scene that the client could not read: the job ends as failed */
     Names engine_reasons; /* what sent it to Blender, in the user's own names */
     Names
         engine_notes; /* what else the user should know of the engine, as that an EEVEE file is path traced */
-    uint32_t frame_count; /* job_seal sets it */
+    uint32_t frame_count;   /* job_seal sets it */
+    ARRAY(void *) outgrown; /* the places that its lists had before it was extended */
 } Job;
 
 /* All that a worker needs to know of one frame. A plain value. */
@@ -115,7 +119,8 @@ uint32_t series_samples(const Job *job, const Series *series);
 
 FilmLayout series_layout(const Job *job, const Series *series);
 
-/* How many of a sealed job's frames need no more than its first `asset_count` assets. */
+/* How many of a sealed job's frames have their roots, and need no more than its first `asset_count` assets.
+ */
 uint32_t job_frames_supplied(const Job *job, size_t asset_count);
 
 /* The look that was chosen, as it applies to one frame: TONE_MAP_FILE gains the view transform of that

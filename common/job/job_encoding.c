@@ -36,6 +36,8 @@ static const Field JOB_TABLE[] = {
     {"name", .type = &VALUE_NAME, offsetof(Job, name)},
     {"submitter", .type = &VALUE_NAME, offsetof(Job, submitter)},
     {"priority", .type = &VALUE_COUNT, offsetof(Job, priority), .most = PRIORITY_MAX},
+    {"snapshots-to-come", .type = &VALUE_COUNT, offsetof(Job, snapshots_to_come), .most = JOB_MAX_FRAMES},
+    {"origin", .type = &VALUE_HASH, offsetof(Job, origin)},
     {0},
 };
 
@@ -164,7 +166,8 @@ uint8_t *job_encode(const Job *job, size_t *size) {
     pack_list_start(&packer, "series", job->series.count);
     for (size_t i = 0; i < job->series.count; i++)
         pack_series(&packer, &job->series.items[i]);
-    pack_hashes(&packer, "snapshots", &job->snapshots);
+    pack_hashes(&packer, "snapshots",
+                &(Hashes){job->snapshots.items, .count = job->snapshots.count - job->snapshots_to_come});
     pack_hashes(&packer, "assets", &job->assets);
     pack_list_start(&packer, "milestones", job->milestones.count);
     for (size_t i = 0; i < job->milestones.count; i++) {
@@ -320,6 +323,14 @@ static bool unpack_hashes(const msgpack_object *map, const char *key, bool neede
     return true;
 }
 
+static bool unpack_snapshots(const msgpack_object *map, Job *job, Error *error) {
+    if (!unpack_hashes(map, "snapshots", false, &job->snapshots, error))
+        return false;
+    for (uint32_t i = 0; i < job->snapshots_to_come; i++)
+        ARRAY_PUSH(&job->snapshots, (Hash){0});
+    return true;
+}
+
 static bool unpack_job(const msgpack_object *map, Job *job, Error *error) {
     return unpack_record(map, JOB_TABLE, job, error) &&
            unpack_optional_inner(map, "look", LOOK_TABLE, &job->look, error) &&
@@ -334,8 +345,7 @@ static bool unpack_job(const msgpack_object *map, Job *job, Error *error) {
            unpack_optional_list(map, "own-settings", unpack_own_settings, job, error) &&
            unpack_optional_list(map, "milestones", unpack_milestone, job, error) &&
            unpack_list(map, "views", unpack_view, job, error) &&
-           unpack_list(map, "series", unpack_series, job, error) &&
-           unpack_hashes(map, "snapshots", false, &job->snapshots, error) &&
+           unpack_list(map, "series", unpack_series, job, error) && unpack_snapshots(map, job, error) &&
            unpack_hashes(map, "assets", true, &job->assets, error) &&
            unpack_hashes(map, "inputs", false, &job->inputs, error) && job_seal(job, error);
 }

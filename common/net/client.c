@@ -66,7 +66,7 @@ typedef struct Upload {
     const AssetSource *source;
     Bytes description;
     Hash description_asset; /* all zeros for one that travels in the submit itself */
-    uint64_t request, bytes_sent;
+    uint64_t request;
     unsigned unanswered;
     bool session_lost;
 } Upload;
@@ -96,9 +96,8 @@ static bool upload_asset(Upload *upload, const WantedAsset *wanted, Error *error
                                                        .upload = {wanted->hash, offset, bytes.size, piece}});
         upload->unanswered++;
         offset += piece.size;
-        upload->bytes_sent += piece.size;
         if (upload->source->progress)
-            upload->source->progress(upload->source->context, upload->bytes_sent);
+            upload->source->progress(upload->source->context, piece.size);
         if (!await_credit(upload, WINDOW - 1, error))
             return false;
     } while (offset < bytes.size && !upload->session_lost);
@@ -153,21 +152,8 @@ static Message *offer_and_submit(Upload *upload, const Job *job, size_t offered,
     return NULL;
 }
 
-/* Takes the answer to a submit, and sends what the job lacks until the farm says that it lacks nothing. */
-static bool upload_rest(Upload *upload, Message *answer, const Hash *token, Error *error) {
-    Message check = {MESSAGE_CHECK_UPLOAD, .check_upload = {answer->submitted.job, *token}};
-    while (answer && answer->submitted.wanted.count) {
-        bool sent = upload_wanted(upload, &answer->submitted, error);
-        message_free(answer);
-        answer = sent ? client_ask(upload->connection, &check, MESSAGE_SUBMITTED, error) : NULL;
-    }
-    bool complete = answer;
-    message_free(answer);
-    return complete;
-}
-
-bool client_submit(Connection *connection, const Job *job, const Hash *token, SubmitOrder order,
-                   const AssetSource *assets, uint64_t *id, Error *error) {
+bool client_submit(Connection *connection, const Job *job, SubmitOrder order, const AssetSource *assets,
+                   JobRef *ref, Error *error) {
     size_t size;
     uint8_t *description = job_encode(job, &size);
     Upload upload = {connection, assets, .description = {description, size}};
@@ -175,14 +161,44 @@ bool client_submit(Connection *connection, const Job *job, const Hash *token, Su
         order == SUBMIT_EARLY && job->milestones.count ? job->milestones.items[0].assets : job->assets.count;
     Message *answer = NULL;
     if (size <= JOB_MAX_ENCODED_SIZE)
-        answer = offer_and_submit(&upload, job, offered, token, error);
+        answer = offer_and_submit(&upload, job, offered, &ref->token, error);
     else
         error_set(error, ERROR_INPUT, "the list of the job's scenes and files is over %d MiB: split the job",
                   JOB_MAX_ENCODED_SIZE >> 20);
-    *id = answer ? answer->submitted.job : 0;
-    bool complete = answer && upload_rest(&upload, answer, token, error);
     free(description);
-    return complete;
+    if (!answer)
+        return false;
+    *ref = (JobRef){answer->submitted.job, answer->submitted.token};
+    message_free(answer);
+    return true;
+}
+
+bool client_extend(Connection *connection, const JobRef *job, const Extension *extension,
+                   const AssetSource *assets, Error *error) {
+    Upload upload = {connection, .source = assets};
+    if (!offer_assets(&upload, (const Hash *)extension->assets.data, extension->assets.size / HASH_SIZE,
+                      error))
+        return false;
+    Message request = {MESSAGE_EXTEND,
+                       .extend = {job->id, job->token, extension->start.frames, extension->start.assets,
+                                  extension->roots, extension->assets}};
+    Message *answer = client_ask(connection, &request, MESSAGE_DONE, error);
+    bool extended = answer;
+    message_free(answer);
+    return extended;
+}
+
+bool client_upload_rest(Connection *connection, const JobRef *job, const AssetSource *assets, Error *error) {
+    Upload upload = {connection, .source = assets};
+    Message check = {MESSAGE_CHECK_UPLOAD, .check_upload = {job->id, job->token}};
+    for (;;) {
+        Message *answer = client_ask(connection, &check, MESSAGE_SUBMITTED, error);
+        bool is_complete = answer && !answer->submitted.wanted.count;
+        bool goes_on = answer && !is_complete && upload_wanted(&upload, &answer->submitted, error);
+        message_free(answer);
+        if (!goes_on)
+            return is_complete;
+    }
 }
 
 typedef struct Download {

@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 #include "common/image/image.h"
-#include "common/job/job.h"
+#include "common/job/job_extension.h"
 #include "common/net/connection.h"
 
 /* The answer, which is of type `expected`. Free it with message_free. */
@@ -17,22 +17,36 @@ Message *client_ask(Connection *connection, const Message *request, MessageType 
 json_t *client_ask_json(Connection *connection, const Message *request, Error *error);
 
 typedef struct AssetSource {
-    /* The bytes must stay valid until the next call, or until client_submit returns. */
+    /* The bytes must stay valid until the next call, or until the upload ends. */
     bool (*read)(void *context, const Hash *hash, Bytes *bytes, Error *error);
-    void (*progress)(void *context, uint64_t bytes_sent); /* may be NULL */
+    void (*progress)(void *context, size_t bytes); /* with each piece sent; may be NULL */
     void *context;
 } AssetSource;
 
 typedef enum SubmitOrder {
-    SUBMIT_EARLY, /* the job follows its first frame's assets, and renders while the others are sent */
+    SUBMIT_EARLY, /* the job follows its first frame's assets, and client_upload_rest sends the others */
     SUBMIT_LAST,  /* it follows all of them */
 } SubmitOrder;
 
-/* Sends the job and the assets that the farm lacks, and succeeds once it has them all. `token` is random for
- * a new job; one used before gives that job again, whatever its state. After a failure, `*id` is that of a
- * job which is left waiting for its assets, or 0. */
-bool client_submit(Connection *connection, const Job *job, const Hash *token, SubmitOrder order,
-                   const AssetSource *assets, uint64_t *id, Error *error);
+/* Names a job. Its id alone would not do for a client that waits out a restart: a farm that is restored from
+ * a backup gives the later ids out again. */
+typedef struct JobRef {
+    uint64_t id;
+    Hash token; /* that it was submitted with */
+} JobRef;
+
+/* Sends the job, after those of its assets that `order` names, and fills in `ref`. Its token is random for a
+ * new job; one used before gives that job again, whatever its state. A job's origin may give an earlier one
+ * too, and the token is then replaced with that one's. */
+bool client_submit(Connection *connection, const Job *job, SubmitOrder order, const AssetSource *assets,
+                   JobRef *ref, Error *error);
+
+/* Sends the extension, after those of its assets that the farm lacks. */
+bool client_extend(Connection *connection, const JobRef *job, const Extension *extension,
+                   const AssetSource *assets, Error *error);
+
+/* Sends what the job lacks, until the farm says that it has stored all its assets. */
+bool client_upload_rest(Connection *connection, const JobRef *job, const AssetSource *assets, Error *error);
 
 /* Takes a transfer's pieces in order. `size` is that of the whole. */
 typedef bool PieceSink(void *context, uint64_t offset, uint64_t size, Bytes piece, Error *error);

@@ -149,12 +149,16 @@ typedef enum FrameForm {
 
 /* Asks which of some assets the farm lacks, so that a large description is not sent in vain. */
 #define OFFER_FIELDS(F, L) F(BYTES, hashes)
-/* The same token always gives the same job. */
+/* The same token always gives the same job. So does the origin of one that waits for its export. */
 #define SUBMIT_FIELDS(F, L) \
     F(HASH, token) F(BYTES, description) /* from job_encode */ \
     F(HASH, description_asset) /* holds it, where it is empty */
 /* `job` is 0 while a new job's first frame lacks assets. Once there is a job, `check_upload` asks again. */
-#define SUBMITTED_FIELDS(F, L) F(U64, job) L(WantedAsset, wanted)
+#define SUBMITTED_FIELDS(F, L) F(U64, job) L(WantedAsset, wanted) F(HASH, token) /* the job's, for a submit */
+/* An Extension of job_extension.h; and that no more will come, so that the frames without roots fail. */
+#define EXTEND_FIELDS(F, L) \
+    F(U64, job) F(HASH, token) F(U32, first_root) F(U32, first_asset) F(BYTES, roots) F(BYTES, assets)
+#define FAIL_EXPORT_FIELDS(F, L) F(U64, job) F(HASH, token) F(TEXT, text)
 #define UPLOAD_FIELDS(F, L) F(HASH, asset) F(U64, offset) F(U64, size) F(BYTES, data)
 #define READ_ASSET_FIELDS(F, L) F(HASH, asset) F(U64, offset)
 #define PIECE_FIELDS(F, L) F(U64, offset) F(U64, size) /* of the whole */ F(BYTES, data)
@@ -241,6 +245,8 @@ typedef enum FrameForm {
     M(SUBMITTED,   submitted,   SubmittedMessage,   ROLE_COORDINATOR, SUBMITTED_FIELDS) \
     M(UPLOAD,      upload,      UploadMessage,      ROLE_ADMIN,       UPLOAD_FIELDS)      /* done */ \
     M(CHECK_UPLOAD, check_upload, CheckUploadMessage, ROLE_ADMIN,     JOB_ID_FIELDS)      /* submitted */ \
+    M(EXTEND,      extend,      ExtendMessage,      ROLE_ADMIN,       EXTEND_FIELDS)      /* done */ \
+    M(FAIL_EXPORT, fail_export, FailExportMessage,  ROLE_ADMIN,       FAIL_EXPORT_FIELDS) /* done */ \
     M(READ_ASSET,  read_asset,  ReadAssetMessage,   ANY_CLIENT,       READ_ASSET_FIELDS)  /* piece */ \
     M(OPEN_FRAME,  open_frame,  OpenFrameMessage,   ANY_CLIENT,       OPEN_FRAME_FIELDS)  /* frame */ \
     M(FRAME,       frame,       FrameMessage,       ROLE_COORDINATOR, FRAME_FIELDS) \

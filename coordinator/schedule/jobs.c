@@ -228,6 +228,28 @@ void scheduler_assets_stored(Scheduler *scheduler, FarmJob *job, size_t count) {
     scheduler->dirty = true;
 }
 
+bool scheduler_extend_job(Scheduler *scheduler, FarmJob *job, const Extension *extension, Error *error) {
+    if (!job_extend(job->description, extension, error))
+        return false;
+    farm_job_set_assets_stored(job, job->assets_stored); /* since the new frames may need no new asset */
+    scheduler->dirty = true;
+    return true;
+}
+
+void scheduler_fail_export(Scheduler *scheduler, FarmJob *job, const char *reason) {
+    const Job *description = job->description;
+    uint32_t first = job_frames_supplied(description, description->assets.count);
+    Run unknown = {first, description->frame_count - first};
+    farm_job_log(scheduler, job, LOG_LEVEL_ERROR, NULL, "%s", reason);
+    RUN_SET_FOREACH(&job->pool.unsent, unknown, frames) {
+        SceneFailure failure = {frames, string_copy(reason)};
+        ARRAY_PUSH(&job->failures, failure);
+        work_pool_fail(&job->pool, frames);
+        scheduler->hooks.failure(scheduler->hooks.context, job, &failure);
+    }
+    job_frames_ended(scheduler, job);
+}
+
 void scheduler_set_lost_asset(Scheduler *scheduler, FarmJob *job, const char *reason) {
     if (!reason == !job->lost_asset)
         return;

@@ -1,6 +1,7 @@
 /* A job's life: its place in the queue, its states, and what stored results do to them. */
 #pragma once
 
+#include "common/job/job_extension.h"
 #include "coordinator/schedule/farm_state.h"
 
 /* The scheduler lists the jobs that are queued or running. Adding any other only prepares it. */
@@ -24,6 +25,12 @@ void scheduler_restore_frames(Scheduler *scheduler, FarmJob *job, Run frames, ui
 
 /* At least the first `count` of the job's assets are on disk, so the frames that need no others may begin. */
 void scheduler_assets_stored(Scheduler *scheduler, FarmJob *job, size_t count);
+
+/* As job_extend, for an extension that is on disk. */
+bool scheduler_extend_job(Scheduler *scheduler, FarmJob *job, const Extension *extension, Error *error);
+
+/* The frames that have no roots yet fail, and so does the job once the others have ended. */
+void scheduler_fail_export(Scheduler *scheduler, FarmJob *job, const char *reason);
 
 /* With a reason the job waits for an asset; with NULL it goes on. */
 void scheduler_set_lost_asset(Scheduler *scheduler, FarmJob *job, const char *reason);

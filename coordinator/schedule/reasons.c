@@ -123,6 +123,8 @@ static Reason explain_turn(const Scheduler *scheduler, const FarmJob *job) {
 
 /* A submit that was killed, or lost its link, could not take its job back. */
 static Reason explain_upload(const FarmJob *job) {
+    if (job->description->snapshots_to_come)
+        return reason_format("waits for Blender's export; if its command has ended, run that again");
     return reason_format(
         "waits for its upload: %u of %u frames have been sent; if its submit has ended, cancel it",
         job->pool.supplied, job->description->frame_count);

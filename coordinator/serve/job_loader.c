@@ -25,8 +25,9 @@ bool job_loader_read(Database *database, uint64_t id, StoredJob *stored, Error *
     if (!rows_load_job(database, id, stored, error))
         return false;
     /* A job without milestones is made only once all its assets are there. */
-    if (stored->job->description->milestones.count)
-        farm_job_set_assets_stored(stored->job, assets_count_used(database, id));
+    const Job *job = stored->job->description;
+    farm_job_set_assets_stored(stored->job,
+                               job->milestones.count ? assets_count_used(database, id) : job->assets.count);
     return true;
 }
 

@@ -27,6 +27,7 @@ typedef struct UploadCheck {
     Hash token;
     const Hash *assets; /* those that the job lacked when the check began */
     size_t first, count;
+    bool are_last;  /* the job has none to come after them */
     size_t arrived; /* how many of them lie there before the first that does not */
     WantedAssets wanted;
 } UploadCheck;
@@ -44,7 +45,7 @@ static void use_arrived_assets(Task *task, const Storage *storage) {
         return;
     assets_use_run(storage->database, storage->folder, check->job, check->assets, check->arrived);
     /* Trimming reads every asset's row, so it waits for the last. */
-    if (check->arrived == check->count)
+    if (check->are_last && check->arrived == check->count)
         assets_trim(storage->database, storage->folder, check->asset_limit);
 }
 
@@ -59,7 +60,8 @@ static void start_check(JobUploads *self, const TaskType *type, JobEntry *entry,
                            .asset_limit = self->asset_limit,
                            .assets = assets->items + first,
                            .first = first,
-                           .count = assets->count - first};
+                           .count = assets->count - first,
+                           .are_last = !entry->job->description->snapshots_to_come};
     tasks_start(self->tasks, &check->task,
                 (Task){type, QUEUE_WRITE, .owner = self, .request = request, .job = entry,
                        .abandoned = &entry->removed});
@@ -96,11 +98,14 @@ static void check_if_stale(JobUploads *self, Watch *watch, JobEntry *entry) {
 void job_uploads_watch(JobUploads *self, JobEntry *entry) {
     Watch *watch;
     LL_SEARCH_SCALAR(self->watches, watch, job, entry->id);
-    if (watch || !lacks_assets(entry))
+    if (!lacks_assets(entry))
         return;
-    watch = NEW(Watch);
-    *watch = (Watch){entry->id, .stale = true};
-    LL_PREPEND(self->watches, watch);
+    if (!watch) {
+        watch = NEW(Watch);
+        watch->job = entry->id;
+        LL_PREPEND(self->watches, watch);
+    }
+    watch->stale = true;
     check_if_stale(self, watch, entry);
 }
 
@@ -129,7 +134,7 @@ static void find_wanted(Task *task, const Storage *storage) {
 
 static void tell_wanted(Task *task) {
     UploadCheck *check = (UploadCheck *)task;
-    SubmittedMessage body = {check->job, {check->wanted.items, check->wanted.count}};
+    SubmittedMessage body = {check->job, .wanted = {check->wanted.items, check->wanted.count}};
     tell_scheduler(check);
     job_uploads_watch(task->owner, task->job);
     if (!task->error.kind)

@@ -11,7 +11,7 @@ JobUploads *job_uploads_new(Router *router, Scheduler *scheduler, JobTable *jobs
                             uint64_t asset_limit);
 void job_uploads_free(JobUploads *self);
 
-/* Does nothing for a job that has all its assets. */
+/* For a job that is new or has been extended. It does nothing for one that has all its assets. */
 void job_uploads_watch(JobUploads *self, JobEntry *entry);
 
 /* An upload has ended, and the asset is whole. */

@@ -5,6 +5,7 @@
 #include "common/base/clock.h"
 #include "coordinator/kinds/table.h"
 #include "coordinator/serve/attachment_requests.h"
+#include "coordinator/serve/extensions.h"
 #include "coordinator/serve/frames.h"
 #include "coordinator/serve/job_requests.h"
 #include "coordinator/serve/previews.h"
@@ -35,6 +36,7 @@ struct Server {
 
     JobUploads *uploads;
     Submissions *submissions;
+    Extensions *extensions;
     JobRequests *job_requests;
     Assets *assets;
     Results *results;
@@ -100,6 +102,7 @@ static void make_services(Server *self, const ServerOptions *options) {
     self->uploads = job_uploads_new(router, scheduler, jobs, tasks, options->asset_limit);
     self->submissions = submissions_new(router, scheduler, jobs, tasks, records, self->loader, self->uploads,
                                         options->asset_limit);
+    self->extensions = extensions_new(router, scheduler, tasks, self->uploads);
     self->job_requests = job_requests_new(router, scheduler, tasks, self->loader);
     self->assets = assets_new(router, scheduler, jobs, tasks, self->uploads);
     self->results =
@@ -170,6 +173,7 @@ void server_free(Server *self) {
     results_free(self->results);
     assets_free(self->assets);
     job_requests_free(self->job_requests);
+    extensions_free(self->extensions);
     submissions_free(self->submissions);
     job_uploads_free(self->uploads);
     router_free(self->router);

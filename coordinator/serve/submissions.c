@@ -45,6 +45,7 @@ typedef struct Submission {
     Task task;
     Bytes mapped; /* the description, where it came as an asset */
     Job *description;
+    Hash token; /* the request's, or that of the job which it takes up again */
     uint64_t asset_limit;
     JobRecord record;
     WantedAssets wanted;
@@ -59,7 +60,8 @@ static Bytes encoded_description(const Submission *submission) {
 
 /* Whatever came of it. */
 static void end_submission(Submission *submission) {
-    SubmittedMessage body = {submission->record.id, {submission->wanted.items, submission->wanted.count}};
+    SubmittedMessage body = {
+        submission->record.id, {submission->wanted.items, submission->wanted.count}, submission->token};
     if (!submission->task.error.kind)
         request_answer(submission->task.request, &(Message){MESSAGE_SUBMITTED, .submitted = body});
     file_unmap(submission->mapped);
@@ -69,7 +71,6 @@ static void end_submission(Submission *submission) {
 
 static void store_submission(Task *task, const Storage *storage) {
     Submission *submission = (Submission *)task;
-    const SubmitMessage *submit = &task->request->message->submit;
     const Job *job = submission->description;
     JobRecord *record = &submission->record;
     free(submission->wanted.items);
@@ -77,7 +78,7 @@ static void store_submission(Task *task, const Storage *storage) {
     submission->present = submission->wanted.count
                               ? assets_count_present(storage->folder, job->assets.items, job->assets.count)
                               : job->assets.count;
-    record->id = rows_find_token(storage->database, &submit->token);
+    record->id = rows_find_token(storage->database, &submission->token);
     bool can_begin = job_frames_supplied(job, submission->present);
     submission->is_new = !record->id && can_begin;
     if (!can_begin) {
@@ -87,19 +88,19 @@ static void store_submission(Task *task, const Storage *storage) {
     if (!assets_sync(storage->folder, &task->error))
         return;
     if (submission->is_new) {
-        record->id = rows_add_job(storage->database, &submit->token, job->submitter.text,
+        record->id = rows_add_job(storage->database, &submission->token, job->submitter.text,
                                   encoded_description(submission));
         rows_save_job(storage->database, record);
     }
     assets_use_run(storage->database, storage->folder, record->id, job->assets.items, submission->present);
     /* Any sooner, trimming could drop what the job's later frames need. */
-    if (submission->present == job->assets.count)
+    if (submission->present == job->assets.count && !job->snapshots_to_come)
         assets_trim(storage->database, storage->folder, submission->asset_limit);
 }
 
 static void begin_job(Submissions *self, Submission *submission) {
     StoredJob stored = {farm_job_new(&submission->record, submission->description),
-                        .token = submission->task.request->message->submit.token};
+                        .token = submission->token};
     submission->description = NULL;
     farm_job_set_assets_stored(stored.job, submission->present);
     JobEntry *entry = job_loader_enter(self->loader, &stored);
@@ -151,6 +152,21 @@ static void decode_submission(Task *task, const Storage *storage) {
         submission->description = job_decode(encoded_description(submission), &task->error);
 }
 
+static bool awaits_export_of(const JobEntry *entry, const Hash *origin) {
+    const FarmJob *job = entry->job;
+    return job->description->snapshots_to_come && hash_equal(&job->description->origin, origin) &&
+           !entry->removed && !job_state_is_final(job->record.state) && !job->failures.count;
+}
+
+/* A command that was killed during its export finds its job again, though it has lost the token. */
+static const Hash *token_for(const Submissions *self, const Hash *origin, const Request *request) {
+    if (!hash_equal(origin, &(Hash){0}))
+        for (const JobEntry *entry = job_table_first(self->jobs); entry; entry = entry->hh.next)
+            if (awaits_export_of(entry, origin))
+                return &entry->token;
+    return &request->message->submit.token;
+}
+
 static void submission_decoded(Task *task) {
     static const TaskType STORE = {store_submission, submission_stored, TRY_BRIEFLY};
     Submissions *self = task->owner;
@@ -160,6 +176,7 @@ static void submission_decoded(Task *task) {
         end_submission(submission);
         return;
     }
+    submission->token = *token_for(self, &job->origin, task->request);
     submission->record =
         (JobRecord){.priority = job->priority, .samples = job->settings.samples, .submitted = unix_time()};
     submission->asset_limit = self->asset_limit;

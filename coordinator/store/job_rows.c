@@ -32,6 +32,14 @@ uint64_t rows_add_job(Database *database, const Hash *token, const char *submitt
     return id;
 }
 
+void rows_add_extension(Database *database, uint64_t job, const Extension *extension) {
+    database_run(database, "INSERT INTO extensions VALUES (?, ?, ?, ?, ?)",
+                 SQL_VALUES(SQL_INTEGER(job), SQL_INTEGER(extension->start.frames),
+                            SQL_INTEGER(extension->start.assets),
+                            SQL_BLOB(extension->roots.data, extension->roots.size),
+                            SQL_BLOB(extension->assets.data, extension->assets.size)));
+}
+
 void rows_save_job(Database *database, const JobRecord *record) {
     const JobTotals *totals = &record->totals;
     database_run(
@@ -164,6 +172,19 @@ Names rows_drained(Database *database) {
     return names;
 }
 
+/* Of two that were committed together and disagree, the second is refused now as it was then. */
+static void load_extensions(Database *database, uint64_t id, Job *description) {
+    DATABASE_FOREACH(
+        database, row,
+        "SELECT first_root, first_asset, roots, assets FROM extensions WHERE job = ? ORDER BY rowid",
+        ONE(id)) {
+        Extension extension = {{sqlite3_column_int(row, 0), sqlite3_column_int(row, 1)},
+                               column_bytes(row, 2),
+                               column_bytes(row, 3)};
+        job_extend(description, &extension, &(Error){0});
+    }
+}
+
 static void load_frames(Database *database, FarmJob *job) {
     Run run = {0};
     uint32_t samples = 0;
@@ -223,6 +244,7 @@ bool rows_load_job(Database *database, uint64_t id, StoredJob *stored, Error *er
         return error_prefix(error, "job %" PRIu64 " is damaged", id);
     memcpy(&stored->token, column_bytes(row, 16).data, HASH_SIZE);
     JobRecord record = read_record(row, id);
+    load_extensions(database, id, description);
     stored->job = farm_job_new(&record, description);
     load_frames(database, stored->job);
     load_failures(database, stored->job);

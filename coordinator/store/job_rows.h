@@ -14,6 +14,7 @@ uint64_t rows_last_id(Database *database); /* that was ever given out */
 uint64_t rows_find_last(Database *database, const char *submitter);
 uint64_t rows_add_job(Database *database, const Hash *token, const char *submitter, Bytes description);
 
+void rows_add_extension(Database *database, uint64_t job, const Extension *extension);
 void rows_save_job(Database *database, const JobRecord *record);
 void rows_remove_job(Database *database, uint64_t job);
 

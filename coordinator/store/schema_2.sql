@@ -13,6 +13,13 @@ CREATE TABLE attachments (
     PRIMARY KEY (job, frame, first_block)
 ) WITHOUT ROWID;
 
+-- What a job has learnt since its description, as common/job/job_extension.h has it. They apply in order.
+CREATE TABLE extensions (
+    job INTEGER REFERENCES jobs ON DELETE CASCADE,
+    first_root INTEGER, first_asset INTEGER, roots BLOB, assets BLOB
+);
+CREATE INDEX extensions_by_job ON extensions (job);
+
 -- Pixels from before this schema came with no camera, which only their scene can give. It is never dropped.
 CREATE TABLE jobs_without_cameras (job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE);
 INSERT INTO jobs_without_cameras SELECT job FROM frames UNION SELECT job FROM spools;

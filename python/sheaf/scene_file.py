@@ -45,6 +45,7 @@ class SceneFile:
                 if error is not None:
                     return
                 self._write_index()
+                self._sync()
             self._partial.replace(self._path)
         finally:
             self._partial.unlink(missing_ok=True)
@@ -73,8 +74,29 @@ class SceneFile:
         for frame, root in sorted(self._roots.items()):
             self._file.write(struct.pack("<i32s", frame, root))
         self._file.write(struct.pack("<II8s", len(self._places), len(self._roots), END_MAGIC))
+
+    def _sync(self) -> None:
         self._file.flush()
         os.fsync(self._file.fileno())
+
+
+class ScenePart(SceneFile):
+    """One of a series of temporary files, which leaves out the assets that the earlier ones have held."""
+
+    def __init__(self, path: str | os.PathLike[str], previous: "ScenePart | None") -> None:
+        super().__init__(path)
+        self._held: set[bytes] = previous._held if previous else set()
+        if previous:
+            self._encoder = previous._encoder
+            self._encoder.store = self._store
+
+    def _store(self, name: bytes, data: bytes) -> None:
+        if name not in self._held:
+            self._held.add(name)
+            super()._store(name, data)
+
+    def _sync(self) -> None:
+        """It is read at once, and need not outlast a power cut."""
 
 
 def save(path: str | os.PathLike[str], scene: Scene) -> None:

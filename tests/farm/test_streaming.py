@@ -65,6 +65,22 @@ def test_a_thousand_frames_begin_before_the_last_is_sent(farm, tmp_path):
     assert farm.status(1)["frames_sent"] == 1000
 
 
+def test_submit_writes_frames_while_it_still_sends(farm, tmp_path):
+    slide = save_animation(tmp_path, 3)
+    disk = Disk(farm)
+    farm.start_coordinator(env=disk.env)
+    worker = FakeWorker(farm)
+    disk.set(Disk.STALL, f"write */{read_index(slide)[1][2].hex()}.part")
+    submit = farm.start("submit", slide, *TINY, "--frames", "all", "-o", "#.exr")
+    worker.work_until(lambda: submit.check_running() or (farm.folder / "0.exr").exists())
+    assert not submit.output
+
+    disk.set(Disk.NONE)
+    worker.finish(1)
+    assert (submit.wait(PATIENCE), submit.output) == (0, "1\n")
+    assert (farm.folder / "2.exr").exists()
+
+
 @pytest.mark.parametrize("batch", [False, True], ids=["snapshots", "batch"])
 def test_frames_are_leased_only_with_their_assets_even_across_a_restart(farm, tmp_path, batch):
     if batch:

@@ -223,3 +223,27 @@ bool sheaf_file_import_temporary(Source *source, const char *path, Error *error)
     source->bundle = bundle_new();
     return file_map(path, &source->bundle->mapping, error) && read_bundle(source, path, NULL, error);
 }
+
+static bool hand_on_assets(const SheafFile *file, AssetTaker *take, void *context, Error *error) {
+    bool taken = true;
+    for (const IndexedAsset *asset = file->assets; taken && asset < file->assets + file->asset_count;
+         asset++) {
+        Bytes bytes;
+        if (!input_read_range(file->input, asset->offset, asset->size, &bytes, error))
+            return false;
+        taken = take(context, &asset->hash, bytes, error);
+        input_free(bytes);
+    }
+    return taken;
+}
+
+bool sheaf_file_read_part(const char *path, AssetTaker *take, void *context, Hash *root, Error *error) {
+    InputFile *input = input_open(path, error);
+    SheafFile file = {.input = input};
+    bool read = input && read_index(&file, error) && hand_on_assets(&file, take, context, error);
+    if (read)
+        *root = file.frames[0].root;
+    clear_file(&file);
+    input_close(input);
+    return read;
+}

@@ -24,21 +24,23 @@ from . import exporting, settings, view
 Json = dict[str, Any]
 
 BLENDER = f"Blender {bpy.app.version_string}"
-REPORT = Path("report.json")
+REPORT, EARLY_REPORT = Path("report.json"), Path("early-report.json")
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser()
     for name in "path", "--engine", "--scene", "--view-layer", "--frames":
         parser.add_argument(name)
-    for name in "--allow-scripts", "--allow-missing":
+    for name in "--allow-scripts", "--allow-missing", "--in-parts":
         parser.add_argument(name, action="store_true")
     parser.add_argument("--asset-root", action="append", default=[])
     return parser.parse_args(arguments)
 
 
-def write_report(report: Json) -> None:
-    REPORT.write_bytes(json.dumps(report, ensure_ascii=False).encode(errors="replace"))
+def write_report(report: Json, path: Path = REPORT) -> None:
+    partial = path.with_suffix(".partial")  # The client reads an early one as soon as it is there.
+    partial.write_bytes(json.dumps(report, ensure_ascii=False).encode(errors="replace"))
+    partial.replace(path)
 
 
 def later_blender() -> str | None:
@@ -93,8 +95,14 @@ def import_file(request: argparse.Namespace) -> Json:
         gathering.take_bakes()
     if not used_layers(scene):
         raise BadScene(f'no view layer of the scene "{scene.name}" is used for rendering: see --view-layer')
-    findings = [] if request.engine in ("cycles", "eevee") else exporting.survey_and_export(
-        gathering, frames, request.engine == "sheaf", request.allow_missing)
+    is_forced = request.engine == "sheaf"
+    in_parts = request.in_parts and exporting.can_go_in_parts(scene, frames)
+    if request.engine in ("cycles", "eevee"):
+        findings = []
+    elif in_parts:
+        findings = exporting.survey_before_parts(scene, frames, is_forced)
+    else:
+        findings = exporting.survey_and_export(gathering, frames, is_forced, request.allow_missing)
     engine = choose_engine(request.engine, findings)
     findings.sort(key=lambda finding: finding.needs != engine)  # What decided the engine comes first.
     report = {
@@ -105,6 +113,10 @@ def import_file(request: argparse.Namespace) -> Json:
         "may_split": may_split(scene, engine), "needs_finishing": needs_finishing(scene),
     }
     view.write_tables(scene)
+    if in_parts and engine == "sheaf":
+        findings = exporting.export_in_parts(gathering, frames, is_forced, request.allow_missing,
+                                             begun=lambda: write_report(report, EARLY_REPORT))
+        report["findings"] = [finding.text for finding in findings]
     return report
 
 
