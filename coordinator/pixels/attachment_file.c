@@ -92,3 +92,15 @@ void attachment_writer_free(AttachmentWriter *writer) {
     free(writer->temporary);
     free(writer);
 }
+
+bool attachment_try_writing(const char *folder, uint64_t job, Error *error) {
+    const Attachment trial = {job, .frame = UINT32_MAX, .stored.size = 1}; /* of a frame that no job has */
+    AttachmentWriter *writer = attachment_writer_new(folder, &trial, error);
+    bool works = writer && attachment_writer_add(writer, (Bytes){(const uint8_t *)"", 1}, error) &&
+                 attachment_writer_finish(writer, error);
+    attachment_writer_free(writer);
+    char *path = attachment_path(folder, &trial);
+    unlink(path);
+    free(path);
+    return works;
+}

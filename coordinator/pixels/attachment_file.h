@@ -35,3 +35,6 @@ bool attachment_writer_finish(AttachmentWriter *writer, Error *error);
 
 /* Deletes what was not finished. It may be NULL. */
 void attachment_writer_free(AttachmentWriter *writer);
+
+/* Takes a tiny one through every step, and removes it. */
+bool attachment_try_writing(const char *folder, uint64_t job, Error *error);

@@ -102,11 +102,12 @@ static void start_again(Task *task, const Storage *storage) {
     Pull *pull = ((PullTask *)task)->pull;
     attachment_writer_free(pull->writer);
     pull->writer = NULL;
-    open_file(task, storage);
+    if (attachment_try_writing(storage->folder, pull->attachment.job, &task->error))
+        open_file(task, storage);
 }
 
 /* After a failed write or sync, nothing says what the file holds. The job then waits, which takes its leases
- * back, until such a file can be made again. */
+ * back, until such a file can be written, synced and put in place again. */
 static void bytes_written(Task *task) {
     static const TaskType WAIT = {start_again, file_opened, TRY_FOREVER};
     Pulls *self = task->owner;

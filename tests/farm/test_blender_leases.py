@@ -235,7 +235,9 @@ def test_nothing_is_acknowledged_until_its_attachment_is_on_disk(farm, rolling_b
     worker.answer(lease)
     wait_until(lambda: worker.listen() or lease["lease"] in worker.revoked)
     wait_until(lambda: "cannot write" in farm.run("logs", job).stdout)
-    assert not worker.acknowledged
+    struck = int(disk.control["calls"][0])
+    wait_until(lambda: disk.control["calls"] > struck + 2)  # It tries the disk again, with no result to lose.
+    assert farm.run("logs", job).stdout.count("cannot write") == 1 and not worker.acknowledged
 
     disk.set(Disk.NONE)
     worker.finish(job)
