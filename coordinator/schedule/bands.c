@@ -21,6 +21,13 @@
  */
 #define RESTART_GAIN 1.5
 
+/* A still that should take one device longer than this is cut up all the same, into so many bands or into
+ * bands of so many calls, so that it is seen as it forms and a stop loses only a part. That costs it about
+ * 3%. */
+#define LONG_STILL_SECONDS 120.0
+#define LONE_BANDS 8.0
+#define MIN_CALLS_OF_LONE_BAND 32.0
+
 enum {
     /* With so many frames waiting for each device, the end is too far off to plan for. */
     PLENTY_OF_FRAMES = 4,
@@ -88,13 +95,19 @@ static double work_ahead(const Scheduler *scheduler, const FarmJob *job) {
     return work;
 }
 
+static double wanted_work_alone(const FarmJob *job, double speed, double frame_work) {
+    if (job->description->frame_count > 1 || frame_work < LONG_STILL_SECONDS * speed)
+        return INFINITY;
+    return fmax(frame_work / LONE_BANDS, MIN_CALLS_OF_LONE_BAND * pace_call_seconds(job) * speed);
+}
+
 /* The work that the device's next chunk should have. The next frame that may be split has `frame_work`. */
 static double wanted_work(const Scheduler *scheduler, const FarmJob *job, const FarmDevice *device,
                           double frame_work) {
     double scale = scale_of_guesses(scheduler, job), speed = speed_of(device, job, scale);
     double team = speed_of_team(scheduler, job, scale);
     if (team <= speed)
-        return INFINITY;
+        return wanted_work_alone(job, speed, frame_work);
     double share = work_ahead(scheduler, job) * speed / team;
     double call_work = scale > 0 ? pace_call_seconds(job) * speed : 0;
     /* The margin keeps rounding from cutting up as many frames as there are like devices. */

@@ -10,6 +10,7 @@
 #include "coordinator/schedule/lookahead.h"
 #include "coordinator/schedule/pace.h"
 #include "coordinator/schedule/placement.h"
+#include "coordinator/schedule/preemption.h"
 #include "coordinator/schedule/sizing.h"
 #include "coordinator/schedule/stragglers.h"
 
@@ -164,16 +165,6 @@ static bool dispatch_to_host(Scheduler *scheduler, FarmWorker *worker, LeaseKind
     return false;
 }
 
-/* A device ends the chunk that it is on, and then turns to a job that outranks the rest of its queue. */
-static void make_way(Scheduler *scheduler, FarmDevice *device) {
-    const FarmJob *job = device->queue_length > 1 ? choose_job(scheduler, device) : NULL;
-    for (Lease *lease = job ? device->queue->device_next : NULL, *next; lease; lease = next) {
-        next = lease->device_next;
-        if (lease->job->record.priority < job->record.priority)
-            lease_revoke(scheduler, lease);
-    }
-}
-
 static bool has_idle_device(const Scheduler *scheduler) {
     FARM_DEVICES_FOREACH(scheduler, device) {
         if (!device->lease_count)
@@ -200,7 +191,7 @@ void dispatch_all(Scheduler *scheduler) {
     for (FarmWorker *worker = scheduler->outranking ? scheduler->workers : NULL; worker;
          worker = worker->next)
         for (uint32_t i = 0; i < worker->device_count; i++)
-            make_way(scheduler, &worker->devices[i]);
+            preempt_queued(scheduler, &worker->devices[i]);
     scheduler->outranking = false;
     FarmJob *first_with_work[LEASE_KIND_COUNT];
     for (LeaseKind kind = 0; kind < LEASE_KIND_COUNT; kind++)
@@ -216,4 +207,9 @@ void dispatch_all(Scheduler *scheduler) {
                 granted |= dispatch_one(scheduler, &worker->devices[i]);
         }
     }
+    /* Last, so that idle devices have been used first. */
+    for (FarmDevice *freed; scheduler->jobs && !is_held(scheduler) && !is_over_budget(scheduler) &&
+                            (freed = preempt_running(scheduler));)
+        if (!dispatch_one(scheduler, freed))
+            break;
 }

@@ -243,8 +243,35 @@ static void long_frames_share_the_farm_and_yield_to_priority(void **state) {
     assert_between((double)blender->record.totals.paths / paths, 0.4, 0.6);
 
     assert_true(scheduler_control(&farm->scheduler, own, ACTION_PRIORITY, 1, &(Error){0}));
-    simulation_run(farm, 122);
+    simulation_run(farm, 5);
     assert_null(blender->leases);
+}
+
+static void a_short_urgent_job_stops_only_the_frame_that_has_done_least(void **state) {
+    (void)state;
+    join(3, RATE);
+    SUBMIT(.samples = 65536, .frames = 4, .scene = "1");
+    simulation_run(farm, 600);
+    SimulatedWorker *late = join(1, RATE);
+    simulation_run(farm, 100);
+    FarmJob *urgent = SUBMIT(.samples = 64, .frames = 4, .scene = "2");
+    assert_true(scheduler_control(&farm->scheduler, urgent, ACTION_PRIORITY, 1, &(Error){0}));
+    assert_between(simulation_finish(farm, urgent, 100), 15, 20);
+    assert_int_equal(chunks_of(late), 4);
+    FARM_DEVICES_FOREACH(&farm->scheduler, device) {
+        assert_true(device->worker == late->worker || device->front_since < farm->scheduler.now - 700);
+    }
+}
+
+static void a_long_still_forms_in_bands_on_a_lone_device(void **state) {
+    (void)state;
+    const SimulatedWorker *worker = join(1, RATE);
+    FarmJob *job = SUBMIT(.samples = 65536, .may_split = true, .needs_finishing = true);
+    assert_between(simulation_finish(farm, job, 5000) / (64 * 60), 1, 1.01);
+    assert_between((double)chunks_of(worker), 8, 9);
+    uint64_t before = chunks_of(worker);
+    simulation_finish(farm, SUBMIT(.samples = 64, .may_split = true), 100);
+    assert_int_equal(chunks_of(worker), before + 1);
 }
 
 static void a_lone_device_alternates_between_jobs_of_long_frames(void **state) {
@@ -296,6 +323,8 @@ int main(void) {
         TEST(a_job_that_crashes_blender_fails_and_sets_no_device_aside),
         TEST(one_broken_blender_fails_no_job),
         TEST(long_frames_share_the_farm_and_yield_to_priority),
+        TEST(a_short_urgent_job_stops_only_the_frame_that_has_done_least),
+        TEST(a_long_still_forms_in_bands_on_a_lone_device),
         TEST(a_lone_device_alternates_between_jobs_of_long_frames),
         TEST(devices_stay_with_the_scene_that_they_have_loaded),
         TEST(a_job_for_blender_cannot_be_refined),
