@@ -92,8 +92,12 @@ def test_blender_keeps_to_the_chosen_devices(shared, tmp_path, selection, expect
     assert [bool(device["blenders"]) and device["name"] for device in devices] == expected
 
 
-def test_a_program_that_is_missing_or_too_old_is_refused(shared, tmp_path):
+def test_a_program_that_is_missing_or_too_old_or_a_wrapper_is_refused(shared, tmp_path):
+    wrapper = tmp_path / "wrapper"
+    wrapper.write_text(f'#!/bin/sh\nexec "{StandIn(tmp_path / "wrapped").program}" "$@"\n')
+    wrapper.chmod(0o755)
     for program, cause in [(tmp_path / "none", "there is no program"),
+                           (wrapper, "name the program that it starts"),
                            (StandIn(tmp_path / "old", "2.93.0").program, "needs 3.4 or later")]:
         refused = shared.run("worker", "--farm", shared.worker_key, "--blender", program, status=2)
         assert cause in refused.stderr

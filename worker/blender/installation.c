@@ -97,13 +97,6 @@ static bool add_virtual_environment(Paths *parts, const char *folder) {
     return true;
 }
 
-/* A studio's colour configuration takes the place of Blender's own, and its tables lie beside it. */
-static void add_colour_configuration(Paths *parts) {
-    const char *configuration = getenv("OCIO");
-    if (configuration && *configuration == '/' && access(configuration, R_OK) == 0)
-        ARRAY_PUSH(parts, parent_of(configuration));
-}
-
 bool installation_find(const char *program, Installation *self, Error *error) {
     *self = (Installation){0};
     char *path = strchr(program, '/') ? string_copy(program) : search_path(program);
@@ -117,12 +110,19 @@ bool installation_find(const char *program, Installation *self, Error *error) {
     char *named_folder = parent_of(self->program), *folder = parent_of(self->executable);
     ARRAY_PUSH(&self->parts, string_copy(self->executable));
     add_parts_around(&self->parts, folder);
-    add_colour_configuration(&self->parts);
     bool is_virtual = add_virtual_environment(&self->parts, named_folder);
     self->entry = string_copy(is_virtual ? self->program : self->executable);
     free(folder);
     free(named_folder);
     return true;
+}
+
+bool installation_is_wrapper(const Installation *self) {
+    FILE *file = fopen(self->executable, "re");
+    bool is_script = file && fgetc(file) == '#' && fgetc(file) == '!';
+    if (file)
+        fclose(file);
+    return is_script || strcmp(strrchr(self->executable, '/'), "/snap") == 0;
 }
 
 void installation_clear(Installation *installation) {

@@ -18,6 +18,9 @@ typedef struct Installation {
 bool installation_find(const char *program, Installation *installation, Error *error);
 void installation_clear(Installation *installation);
 
+/* Whether the program only starts another, as a script or a snap's link does. */
+bool installation_is_wrapper(const Installation *installation);
+
 /* Adds what exists of `folder`/`pattern`. Only the pattern is taken as glob(3) takes it. */
 void paths_add_matches(Paths *paths, const char *folder, const char *pattern);
 void paths_clear(Paths *paths);

@@ -66,13 +66,19 @@ static bool ask(Blender *self, const Probe *probe, const Workspace *workspace, E
 }
 
 /* Bubblewrap's complaints begin with its name. */
-static void explain_sandbox_error(Error *error) {
+static void explain_sandbox_error(const Installation *installation, Error *error) {
     const Error cause = *error;
     const char *complaint = strstr(cause.message, "bwrap: ");
     if (complaint)
         error_set(error, ERROR_DEVICE, "no sandbox can be made (%s)", complaint);
     else if (cause.kind == ERROR_DEVICE)
         error_set(error, ERROR_DEVICE, "no sandbox can be made with bubblewrap (%s)", cause.message);
+    else if (installation_is_wrapper(installation))
+        error_set(
+            error, ERROR_INPUT,
+            "it is a wrapper, which cannot reach Blender from within a sandbox: name the program that it "
+            "starts, which for a snap is /snap/blender/current/blender (%s)",
+            cause.message);
     else
         error_set(error, ERROR_DEVICE, "it does not start in a sandbox (%s)", cause.message);
 }
@@ -84,7 +90,7 @@ static bool ask_in_sandbox_if_possible(Blender *self, const Probe *probe, const 
         return true;
     if (error->kind != ERROR_FAILED && error->kind != ERROR_DEVICE)
         return false;
-    explain_sandbox_error(error);
+    explain_sandbox_error(&self->installation, error);
     self->sandbox_error = *error;
     self->sandboxed = false;
     return probe->options->allow_unsandboxed && ask(self, probe, workspace, error);
