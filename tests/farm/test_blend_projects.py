@@ -135,6 +135,7 @@ def cases(tmp_path_factory):
 @needs_bpy
 @pytest.mark.parametrize("name, options, words", [
     ("ambiguous", [], ["day/sky.png", "night/sky.png"]),
+    ("rim_in_idle_slot", [], ["gone.png"]),
     ("python_driver", [], ['"pulse"', "--allow-scripts"]),
     ("freestyle_script", [], ["Freestyle", "--allow-scripts"]),
     ("computed_import", [], ['"Import OBJ" of "chain"']),
@@ -153,6 +154,65 @@ def test_only_the_chosen_scene_and_view_layer_count(user, cases):
     pixels = user.render(cases / "two_scenes.blend", "--engine", "cycles", "--scene", "other", "--view-layer",
                          "ViewLayer")
     assert pixels.shape[:2] == (8, 24)
+
+
+@needs_bpy
+def test_an_image_in_a_slot_that_no_face_uses_is_not_missed(user, cases):
+    assert user.render(cases / "idle_slot.blend", "--engine", "cycles")[4, 8, :3] == pytest.approx([1, 1, 1])
+
+
+@needs_bpy
+@needs_tools("ffmpeg")
+def test_movies_volumes_caches_fonts_and_shaders_arrive(farm, tmp_path):
+    blender, folder = PYTHONS[0], tmp_path / "mon projet"
+    folder.mkdir()
+    row = make_blend(folder, "media", blender=blender)
+    farm.environment["SHEAF_BLENDER"] = blender
+    farm.start_coordinator()
+    jobs = {blend.stem: farm.submit(blend, "--engine", "cycles", "--frames", "2-3")
+            for blend in (row, folder / "edit.blend", folder / "graded.blend")}
+    shutil.rmtree(folder)
+    farm.start_worker("--blender", blender)
+    for name, job in jobs.items():
+        assert_same_frames(farm.fetch_frames(job), [read_image(tmp_path / f"{name}-{frame}.exr")
+                                                    for frame in (2, 3)])
+
+
+def write_colours(folder, tint):
+    """A configuration in which sRGB textures are read through a table, which makes white into `tint`."""
+    (folder / "look up").mkdir(parents=True)
+    (folder / "look up/tint, 2.cube").write_text(f"LUT_1D_SIZE 2\n0 0 0\n{tint}\n")
+    roles = "".join(f"  {role}: Linear\n" for role in (
+        "default", "scene_linear", "color_picking", "texture_paint", "default_float", "default_sequencer"))
+    (folder / "studio.ocio").write_text(f"""ocio_profile_version: 2
+search_path: look up
+roles:
+{roles}  default_byte: sRGB
+  data: Non-Color
+displays:
+  sRGB:
+    - !<View> {{name: Standard, colorspace: Linear}}
+colorspaces:
+  - !<ColorSpace> {{name: Linear}}
+  - !<ColorSpace> {{name: Non-Color, isdata: true}}
+  - !<ColorSpace> {{name: sRGB, to_scene_reference: !<FileTransform> {{src: "tint, 2.cube"}}}}
+""")
+    return {"OCIO": str(folder / "studio.ocio")}
+
+
+@needs_bpy
+def test_the_submitters_colour_configuration_holds_and_never_the_workers(farm, cases, tmp_path):
+    blend, own = cases / "absolute_paths.blend", write_colours(tmp_path / "own", "0.25 0.5 0.75")
+    farm.environment["SHEAF_BLENDER"] = LATEST
+    farm.start_coordinator()
+    tinted = farm.run("submit", blend, env=own)
+    plain = farm.submit(blend, "--engine", "cycles")
+    (tmp_path / "own/look up/tint, 2.cube").unlink()
+    assert "tint, 2.cube" in farm.run("submit", blend, env=own, status=2).stderr
+    farm.start_worker("--blender", LATEST, env=write_colours(tmp_path / "other", "0 1 0"))
+    assert "OCIO" in tinted.stderr
+    assert farm.fetch(tinted.stdout.strip())[4, 4, :3] == pytest.approx([0.25, 0.5, 0.75], abs=0.01)
+    assert farm.fetch(plain)[4, 4, :3] == pytest.approx([1, 1, 1], abs=0.01)
 
 
 @needs_bpy

@@ -42,11 +42,16 @@ struct BlenderProcess {
     Transcript transcript;
 };
 
-/* With no sandbox Blender may be any wrapper, and keeps the environment that such a thing needs. */
+static bool sets(const char *variable, const char *name) {
+    return strncmp(variable, name, strlen(name)) == 0 && variable[strlen(name)] == '=';
+}
+
+/* With no sandbox Blender may be any wrapper, and keeps the environment that such a thing needs. The colours
+ * are the job's, and never this machine's. */
 static void inherit_environment(const BlenderProcess *self, Paths *environment) {
     ARRAY_PUSH(environment, string_format("TMPDIR=%s", self->scratch_folder));
     for (char **variable = environ; *variable; variable++)
-        if (strncmp(*variable, "TMPDIR=", strlen("TMPDIR=")) != 0)
+        if (!sets(*variable, "TMPDIR") && !sets(*variable, "OCIO") && !sets(*variable, "BLENDER_OCIO"))
             ARRAY_PUSH(environment, string_copy(*variable));
 }
 
@@ -62,6 +67,8 @@ static bool make_command(BlenderProcess *self, const Launch *launch, Paths *argu
         inherit_environment(self, environment);
     else if (!sandbox_prepare(&sandbox, arguments, environment, error))
         return false;
+    if (faccessat(launch->workspace->lock, WORKSPACE_COLOURS, F_OK, 0) == 0)
+        ARRAY_PUSH(environment, string_format("OCIO=%s/" WORKSPACE_COLOURS, root));
     char *script = string_format("%s/" WORKSPACE_PACKAGE "/" BLENDER_MAIN_SCRIPT, root);
     const char *program = self->sandboxed ? sandbox.installation->entry : sandbox.installation->program;
     const char *words[] = {"/bin/sh", "-c", PROLOGUE, "sh", program, BLENDER_ARGUMENTS(script)};

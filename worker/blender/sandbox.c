@@ -20,13 +20,11 @@ static const char SYSTEM_FILES[] = "{usr/{bin,lib,lib64,libexec,share},usr/local
 static const char PROCESSOR_FACTS[] = "devices/system/{cpu,node}";
 static const char GPU_FACTS[] = "{bus,class,dev,devices,module}";
 
-/* Those that choose among GPUs, or without which a driver or Blender's colours would not be found. */
+/* Those that choose among GPUs, or without which a driver would not be found. */
 static const char *const PASSED_VARIABLES[] = {
-    "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
-    "HIP_VISIBLE_DEVICES",  "ROCR_VISIBLE_DEVICES",
-    "GPU_DEVICE_ORDINAL",   "HSA_OVERRIDE_GFX_VERSION",
-    "ZE_AFFINITY_MASK",     "ONEAPI_DEVICE_SELECTOR",
-    "LD_LIBRARY_PATH",      "OCIO",
+    "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",      "HIP_VISIBLE_DEVICES",
+    "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",     "HSA_OVERRIDE_GFX_VERSION",
+    "ZE_AFFINITY_MASK",     "ONEAPI_DEVICE_SELECTOR", "LD_LIBRARY_PATH",
 };
 
 static void add_words(Paths *words, const char *const *list) {

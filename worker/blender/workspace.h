@@ -14,6 +14,10 @@
 #define WORKSPACE_PROJECT "job"     /* the job's files */
 #define WORKSPACE_SCRATCH "scratch" /* what Blender writes to, where it has no sandbox */
 
+/* The job's own OpenColorIO configuration, if it has one, as python/sheaf/blender/project/colours.py puts it.
+ */
+#define WORKSPACE_COLOURS WORKSPACE_PROJECT "/sheaf-ocio/config.ocio"
+
 typedef struct Workspace {
     char *folder; /* absolute */
     pid_t group;

@@ -14,6 +14,8 @@ import bpy
 import numpy
 from numpy.typing import NDArray
 
+from .project.colours import custom_configuration
+
 CHANNELS = tuple(f"sheaf:shown.{component}" for component in "RGBA")
 
 # The views whose tables are within two 8-bit levels of Blender's own result: alone, and under any look.
@@ -43,6 +45,8 @@ def animated_paths(scene: Any) -> Iterator[str]:
 def why_tables_fall_short(scene: Any) -> str | None:
     """In words for the user, or None where the job's tables give Blender's picture."""
     view = (scene.render.image_settings if output_overrides_view(scene) else scene).view_settings
+    if custom_configuration():
+        return "OCIO names a colour configuration other than Blender's own"
     if any("view_settings" in path for path in animated_paths(scene)):
         return "the colour management is animated"
     if view.use_curve_mapping and view.curve_mapping.tone != "STANDARD":

@@ -56,6 +56,19 @@ def ambiguous():
     wear("C:\\maps\\sky.png")
 
 
+def idle_slot():
+    """No face is in the slot whose image is missing."""
+    wear("//gone.png")
+    mesh = bpy.context.object.data
+    mesh.materials.append(kit.simple("lit", "Emission"))
+    mesh.polygons[0].material_index = 1
+
+
+def rim_in_idle_slot():
+    idle_slot()
+    bpy.context.object.modifiers.new("shell", "SOLIDIFY").material_offset_rim = -1
+
+
 def simple_driver():
     drive("frame / 4")
 
@@ -104,8 +117,8 @@ def toon():
         "Color": nodes("ShaderToRGB", {"Shader": nodes("BsdfDiffuse")})})))
 
 
-for case in (absolute_paths, ambiguous, simple_driver, python_driver, panel_script, freestyle_script,
-             computed_import, two_scenes, eevee, toon):
+for case in (absolute_paths, ambiguous, idle_slot, rim_in_idle_slot, simple_driver, python_driver,
+             panel_script, freestyle_script, computed_import, two_scenes, eevee, toon):
     made = kit.empty_scene(16, 8)
     made.view_settings.view_transform, made.cycles.samples = "Standard", 4
     kit.camera("camera", (0, 0, 5), (0, 0, 0), type="ORTHO", ortho_scale=4).rotation_euler = 0, 0, 0

@@ -14,10 +14,12 @@ import bpy
 
 from ..errors import BadScene
 from . import seeking
+from .colours import copy_configuration
 from .mirror import Mirror, is_blenders_own, natural_place
 from .needs import Frames, Need, need_of, point_cache_need
 from .nodes import string_sources
 from .references import Reference, point_caches, references
+from .slots import is_never_shown
 from .usage import TOOLS, Usage, choose_scene, is_enabled, make_current, shown_strips
 
 NAMES_LISTED = 3
@@ -56,6 +58,7 @@ class Gathering:
         self.mirror = Mirror(scratch)
         self.files = {self.blend: Taken(self.path, "library")}  # by place
         self.paths: dict[tuple[str, str], str] = {}  # from a .blend's place and a path in it to a place
+        self.colour_files = copy_configuration(self.mirror.folder)
         self.missing: list[str] = []
         self.warnings: list[str] = []
         self.scene: Any = None
@@ -110,7 +113,8 @@ class Gathering:
         absent = [folder + wanted for wanted in need.required if wanted not in files]
         if not files and not absent and not need.may_be_absent:
             absent = [stored]
-        self.missing += [f"{path} (for {label(user)})" for path in absent]
+        if absent and not is_never_shown(user, self.usage.data):
+            self.missing += [f"{path} (for {label(user)})" for path in absent]
         for wanted, path in files.items():
             place = place_for(f"{found}/{wanted}")
             if not os.path.samefile(self.files.setdefault(place, Taken(path, need.kind)).path, path):
@@ -198,10 +202,12 @@ class Gathering:
         def within(place: str) -> str:
             return os.path.relpath(place, top or ".")
 
-        files = sorted(self.files.items(), key=lambda entry: entry[0].encode())
+        placed = {within(place): file for place, file in self.files.items()}
+        placed |= {place: Taken(path, "other") for place, path in self.colour_files.items()}
+        files = sorted(placed.items(), key=lambda entry: entry[0].encode())
         return {
             "blend": within(self.blend),
-            "files": [{"place": within(place), "path": self.nameable(file.path, number), "kind": file.kind}
+            "files": [{"place": place, "path": self.nameable(file.path, number), "kind": file.kind}
                       for number, (place, file) in enumerate(files)],
             "paths": [{"owner": within(owner), "stored": quote(os.fsencode(stored)), "place": within(place)}
                       for (owner, stored), place in sorted(paths.items())

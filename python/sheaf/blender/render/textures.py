@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 import imbuf
 
+from sheaf.blender.project.slots import is_never_shown
 from sheaf.blender.render.trees import compositor_tree, live_nodes, shader_tree
 
 
@@ -77,21 +78,28 @@ class TextureCheck:
             uses = uses_of(owner)
             if all(image.source != "SEQUENCE" for image, _ in uses):
                 self.settled_owners.add(owner.original)
-            for image, user in uses:
-                for fault in self.faults_of(image, user, depsgraph.scene_eval.frame_current):
-                    yield f'the image "{image.name}" of "{owner.name}" cannot be loaded: {fault}'
+            faults = [(image, source, fault) for image, user in uses
+                      for source, fault in self.faults_of(image, user, depsgraph.scene_eval.frame_current)]
+            if faults and is_never_shown(owner.original):
+                self.tried -= {source for _, source, _ in faults}  # Another owner may show the same file.
+                self.settled_owners.add(owner.original)
+                continue
+            for image, _, fault in faults:
+                yield f'the image "{image.name}" of "{owner.name}" cannot be loaded: {fault}'
 
     def is_new(self, source: Any) -> bool:
         new = source not in self.tried
         self.tried.add(source)
         return new
 
-    def faults_of(self, image: Any, user: Any, frame: int) -> Iterator[str]:
+    def faults_of(self, image: Any, user: Any, frame: int) -> Iterator[tuple[Any, str]]:
+        """Each with the file, or the image, that has it."""
         if image.packed_files or image.source == "MOVIE":
             if self.is_new(image) and not can_load_image(image):
-                yield "its packed data is damaged" if image.packed_files else "it is missing or damaged"
+                fault = "its packed data is damaged" if image.packed_files else "it is missing or damaged"
+                yield image, fault
             return
         for path in files_of(image, user, frame):
             if self.is_new(path) and not can_load_file(path):
                 state = "is damaged, or is no image" if os.path.isfile(path) else "is missing"
-                yield f"{os.path.basename(path) or 'its file'} {state}"
+                yield path, f"{os.path.basename(path) or 'its file'} {state}"
