@@ -168,6 +168,15 @@ def test_a_render_that_would_never_end_is_stopped(shared, action):
     wait_until_all_is_gone(shared.node, processes)
 
 
+def test_a_higher_priority_stops_a_render_that_would_never_end(shared):
+    endless = submit_project(shared, 'if request["type"] == "render": hold("outranked")')
+    wait_until_held(shared, endless, 0)
+    urgent = submit_project(shared)
+    shared.run("priority", urgent, 90)
+    assert_frames(shared, urgent, 1)
+    shared.run("cancel", endless)
+
+
 def test_bands_are_composited_once(farm, blender):
     start_farm(farm, blender)
     farm.start_worker("--blender", blender.program, env=NO_OPENCL)

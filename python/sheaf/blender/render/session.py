@@ -62,6 +62,9 @@ class Session:
         # An engine reads its settings from the evaluated scene, but the rest of a render reads the original.
         self.animates_settings = any(not path.startswith(("cycles.", "eevee."))
                                      for path in animated_paths(scene))
+        # A bake has a file for each frame, but Blender does not count that as a change with time.
+        self.baked_oceans = [member for member in bpy.data.objects
+                             if any(each.type == "OCEAN" and each.is_cached for each in member.modifiers)]
         self.still_frame = scene.frame_current
         self.model = functools.cache(lambda: measure(scene, self.still_frame, plays=not options["turntable"]))
         self.rig = Rig(scene, options, self.model)
@@ -96,6 +99,8 @@ class Session:
             self.scene.frame_current = frame
             if self.animates_settings:
                 self.scene.frame_set(frame)
+            for ocean in self.baked_oceans:
+                ocean.update_tag(refresh={"DATA"})
         self.window = self.rig.aim(view, turn)
 
     @property
