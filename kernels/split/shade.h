@@ -42,6 +42,7 @@ typedef struct Bounce {
     float pdf;
     uint32_t kind;   /* TRACED_ bits */
     uint32_t normal; /* as Path.last_normal */
+    bool spared;     /* it has had its roulette already */
 } Bounce;
 
 /* Sends the path on from a vertex, unless roulette ends it. Its throughput has been weighted already. */
@@ -55,7 +56,8 @@ INLINE Transition bounce_off(Path *path, Hit hit, const Vertex *vertex, Bounce b
     uint32_t counter = bounce.kind & TRACED_DIFFUSE ? PATH_DIFFUSE_SHIFT : PATH_GLOSSY_SHIFT;
     path->flags += bounce.kind & TRACED_TRANSMISSION ? 1 : 1 + (1u << counter);
     path->flags |= path->flags & PATH_ROUGH ? PATH_INDIRECT : bounce.pdf > 0.0f ? PATH_ROUGH : 0;
-    return survives(path, u) ? path_next(path, STAGE_INTERSECT) : path_terminate();
+    return (HAS(GRAPHS) && bounce.spared) || survives(path, u) ? path_next(path, STAGE_INTERSECT)
+                                                               : path_terminate();
 }
 
 /* The first of the two `choices` has picked a light, and the second is for roulette. */

@@ -82,6 +82,20 @@ INLINE Transition pass_through_graph(Path *path, Hit hit) {
     return pass_through(path, hit);
 }
 
+/* A clamp takes more from the survivors of a roulette, so one that is stronger than Blender's default gives
+ * Cycles' picture only with Cycles' roulette. */
+#define STRONG_CLAMP 10.0f
+
+/* That comes after a surface's emission, and spares a path by the root of its throughput. */
+INLINE bool survives_as_in_cycles(Path *path, float u) {
+    float chance =
+        path_bounces(path) < ROULETTE_FROM ? 1.0f : minf(safe_sqrt(max_component(path->throughput)), 1.0f);
+    if (!(u < chance))
+        return false;
+    path->throughput *= reciprocal(chance);
+    return true;
+}
+
 INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit, ShadowRay *shadow) {
     Vertex vertex = vertex_at(kg, hit, path->direction);
     ShaderTriangle triangle = triangle_of_hit(kg, hit);
@@ -101,6 +115,9 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
 
     const Closures *closures = &point.closures;
     float2 choices = path_random(path, PAIR_CHOICES);
+    bool is_clamped = kg->scene->indirect_clamp < STRONG_CLAMP;
+    if (is_clamped && !survives_as_in_cycles(path, choices.y))
+        return path_terminate();
     /* The smooth normal, since a light that lies a little under the face may still shine on it. */
     Receiver receiver = {vertex.position, closures_transmit(closures) ? FLOAT3(0.0f) : vertex.normal};
     if (closures_are_rough(closures)) {
@@ -125,6 +142,6 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     Bounce bounce = {from_graph_axes(sample.direction), sample.pdf,
                      traced_kind(sample.bounce) |
                          (keeps_backdrop(kg, path, &sample) ? TRACED_TO_BACKDROP : 0),
-                     closures_transmit(closures) ? 0 : direction_pack(vertex.normal)};
+                     closures_transmit(closures) ? 0 : direction_pack(vertex.normal), is_clamped};
     return bounce_off(path, hit, &vertex, bounce, choices.y);
 }

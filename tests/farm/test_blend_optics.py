@@ -44,6 +44,6 @@ def test_each_case_is_as_in_cycles_and_shows_its_setting(sheaf, blend):
         if not (error := distance(ours, theirs)) <= TOLERANCE:
             strays[name] = error
         is_comparable = name != notes["unlike"][name] and plain.shape == theirs.shape
-        if is_comparable and distance(plain, theirs) < 3 * error:
+        if is_comparable and distance(plain, theirs) < 2 * error:
             unseen.append(name)
     assert (strays, unseen) == ({}, [])

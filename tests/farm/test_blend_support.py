@@ -34,7 +34,10 @@ EXPECTED = {
         'cycles: material "Oak": Sheaf lacks the Subsurface Weight setting of its Principled BSDF node'],
     "setting_in_one_frame": ['cycles: object "Chest": Cast Shadow Caustics is on'],
     "animated_bounces": ['cycles: scene "Scene": its render settings are animated'],
-    "mirrored_camera": ['cycles: camera "view": its scale mirrors the picture'],
+    "sheared_camera": ['cycles: camera "view": its parent\'s scale shears it'],
+    "backward_panorama": ['cycles: camera "view": Sheaf lacks its kind or range of panorama'],
+    "emitter_without_reflection": [
+        'cycles: object "Chest": it emits, and is hidden from diffuse, glossy or transmission rays'],
     "many_objects": [
         'cycles: objects "Glass 0", "Glass 1", "Glass 2", "Glass 3" and 2 more: Cast Shadow Caustics is on'],
     "made_by_a_modifier": ['cycles: object "Chest": it shows a volume'],

@@ -186,12 +186,12 @@ def test_the_files_choices_hold_at_frames_in_any_order(blender, folder):
     assert answers[4].camera[12:] == pytest.approx([0, 18 / 50 / aspect, 0.1 * aspect, 0, 0, 0])
 
 
-def test_a_wider_size_keeps_the_height_of_the_view_and_options_beat_keys(blender, folder):
-    with Served(blender, folder / "animated.blend", (SIZE[0] + 20, SIZE[1]), light_scale=0.5, samples=32,
+def test_a_taller_size_keeps_the_fitted_width_and_options_beat_keys(blender, folder):
+    with Served(blender, folder / "animated.blend", (SIZE[0], SIZE[1] + 12), light_scale=0.5, samples=32,
                 shift="0,0.25") as served:
         pixels = served.render(4).pixels
-    expected = own_render(folder, "animated", 4)[:-9, :, :3]
-    assert np.abs(2 * pixels[9:, 10:-10, :3] - expected).mean() < 0.1 * expected.mean()
+    expected = own_render(folder, "animated", 4)[:-6, :, :3]
+    assert np.abs(2 * pixels[18:, :, :3] - expected).mean() < 0.1 * expected.mean()
 
 
 def test_a_model_is_framed_and_has_sheafs_aovs(blender, folder):

@@ -152,8 +152,21 @@ def animated_bounces(scene, cube):
 
 
 @case
-def mirrored_camera(scene, cube):
-    scene.camera.scale.x = -1
+def sheared_camera(scene, cube):
+    cube.scale.z = 2
+    scene.camera.parent, scene.camera.rotation_euler = cube, (1, 0, 0)
+
+
+@case
+def backward_panorama(scene, cube):
+    kit.assign(scene.camera.data, {"type": "PANO", "panorama_type": "EQUIRECTANGULAR", "latitude_min": 1,
+                                   "latitude_max": 0})
+
+
+@case
+def emitter_without_reflection(scene, cube):
+    cube.visible_glossy = False
+    cube.data.materials.append(kit.simple("glow", "Emission"))
 
 
 @case

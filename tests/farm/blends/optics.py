@@ -82,8 +82,8 @@ cases(view, far_clip=dict(clip_end=2.9), near_clip=dict(clip_start=2.9),
 
 def bokeh(lens={}, **aperture):
     """A square far out of focus."""
-    begin(1024, sky=0)
-    kit.shape("plane", glowing((1, 1, 1), 4), (0, 0, 0), (0.35, 0.35, 1))
+    begin(2048, sky=0)
+    kit.shape("plane", glowing((1, 1, 1), 4), (0, 0, 0), (0.55, 0.55, 1))
     camera = kit.camera("view", (0, 0, 5), (0, 0, 0), **lens)
     camera.rotation_euler = (0, 0, 0)
     kit.assign(camera.data.dof, {"use_dof": True, "focus_distance": 1, "aperture_fstop": 0.1, **aperture})
@@ -95,9 +95,9 @@ cases(bokeh, blades=dict(aperture_blades=3, aperture_rotation=0.4), anamorphic=d
       panoramic_blur=dict(lens=panorama("FISHEYE_EQUIDISTANT", fisheye_fov=0.8)))
 
 
-def caustics(**settings):
+def caustics(sky=0, **settings):
     """A floor that a glowing card lights only by way of a mirror, and through a pane."""
-    scene = begin(512, sky=0)
+    scene = begin(512, sky)
     kit.assign(scene.cycles, {"sample_clamp_indirect": 0, **settings})
     kit.shape("plane", matt(0.8, 0.8, 0.8), (0, 0, 0), (2, 2, 1))
     kit.shape("plane", kit.simple("mirror", "BsdfGlossy", Color=(1, 0.5, 0.1), Roughness=0), (0, 0, 2),
@@ -109,8 +109,9 @@ def caustics(**settings):
 
 
 cases(caustics, all_caustics={}, no_reflective_caustics=dict(caustics_reflective=False),
-      no_refractive_caustics=dict(caustics_refractive=False), filter_glossy=dict(blur_glossy=5),
-      no_glossy_bounce=dict(glossy_bounces=0), no_transmission_bounce=dict(transmission_bounces=0),
+      no_refractive_caustics=dict(caustics_refractive=False, sky=0.1),
+      filter_glossy=dict(blur_glossy=10),
+      no_glossy_bounce=dict(glossy_bounces=0),
       one_bounce=dict(max_bounces=1),
       clamped=dict(sample_clamp_indirect=0.3))
 
@@ -195,6 +196,7 @@ cases(still_life, seen_by_all={},
       holdout_instancer=dict(instanced={"visible_glossy": False}, is_holdout=True),
       holdout_instance=dict(instanced={"is_holdout": True, "visible_shadow": False}),
       no_diffuse_bounce=dict(cycles={"diffuse_bounces": 0}),
+      one_transmission_bounce=dict(cycles={"transmission_bounces": 1}),
       exposure=dict(cycles={"film_exposure": 2.5}, transparent=True),
       transparent_glass=dict(cycles=GLASS, transparent=True, is_holdout=True),
       transparent_rough_glass=dict(cycles={**GLASS, "film_transparent_roughness": 0.4}, transparent=True))

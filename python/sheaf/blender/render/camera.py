@@ -159,7 +159,9 @@ class Rig:
         data.animation_data_clear()
         if source.type == "CAMERA":
             override(data, **{name: getattr(posed.data, name) for name in ("lens", "clip_start", "clip_end")})
-        lens = read_lens(posed, self.own_window, self.pixel_aspect)
+        # Sensor Fit holds at any size, but that a cropped region keeps its height.
+        window = self.own_window if self.own_window.cropped else self.reframed_window
+        lens = read_lens(posed, window, self.pixel_aspect)
         self.place_stand_in(data, posed.matrix_world.copy(), lens, turn, source)
 
     def place_stand_in(self, data: Any, matrix: Matrix, lens: Lens, turn: Matrix | None,

@@ -1,4 +1,4 @@
-"""The corners of cameras and of ray visibility in which Sheaf does not match Cycles."""
+"""The corners of cameras, the integrator and ray visibility in which Sheaf does not match Cycles."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -15,6 +15,7 @@ from ..export.visibility import HIDDEN_FROM_BOUNCES, hidden_from
 
 # The cosine between two axes of a camera that moves the picture by about a pixel in 2,000.
 MAX_SHEAR = 1e-3
+USUAL_TRANSPARENT_BOUNCES = 8
 
 
 def steps_of(materials: Iterable[Any]) -> Iterator[list[Step]]:
@@ -36,6 +37,11 @@ def visibility_causes(placement: Placement, frame: Frame) -> Iterator[str]:
     if hidden_from(placement, frame) & HIDDEN_FROM_BOUNCES and any(
             may_emit(step) for steps in steps_of(worn_materials(placement, frame)) for step in steps):
         yield "it emits, and is hidden from diffuse, glossy or transmission rays"
+
+
+def integrator_causes(scene: Any) -> Iterator[str]:
+    if bpy.app.version < (5, 0) and 0 < scene.cycles.transparent_max_bounces < USUAL_TRANSPARENT_BOUNCES:
+        yield "it has few transparent bounces, which this Blender counts in another way"
 
 
 def reads_camera_space(steps: list[Step]) -> bool:

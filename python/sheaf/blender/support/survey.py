@@ -13,7 +13,7 @@ from ..export.objects import worn_materials
 from ..export.placements import Placement
 from ..export.world import plain_colour
 from .graphs import Examined, attribute_causes, eevee_causes, examine_lamp, examine_material, examine_world
-from .optics import camera_causes, visibility_causes
+from .optics import camera_causes, integrator_causes, visibility_causes
 from .pipeline import job_settings, pipeline_causes
 from .report import Finding, Report, Subject
 from .settings import Checker
@@ -70,6 +70,7 @@ class Survey:
         self._world_colours: set[object] = set()
         fresh_settings()
         self._add("scene", scene, pipeline_causes(scene, view_layers))
+        self._add("scene", scene, integrator_causes(scene))
         self._check("scene", scene, "Scene")
         for layer in view_layers:
             self._check("view layer", layer, "ViewLayer")
