@@ -171,6 +171,10 @@ typedef struct Sky {
     float portal_share;          /* of the sky's samples */
     float peak[3];               /* toward the brightest of it that gets in */
     float admitted_portal_share; /* at a point that has a portal that way */
+    /* The place among the blocks of the world's graph, or 0 where that does not vary. The map is then only a
+     * guess at it, for sampling. */
+    uint32_t graph;
+    uint32_t hidden_from; /* HIDDEN_FROM_ bits */
 } Sky;
 
 typedef struct Sun {
@@ -213,6 +217,13 @@ typedef struct Lights {
     uint32_t first_point;      /* point lights come last among the emitters */
     Ref suns, emitters, nodes; /* in PAGE_LIGHTS */
     Ref first_instances;       /* there too, in a scene with graphs: that of each triangle's placement */
+    /* kernels/light/lamp_data.h explains the rest. Distant lamps are the first of the lamps and of the suns,
+     * and the other lamps are the last of the emitters. */
+    uint32_t distant_lamp_count, first_lamp;
+    uint32_t lamp_bound_count;
+    Ref lamps;
+    Ref lamp_bounds;    /* LightBranches round the lamps that a ray can find, each before those within it */
+    Ref world_instance; /* a ShaderInstance that changes nothing */
 } Lights;
 
 /* ---- Shader graphs ---- */

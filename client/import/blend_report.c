@@ -42,8 +42,7 @@ static bool read_defaults(Source *source, const Conversion *conversion, Error *e
     own->denoise = denoise;
     return read_sampling(sampling, &own->sampling, error) &&
            map_result(conversion, "grade", &own->grade, error) &&
-           map_result(conversion, "view-table", &own->view_table, error) &&
-           (source->engine != ENGINE_SHEAF || map_result(conversion, "world.exr", &own->world, error));
+           map_result(conversion, "view-table", &own->view_table, error);
 }
 
 static char *line_of(const json_t *text) {

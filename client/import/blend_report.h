@@ -3,7 +3,7 @@
  * "engine" is its choice, "defaults" has the members of SourceDefaults, "cameras" those of each
  * CameraSummary, and the members of BlendFacts stand under their own names. Each of the "files" has a
  * "place", in rising order, and with "blend" and "paths" these make the Project node. Beside the report lie
- * the files "grade" and "view-table", and for Sheaf's engine "scene.sheaf" and "world.exr". */
+ * the files "grade" and "view-table", and for Sheaf's engine "scene.sheaf". */
 #pragma once
 
 #include "client/import/conversion.h"

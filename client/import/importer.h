@@ -31,9 +31,6 @@ typedef struct SourceDefaults {
     double noise_threshold; /* 0 takes every sample */
     bool denoise;
     Sampling sampling;
-    /* For Sheaf's engine: an EXR file to use as the environment map, at strength 1. It is black where there
-     * is no world, and empty for the other engines. */
-    Bytes world;
     Bytes grade, view_table; /* its colour management, packed as common/image/grade.h and view_table.h say */
 } SourceDefaults;
 

@@ -79,7 +79,6 @@ void source_free(Source *source) {
     if (!source)
         return;
     if (source->defaults) {
-        file_unmap(source->defaults->world);
         file_unmap(source->defaults->grade);
         file_unmap(source->defaults->view_table);
     }

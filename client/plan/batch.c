@@ -80,8 +80,6 @@ static void list_assets(SheafPlan *plan, const Source *source, const Series *ser
     uint32_t count = series->snapshots ? series->frames.count - plan->job->snapshots_to_come : 1;
     for (uint32_t i = 0; i < count; i++) {
         Milestone before = {first_frame + i, (uint32_t)list->count};
-        if (!hash_equal(&series->world, &(Hash){0}))
-            plan_assets_list(plan->assets, &series->world, list);
         const Snapshot *snapshot = snapshots_find(bundle, frame_list_number(&series->frames, i));
         plan_assets_list(plan->assets, &snapshot->root, list);
         for (size_t j = 0; j < snapshot->assets.count; j++) {
@@ -147,10 +145,6 @@ static bool check_engine(Batch *batch, const char *path, const Source *source, E
 static bool add_scene(Batch *batch, const char *path, const Source *source, Error *error) {
     SheafPlan *plan = batch->plan;
     Series common = {.name = scene_name(path), .folder = folder_name(path)};
-    Bytes world =
-        source->defaults && !batch->request->options->environment ? source->defaults->world : (Bytes){0};
-    if (world.size)
-        common.world = hash_of(world.data, world.size);
     size_t first_series = plan->job->series.count;
     uint32_t first_frame = (uint32_t)batch->frame_count;
     Metering metering = metering_of(batch->request, source);
@@ -161,8 +155,7 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
         batch->failed = batch->frame_count > JOB_MAX_FRAMES;
         return error_prefix(error, "%s", path);
     }
-    if ((world.size && !plan_assets_add_bytes(plan->assets, &common.world, world, error)) ||
-        !add_assets(plan, source, error)) {
+    if (!add_assets(plan, source, error)) {
         batch->failed = true;
         return false;
     }

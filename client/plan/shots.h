@@ -15,8 +15,8 @@ typedef struct ShotRequest {
 } ShotRequest;
 
 /* Adds the scene's series to the job, or leaves the job as it was. `common` holds their name, folder
- * and world. Fails where the scene lacks what the options name, or where it takes `frame_count`, the job's so
- * far, past the limit. */
+ * and exposure. Fails where the scene lacks what the options name, or where it takes `frame_count`, the job's
+ * so far, past the limit. */
 bool shots_add(Job *job, const ShotRequest *request, const Source *source, Series common, double light_scale,
                uint64_t *frame_count, Error *error);
 

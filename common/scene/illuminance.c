@@ -39,7 +39,7 @@ static double exit_distance(Box box, const double *origin, const double *directi
 /* On the box as a whole, or on the part that a spot light from outside is aimed at. A lamp within it, as in
  * a room, counts as being at its edge. */
 static double typical_lux(const Light *lamp, Box box) {
-    if (lamp->kind == LIGHT_DIRECTIONAL)
+    if (light_is_distant(lamp))
         return intensity(lamp);
     Vector place = VECTOR_FROM(lamp->position), toward = vector_subtract(box_centre(box), place);
     double length = vector_length(toward), distance = fmax(length, radius(box));
@@ -55,7 +55,7 @@ static double typical_lux(const Light *lamp, Box box) {
 
 /* On the nearest part of the box, though not on so small a part that a lamp's own shade would decide. */
 static double peak_lux(const Light *lamp, Box box) {
-    if (lamp->kind == LIGHT_DIRECTIONAL)
+    if (light_is_distant(lamp))
         return intensity(lamp);
     Vector place = VECTOR_FROM(lamp->position), below = vector_subtract(box.lower, place),
            above = vector_subtract(place, box.upper);

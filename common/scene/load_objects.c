@@ -1,4 +1,4 @@
-/* Objects: their hierarchy, and the meshes, cameras and lamps that they carry. */
+/* Objects: their hierarchy, and the meshes and cameras that they carry. */
 #include <string.h>
 #include <sys/param.h>
 
@@ -158,26 +158,4 @@ bool load_objects(Loading *loading) {
         if (!load_object(loading, &loading->nodes->objects.items[i], &graph->objects[i]))
             return node_error_at(loading->error, "objects", i, graph->objects[i].name);
     return order_objects(loading);
-}
-
-bool load_lamps(Loading *loading) {
-    size_t count = loading->nodes->lamps.count;
-    if (!load_spend(loading, count * sizeof(Light)))
-        return false;
-    loading->graph->lights = NEW_ARRAY(Light, count);
-    for (size_t i = 0; i < count; i++) {
-        const LampNode *node = &loading->nodes->lamps.items[i];
-        if (node->inner_angle > node->outer_angle) {
-            error_set(loading->error, ERROR_INPUT, "inner_angle: it is wider than outer_angle");
-            return node_error_at(loading->error, "lamps", i, node->name);
-        }
-        loading->graph->lights[i] =
-            (Light){node->kind,
-                    .intensity = {node->intensity[0], node->intensity[1], node->intensity[2]},
-                    .range = node->range,
-                    .inner_angle = node->inner_angle,
-                    .outer_angle = node->outer_angle,
-                    .angular_radius = node->angular_radius};
-    }
-    return true;
 }

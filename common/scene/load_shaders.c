@@ -203,6 +203,10 @@ static bool load_operation(ShaderLoading *self, size_t index, const OperationNod
     return loaded;
 }
 
+static bool is_output(NodeKind kind) {
+    return kind == KIND_material_output || kind == KIND_world_output || kind == KIND_light_output;
+}
+
 static bool load_shader(Loading *loading, const ShaderNode *node, Shader *shader) {
     size_t count = node->operations.count;
     if (count > LIMIT_SHADER_OPERATIONS)
@@ -215,7 +219,7 @@ static bool load_shader(Loading *loading, const ShaderNode *node, Shader *shader
         loaded = load_operation(&self, i, &node->operations.items[i]) ||
                  node_error_at(loading->error, "operations", i, node->operations.items[i].name);
     free(self.places);
-    return loaded && (shader->operations.items[shader->operations.count - 1].kind == KIND_material_output ||
+    return loaded && (is_output(shader_output(shader)) ||
                       error_set(loading->error, ERROR_INPUT, "operations: the last must be an output"));
 }
 

@@ -28,7 +28,7 @@ bool load_skins(Loading *loading);
 bool load_objects(Loading *loading);
 bool load_cameras(Loading *loading);
 bool load_integrator(Loading *loading);
-bool load_lamps(Loading *loading);
+bool load_lights(Loading *loading);
 bool load_animations(Loading *loading);
 
 /* For load_meshes. Clear the geometry whether or not this succeeds. */

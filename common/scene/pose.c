@@ -100,9 +100,15 @@ void pose_free(Pose *pose) {
     free(pose);
 }
 
+bool scene_shows_world(const Scene *scene, const Settings *settings) {
+    return scene->world != NO_INDEX && settings->environment == ENVIRONMENT_DEFAULT;
+}
+
 EnvironmentKind scene_environment(const Scene *scene, const Settings *settings, const Shot *shot) {
     if (settings->environment != ENVIRONMENT_DEFAULT)
         return settings->environment;
+    if (scene_shows_world(scene, settings))
+        return ENVIRONMENT_COLOUR;
     /* Lamps and a camera make a shot, which was lit as its maker wanted. Lamps alone are part of a model. */
     const SceneSummary *summary = scene->graph->summary;
     bool lights_itself =

@@ -28,6 +28,10 @@ typedef struct Pose {
 Pose *pose_new(const Scene *scene, const Settings *settings, const Shot *shot, int32_t frame, Error *error);
 void pose_free(Pose *pose);
 
+/* Whether it has a world, and the settings put nothing in its place. */
+bool scene_shows_world(const Scene *scene, const Settings *settings);
+
 /* What the settings' environment comes to for this scene: never ENVIRONMENT_DEFAULT.
- * Where the default is black, it is ENVIRONMENT_COLOUR: the settings' colour is then zero. */
+ * Where the default is black or the scene's world, it is ENVIRONMENT_COLOUR: the settings' colour is then
+ * zero. */
 EnvironmentKind scene_environment(const Scene *scene, const Settings *settings, const Shot *shot);

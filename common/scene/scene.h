@@ -51,6 +51,8 @@ typedef struct Scene {
     uint32_t *material_shaders; /* for each material that has MATERIAL_GRAPH */
     Shader *shaders;
     uint32_t shader_count;
+    uint32_t world; /* a shader, or UINT32_MAX */
+    uint32_t world_hidden_from;
     ARRAY(const char *) object_attribute_names;
     ImageReading *image_readings; /* one for each of the root's images */
     uint32_t image_reading_count;

@@ -26,6 +26,10 @@ typedef struct Shader {
     ARRAY(ShaderOperation) operations;
 } Shader;
 
+static inline NodeKind shader_output(const Shader *shader) {
+    return shader->operations.items[shader->operations.count - 1].kind;
+}
+
 /* Its kind must have an input of that name. */
 const ShaderInput *operation_input(const ShaderOperation *operation, const char *name);
 

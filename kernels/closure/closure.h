@@ -8,6 +8,7 @@
 #include "kernels/closure/facets.h"
 #include "kernels/closure/principled.h"
 #include "kernels/closure/toon.h"
+#include "kernels/hidden_from.h"
 
 /* A sample is diffuse, glossy or transparent. A glossy one may be singular too, and either of the first two
  * may transmit. */
@@ -79,9 +80,18 @@ INLINE float transparent_chance(const Closures *closures) {
     return average(non_negative(closures->transparent));
 }
 
+/* Whether a light with those HIDDEN_FROM_ bits is hidden from it. Glass sees one unless both its sides are
+ * blind. */
+INLINE bool lobe_is_blind_to(const Lobe *lobe, uint32_t hidden_from) {
+    uint32_t kinds = lobe->model <= MODEL_VELVET ? HIDDEN_FROM_DIFFUSE : HIDDEN_FROM_GLOSSY;
+    if (lobe->model >= MODEL_BECKMANN && lobe->facets.fresnel.refracts)
+        kinds = HIDDEN_FROM_TRANSMISSION | (lobe->facets.fresnel.reflects ? HIDDEN_FROM_GLOSSY : 0);
+    return (hidden_from & kinds) == kinds;
+}
+
 /* `to_light` tells a light's sample from the surface's own, which Cycles weighs a little differently: it
  * shadows the bumps of a translucent lobe only then, and see facets_evaluate(). */
-OUTLINE float4 lobes_evaluate(const Closures *closures, float3 wi, bool to_light) {
+OUTLINE float4 lobes_evaluate(const Closures *closures, float3 wi, bool to_light, uint32_t hidden_from) {
     float4 sum = FLOAT4(0.0f);
     NO_UNROLL for (uint32_t i = 0; i < closures->count; i++) {
         const Lobe *lobe = &closures->lobes[i];
@@ -90,6 +100,8 @@ OUTLINE float4 lobes_evaluate(const Closures *closures, float3 wi, bool to_light
         float lit = lobe->bent && (to_light || lobe->model != MODEL_TRANSLUCENT)
                         ? bump_shadowing(closures, lobe, wi)
                         : 1.0f;
+        if (hidden_from && lobe_is_blind_to(lobe, hidden_from))
+            lit = 0.0f;
         sum += lobe_evaluate(&closures->point, lobe, wi, to_light) * FLOAT4(lobe->weight * lit, lobe->chance);
     }
     sum.w *= reciprocal(maxf(closures->chance_sum + transparent_chance(closures), 1e-30f));
@@ -99,7 +111,12 @@ OUTLINE float4 lobes_evaluate(const Closures *closures, float3 wi, bool to_light
 /* For a sample of a light: the rough lobes' BSDF times the cosine in xyz, and their pdf in w. As in Cycles,
  * the light may lie a little below the triangle, where the smooth surface would see it. */
 INLINE float4 closures_evaluate(const Closures *closures, float3 wi) {
-    return lobes_evaluate(closures, wi, true);
+    return lobes_evaluate(closures, wi, true, 0);
+}
+
+/* Likewise, but the lobes that are blind to the light add only to the pdf. */
+INLINE float4 closures_evaluate_seeing(const Closures *closures, float3 wi, uint32_t hidden_from) {
+    return lobes_evaluate(closures, wi, true, hidden_from);
 }
 
 /* For a lobe without facets. */
@@ -155,7 +172,7 @@ INLINE ClosureSample closures_sample(const Closures *closures, float2 u, float c
         sample.weight *= total * reciprocal(lobe->chance);
         return sample;
     }
-    float4 value = lobes_evaluate(closures, sample.direction, false);
+    float4 value = lobes_evaluate(closures, sample.direction, false, 0);
     sample.weight = value.w > 0.0f ? value.xyz * reciprocal(value.w) : FLOAT3(0.0f);
     sample.pdf = value.w;
     return sample;

@@ -1,11 +1,13 @@
 /* Sampling the lights from a point, and the pdf with which that finds what a scattered ray has hit. */
 #pragma once
 
+#include "kernels/light/lamp.h"
 #include "kernels/light/portal.h"
 #include "kernels/light/sky.h"
 #include "kernels/light/tree.h"
 #include "kernels/material/vertex.h"
 
+/* A flat lamp counts as a triangle, and a round one as a point. */
 typedef enum LightKind { LIGHT_NONE, LIGHT_SKY, LIGHT_SUN, LIGHT_POINT, LIGHT_TRIANGLE } LightKind;
 
 typedef struct LightSample {
@@ -16,7 +18,7 @@ typedef struct LightSample {
     float pdf;     /* 0 for a light that no scattered ray can hit */
     /* Where `light` is only a guess, which the emitter's graph is to correct at that place on it. */
     bool varies;
-    uint32_t emitter;
+    uint32_t emitter; /* its index, EMITTER_LAMP plus a lamp's, or EMITTER_WORLD */
     float2 barycentric;
 } LightSample;
 
@@ -26,6 +28,25 @@ enum { FEW_EMITTERS = 32 };
 
 INLINE GLOBAL const Emitter *emitter_at(const KernelGlobals *kg, uint32_t index) {
     return (GLOBAL const Emitter *)PAGE_AT(kg, PAGE_LIGHTS, kg->scene->lights.emitters) + index;
+}
+
+INLINE uint32_t lamp_of_emitter(const KernelGlobals *kg, uint32_t index) {
+    return index - kg->scene->lights.first_lamp + kg->scene->lights.distant_lamp_count;
+}
+
+/* Null for a sample of any other light. */
+INLINE GLOBAL const Lamp *sampled_lamp(const KernelGlobals *kg, const LightSample *sample) {
+    return HAS(LAMPS) && sample->kind != LIGHT_SKY && sample->emitter >= EMITTER_LAMP
+               ? lamp_at(kg, sample->emitter - EMITTER_LAMP)
+               : 0;
+}
+
+/* The HIDDEN_FROM_ bits of the light that has been sampled. */
+INLINE uint32_t sample_hidden_from(const KernelGlobals *kg, const LightSample *sample) {
+    GLOBAL const Lamp *lamp = sampled_lamp(kg, sample);
+    return lamp                                       ? lamp->hidden_from
+           : HAS(GRAPHS) && sample->kind == LIGHT_SKY ? kg->scene->sky.hidden_from
+                                                      : 0;
 }
 
 INLINE bool samples_sky(const KernelGlobals *kg) {
@@ -87,8 +108,31 @@ INLINE LightSample triangle_light_sample(const KernelGlobals *kg, GLOBAL const E
     return sample;
 }
 
+INLINE void name_lamp(const KernelGlobals *kg, uint32_t index, float pdf, LightSample *sample) {
+    sample->emitter = EMITTER_LAMP + index;
+    sample->pdf = lamp_at(kg, index)->flags & LAMP_ONLY_SAMPLED ? 0.0f : pdf;
+    sample->varies = HAS(GRAPH_LIGHTS) && lamp_at(kg, index)->graph;
+}
+
+INLINE LightSample lamp_light_sample(const KernelGlobals *kg, uint32_t index, float3 position, float2 u) {
+    GLOBAL const Lamp *lamp = lamp_at(kg, index);
+    LampRay ray = lamp_sample(lamp, position, u);
+    LightSample sample = {.kind = ray.distance == 0.0f ? LIGHT_NONE
+                                  : lamp_is_flat(lamp) ? LIGHT_TRIANGLE
+                                                       : LIGHT_POINT,
+                          .direction = ray.direction,
+                          .target = position + ray.direction * ray.distance,
+                          .light = VECTOR(lamp->intensity) * ray.share};
+    /* A flat lamp may lie in the very plane of a ceiling, which must not shadow it. */
+    if (lamp_is_flat(lamp))
+        sample.target +=
+            VECTOR(lamp->axes[2]) * (0x1p-20f * (max_component(fabs(sample.target)) + ray.distance));
+    name_lamp(kg, index, ray.pdf, &sample);
+    return sample;
+}
+
 INLINE LightSample sun_sample(const KernelGlobals *kg, float2 u) {
-    GLOBAL const Sun *sun = PAGE_AT(kg, PAGE_LIGHTS, kg->scene->lights.suns);
+    GLOBAL const Sun *suns = PAGE_AT(kg, PAGE_LIGHTS, kg->scene->lights.suns), *sun = suns;
     for (uint32_t left = kg->scene->lights.sun_count; left > 1 && u.x >= sun->share; left--)
         u.x -= sun++->share;
     u.x = minf(u.x * reciprocal(sun->share), ALMOST_ONE);
@@ -96,14 +140,18 @@ INLINE LightSample sun_sample(const KernelGlobals *kg, float2 u) {
     if (sun->spread > 0.0f)
         sample.direction = from_basis(basis_around(sample.direction), warp_to_cone(u, sun->spread));
     sample.light = VECTOR(sun->irradiance) * reciprocal(sun->share * (1.0f - 0.5f * sun->spread));
+    uint32_t index = (uint32_t)(sun - suns);
+    if (HAS(LAMPS) && index < kg->scene->lights.distant_lamp_count)
+        name_lamp(kg, index, sun->share * distant_lamp_pdf(lamp_at(kg, index)), &sample);
     return sample;
 }
 
-/* The discs of suns that have a size. Only a mirror or smooth glass shows them: all else samples them. */
+/* The discs of punctual suns. Only a mirror or smooth glass shows them: all else samples them. */
 INLINE float3 suns_radiance(const KernelGlobals *kg, float3 direction) {
     GLOBAL const Sun *suns = PAGE_AT(kg, PAGE_LIGHTS, kg->scene->lights.suns);
     float3 sum = FLOAT3(0.0f);
-    for (uint32_t i = 0; i < kg->scene->lights.sun_count; i++) {
+    for (uint32_t i = HAS(LAMPS) ? kg->scene->lights.distant_lamp_count : 0; i < kg->scene->lights.sun_count;
+         i++) {
         float3 apart = direction - VECTOR(suns[i].toward);
         float spread = suns[i].spread;
         if (dot3(apart, apart) < 2.0f * spread)
@@ -144,7 +192,20 @@ INLINE LightSample sky_light_sample(const KernelGlobals *kg, Receiver receiver, 
     sample.direction = sky.direction;
     sample.pdf = sky_pdf_with_portals(kg, receiver, sky.direction, sky.pdf, of_portals);
     sample.kind = sample.pdf > 0.0f ? LIGHT_SKY : LIGHT_NONE;
-    sample.light = sky_radiance(kg, sky.uv) * reciprocal(sample.pdf);
+    sample.varies = sky_has_graph(kg);
+    sample.emitter = EMITTER_WORLD;
+    sample.light = (sample.varies ? FLOAT3(1.0f) : sky_radiance(kg, sky.uv)) * reciprocal(sample.pdf);
+    return sample;
+}
+
+INLINE LightSample emitter_sample(const KernelGlobals *kg, uint32_t index, float3 position, float2 u) {
+    const Lights *lights = &kg->scene->lights;
+    if (HAS(LAMPS) && index >= lights->first_lamp)
+        return lamp_light_sample(kg, lamp_of_emitter(kg, index), position, u);
+    LightSample sample = index >= lights->first_point
+                             ? point_light_sample(emitter_at(kg, index), position)
+                             : triangle_light_sample(kg, emitter_at(kg, index), position, u);
+    sample.emitter = index;
     return sample;
 }
 
@@ -166,11 +227,7 @@ INLINE LightSample light_sample(const KernelGlobals *kg, Receiver receiver, floa
         if (index == NO_INDEX)
             return sample;
         probability *= lights->emitter_share;
-        sample = index >= lights->first_point
-                     ? point_light_sample(emitter_at(kg, index), receiver.position)
-                     : triangle_light_sample(kg, emitter_at(kg, index), receiver.position,
-                                             FLOAT2(few ? pick : first, u.y));
-        sample.emitter = index;
+        sample = emitter_sample(kg, index, receiver.position, FLOAT2(few ? pick : first, u.y));
     } else if (samples_sky(kg)) {
         probability = lights->sky_share;
         sample = sky_light_sample(kg, receiver, FLOAT2(first, u.y));

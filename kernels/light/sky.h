@@ -12,6 +12,17 @@ INLINE float2 sky_uv(const Sky *sky, float3 direction) {
                   minf(fast_atan2(across, direction.y) * (1.0f / PI), ALMOST_ONE));
 }
 
+/* From a direction in the scene to the one in the sky's own axes. */
+INLINE float3 sky_turned(const Sky *sky, float3 direction) {
+    float2 turn = sky->turn == 0.0f ? FLOAT2(1.0f, 0.0f) : circle_point(sky->turn);
+    return FLOAT3(direction.x * turn.x - direction.z * turn.y, direction.y,
+                  direction.x * turn.y + direction.z * turn.x);
+}
+
+INLINE bool sky_has_graph(const KernelGlobals *kg) {
+    return HAS(GRAPH_LIGHTS) && kg->scene->sky.graph;
+}
+
 INLINE float3 sky_radiance(const KernelGlobals *kg, float2 uv) {
     const Sky *sky = &kg->scene->sky;
     if (!sky->width)

@@ -11,8 +11,9 @@ INLINE void shade_slot(const KernelGlobals *kg, uint slot, Hit hit) {
     Path path = path_load(kg->paths, slot);
     ShadowRay shadow;
     Transition next = dispatch_shading(kg, SHADING_STAGE, &path, hit, &shadow);
-    /* A miss always terminates with no shadow ray, which spares it two of the three queues. */
-    if (SHADING_STAGE == STAGE_SHADE && hit.shade_class == CLASS_MISS) {
+    /* Unless a graph gives its light, a miss terminates with no shadow ray, which spares it two of the three
+     * queues. */
+    if (!HAS(GRAPH_LIGHTS) && SHADING_STAGE == STAGE_SHADE && hit.shade_class == CLASS_MISS) {
         path_store_result(kg->next_paths, ended_slot(kg, queue_place(queue_join(&partition->ended, true))),
                           &path);
         return;

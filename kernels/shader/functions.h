@@ -5,6 +5,7 @@
 #include "kernels/shader/nodes/bsdfs.h"
 #include "kernels/shader/nodes/colours.h"
 #include "kernels/shader/nodes/conversions.h"
+#include "kernels/shader/nodes/emitters.h"
 #include "kernels/shader/nodes/geometry.h"
 #include "kernels/shader/nodes/image.h"
 #include "kernels/shader/nodes/light.h"

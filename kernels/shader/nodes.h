@@ -101,6 +101,7 @@
 #include "kernels/shader/nodes/bsdfs_rows.h"
 #include "kernels/shader/nodes/colours_rows.h"
 #include "kernels/shader/nodes/conversions_rows.h"
+#include "kernels/shader/nodes/emitters_rows.h"
 #include "kernels/shader/nodes/geometry_rows.h"
 #include "kernels/shader/nodes/image_rows.h"
 #include "kernels/shader/nodes/light_rows.h"

@@ -22,11 +22,12 @@ typedef struct ShaderPoint {
     float3 position, incoming;
     float3 face_normal, normal; /* on the side of `incoming`; a displacement has bent the second */
     bool front, displaced;
+    bool is_distant; /* on the world or a sun, where `position` is a direction */
     float3 edges[2]; /* from the triangle's first corner */
     float2 barycentric;
     float2 shift; /* of the node that is running */
     ShaderRay ray;
-    GLOBAL const uint4 *rows; /* the triangle's attributes */
+    GLOBAL const uint4 *rows; /* the triangle's attributes; null on a lamp or the world */
     GLOBAL const ShaderInstance *instance;
     GLOBAL const uint32_t *block; /* of its graph */
     float holdout;
@@ -35,6 +36,21 @@ typedef struct ShaderPoint {
 
 INLINE GLOBAL const ShaderHead *shader_head(const ShaderPoint *point) {
     return (GLOBAL const ShaderHead *)point->block;
+}
+
+/* For a point that has its place and its normals. Leaves its closures empty, and set to take no lobes. */
+INLINE void shader_point_clear(const KernelGlobals *kg, ShaderPoint *point, bool front) {
+    point->front = front;
+    point->displaced = point->is_distant = false;
+    point->holdout = 0.0f;
+    ClosurePoint at = {scene_at(kg, kg->scene->graphs.closure_tables),
+                       point->incoming,
+                       point->face_normal,
+                       point->normal,
+                       front,
+                       CLOSURE_NO_LOBES};
+    point->closures.point = at;
+    closures_clear(&point->closures);
 }
 
 INLINE float3 to_graph_axes(float3 v) {
@@ -124,7 +140,7 @@ OUTLINE float2 point_barycentric(const ShaderPoint *point) {
 /* ---- Normals ---- */
 
 INLINE bool point_is_smooth(const ShaderPoint *point) {
-    return point->rows[0].x != 0;
+    return point->rows && point->rows[0].x != 0;
 }
 
 /* The barycentric coordinates of a corner, and its weight at the point. */
@@ -171,6 +187,8 @@ INLINE AttributeValue instance_attribute(const ShaderPoint *point, uint32_t inde
 
 /* `attribute` is what an ATTRIBUTE row gives the node. */
 OUTLINE AttributeValue point_attribute(const ShaderPoint *point, uint32_t attribute) {
+    if (!point->rows)
+        return instance_attribute(point, ATTRIBUTE_NOWHERE);
     GLOBAL const TriangleHead *head = triangle_head(point->rows);
     uint32_t index = attribute & ATTRIBUTE_NOWHERE;
     uint32_t entry =

@@ -6,6 +6,7 @@
  * from node to node in a stack of floats, a slot for each component. */
 #pragma once
 
+#include "kernels/hidden_from.h"
 #include "kernels/scene_data.h"
 #include "kernels/shader/kinds.h"
 
@@ -46,10 +47,11 @@ typedef enum ShaderProgram {
 
 /* The compiler leaves the other closures out of a program, and so its kernel needs no code for them. For a
  * shadow, a Principled BSDF becomes a Transparent one. */
-#define PROGRAM_HOLDS(program, closure)                                                                \
-    ((program) == PROGRAM_SHADOW     ? (closure) == KIND_transparent_bsdf                              \
-     : (program) == PROGRAM_EMISSION ? (closure) == KIND_emission || (closure) == KIND_principled_bsdf \
-                                     : true)
+#define PROGRAM_HOLDS(program, closure)                                                                    \
+    ((program) == PROGRAM_SHADOW ? (closure) == KIND_transparent_bsdf                                      \
+     : (program) == PROGRAM_EMISSION                                                                       \
+         ? (closure) == KIND_emission || (closure) == KIND_background || (closure) == KIND_principled_bsdf \
+         : true)
 
 /* Places are counted in words from the head itself. */
 typedef struct ShaderHead {
@@ -96,16 +98,8 @@ enum {
 /* The two halves of an ATTRIBUTE's word. Either may be ATTRIBUTE_NOWHERE. */
 enum { ATTRIBUTE_INSTANCE_SHIFT = 16, ATTRIBUTE_NOWHERE = 0xffff };
 
-/* ShaderInstance.flags. The first bits are those of the format's Object.hidden_from. */
-enum {
-    HIDDEN_FROM_CAMERA = 1 << 0,
-    HIDDEN_FROM_DIFFUSE = 1 << 1,
-    HIDDEN_FROM_GLOSSY = 1 << 2,
-    HIDDEN_FROM_TRANSMISSION = 1 << 3,
-    HIDDEN_FROM_SHADOW = 1 << 5,
-    HIDDEN_FROM_ALL = (1 << 6) - 1,
-    INSTANCE_HOLDOUT = 1 << 6,
-};
+/* ShaderInstance.flags has this above its HIDDEN_FROM_ bits. */
+enum { INSTANCE_HOLDOUT = 1 << 6 };
 
 /* Its matrices are between the object's space and the world as graphs see it, less Graphs.origin. The scene's
  * instance attributes follow, four floats each. The first has the bits of NO_INDEX where the instance lacks

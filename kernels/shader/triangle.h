@@ -74,16 +74,7 @@ INLINE void shader_point_begin(const KernelGlobals *kg, ShaderPoint *point, cons
     point->face_normal = faces ? across : -across;
     point->front = faces != winding_is_reversed(point);
     point->normal = triangle_normal(point, weights);
-    point->displaced = false;
-    point->holdout = 0.0f;
-    ClosurePoint at = {scene_at(kg, kg->scene->graphs.closure_tables),
-                       point->incoming,
-                       point->face_normal,
-                       point->normal,
-                       point->front,
-                       CLOSURE_NO_LOBES};
-    point->closures.point = at;
-    closures_clear(&point->closures);
+    shader_point_clear(kg, point, point->front);
 }
 
 /* How far above the triangle the curved surface of its normals lies, on the side of `incoming`: each corner

@@ -17,6 +17,9 @@ INLINE bool shadow_aim(const KernelGlobals *kg, const Path *path, const Vertex *
         shadow->direction = sample->target - shadow->origin;
         shadow->length = 1.0f - 0x1p-20f; /* short of the target by more than the rounding of a distance */
     }
+    GLOBAL const Lamp *lamp = sampled_lamp(kg, sample);
+    if (lamp && lamp->flags & LAMP_SHADOWLESS)
+        shadow->length = 0.0f;
     shadow->seed =
         HAS(TRANSPARENCY)
             ? sequence_hash(path->sequence, 2 * (path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK)) + 1)
@@ -37,6 +40,9 @@ INLINE bool sides_agree(const Vertex *vertex, float3 direction, bool transmits) 
 /* `value` is the BSDF times the cosine toward the light, and its pdf. */
 INLINE bool cast_to_light(const KernelGlobals *kg, const Path *path, const Vertex *vertex, float4 value,
                           const LightSample *sample, ShadowRay *shadow) {
+    GLOBAL const Lamp *lamp = sampled_lamp(kg, sample);
+    if (lamp && path_bounces(path) > lamp->max_bounces)
+        return false;
     float weight = sample->pdf > 0.0f ? mis_weight(sample->pdf, value.w) : 1.0f;
     shadow->light = path->throughput * value.xyz * sample->light * weight;
     if (!sample->varies)
@@ -47,18 +53,21 @@ INLINE bool cast_to_light(const KernelGlobals *kg, const Path *path, const Verte
 INLINE bool connect_to_light(const KernelGlobals *kg, const Path *path, const Vertex *vertex,
                              const Bsdf *bsdf, const LightSample *sample, ShadowRay *shadow) {
     bool transmits = bsdf_transmits(bsdf) && dot3(sample->direction, bsdf->basis.z) < 0.0f;
-    return sides_agree(vertex, sample->direction, transmits) &&
+    /* The lobes of a standard surface are not told apart. */
+    return !(sample_hidden_from(kg, sample) & HIDDEN_FROM_DIFFUSE) &&
+           sides_agree(vertex, sample->direction, transmits) &&
            cast_to_light(kg, path, vertex, bsdf_evaluate(bsdf, sample->direction), sample, shadow);
 }
 
 /* The camera's ray has met the ground: the path takes what lies behind it, less the shadow there. */
 INLINE bool catch_shadow(const KernelGlobals *kg, Path *path, const Vertex *vertex, const LightSample *sample,
                          ShadowRay *shadow) {
-    gather_sky(kg, path);
+    gather_sky(kg, path, 0);
     film_add_shadow_share(kg, path, sample->kind == LIGHT_NONE ? 0.0f : sample->light.x);
     if (sample->kind == LIGHT_NONE || !shadow_aim(kg, path, vertex, sample, shadow))
         return false;
     shadow->light = sample->light * (path->address & ADDRESS_CLEAR ? FLOAT3(1.0f) : -path->radiance);
     shadow->inverted = true;
+    shadow->emitter = NO_INDEX;
     return true;
 }

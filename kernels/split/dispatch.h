@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/split/accumulate.h"
+#include "kernels/split/gather_lamps.h"
 #include "kernels/split/generate.h"
 #include "kernels/split/intersect.h"
 #include "kernels/split/shade.h"
@@ -21,6 +22,8 @@
 INLINE Transition dispatch_shading(const KernelGlobals *kg, Stage stage, Path *path, Hit hit,
                                    ShadowRay *shadow) {
     shadow->is_cast = false;
+    if (HAS(LAMPS) && gather_lamps(kg, path, hit, shadow))
+        return path_next(path, STAGE_INTERSECT);
     STAGE_TABLE(SKIP_STAGE, CALL_IF_CHOSEN)
     return path_terminate();
 }

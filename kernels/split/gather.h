@@ -21,9 +21,13 @@ INLINE float3 clamp_direct_light(const KernelGlobals *kg, float3 light, uint32_t
     return clamp_light(kg, light, path_flags & PATH_ROUGH, (path_flags & PATH_BOUNCE_MASK) > 0);
 }
 
+/* For the light that the path's own ray has found. */
+INLINE float3 clamp_found_light(const KernelGlobals *kg, float3 light, uint32_t path_flags) {
+    return clamp_light(kg, light, path_flags & PATH_INDIRECT, (path_flags & PATH_BOUNCE_MASK) > 1);
+}
+
 INLINE void gather(const KernelGlobals *kg, Path *path, float3 light) {
-    path->radiance +=
-        clamp_light(kg, path->throughput * light, path->flags & PATH_INDIRECT, path_bounces(path) > 1);
+    path->radiance += clamp_found_light(kg, path->throughput * light, path->flags);
 }
 
 /* The point that sampled the lights last. */
@@ -33,9 +37,37 @@ INLINE Receiver last_receiver(const Path *path) {
     return receiver;
 }
 
-INLINE void gather_sky(const KernelGlobals *kg, Path *path) {
+/* Whether its ray is of a kind that those HIDDEN_FROM_ bits name. */
+INLINE bool path_is_blind_to(const Path *path, uint32_t hidden_from) {
+    uint32_t kind = path->lineage.kind;
+    return hidden_from & ((kind & TRACED_CAMERA ? HIDDEN_FROM_CAMERA : 0) |
+                          (kind & TRACED_DIFFUSE ? HIDDEN_FROM_DIFFUSE : 0) |
+                          (kind & TRACED_GLOSSY && kind & TRACED_REFLECTION ? HIDDEN_FROM_GLOSSY : 0) |
+                          (kind & TRACED_TRANSMISSION ? HIDDEN_FROM_TRANSMISSION : 0));
+}
+
+/* Has the light stage run the graph of a lamp or of the world, which the path has found at that distance. The
+ * shadow ray that carries its light has no length, so nothing is in its way. */
+INLINE void gather_by_graph(const Path *path, uint32_t emitter, float3 light, float distance,
+                            ShadowRay *shadow) {
+    ShadowRay found = {.origin = path->origin,
+                       .direction = path->direction * distance,
+                       .length = 0.0f,
+                       .seed = 0,
+                       .light = path->throughput * light,
+                       .inverted = false,
+                       .is_cast = true,
+                       .path_flags = path->flags,
+                       .emitter = emitter,
+                       .barycentric = FLOAT2((float)path->lineage.kind, 0.0f)};
+    *shadow = found;
+}
+
+/* Without a `shadow` to cast, a world that varies is taken from its map. */
+INLINE void gather_sky(const KernelGlobals *kg, Path *path, ShadowRay *shadow) {
     if (kg->scene->transparent && path_sees_backdrop(path)) {
-        if (HAS(GRAPHS) && path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK))
+        if (HAS(GRAPHS) &&
+            (path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK) || max_component(path->radiance) > 0.0f))
             film_add_transparency(kg, path, average(path->throughput));
         else
             path->address |= ADDRESS_CLEAR;
@@ -46,7 +78,11 @@ INLINE void gather_sky(const KernelGlobals *kg, Path *path) {
     float weight = weighed
                        ? mis_weight(path->pdf, light_pdf_of_sky(kg, last_receiver(path), path->direction, uv))
                        : 1.0f;
-    gather(kg, path, sky_radiance(kg, uv) * weight);
+    bool is_seen = !HAS(GRAPHS) || !path_is_blind_to(path, kg->scene->sky.hidden_from);
+    if (is_seen && sky_has_graph(kg) && shadow)
+        gather_by_graph(path, EMITTER_WORLD, FLOAT3(weight), 1.0f, shadow);
+    else if (is_seen)
+        gather(kg, path, sky_radiance(kg, uv) * weight);
     if (path->pdf == PDF_DELTA)
         gather(kg, path, suns_radiance(kg, path->direction));
 }

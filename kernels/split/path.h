@@ -53,8 +53,8 @@ typedef struct ShadowRay {
     bool is_cast;  /* until a stage sets this, the rest means nothing */
     /* Only programs with FEATURE_GRAPHS store these. */
     uint32_t path_flags;
-    uint32_t emitter; /* whose graph has yet to give the light at that place on it, or NO_INDEX */
-    float2 barycentric;
+    uint32_t emitter;   /* whose graph has yet to give the light at that place on it, or NO_INDEX */
+    float2 barycentric; /* for a lamp or the world, x is the TRACED_ bits of a path that has found it, or 0 */
 } ShadowRay;
 
 #define SHADOW_INVERTED 0x80000000u

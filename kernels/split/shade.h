@@ -108,7 +108,7 @@ INLINE bool meet_surface(const KernelGlobals *kg, Path *path, Hit hit, Vertex *v
 
 INLINE Transition stage_shade(const KernelGlobals *kg, Path *path, Hit hit, ShadowRay *shadow) {
     if (hit.shade_class == CLASS_MISS) {
-        gather_sky(kg, path);
+        gather_sky(kg, path, shadow);
         return path_terminate();
     }
     Vertex vertex;

@@ -51,8 +51,8 @@ INLINE bool connect_closures(const KernelGlobals *kg, const Path *path, Vertex v
                              const ShaderPoint *point, const LightSample *sample, ShadowRay *shadow) {
     float3 toward = to_graph_axes(sample->direction);
     vertex.position += from_graph_axes(terminator_offset(point, toward));
-    float4 value =
-        closures_evaluate(&point->closures, toward) * FLOAT4(FLOAT3(terminator_shading(point, toward)), 1.0f);
+    float4 value = closures_evaluate_seeing(&point->closures, toward, sample_hidden_from(kg, sample)) *
+                   FLOAT4(FLOAT3(terminator_shading(point, toward)), 1.0f);
     return cast_to_light(kg, path, &vertex, value, sample, shadow);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/shader/interpreter.h"
+#include "kernels/shader/light_point.h"
 #include "kernels/shader/triangle.h"
 #include "kernels/split/gather.h"
 
@@ -22,13 +23,36 @@ OUTLINE uint32_t graph_passing_channels(const KernelGlobals *kg, const ShadowRay
     return passing_channels(point.closures.transparent, triangle_seed(kg, shadow->seed, hit.object, met->id));
 }
 
-/* Light: a shading stage has sampled an emitter by the mean that its Material states. This puts the graph's
- * own emission in the place of that, and applies the clamps. The emitter must not be NO_INDEX. */
+/* Sets up the point on the emitter that a shadow ray names. Returns what multiplies its graph's emission:
+ * that takes out the guess by which it was sampled. */
+INLINE float3 emitter_point_begin(const KernelGlobals *kg, const ShadowRay *shadow, uint32_t kind,
+                                  ShaderPoint *point) {
+    ShaderRay ray = shader_ray_of_shadow(shadow, 1.0f, kind);
+    if (shadow->emitter < EMITTER_LAMP) {
+        ShaderTriangle triangle = triangle_of_emitter(kg, shadow->emitter, shadow->barycentric);
+        shader_point_begin(kg, point, &triangle, ray);
+        return FLOAT3(1.0f) / VECTOR(material_of(kg, triangle.place.surface)->emission);
+    }
+    if (shadow->emitter == EMITTER_WORLD) {
+        world_point_begin(kg, point, ray);
+        return world_is_covered(kg, ray.direction) ? FLOAT3(0.0f) : VECTOR(kg->scene->sky.scale);
+    }
+    GLOBAL const Lamp *lamp = lamp_at(kg, shadow->emitter - EMITTER_LAMP);
+    if (lamp->flags & LAMP_OF_WORLD)
+        world_point_begin(kg, point, ray);
+    else
+        lamp_point_begin(kg, point, lamp, ray, shadow->origin + shadow->direction);
+    return FLOAT3(lamp->inverse_guess);
+}
+
+/* Light: a shading stage has sampled or found an emitter whose graph varies. This multiplies in that graph's
+ * emission, and applies the clamps. The emitter must not be NO_INDEX. */
 INLINE void stage_light(const KernelGlobals *kg, ShadowRay *shadow) {
-    ShaderTriangle triangle = triangle_of_emitter(kg, shadow->emitter, shadow->barycentric);
+    uint32_t found_by = shadow->emitter < EMITTER_LAMP ? 0 : (uint32_t)shadow->barycentric.x;
     ShaderPoint point;
-    shader_point_begin(kg, &point, &triangle, shader_ray_of_shadow(shadow, 1.0f, TRACED_TO_LIGHT));
+    float3 gain = emitter_point_begin(kg, shadow, found_by ? found_by : (uint32_t)TRACED_TO_LIGHT, &point);
     shader_run(kg, &point, PROGRAM_EMISSION);
-    float3 gain = point.closures.emission / VECTOR(material_of(kg, triangle.place.surface)->emission);
-    shadow->light = clamp_direct_light(kg, shadow->light * gain, shadow->path_flags);
+    float3 light = shadow->light * (point.closures.emission * gain);
+    shadow->light = found_by ? clamp_found_light(kg, light, shadow->path_flags)
+                             : clamp_direct_light(kg, light, shadow->path_flags);
 }

@@ -40,13 +40,15 @@ class Scene(Node):
     curves: Sequence[Curves] = ()
     #: Reserved.
     volumes: Sequence[Volume] = ()
-    #: Reserved. What rays that leave the scene see.
+    #: What rays that leave the scene see, unless `--env` is given.
     world: int | None = None
     #: Reserved. Opens and closes, in frames from this one.
     shutter: ArrayLike = (0, 0)
     #: For Blender to render. The scene then holds nothing else.
     projects: Sequence[Project] = ()
     integrators: Sequence[Integrator] = ()
+    #: Rays, by bit: camera, diffuse, glossy, transmission.
+    world_hidden_from: int = 0
 
     NUMBER = 0
     FIELDS = {
@@ -67,6 +69,7 @@ class Scene(Node):
         "shutter": fields.Numbers("<f8", (0, 0)),
         "projects": fields.List("Project"),
         "integrators": fields.List("Integrator"),
+        "world_hidden_from": fields.Integer(0),
     }
 
 
@@ -518,28 +521,41 @@ class Camera(Node):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Lamp(Node):
-    """It shines down its object's -Z. An area lamp is a mesh, whose material has `area_lamp`."""
-
     name: str = ""
-    kind: Literal["point", "spot", "directional"] = "point"
-    #: In candela, or lux if directional.
+    kind: Literal[
+        "point", "spot", "directional", "disc", "sphere", "rectangle", "ellipse", "distant"] = "point"
+    #: In candela, or lux if directional or distant.
     intensity: ArrayLike = (1, 1, 1)
     #: 0 is no limit.
     range: float = 0
     #: A spot's, in radians from its axis.
     inner_angle: float = 0
     outer_angle: float = 0.7853981633974483
-    #: A directional lamp's, in radians.
+    #: A directional or distant lamp's, in radians.
     angular_radius: float = 0
-    #: Reserved. A point's or a spot's.
+    #: A disc's or a sphere's, whatever its object's scale.
     radius: float = 0
-    #: Reserved.
+    #: Its emission multiplies the intensity.
     shader: int | None = None
+    #: A disc or a sphere that fades by a smooth step between the two angles.
+    spot: bool = False
+    #: Of a rectangle or an ellipse, in its object's space.
+    size: ArrayLike = (1, 1)
+    #: Of those, in radians from the axis. It keeps their power.
+    spread: float = 1.5707963267948966
+    #: Rays, by bit: camera, diffuse, glossy, transmission.
+    hidden_from: int = 1
+    shadowless: bool = False
+    #: No scattered ray finds it, so mirrors do not show it.
+    only_sampled: bool = False
+    #: A path that has made more does not sample it.
+    max_bounces: int = 1024
 
     NUMBER = 12
     FIELDS = {
         "name": fields.Text(),
-        "kind": fields.Choice("point", "spot", "directional"),
+        "kind": fields.Choice(
+            "point", "spot", "directional", "disc", "sphere", "rectangle", "ellipse", "distant"),
         "intensity": fields.Numbers("<f8", (1, 1, 1)),
         "range": fields.Numbers("<f8", 0),
         "inner_angle": fields.Numbers("<f8", 0),
@@ -547,6 +563,13 @@ class Lamp(Node):
         "angular_radius": fields.Numbers("<f8", 0),
         "radius": fields.Numbers("<f8", 0),
         "shader": fields.Integer(None),
+        "spot": fields.Flag(),
+        "size": fields.Numbers("<f8", (1, 1)),
+        "spread": fields.Numbers("<f8", 1.5707963267948966),
+        "hidden_from": fields.Integer(1),
+        "shadowless": fields.Flag(),
+        "only_sampled": fields.Flag(),
+        "max_bounces": fields.Integer(1024),
     }
 
 

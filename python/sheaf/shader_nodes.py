@@ -439,6 +439,78 @@ NODES = {
             "value": "float",
         },
     ),
+    "world_output": NodeKind(
+        "ShaderNodeOutputWorld",
+        inputs={
+            "surface": Socket("shader"),
+        },
+        options={},
+        outputs={},
+    ),
+    "light_output": NodeKind(
+        "ShaderNodeOutputLight",
+        inputs={
+            "surface": Socket("shader"),
+        },
+        options={},
+        outputs={},
+    ),
+    "background": NodeKind(
+        "ShaderNodeBackground",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+            "strength": Socket("float", (1,)),
+        },
+        options={},
+        outputs={
+            "background": "shader",
+        },
+    ),
+    "environment_texture": NodeKind(
+        "ShaderNodeTexEnvironment",
+        inputs={
+            "vector": Socket("vector", fallback=("geometry", "position")),
+        },
+        options={
+            "image": Option("image"),
+            "projection": Option("choice", choices=("equirectangular", "mirror_ball")),
+            "interpolation": Option("choice", choices=("linear", "closest", "cubic", "smart")),
+        },
+        outputs={
+            "color": "color",
+        },
+    ),
+    "sky_texture": NodeKind(
+        "ShaderNodeTexSky",
+        inputs={
+            "vector": Socket("vector", fallback=("texture_coordinate", "generated")),
+        },
+        options={
+            "sky": Option("table", width=3),
+            "disc": Option("table", width=3),
+            "sun_azimuth": Option("number", 0),
+            "sun_elevation": Option("number", 0),
+            "sun_radius": Option("number", 0),
+        },
+        outputs={
+            "color": "color",
+        },
+    ),
+    "ies_texture": NodeKind(
+        "ShaderNodeTexIES",
+        inputs={
+            "vector": Socket("vector", (0, 0, 0)),
+            "strength": Socket("float", (1,)),
+        },
+        options={
+            "horizontal": Option("table", width=1),
+            "vertical": Option("table", width=1),
+            "candelas": Option("table", width=1),
+        },
+        outputs={
+            "fac": "float",
+        },
+    ),
     "geometry": NodeKind(
         "ShaderNodeNewGeometry",
         inputs={},

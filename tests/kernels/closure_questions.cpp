@@ -107,7 +107,7 @@ ClosureAnswer closure_answer(const ClosureTables *tables, const AskedPoint *poin
     ClosureSample sample =
         closures_sample(&closures, float2(query->random[0], query->random[1]), query->random[2]);
     return {{value.x, value.y, value.z},
-            lobes_evaluate(&closures, VECTOR(query->wi), false).w,
+            lobes_evaluate(&closures, VECTOR(query->wi), false, 0).w,
             {sample.direction.x, sample.direction.y, sample.direction.z},
             sample.pdf,
             {sample.weight.x, sample.weight.y, sample.weight.z},

@@ -8,6 +8,7 @@
 #include "worker/render/lens.h"
 #include "worker/render/lighting.h"
 #include "worker/render/sky.h"
+#include "worker/render/world.h"
 
 _Static_assert((int)FILTER_BOX == PIXEL_FILTER_BOX && (int)FILTER_GAUSSIAN == PIXEL_FILTER_GAUSSIAN,
                "the kernels and the settings number the filters alike");
@@ -19,6 +20,7 @@ struct FrameBuilder {
     Materials materials;  /* its scene is NULL until it is built, and likewise the geometry's materials */
     Geometry geometry;
     const Lighting *lighting;
+    const WorldMap *world_map; /* of the last frame that had one, held for the next */
 };
 
 FrameBuilder *frame_builder_new(const Scene *scene, uint64_t largest_buffer) {
@@ -38,6 +40,7 @@ void frame_builder_free(FrameBuilder *builder) {
     if (!builder)
         return;
     memo_release(builder->lighting);
+    memo_release(builder->world_map);
     forget_materials(builder);
     pthread_mutex_destroy(&builder->lock);
     free(builder);
@@ -71,21 +74,26 @@ static bool update_geometry(FrameBuilder *builder, const Settings *settings, con
     return geometry_set_pose(geometry, pose, error);
 }
 
-/* The last lights are held meanwhile, so that their page serves again where none has changed. */
-static bool update_lighting(FrameBuilder *builder, const Pose *pose, Error *error) {
-    const Lighting *last = builder->lighting;
-    builder->lighting = lighting_get(&builder->geometry, pose, error);
-    memo_release(last);
-    return builder->lighting != NULL;
-}
-
-static Sky sky_for(const Settings *settings, const Pose *pose, const Environment *environment) {
-    Sky sky = environment ? environment->sky : (Sky){0};
+/* All but its map. */
+static Sky sky_for(const FrameBuilder *builder, const Settings *settings, const Pose *pose,
+                   const Environment *environment) {
+    Sky sky = {0};
     Vector colour = environment ? (Vector){1, 1, 1} : VECTOR_FROM(settings->environment_colour);
+    if (scene_shows_world(builder->scene, settings))
+        colour = world_describe(&builder->materials.shaders, &sky);
     double turns = settings->environment_rotation / 360 + pose->environment_rotation / (2 * M_PI);
     vector_to_floats(vector_scale(colour, settings->environment_strength), sky.scale);
     sky.turn = (float)(turns - floor(turns));
     return sky;
+}
+
+/* The last lights are held meanwhile, so that their page serves again where none has changed. */
+static bool update_lighting(FrameBuilder *builder, const Settings *settings, const Pose *pose, Error *error) {
+    const Lighting *last = builder->lighting;
+    Sky sky = sky_for(builder, settings, pose, NULL);
+    builder->lighting = lighting_get(&builder->geometry, pose, &sky, error);
+    memo_release(last);
+    return builder->lighting != NULL;
 }
 
 static float ground_irradiance(const RenderFrame *frame, const Environment *environment) {
@@ -115,6 +123,8 @@ static uint32_t features_of(const RenderFrame *frame) {
     return (scene->object_count ? FEATURE_OBJECTS : 0) |
            (frame->pages[PAGES_USUAL] ? FEATURE_MANY_PAGES : 0) |
            (scene->lights.emitter_count ? FEATURE_EMITTERS : 0) |
+           (scene->sky.hidden_from ? FEATURE_GRAPHS : 0) |
+           (lights_have_lamps(&scene->lights) ? FEATURE_GRAPHS | FEATURE_LAMPS : 0) |
            (scene->has_ground || frame->layout.channels > 4 ? FEATURE_EXTRAS : 0);
 }
 
@@ -159,7 +169,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     frame->noise_threshold = settings->noise_threshold;
     frame->scene = (SceneData){
         .lens = lens_for(&pose->camera, settings, geometry->origin),
-        .sky = sky_for(settings, pose, environment),
+        .sky = sky_for(builder, settings, pose, environment),
         .lights = builder->lighting->lights,
         .materials = geometry->material_table,
         .textures = builder->materials.pages->textures,
@@ -186,8 +196,6 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     hold_pages(frame, &geometry->still->section);
     hold_pages(frame, &geometry->posed);
     hold_pages(frame, &builder->lighting->section);
-    if (environment)
-        hold_pages(frame, &environment->section);
     frame->classes = geometry->classes | 1 << CLASS_MISS;
     frame->features = geometry->surfaces & (SURFACE_CUTOUT | SURFACE_PANE) ? FEATURE_TRANSPARENCY : 0;
     frame->features |= builder->materials.features | viewing_features(builder->scene, settings, pose);
@@ -196,10 +204,30 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
         Vector eye = VECTOR_FROM(frame->scene.lens.position);
         double height = pose->ground_height - geometry->origin.y;
         frame->scene.ground_height = (float)(height - 1e-5 * (fabs(height) + vector_length(eye)));
-        frame->scene.ground_irradiance = ground_irradiance(frame, environment);
         frame->classes |= 1 << CLASS_MATTE;
     }
     return frame;
+}
+
+/* A world that varies is sampled by a map, which is made with the frame's own pages. */
+static bool light_from_afar(FrameBuilder *builder, RenderFrame *frame, const Environment *environment,
+                            Error *error) {
+    if (frame->scene.sky.graph) {
+        const WorldMap *last = builder->world_map;
+        builder->world_map = world_map_get(&builder->materials.shaders, frame, error);
+        memo_release(last);
+        if (!builder->world_map)
+            return false;
+        environment = builder->world_map->environment;
+    }
+    if (environment) {
+        sky_take_map(&frame->scene.sky, environment);
+        hold_pages(frame, &environment->section);
+    }
+    if (frame->scene.has_ground)
+        frame->scene.ground_irradiance = ground_irradiance(frame, environment);
+    guide_begin(frame, environment ? environment->patch_light : NULL);
+    return true;
 }
 
 RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings, const Shot *shot,
@@ -210,13 +238,16 @@ RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings
     pthread_mutex_lock(&builder->lock);
     bool built = update_materials(builder, settings, error) &&
                  update_geometry(builder, settings, shot, pose, error) &&
-                 update_lighting(builder, pose, error);
+                 update_lighting(builder, settings, pose, error);
     RenderFrame *frame = built ? assemble(builder, settings, pose, environment) : NULL;
+    if (frame && !light_from_afar(builder, frame, environment, error)) {
+        render_frame_release(frame);
+        frame = NULL;
+    }
     pthread_mutex_unlock(&builder->lock);
     pose_free(pose);
     if (!frame)
         return NULL;
-    guide_begin(frame, environment ? environment->patch_light : NULL);
     frame->scene.seed = frame_seed(settings->seed, number);
     frame->features |= features_of(frame);
     return frame;

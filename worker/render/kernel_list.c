@@ -36,9 +36,11 @@ static KernelSpec spec(const Source *source, const char *name, Stage stage, uint
 /* For hits of any class, or of `shade_class` alone where that is below CLASS_COUNT. */
 static KernelSpec shading_spec(Stage stage, uint32_t features, uint32_t shade_class) {
     KernelSpec kernel = {&SHADE, stage_name(stage), .stage = stage};
-    /* A miss sees only the sky, so frames that differ in their surfaces can share its program. */
+    /* A miss sees only the sky and the lamps, so frames that differ in their surfaces can share its program.
+     */
     if (stage == STAGE_SHADE && shade_class == CLASS_MISS)
-        features &= FEATURE_SKY_LIGHT | FEATURE_PORTALS | FEATURE_MANY_PAGES | FEATURE_GRAPHS;
+        features &= FEATURE_SKY_LIGHT | FEATURE_PORTALS | FEATURE_MANY_PAGES | FEATURE_GRAPHS |
+                    FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS;
     int length =
         snprintf(kernel.defines, sizeof kernel.defines,
                  "-DFEATURES=%u -DSHADING_STAGE=%u -DSHADING_KERNEL=%s", features, stage, kernel.name);
@@ -85,7 +87,7 @@ static uint32_t shading_features(DeviceShape shape, uint32_t features) {
     if (!shape.serial)
         return features;
     return features | (FEATURE_ALL & ~FEATURE_MANY_PAGES) |
-           (features & FEATURE_GRAPHS ? FEATURE_GRAPH_LIGHTS | FEATURE_LARGE_STACK : 0);
+           (features & FEATURE_GRAPHS ? FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | FEATURE_LARGE_STACK : 0);
 }
 
 /* Of a stage that does not shade. It has no source where the frame does not need it. */

@@ -1,6 +1,8 @@
 /* Top down, cutting where intensity times squared size is least on the two sides together. */
 #include "worker/render/light_tree.h"
 
+#include <stddef.h>
+
 enum { BINS = 16 };
 
 typedef struct Cluster {
@@ -107,6 +109,16 @@ static void build_node(LightLeaf *leaves, uint32_t count, LightNode *nodes,
             build_node(first, branch->count, nodes, branch->child);
         }
     }
+}
+
+void light_bounds_build(LightLeaf *leaves, uint32_t count,
+                        LightBranch *bounds) { /* NOLINT(misc-no-recursion) */
+    *bounds = branch_around(leaves, count);
+    if (count == 1)
+        return;
+    uint32_t front = partition(leaves, count);
+    light_bounds_build(leaves, front, bounds + 1);
+    light_bounds_build(leaves + front, count - front, bounds + (size_t)2 * front);
 }
 
 void light_tree_build(LightLeaf *leaves, uint32_t count, LightNode *nodes) {

@@ -11,5 +11,8 @@ typedef struct LightLeaf {
     uint32_t emitter;
 } LightLeaf;
 
+/* Fills 2 * count - 1 branches of such a tree, each followed by those within it. `count` must not be 0. */
+void light_bounds_build(LightLeaf *leaves, uint32_t count, LightBranch *bounds);
+
 /* Fills count - 1 nodes, and leaves `leaves` in the order of their ranks. */
 void light_tree_build(LightLeaf *leaves, uint32_t count, LightNode *nodes);

@@ -3,10 +3,13 @@
 #include <string.h>
 
 #include "common/base/memo.h"
-#include "worker/render/light_tree.h"
+#include "worker/render/lamps.h"
+#include "worker/render/world.h"
 
 typedef struct Gathered {
-    uint64_t page_limit, first_point;
+    uint64_t page_limit, first_point, first_lamp, distant_lamp_count;
+    ARRAY(Lamp) lamps;
+    ARRAY(LightLeaf) findable; /* of the lamps that a ray may find */
     ARRAY(Sun) suns;
     ARRAY(Emitter) emitters;
     ARRAY(LightLeaf) leaves;
@@ -62,7 +65,44 @@ static void add_sun(Gathered *gathered, const Light *light) {
     ARRAY_PUSH(&gathered->suns, sun);
 }
 
-static Gathered gather(const Geometry *geometry, const Pose *pose) {
+static void add_distant_lamp(Gathered *gathered, const Lamp *lamp) {
+    Sun sun = {.spread = lamp->radius};
+    memcpy(sun.toward, lamp->position, sizeof sun.toward);
+    memcpy(sun.irradiance, lamp->intensity, sizeof sun.irradiance);
+    ARRAY_PUSH(&gathered->suns, sun);
+    ARRAY_PUSH(&gathered->lamps, *lamp);
+    gathered->distant_lamp_count++;
+}
+
+static void add_placed_lamp(Gathered *gathered, const Lamp *lamp) {
+    Emitter emitter = lamp_as_point(lamp);
+    add_emitter(gathered, &emitter, lamp_leaf(lamp), vector_average(VECTOR_FROM(lamp->intensity)));
+    ARRAY_PUSH(&gathered->lamps, *lamp);
+    if (lamp_is_findable(lamp))
+        ARRAY_PUSH(&gathered->findable, gathered->leaves.items[gathered->leaves.count - 1]);
+}
+
+static void add_lamps(Gathered *gathered, const Geometry *geometry, const Pose *pose, bool distant) {
+    for (const Light *light = pose->lights; light < pose->lights + pose->light_count; light++) {
+        Lamp lamp;
+        if (light_has_shape(light) && light_is_distant(light) == distant &&
+            lamp_from_light(light, &geometry->materials->shaders, geometry->origin, &lamp))
+            (distant ? add_distant_lamp : add_placed_lamp)(gathered, &lamp);
+    }
+}
+
+/* By the root of their strength: a weak one may be the only one that reaches a place. */
+static void share_suns(Gathered *gathered) {
+    double total = 0;
+    for (size_t i = 0; i < gathered->suns.count; i++)
+        total += sqrt(vector_average(VECTOR_FROM(gathered->suns.items[i].irradiance)));
+    for (size_t i = 0; i < gathered->suns.count; i++)
+        gathered->suns.items[i].share =
+            (float)(sqrt(vector_average(VECTOR_FROM(gathered->suns.items[i].irradiance))) / total);
+}
+
+/* In the order that Lights describes. */
+static Gathered gather(const Geometry *geometry, const Pose *pose, const Sky *sky) {
     Gathered gathered = {geometry->posed.page_limit, .first_point = geometry->emitter_count};
     for (size_t i = 0; i < geometry->placements.count; i++) {
         const Placement *placement = &geometry->placements.items[i];
@@ -72,22 +112,22 @@ static Gathered gather(const Geometry *geometry, const Pose *pose) {
                 ARRAY_PUSH(&gathered.first_instances, placement->first_instance);
         }
     }
+    Lamp suns[MAX_WORLD_SUNS];
+    for (size_t i = 0, count = world_suns(&geometry->materials->shaders, sky, suns); i < count; i++)
+        add_distant_lamp(&gathered, &suns[i]);
+    add_lamps(&gathered, geometry, pose, true);
     for (size_t i = 0; i < pose->light_count; i++) {
         const Light *light = &pose->lights[i];
-        if (!((float)vector_average(VECTOR_FROM(light->intensity)) > 0))
+        if (light_has_shape(light) || !((float)vector_average(VECTOR_FROM(light->intensity)) > 0))
             continue;
         if (light->kind == LIGHT_DIRECTIONAL)
             add_sun(&gathered, light);
         else
             add_point(&gathered, light, geometry->origin);
     }
-    /* By the root of their strength: a weak one may be the only one that reaches a place. */
-    double total = 0;
-    for (size_t i = 0; i < gathered.suns.count; i++)
-        total += sqrt(vector_average(VECTOR_FROM(gathered.suns.items[i].irradiance)));
-    for (size_t i = 0; i < gathered.suns.count; i++)
-        gathered.suns.items[i].share =
-            (float)(sqrt(vector_average(VECTOR_FROM(gathered.suns.items[i].irradiance))) / total);
+    gathered.first_lamp = gathered.emitters.count;
+    add_lamps(&gathered, geometry, pose, false);
+    share_suns(&gathered);
     return gathered;
 }
 
@@ -98,7 +138,26 @@ static Hash gathered_hash(const Gathered *gathered) {
     memo_key_add(&key, gathered->emitters.items, gathered->emitters.count * sizeof(Emitter));
     memo_key_add(&key, gathered->leaves.items, gathered->leaves.count * sizeof(LightLeaf));
     memo_key_add(&key, gathered->first_instances.items, gathered->first_instances.count * sizeof(uint32_t));
+    memo_key_add(&key, gathered->lamps.items, gathered->lamps.count * sizeof(Lamp));
     return key;
+}
+
+static bool write_lamps(Lighting *lighting, Gathered *gathered, Error *error) {
+    const ShaderInstance unchanged = {.to_object = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                                      .to_world = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    Lights *lights = &lighting->lights;
+    uint32_t findable = (uint32_t)gathered->findable.count;
+    lights->first_lamp = (uint32_t)gathered->first_lamp;
+    lights->distant_lamp_count = (uint32_t)gathered->distant_lamp_count;
+    lights->lamp_bound_count = findable ? 2 * findable - 1 : 0;
+    LightBranch *bounds = section_add(&lighting->section, lights->lamp_bound_count * sizeof(LightBranch),
+                                      &lights->lamp_bounds, error);
+    if (bounds && findable)
+        light_bounds_build(gathered->findable.items, findable, bounds);
+    return bounds &&
+           section_add_copy(&lighting->section, gathered->lamps.items, gathered->lamps.count * sizeof(Lamp),
+                            &lights->lamps, error) &&
+           section_add_copy(&lighting->section, &unchanged, sizeof unchanged, &lights->world_instance, error);
 }
 
 static bool write_lights(void *value, void *context, Error *error) {
@@ -122,7 +181,8 @@ static bool write_lights(void *value, void *context, Error *error) {
                             lights->emitter_count * sizeof(Emitter), &lights->emitters, error) &&
            section_add_copy(&lighting->section, gathered->first_instances.items,
                             gathered->first_instances.count * sizeof(uint32_t), &lights->first_instances,
-                            error);
+                            error) &&
+           write_lamps(lighting, gathered, error);
 }
 
 static void clear_lights(void *lighting) {
@@ -131,10 +191,12 @@ static void clear_lights(void *lighting) {
 
 static const MemoType LIGHTING = {sizeof(Lighting), write_lights, clear_lights};
 
-const Lighting *lighting_get(const Geometry *geometry, const Pose *pose, Error *error) {
-    Gathered gathered = gather(geometry, pose);
+const Lighting *lighting_get(const Geometry *geometry, const Pose *pose, const Sky *sky, Error *error) {
+    Gathered gathered = gather(geometry, pose, sky);
     Hash key = gathered_hash(&gathered);
     const Lighting *lighting = memo_get(&LIGHTING, &key, &gathered, error);
+    free(gathered.lamps.items);
+    free(gathered.findable.items);
     free(gathered.suns.items);
     free(gathered.emitters.items);
     free(gathered.leaves.items);

@@ -1,4 +1,4 @@
-/* A pose's suns, point lights and emitting triangles in the kernels' form. */
+/* A pose's suns, lamps and emitting triangles in the kernels' form. */
 #pragma once
 
 #include "worker/render/geometry.h"
@@ -8,5 +8,11 @@ typedef struct Lighting {
     Lights lights; /* but for its shares */
 } Lighting;
 
-/* Poses of any scenes that have the same lights share one. Give it back with memo_release. */
-const Lighting *lighting_get(const Geometry *geometry, const Pose *pose, Error *error);
+/* Poses of any scenes that have the same lights share one. Give it back with memo_release. `sky` is the
+ * frame's, since its graph may have suns. */
+const Lighting *lighting_get(const Geometry *geometry, const Pose *pose, const Sky *sky, Error *error);
+
+/* Whether any has a shape. */
+static inline bool lights_have_lamps(const Lights *lights) {
+    return lights->distant_lamp_count || lights->first_lamp < lights->emitter_count;
+}

@@ -156,6 +156,8 @@ bool materials_build(Materials *materials, const Scene *scene, const Settings *s
         apply_settings(materials, &materials->items[i]);
         materials->features |= graph_features(materials, i);
     }
+    if (materials->shaders.lights_vary)
+        materials->features |= FEATURE_GRAPHS | FEATURE_GRAPH_LIGHTS | materials->shaders.needs.features;
     materials->pages = get_textures(materials, largest_buffer, error);
     return materials->pages != NULL;
 }

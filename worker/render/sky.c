@@ -1,5 +1,14 @@
 #include "worker/render/sky.h"
 
+void sky_take_map(Sky *sky, const struct Environment *environment) {
+    const Sky *map = &environment->sky;
+    sky->width = map->width;
+    sky->height = map->height;
+    sky->cell_log = map->cell_log;
+    sky->texels = map->texels;
+    sky->cells = map->cells;
+}
+
 uint32_t sky_curve_index(uint32_t x, uint32_t y) {
     uint32_t index = 0;
     for (int bit = 0; (x | y) >> bit; bit++)

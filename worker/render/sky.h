@@ -14,6 +14,9 @@ struct Environment {
     double upward_irradiance;        /* luminance on a floor */
 };
 
+/* Sets the members of `sky` that tell of its map. */
+void sky_take_map(Sky *sky, const struct Environment *environment);
+
 /* The place of a patch, or of a cell in one, along the Z curve. */
 uint32_t sky_curve_index(uint32_t x, uint32_t y);
 

@@ -3,7 +3,16 @@
 
 typedef enum AlphaMode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } AlphaMode;
 
-typedef enum LightKind { LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT } LightKind;
+typedef enum LightKind {
+    LIGHT_DIRECTIONAL,
+    LIGHT_POINT,
+    LIGHT_SPOT,
+    LIGHT_DISC,
+    LIGHT_SPHERE,
+    LIGHT_RECTANGLE,
+    LIGHT_ELLIPSE,
+    LIGHT_DISTANT,
+} LightKind;
 
 /* What an animation can drive in an object. */
 typedef enum Property {

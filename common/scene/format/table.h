@@ -41,10 +41,11 @@ LIST(Scene, variants, OPTIONAL, Variant, MANY)
 LIST(Scene, shaders, OPTIONAL, Shader, MANY)
 LIST(Scene, curves, RESERVED, Curves, MANY)
 LIST(Scene, volumes, RESERVED, Volume, MANY)
-INDEX(Scene, world, RESERVED, Shader) /* What rays that leave the scene see. */
+INDEX(Scene, world, OPTIONAL, Shader) /* What rays that leave the scene see, unless `--env` is given. */
 NUMBERS(Scene, shutter, RESERVED, double, 2, -BIG, BIG, 0, 0) /* Opens and closes, in frames from this one. */
 LIST(Scene, projects, OPTIONAL, Project, 1) /* For Blender to render. The scene then holds nothing else. */
 LIST(Scene, integrators, OPTIONAL, Integrator, 1)
+INTEGER(Scene, world_hidden_from, OPTIONAL, 0) /* Rays, by bit: camera, diffuse, glossy, transmission. */
 END(Scene)
 
 /* A place in the hierarchy, and what stands there. */
@@ -224,17 +225,26 @@ FLAG(Camera, mirrored, OPTIONAL) /* Left and right change places. */
 NUMBERS(Camera, region, OPTIONAL, float, 4, 0, 1, 0, 1, 0, 1) /* Left, right, bottom, top. The rest is empty. */
 END(Camera)
 
-/* It shines down its object's -Z. An area lamp is a mesh, whose material has `area_lamp`. */
+/* It shines down its object's -Z. The first three kinds are glTF's, and heed no field from `radius` on. The
+ * others are Blender's, and have no `range`. A disc turns to face what it lights. */
 NODE(Lamp)
 TEXT(Lamp, name, OPTIONAL)
-CHOICE(Lamp, kind, OPTIONAL, LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL)
-NUMBERS(Lamp, intensity, OPTIONAL, double, 3, 0, BIG, 1, 1, 1) /* In candela, or lux if directional. */
+CHOICE(Lamp, kind, OPTIONAL, LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL, LIGHT_DISC, LIGHT_SPHERE,
+       LIGHT_RECTANGLE, LIGHT_ELLIPSE, LIGHT_DISTANT)
+NUMBERS(Lamp, intensity, OPTIONAL, double, 3, 0, BIG, 1, 1, 1) /* In candela, or lux if directional or distant. */
 NUMBER(Lamp, range, OPTIONAL, double, 0, BIG, 0) /* 0 is no limit. */
 NUMBER(Lamp, inner_angle, OPTIONAL, double, 0, M_PI_2, 0) /* A spot's, in radians from its axis. */
 NUMBER(Lamp, outer_angle, OPTIONAL, double, 0, M_PI_2, 0.7853981633974483)
-NUMBER(Lamp, angular_radius, OPTIONAL, double, 0, M_PI_2, 0) /* A directional lamp's, in radians. */
-NUMBER(Lamp, radius, RESERVED, double, 0, BIG, 0) /* A point's or a spot's. */
-INDEX(Lamp, shader, RESERVED, Shader)
+NUMBER(Lamp, angular_radius, OPTIONAL, double, 0, M_PI_2, 0) /* A directional or distant lamp's, in radians. */
+NUMBER(Lamp, radius, OPTIONAL, double, 0, BIG, 0) /* A disc's or a sphere's, whatever its object's scale. */
+INDEX(Lamp, shader, OPTIONAL, Shader) /* Its emission multiplies the intensity. */
+FLAG(Lamp, spot, OPTIONAL) /* A disc or a sphere that fades by a smooth step between the two angles. */
+NUMBERS(Lamp, size, OPTIONAL, double, 2, 0, BIG, 1, 1) /* Of a rectangle or an ellipse, in its object's space. */
+NUMBER(Lamp, spread, OPTIONAL, double, 0, M_PI_2, 1.5707963267948966) /* Of those, in radians from the axis. It keeps their power. */
+INTEGER(Lamp, hidden_from, OPTIONAL, 1) /* Rays, by bit: camera, diffuse, glossy, transmission. */
+FLAG(Lamp, shadowless, OPTIONAL)
+FLAG(Lamp, only_sampled, OPTIONAL) /* No scattered ray finds it, so mirrors do not show it. */
+INTEGER(Lamp, max_bounces, OPTIONAL, 1024) /* A path that has made more does not sample it. */
 END(Lamp)
 
 /* Only its joints place a skinned mesh: the transform of the mesh's own object does not. */

@@ -4,18 +4,21 @@
 #include "kernels/shader/nodes/attributes.h"
 #include "kernels/shader/nodes/normals.h"
 
+INLINE float3 parametric_place(const ShaderPoint *point) {
+    float2 weights = point_barycentric(point);
+    return FLOAT3(1.0f - weights.x - weights.y, weights.x, 0.0f);
+}
+
 NODE_FUNCTION(geometry) {
     if (in->wants_position)
-        out->position = position_to_world(kg, point_position(point));
+        out->position = point->is_distant ? point->position : position_to_world(kg, point_position(point));
     out->normal = point_normal(point);
     if (in->wants_tangent)
         out->tangent = radial_tangent(point, in->generated, RADIAL_Z);
     out->true_normal = point->face_normal;
     out->incoming = point->incoming;
-    if (in->wants_parametric) {
-        float2 weights = point_barycentric(point);
-        out->parametric = FLOAT3(1.0f - weights.x - weights.y, weights.x, 0.0f);
-    }
+    if (in->wants_parametric)
+        out->parametric = parametric_place(point);
     out->backfacing = (float)!point->front;
     if (in->wants_pointiness)
         out->pointiness = attribute_number(point, in->curvatures);
@@ -38,13 +41,17 @@ NODE_FUNCTION(texture_coordinate) {
     if (in->wants_normal)
         out->normal = normal_to_object(point, point_normal(point));
     if (in->wants_uv)
-        out->uv = attribute_vector(point, in->uvs);
-    if (in->wants_object)
-        out->object = matrix_apply(
-            (in->object == NO_INDEX ? point->instance : shader_instance(kg, in->object))->to_object,
-            position);
+        out->uv =
+            point->rows || point->is_distant ? attribute_vector(point, in->uvs) : parametric_place(point);
+    if (in->wants_object && in->object == NO_INDEX)
+        out->object = matrix_apply(point->instance->to_object, position);
+    else if (in->wants_object)
+        out->object =
+            matrix_apply(shader_instance(kg, in->object)->to_object,
+                         point->is_distant ? position - position_to_world(kg, FLOAT3(0.0f)) : position);
     if (in->wants_camera || in->wants_window) {
-        out->camera = position_to_camera(kg, position);
+        out->camera =
+            point->is_distant ? to_basis(camera_axes(kg), position) : position_to_camera(kg, position);
         out->window = window_position(kg, out->camera);
     }
     out->reflection = reflect(point->incoming, point->normal);

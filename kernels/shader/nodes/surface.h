@@ -23,10 +23,13 @@ INLINE float finite_or_zero(float x) {
     return fabs(x) < FAR ? x : 0.0f;
 }
 
-NODE_FUNCTION(emission) {
-    float3 light = in->color * (in->strength * in->weight);
+INLINE void add_emission(ShaderPoint *point, float3 light) {
     point->closures.emission +=
         FLOAT3(finite_or_zero(light.x), finite_or_zero(light.y), finite_or_zero(light.z));
+}
+
+NODE_FUNCTION(emission) {
+    add_emission(point, in->color * (in->strength * in->weight));
 }
 
 NODE_FUNCTION(transparent_bsdf) {

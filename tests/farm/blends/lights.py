@@ -1,5 +1,5 @@
 """Every kind of light over its own patch of a white floor, and Cycles' render of them through a shifted lens
-that is out of focus. With the argument "all", also lamps and a world that the list does not trust."""
+that is out of focus. With the argument "all", also a spot, and a world that is a graph."""
 
 import math
 

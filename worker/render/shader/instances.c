@@ -21,7 +21,7 @@ static Transform thickened(Transform transform) {
     return transform;
 }
 
-static void write_matrices(const Transform *in_scene, Vector origin, ShaderInstance *instance) {
+void shader_instance_place(const Transform *in_scene, Vector origin, ShaderInstance *instance) {
     Transform near_origin = transform_between((Vector){0}, in_scene, origin);
     Transform to_world = transform_multiply(&TO_GRAPH_AXES, &near_origin), whole = thickened(to_world);
     Transform to_object =
@@ -59,7 +59,7 @@ static void write_instances(const Shaders *shaders, const Pose *pose, Vector ori
     for (size_t i = 0, copy = 0; i < pose->instance_count; i++, next += stride) {
         const Instance *instance = &pose->instances[i];
         copy = i && instance[-1].object == instance->object ? copy + 1 : 0;
-        write_matrices(&instance->to_world, origin, (ShaderInstance *)next);
+        shader_instance_place(&instance->to_world, origin, (ShaderInstance *)next);
         write_appearance(scene_object_appearance(shaders->scene, instance->object), (ShaderInstance *)next);
         float(*rows)[4] = (float(*)[4])(next + sizeof(ShaderInstance));
         for (size_t name = 0; name < names->count; name++) {
@@ -83,7 +83,7 @@ bool shader_instances_add(const Shaders *shaders, const Pose *pose, Vector origi
         return false;
     for (size_t i = 0; i < objects->count; i++) {
         Transform to_world = arrangement_object_transform(pose->arrangement, objects->items[i]);
-        write_matrices(&to_world, origin, (ShaderInstance *)(first + i * stride));
+        shader_instance_place(&to_world, origin, (ShaderInstance *)(first + i * stride));
     }
     write_instances(shaders, pose, origin, stride, first + objects->count * stride);
     return section_add_copy(section, shaders->words.items, shaders->words.count * sizeof(uint32_t),

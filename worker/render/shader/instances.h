@@ -11,6 +11,9 @@ static inline uint32_t shader_instances_first(const Shaders *shaders) {
     return shaders->needs.objects.count;
 }
 
+/* Sets its two matrices. `origin` is that of all that the kernels see. */
+void shader_instance_place(const Transform *in_scene, Vector origin, ShaderInstance *instance);
+
 /* Adds them and the graphs' blocks to the section, and sets the members of `graphs` that find those. */
 bool shader_instances_add(const Shaders *shaders, const Pose *pose, Vector origin, Section *section,
                           Graphs *graphs, Error *error);

@@ -68,16 +68,19 @@ static bool add_program(Block *block, const Shader *shader, ShaderProgram progra
 }
 
 static bool compile(Shaders *shaders, const Shader *shader, CompiledShader *compiled, Error *error) {
-    ShaderHead head = {.corrects_bumps = output_flag(shader, "use_bump_map_correction")};
+    bool is_surface = shader_output(shader) == KIND_material_output;
+    ShaderHead head = {.corrects_bumps = is_surface && output_flag(shader, "use_bump_map_correction")};
     Block block = {shaders->scene, .needs = &shaders->needs};
     while (block.words.count < sizeof head / sizeof(uint32_t))
         ARRAY_PUSH(&block.words, 0);
     bool built = cancel_point(error);
-    for (ShaderProgram program = 0; built && program < PROGRAM_COUNT; program++)
+    for (ShaderProgram program = is_surface ? 0 : PROGRAM_EMISSION; built && program < PROGRAM_COUNT;
+         program++)
         built = add_program(&block, shader, program, compiled, &head.programs[program], error);
     built = built && memory_claim(block.words.count * sizeof(uint32_t), 0, error);
     memcpy(block.words.items, &head, sizeof head);
     compiled->block = shaders->words.count;
+    compiled->hash = hash_of(block.words.items, block.words.count * sizeof(uint32_t));
     for (size_t i = 0; built && i < block.words.count; i++)
         ARRAY_PUSH(&shaders->words, block.words.items[i]);
     for (size_t i = 0; i < block.attributes.count; i++) {
@@ -89,19 +92,33 @@ static bool compile(Shaders *shaders, const Shader *shader, CompiledShader *comp
     return built;
 }
 
+/* The blocks come after a word for each material, so that none has the place 0. */
+static bool compile_once(Shaders *shaders, uint32_t index, Error *error) {
+    const Scene *scene = shaders->scene;
+    while (shaders->words.count < scene->material_count)
+        ARRAY_PUSH(&shaders->words, 0);
+    return shaders->items[index].block ||
+           compile(shaders, &scene->shaders[index], &shaders->items[index], error) ||
+           node_error_at(error, "shaders", index, scene->shaders[index].name);
+}
+
 bool shaders_build(Shaders *shaders, const Scene *scene, Error *error) {
     *shaders = (Shaders){scene, .items = NEW_ARRAY(CompiledShader, scene->shader_count),
                          .needs.images = NEW_ARRAY(bool, scene->image_count)};
     for (uint32_t material = 0; material < scene->material_count; material++) {
         if (!(scene->materials[material].flags & MATERIAL_GRAPH))
             continue;
-        while (shaders->words.count < scene->material_count)
-            ARRAY_PUSH(&shaders->words, 0);
         uint32_t index = scene->material_shaders[material];
-        if (!shaders->items[index].block &&
-            !compile(shaders, &scene->shaders[index], &shaders->items[index], error))
-            return node_error_at(error, "shaders", index, scene->shaders[index].name);
+        if (!compile_once(shaders, index, error))
+            return false;
         shaders->words.items[material] = shaders->items[index].block;
+    }
+    for (uint32_t index = 0; index < scene->shader_count; index++) {
+        if (shader_output(&scene->shaders[index]) == KIND_material_output)
+            continue;
+        if (!compile_once(shaders, index, error))
+            return false;
+        shaders->lights_vary |= shaders->items[index].emission_varies;
     }
     return true;
 }

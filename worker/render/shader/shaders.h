@@ -6,6 +6,7 @@
 /* What the rest of the renderer must know of one graph. */
 typedef struct CompiledShader {
     uint32_t block; /* its place among the words; 0 until it has been compiled */
+    Hash hash;      /* of its block */
     Names attributes;
     Hash attributes_hash;
     float emission[3];
@@ -15,12 +16,14 @@ typedef struct CompiledShader {
 
 typedef struct Shaders {
     const Scene *scene;
-    Words words;           /* as Graphs.blocks has them; none where no material has a graph */
+    Words words;           /* as Graphs.blocks has them; none where there is no graph */
     CompiledShader *items; /* for each of the scene's */
     ShaderNeeds needs;
+    bool lights_vary; /* the graph of the world or of some lamp does */
 } Shaders;
 
-/* Compiles the graphs that materials wear. Release them afterwards, even on failure. */
+/* Compiles the graphs that materials wear, and those for lamps and the world. Release them afterwards, even
+ * on failure. */
 bool shaders_build(Shaders *shaders, const Scene *scene, Error *error);
 void shaders_release(Shaders *shaders);
 

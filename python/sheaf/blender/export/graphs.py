@@ -12,6 +12,7 @@ from sheaf.shader_nodes import LIMIT_SHADER_OPERATIONS, NODES
 from ..errors import BadScene
 from .node_settings import INERT, KINDS, ImageUse, changed_beyond_table, has_own_mapping, read_option, snake
 from .node_trees import INLINES_GROUPS, Feed, Place, Wiring, output_node, uses_nodes
+from .profiles import read_profile
 from .texture_mapping import is_identity, map_vector
 
 NUMBER_TYPES = ("VALUE", "INT", "BOOLEAN")
@@ -132,6 +133,8 @@ class Translator:
             return
         for label in changed_beyond_table(node):
             self._lose(node, f"the {label} setting")
+        if node.type == "TEX_IES" and not read_profile(node):
+            self._lose(node, "the profile")
         inputs = self._read_options(node, kind)
         for socket, feed in self._feeds[place]:
             name = snake(socket.identifier)
@@ -238,15 +241,7 @@ def material_graph(material: Any) -> Graph:
     return graph
 
 
-def constant_light(owner: Any, node_type: str) -> tuple[float, ...] | None:
-    """The colour times the strength, if a lamp's or a world's output is one such node with no links."""
-    wiring, output = Wiring(), output_node(owner)
-    place, *others = [feed.place for _, feed in wiring.feeds(Place(output))] if output else [None]
-    if any(others):
-        return None
-    if not place:
-        return (0, 0, 0)
-    feeds = [feed for _, feed in wiring.feeds(place)]
-    if place.node.type != node_type or any(feed.place or len(set(feed.types)) > 1 for feed in feeds):
-        return None
-    return tuple(part * feeds[1].socket.default_value for part in feeds[0].socket.default_value[:3])
+def light_graph(owner: Any, kind: str) -> Graph:
+    """Of a lamp or a world that uses nodes. `kind` is that of its output."""
+    output = output_node(owner)
+    return translate(owner, output) if output else Graph([Step(kind, {})])

@@ -1,7 +1,6 @@
-"""Lamps, as bright as Cycles makes them. An area lamp is a mesh that only emits."""
+"""Lamps, as bright as Cycles makes them."""
 
 import math
-from collections.abc import Hashable
 from typing import Any
 
 import bpy
@@ -10,22 +9,24 @@ from mathutils import Matrix
 
 import sheaf
 
-from .graphs import constant_light
+from .changes import identity
+from .evaluation import Frame
+from .graphs import Graph, light_graph
 from .materials import Materials
-from .mesh_data import settled
 from .node_trees import uses_nodes
+from .placements import Placement
 
-DISC_SIDES = 32
+# In the order of the bits of the format's `hidden_from`.
+RAY_KINDS = ("camera", "diffuse", "glossy", "transmission")
 
 
-def node_tint(light: Any) -> tuple[float, ...] | None:
-    """None for a graph that is more than one Emission node of constants."""
-    return constant_light(light, "EMISSION") if uses_nodes(light) else (1, 1, 1)
+def lamp_graph(light: Any) -> Graph | None:
+    return light_graph(light, "light_output") if uses_nodes(light) else None
 
 
 def power(light: Any, matrix: Any) -> Any:
     """In watts, or for a sun in watts per square metre."""
-    watts = light.energy * np.array(light.color) * (node_tint(light) or 1)
+    watts = light.energy * np.array(light.color)
     if bpy.app.version >= (4, 5):
         watts *= 2 ** light.exposure * (1 if light.normalize else light.area(matrix_world=Matrix(matrix)))
         if light.use_temperature:
@@ -33,48 +34,39 @@ def power(light: Any, matrix: Any) -> Any:
     return watts
 
 
-def outline(light: Any) -> Any:
-    """Of an area lamp, which faces its -Z."""
-    if light.shape in ("DISK", "ELLIPSE"):
-        angles = np.arange(DISC_SIDES) * -2 * math.pi / DISC_SIDES
-        corners = np.stack([np.cos(angles), np.sin(angles), np.zeros(DISC_SIDES)], axis=1)
-    else:
-        corners = np.array([(-1, -1, 0), (-1, 1, 0), (1, 1, 0), (1, -1, 0)])
-    depth = light.size_y if light.shape in ("RECTANGLE", "ELLIPSE") else light.size
-    return corners * (light.size / 2, depth / 2, 0)
+def is_portal(light: Any) -> bool:
+    """Such a lamp gives no light. It only tells Cycles of a window, which Sheaf finds by itself."""
+    return bool(light.type == "AREA" and light.cycles.is_portal)
 
 
-def export_area_lamp(light: Any, matrix: Any, key: Hashable, materials: Materials,
-                     changes: bool) -> sheaf.Mesh | None:
-    corners = outline(light)
-    placed = corners @ matrix[:3, :3].T
-    area = np.linalg.norm(np.cross(placed, np.roll(placed, 1, axis=0)).sum(axis=0)) / 2
-    if area == 0 or light.cycles.is_portal:
-        return None
-    material = materials.put_material(key, sheaf.Material(
-        name=light.name, area_lamp=True, base_colour=(0, 0, 0, 1), metallic=0,
-        emission=tuple(power(light, matrix).clip(0) / (math.pi * area))))
-    fan = tuple((0, corner, corner + 1) for corner in range(1, len(corners) - 1))
-    return sheaf.Mesh(name=light.name, changes=changes,
-                      parts=(sheaf.Part(material=material, positions=settled(corners), triangles=fan),))
-
-
-def export_lamp(light: Any, matrix: Any, key: Hashable, materials: Materials,
-                changes: bool) -> sheaf.Mesh | sheaf.Lamp | None:
-    """For one copy of a lamp, which has that key in every frame. None if it gives no light."""
-    watts = power(light, matrix).clip(0)
-    if not watts.any():
-        return None
-    if light.type == "AREA":
-        return export_area_lamp(light, matrix, key, materials, changes)
+def shape_fields(light: Any, watts: Any) -> dict[str, Any]:
     if light.type == "SUN":
-        return sheaf.Lamp(name=light.name, kind="directional", intensity=tuple(watts),
-                          angular_radius=min(light.angle / 2, math.pi / 2))
-    intensity = tuple(watts / (4 * math.pi))
-    if light.type == "POINT":
-        return sheaf.Lamp(name=light.name, intensity=intensity)
-    # Cycles fades by a smooth step and Sheaf by a square. At 3/4 the width, as much gets through.
-    outer = min(light.spot_size / 2, math.pi / 2)
-    inner = math.acos(math.cos(outer) + 0.75 * light.spot_blend * (1 - math.cos(outer)))
-    return sheaf.Lamp(name=light.name, kind="spot", intensity=intensity, outer_angle=outer,
-                      inner_angle=min(inner, outer))
+        return {"kind": "distant", "intensity": tuple(watts),
+                "angular_radius": min(light.angle / 2, math.pi / 2)}
+    if light.type == "AREA":
+        return {"kind": "ellipse" if light.shape in ("DISK", "ELLIPSE") else "rectangle",
+                "intensity": tuple(watts / math.pi), "spread": min(light.spread / 2, math.pi / 2),
+                "size": (light.size, light.size_y if light.shape in ("RECTANGLE", "ELLIPSE") else light.size)}
+    fields = {"kind": "disc" if light.use_soft_falloff else "sphere",
+              "intensity": tuple(watts / (4 * math.pi)), "radius": light.shadow_soft_size}
+    if light.type == "SPOT":
+        outer = min(light.spot_size / 2, math.pi / 2)
+        inner = math.acos(min(math.cos(outer) + light.spot_blend * (1 - math.cos(outer)), 1))
+        fields.update(spot=True, outer_angle=outer, inner_angle=min(inner, outer))
+    return fields
+
+
+def export_lamps(placement: Placement, materials: Materials, frame: Frame) -> list[tuple[sheaf.Lamp, Any]]:
+    """Each copy that gives light, and its matrix."""
+    light = placement.data
+    graph = lamp_graph(light)
+    shared = {
+        "name": light.name, "shadowless": not light.use_shadow, "max_bounces": light.cycles.max_bounces,
+        "only_sampled": not light.cycles.use_multiple_importance_sampling,
+        "shader": materials.put_shader(identity(light), light.name, graph, frame) if graph else None,
+        "hidden_from": sum(1 << bit for bit, kind in enumerate(RAY_KINDS)
+                           if not all(getattr(owner, f"visible_{kind}") for owner in placement.owners))}
+    copies = [(power(light, matrix).clip(0), matrix) for matrix in placement.matrices
+              if np.isfinite(matrix).all() and not is_portal(light)]
+    return [(sheaf.Lamp(**shared, **shape_fields(light, watts)), matrix)
+            for watts, matrix in copies if watts.any()]

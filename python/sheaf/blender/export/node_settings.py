@@ -12,6 +12,9 @@ import bpy
 
 from sheaf.shader_nodes import NODES
 
+from .profiles import EVEN, read_profile
+from .skies import sky_tables, sun_angles, sun_radius
+
 # Cycles cuts a ramp or a curve into this many even steps, and joins them by lines.
 TABLE_STEPS = 256
 
@@ -22,6 +25,9 @@ OF_ALL_NODES = set(bpy.types.ShaderNode.bl_rna.properties.keys())
 INERT = {"color_mapping", "image_user", "is_active_output", "target", "thickness", "use_alpha", "base",
          "subsurface_method", "subsurface_radius", "subsurface_scale", "subsurface_ior",
          "subsurface_anisotropy"}
+
+# The nodes whose tables are made from all their properties.
+WHOLLY_IN_TABLES = ("TEX_SKY", "TEX_IES")
 
 
 class Timing(NamedTuple):
@@ -85,6 +91,14 @@ READERS: dict[str, Callable[[Any, Any], Any]] = {
     "extrapolate": lambda node, owner: node.mapping.extend == "EXTRAPOLATED",
     "infinite_powers": lambda node, owner: bpy.app.version < (5, 0),
     "filter_width": filter_width,
+    "sky": lambda node, owner: sky_tables(node).sky,
+    "disc": lambda node, owner: sky_tables(node).disc,
+    "sun_azimuth": lambda node, owner: sun_angles(node)[0],
+    "sun_elevation": lambda node, owner: sun_angles(node)[1],
+    "sun_radius": lambda node, owner: sun_radius(node),
+    "horizontal": lambda node, owner: (read_profile(node) or EVEN).horizontal,
+    "vertical": lambda node, owner: (read_profile(node) or EVEN).vertical,
+    "candelas": lambda node, owner: (read_profile(node) or EVEN).candelas,
     "pcg_hash": lambda node, owner: bpy.app.version >= (5, 0),
     "pass_index": lambda node, owner: getattr(owner, "pass_index", 0),
     "use_transparent_shadow": lambda node, owner: owner.use_transparent_shadow,
@@ -116,6 +130,8 @@ def settings_beyond_table(node: Any) -> Iterator[tuple[str, Any]]:
     """The label and the value of each property and constant input that the node's row does not name."""
     row = NODES[KINDS[node.bl_idname]]
     known = {*INERT, *row.options, *row.inputs, *(["texture_mapping"] if has_own_mapping(node) else [])}
+    if node.type in WHOLLY_IN_TABLES:
+        known |= set(node.bl_rna.properties.keys()) - {"texture_mapping"}
     for definition in node.bl_rna.properties:
         if definition.identifier not in known and definition.identifier not in OF_ALL_NODES:
             yield definition.name, comparable(getattr(node, definition.identifier))

@@ -11,7 +11,7 @@ import sheaf
 
 from .changes import identity
 from .evaluation import Frame
-from .lamps import export_lamp
+from .lamps import export_lamps
 from .materials import Materials, Worn
 from .mesh_data import settled
 from .meshes import export_mesh, used_slots
@@ -118,12 +118,9 @@ class Objects:
             if mesh and (node := export_object(placement, attributes, frame, moves or mesh.changes)):
                 yield Shown(mesh, node)
         elif placement.type == "LIGHT":
-            for number, matrix in enumerate(placement.matrices):
-                key = *map(identity, placement.owners), "lamp", number
-                if np.isfinite(matrix).all() and (
-                        content := export_lamp(placement.data, matrix, key, self._materials, moves)):
-                    yield Shown(content, sheaf.Object(name=placement.source.name, moves=moves,
-                                                      matrix=settled(to_sheaf(matrix))))
+            for lamp, matrix in export_lamps(placement, self._materials, frame):
+                yield Shown(lamp, sheaf.Object(name=placement.source.name, moves=moves,
+                                               matrix=settled(to_sheaf(matrix))))
 
     def _export_shape(self, placement: Placement, frame: Frame) -> Shape:
         materials = worn_materials(placement, frame)

@@ -13,6 +13,8 @@ from .mesh_data import settled
 from .motion import Motion
 from .objects import Objects
 from .placements import to_sheaf
+from .skies import prepare_skies
+from .world import World, world_of
 
 #: Takes a frame's scene and its number, as SceneFile.add does.
 Sink = Callable[[sheaf.Scene, int], None]
@@ -28,10 +30,13 @@ class Exporter:
         self._materials = Materials(allow_missing)
         self._objects = Objects(self._materials, self._motion)
         self._cameras = Cameras(scene, view_layer)
+        self._world = World(self._materials)
+        prepare_skies(world_of(scene, view_layer))
 
     def visit(self, frame: Frame) -> None:
         materials, objects = self._materials, self._objects
         self._motion.note(frame)
+        self._world.refresh(frame)
         objects.refresh(frame, materials.refresh(frame))
         anchors = [sheaf.Object(name=anchor.name, moves=self._motion.object_moves(anchor),
                                 matrix=settled(to_sheaf(anchor.evaluated_get(frame.depsgraph).matrix_world)))
@@ -41,6 +46,7 @@ class Exporter:
         scene = sheaf.Scene(objects=(*anchors, *objects.objects, *carriers), meshes=objects.meshes,
                             lamps=objects.lamps, cameras=tuple(cameras), materials=materials.material_nodes(),
                             shaders=materials.shader_nodes(), images=tuple(materials.images.nodes),
+                            world=self._world.shader, world_hidden_from=self._world.hidden_from,
                             integrators=(export_integrator(frame.depsgraph.scene_eval),))
         self._add(scene, frame.number)
 

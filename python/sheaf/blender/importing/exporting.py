@@ -9,7 +9,6 @@ import contextlib
 import dataclasses
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -20,12 +19,11 @@ from sheaf.scene_file import ScenePart
 from .. import support
 from ..errors import BadScene
 from ..export import Exporter, export_frames
-from ..export.world import render_map
 from ..project.gathering import Gathering
 from ..render.splitting import used_layers
 from ..support.survey import FIRST_VERSION
 
-SCENE, WORLD = "scene.sheaf", "world.exr"
+SCENE = "scene.sheaf"
 LATER_PART = "frame{}.part"  # as client/import/blend_report.h has it
 
 
@@ -35,7 +33,7 @@ class Abandoned(Exception):
 
 def survey_and_export(gathering: Gathering, frames: Sequence[int], despite_findings: bool,
                       allow_missing: bool) -> list[support.Finding]:
-    """Leaves the two files in the current folder if there are no findings, or despite them."""
+    """Leaves the file in the current folder if there are no findings, or despite them."""
     scene, layers = gathering.scene, used_layers(gathering.scene)
     if bpy.app.version < FIRST_VERSION and despite_findings:
         first = ".".join(map(str, FIRST_VERSION))
@@ -44,8 +42,6 @@ def survey_and_export(gathering: Gathering, frames: Sequence[int], despite_findi
     if bpy.app.version < FIRST_VERSION:
         return support.findings(scene, layers, frames)
 
-    if despite_findings:  # The sun of a sky becomes a lamp, which the frames must hold.
-        render_map(scene, layers[0], Path(WORLD).resolve())
     name = os.path.basename(gathering.blend)
     with contextlib.suppress(Abandoned), sheaf.SceneFile(SCENE) as file:
         def add(snapshot: sheaf.Scene, frame: int) -> None:
@@ -55,8 +51,6 @@ def survey_and_export(gathering: Gathering, frames: Sequence[int], despite_findi
         findings = support.findings(scene, layers, frames, exporter.visit, despite_findings)
         if findings and not despite_findings:
             raise Abandoned
-    if not findings and not despite_findings:
-        render_map(scene, layers[0], Path(WORLD).resolve())
     return findings
 
 
@@ -85,7 +79,6 @@ def export_in_parts(gathering: Gathering, frames: Sequence[int], despite_finding
         if frame == frames[0]:
             begun()
 
-    render_map(scene, layer, Path(WORLD).resolve())
     if despite_findings:
         exporter = Exporter(scene, layer, frames, add, allow_missing)
         return support.findings(scene, [layer], frames, exporter.visit, despite_findings)

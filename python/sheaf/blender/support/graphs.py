@@ -9,15 +9,13 @@ from sheaf.shader_limits import excess
 
 from ..errors import BadScene
 from ..export.evaluation import Frame
-from ..export.graphs import Link, Step, material_graph
+from ..export.graphs import Graph, Link, Step, material_graph
 from ..export.images import image_losses
-from ..export.lamps import node_tint
 from ..export.materials import export_shader
 from ..export.mesh_attributes import is_beyond_export, of_meshes
 from ..export.node_trees import Wiring, output_node, reached
 from ..export.object_attributes import BeyondExport, read_object_attribute
 from ..export.placements import Placement
-from ..export.world import plain_colour
 
 ONLY_IN_EEVEE = ("ShaderNodeShaderToRGB", "ShaderNodeEeveeSpecular")
 
@@ -76,26 +74,25 @@ def step_causes(step: Step) -> Iterator[str]:
             yield f"it has {proviso.words}"
 
 
+def graph_causes(graph: Graph) -> list[str]:
+    causes = [f"Sheaf lacks {loss}" for loss in graph.losses]
+    causes += [cause for step in graph.steps for cause in step_causes(step)]
+    causes += [f'its image "{use.image.name}" {loss}'
+               for use in graph.images() for loss in image_losses(use.image.original)]
+    if beyond := excess(export_shader("", graph, lambda name, value: None)):
+        causes.append(f"it has {beyond}")
+    return causes
+
+
 def examine_material(material: Any) -> Examined:
     try:
         graph = material_graph(material)
     except BadScene as error:
         return Examined([str(error)])
-    causes = [f"Sheaf lacks {loss}" for loss in graph.losses]
-    causes += [cause for step in graph.steps for cause in step_causes(step)]
-    causes += [f'its image "{use.image.name}" {loss}'
-               for use in graph.images() for loss in image_losses(use.image.original)]
-    if beyond := excess(export_shader(material.name, graph, lambda name, value: None)):
-        causes.append(f"it has {beyond}")
+    causes = graph_causes(graph)
+    if any(step.kind == "sky_texture" for step in graph.steps):
+        causes.append("it has a Sky Texture, which Sheaf has only for the world")
     return Examined(causes, graph.attributes())
-
-
-def examine_lamp(light: Any) -> Examined:
-    return Examined([] if node_tint(light) else ["its nodes are more than a plain Emission"])
-
-
-def examine_world(world: Any) -> Examined:
-    return Examined([] if plain_colour(world) else ["its nodes are more than a plain Background"])
 
 
 def attribute_causes(placement: Placement, names: Iterable[str], frame: Frame) -> Iterator[str]:

@@ -105,7 +105,6 @@ WITH_A_FINDING = {
     "Object": "lightgroup shader_effects visible_raycast visible_volume_scatter",
     "Object.cycles": "ao_distance dicing_rate motion_steps use_*_cull use_deform_motion use_motion_blur",
     "LampObject": "is_shadow_catcher",
-    "Lamp": "spot_*",
     "Camera": "custom_* cycles_custom stereo",
     "Material.cycles": "homogeneous_volume volume_*",
     "World": "light_settings lightgroup mist_settings",

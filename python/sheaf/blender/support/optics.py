@@ -12,6 +12,7 @@ from ..export.objects import worn_materials
 from ..export.placements import Placement
 from ..export.projections import known_panorama
 from ..export.visibility import HIDDEN_FROM_BOUNCES, hidden_from
+from ..export.world import world_graph, world_of
 
 # The cosine between two axes of a camera that moves the picture by about a pixel in 2,000.
 MAX_SHEAR = 1e-3
@@ -28,7 +29,7 @@ def steps_of(materials: Iterable[Any]) -> Iterator[list[Step]]:
 
 def may_emit(step: Step) -> bool:
     if step.kind != "principled_bsdf":
-        return step.kind == "emission"
+        return step.kind in ("emission", "background")
     factors = step.inputs.get("emission_strength", (0,)), step.inputs.get("emission_color", (1,))
     return all(isinstance(factor, Link) or any(factor) for factor in factors)
 
@@ -51,6 +52,14 @@ def reads_camera_space(steps: list[Step]) -> bool:
                (kind == "texture_coordinate" and output in ("camera", "window")) for kind, output in outputs)
 
 
+def world_reads_camera_space(frame: Frame) -> bool:
+    try:
+        world = world_of(frame.depsgraph.scene_eval, frame.depsgraph.view_layer_eval)
+        return reads_camera_space(world_graph(world).steps)
+    except BadScene:
+        return False  # That is a finding of its own.
+
+
 def panorama_causes(data: Any, frame: Frame) -> Iterator[str]:
     if not known_panorama(data, aspect=1):
         yield "Sheaf lacks its kind or range of panorama"
@@ -70,3 +79,5 @@ def camera_causes(camera: Any, frame: Frame) -> Iterator[str]:
         yield "its parent's scale shears it"
     if camera.data.type == "PANO":
         yield from panorama_causes(camera.data, frame)
+    if camera.data.type != "PERSP" and world_reads_camera_space(frame):
+        yield "it has no perspective, and the world reads its coordinates"

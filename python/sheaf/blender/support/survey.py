@@ -11,8 +11,10 @@ from ..export.meshes import used_slots
 from ..export.node_settings import fresh_settings
 from ..export.objects import worn_materials
 from ..export.placements import Placement
-from ..export.world import plain_colour
-from .graphs import Examined, attribute_causes, eevee_causes, examine_lamp, examine_material, examine_world
+from ..export.skies import sky_nodes, sky_settings
+from ..export.world import world_of
+from .graphs import Examined, attribute_causes, eevee_causes, examine_material
+from .lights import examine_world, lamp_causes
 from .optics import camera_causes, integrator_causes, visibility_causes
 from .pipeline import job_settings, pipeline_causes
 from .report import Finding, Report, Subject
@@ -67,7 +69,7 @@ class Survey:
         self._uses_eevee = uses_eevee(scene)
         self._job_settings = job_settings(scene)
         self._graphs: dict[int, tuple[str, Examined]] = {}  # by identity, with the root of their owner
-        self._world_colours: set[object] = set()
+        self._skies = set(map(sky_settings, sky_nodes(world_of(scene, view_layers[0]))))
         fresh_settings()
         self._add("scene", scene, pipeline_causes(scene, view_layers))
         self._add("scene", scene, integrator_causes(scene))
@@ -76,8 +78,6 @@ class Survey:
             self._check("view layer", layer, "ViewLayer")
             for collection in layer_collections(layer.layer_collection):
                 self._check("collection", collection, "Collection")
-        if world := view_layers[0].world_override or scene.world:
-            self._world_colours.add(plain_colour(world))
 
     def visit(self, frame: Frame) -> None:
         scene, layer = frame.depsgraph.scene_eval, frame.depsgraph.view_layer_eval
@@ -89,10 +89,10 @@ class Survey:
         for key in self._graphs.keys() & frame.changes.updated.keys():
             root, before = self._graphs.pop(key)
             reads_others |= self._graph(root, frame.changes.updated[key]).attributes != before.attributes
-        if world := layer.world_override or scene.world:
+        if world := world_of(scene, layer):
             self._graph("World", world)
-            if plain_colour(world) not in self._world_colours:
-                self._add("world", world, ["it is animated"])
+            if self._skies and not self._skies.issuperset(map(sky_settings, sky_nodes(world))):
+                self._add("world", world, ["its Sky Texture is animated"])
         for placement in frame.placements if reads_others else frame.fresh or ():
             self._visit_placement(placement, frame)
         if frame.camera:
@@ -115,7 +115,7 @@ class Survey:
         elif placement.type == "LIGHT":
             self._check("lamp", placement.source, "LampObject")
             self._check("lamp", placement.data, "Lamp", named_by=placement.source)
-            self._add("lamp", placement.source, examine_lamp(placement.data).causes)
+            self._add("lamp", placement.source, lamp_causes(placement))
         else:
             self._visit_mesh(placement, frame)
         if placement.instancer:

@@ -46,6 +46,13 @@ ROWS: dict[str, list[Row]] = {
         *rows("Camera.dof", "use_dof", "focus_distance", "aperture_fstop"),
         *rows("Scene.cycles", pixel_filter_type="BOX"),
     ],
+    "light_cases": [
+        *rows("Lamp", "shadow_soft_size", "use_soft_falloff", "spot_size", "spot_blend", "spread",
+              "use_shadow", type="SPOT"),
+        *rows("Lamp.cycles", "use_multiple_importance_sampling", "max_bounces", "is_portal"),
+        *rows("LampObject", "visible_diffuse", "visible_glossy", "visible_transmission", visible_camera=True),
+        *rows("World.cycles_visibility", "camera", "diffuse", "glossy", "transmission"),
+    ],
     "settings": [
         *rows("Scene.render", "use_border", "use_crop_to_border", "border_min_x", "border_min_y",
               "border_max_x", "border_max_y"),
