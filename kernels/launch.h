@@ -85,6 +85,8 @@ enum { FILM_COUNT = 2, FILM_BLOCK_SIDE = 8, FILM_BLOCK_PIXELS = FILM_BLOCK_SIDE 
 
 enum { FILM_BRIGHT_TIERS = 3 }; /* kernels/split/film.h explains them */
 
+enum { FILM_CATCHER_SUMS = 4 }; /* of each half of a shadow catcher's samples: their light and their weight */
+
 typedef struct BlockState {
     uint32_t samples; /* that it stopped at, or 0 while it goes on */
     uint32_t queued;  /* entry N names the Nth block that goes on */
@@ -97,6 +99,7 @@ typedef struct FilmData {
     uint32_t noise, shadow;             /* the sums beyond the channels; 0 where the film has none */
     uint32_t bright;                    /* the first of three sums for each tier */
     uint32_t sums;
+    uint32_t catcher; /* the first of the sums of kernels/split/catcher.h, or 0 */
 } FilmData;
 
 /* The samples that a film is taking now. Without a noise threshold, that is its whole chunk. */

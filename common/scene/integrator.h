@@ -15,6 +15,6 @@ typedef struct Integrator {
 /* Those of an object whose materials are graphs. */
 typedef struct Appearance {
     uint32_t hidden_from;
-    bool holdout;
+    bool holdout, shadow_catcher;
     float terminator_geometry_offset, terminator_shading_offset;
 } Appearance;

@@ -52,13 +52,17 @@ static bool load_copies(Loading *loading, const InstancesNode *node, SceneObject
 
 static bool load_appearance(Loading *loading, const ObjectNode *node, SceneObject *object) {
     const Mesh *mesh = &loading->scene->meshes[node->mesh];
-    for (uint32_t i = 0; (node->hidden_from || node->holdout) && i < mesh->primitive_count; i++)
+    const char *field = node->hidden_from      ? "hidden_from"
+                        : node->holdout        ? "holdout"
+                        : node->shadow_catcher ? "shadow_catcher"
+                                               : NULL;
+    for (uint32_t i = 0; field && i < mesh->primitive_count; i++)
         if (!(loading->scene->materials[mesh->primitives[i].material].flags & MATERIAL_GRAPH))
-            return error_set(loading->error, ERROR_INPUT, "%s: it needs materials that have shaders",
-                             node->holdout ? "holdout" : "hidden_from");
-    object->appearance = (Appearance){node->hidden_from, node->holdout, node->terminator_geometry_offset,
-                                      node->terminator_shading_offset};
-    loading->scene->hides_objects |= node->hidden_from != 0;
+            return error_set(loading->error, ERROR_INPUT, "%s: it needs materials that have shaders", field);
+    object->appearance = (Appearance){node->hidden_from, node->holdout, node->shadow_catcher,
+                                      node->terminator_geometry_offset, node->terminator_shading_offset};
+    loading->scene->catches_shadows |= node->shadow_catcher;
+    loading->scene->hides_objects |= node->hidden_from || node->shadow_catcher;
     return true;
 }
 

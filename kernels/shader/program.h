@@ -98,8 +98,11 @@ enum {
 /* The two halves of an ATTRIBUTE's word. Either may be ATTRIBUTE_NOWHERE. */
 enum { ATTRIBUTE_INSTANCE_SHIFT = 16, ATTRIBUTE_NOWHERE = 0xffff };
 
-/* ShaderInstance.flags has this above its HIDDEN_FROM_ bits. */
-enum { INSTANCE_HOLDOUT = 1 << 6 };
+/* ShaderInstance.flags has these above its HIDDEN_FROM_ bits. */
+enum {
+    INSTANCE_HOLDOUT = 1 << 6,
+    INSTANCE_CATCHES_NOTHING = 1 << 7, /* it is no shadow catcher */
+};
 
 /* Its matrices are between the object's space and the world as graphs see it, less Graphs.origin. The scene's
  * instance attributes follow, four floats each. The first has the bits of NO_INDEX where the instance lacks

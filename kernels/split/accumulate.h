@@ -9,7 +9,9 @@
 INLINE void stage_accumulate(const KernelGlobals *kg, const Path *path) {
     GLOBAL int64_t *sums = film_sums_at(kg, path->address);
     const FilmData *data = &kg->launch->film;
-    if (!(path->address & ADDRESS_CLEAR)) {
+    if (path_is_caught(path)) {
+        film_write_components(film_catcher_sums(data, sums, path->address), 3, COMBINE_MEAN, path->radiance);
+    } else if (!(path->address & ADDRESS_CLEAR)) {
         film_add_light(data, sums, path->radiance);
     } else if (data->shadow) {
         film_add(sums + 3, 1.0f);

@@ -5,7 +5,8 @@
 #include "kernels/split/film.h"
 
 INLINE bool wants_aovs(const KernelGlobals *kg, const Path *path) {
-    return HAS(EXTRAS) && kg->launch->film.channels > RGBA_CHANNELS && path_is_unscattered(path);
+    return HAS(EXTRAS) && kg->launch->film.channels > RGBA_CHANNELS && path_is_unscattered(path) &&
+           !path_is_caught(path);
 }
 
 /* For the first surface that stops a camera ray. `colour` is its base colour. */

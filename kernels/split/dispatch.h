@@ -21,7 +21,7 @@
 /* Runs a shading stage. Where `stage` is a constant, the kernel holds that stage alone. */
 INLINE Transition dispatch_shading(const KernelGlobals *kg, Stage stage, Path *path, Hit hit,
                                    ShadowRay *shadow) {
-    shadow->is_cast = false;
+    shadow->is_cast = shadow->only_catchers = false;
     if (HAS(LAMPS) && gather_lamps(kg, path, hit, shadow))
         return path_next(path, STAGE_INTERSECT);
     STAGE_TABLE(SKIP_STAGE, CALL_IF_CHOSEN)

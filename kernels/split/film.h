@@ -119,11 +119,29 @@ INLINE void film_add_shadow_share(const KernelGlobals *kg, const Path *path, flo
         film_add(film_sums_at(kg, path->address) + kg->launch->film.shadow + 1, share - 1.0f);
 }
 
+/* Those of the half that a caught path belongs to. */
+INLINE GLOBAL int64_t *film_catcher_sums(const FilmData *data, GLOBAL int64_t *sums, uint32_t address) {
+    return sums + data->catcher + (address & ADDRESS_ONLY_CATCHERS ? FILM_CATCHER_SUMS : 0);
+}
+
+/* The alpha that the shadows on catchers add, in the units of the sums. */
+INLINE float film_caught_shadow(const FilmData *data, GLOBAL const int64_t *sums) {
+    GLOBAL const int64_t *shaded = sums + data->catcher, *open = shaded + FILM_CATCHER_SUMS;
+    float kept = 0.0f;
+    for (uint32_t i = 0; i < 3; i++)
+        kept += open[i] > 0 && shaded[3] > 0
+                    ? (float)shaded[i] / (float)open[i] * ((float)open[3] / (float)shaded[3])
+                    : 1.0f;
+    return (float)(shaded[3] + open[3]) * saturate(1.0f - kept / 3.0f);
+}
+
 /* The ground's shadow is the sum of the blocked shares over the sum of all shares. That ratio has no noise in
  * a full shadow, at the price of a bias that falls as one over the samples. A transparency within rounding of
  * 1 is 1. */
 INLINE float film_alpha(const FilmData *data, GLOBAL const int64_t *sums, float scale) {
     float clear = (float)sums[3] * scale;
+    if (HAS(GRAPHS) && data->catcher)
+        clear -= film_caught_shadow(data, sums) * scale;
     if (data->shadow && sums[data->shadow] > 0)
         clear *= 1.0f - (float)sums[data->shadow] / maxf((float)(sums[3] + sums[data->shadow + 1]), 1.0f);
     return clear > 0.9999998f ? 0.0f : saturate(1.0f - clear);

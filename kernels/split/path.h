@@ -21,9 +21,11 @@ enum {
 enum {
     ADDRESS_PIXEL_MASK = (1 << 20) - 1, /* the largest chunk has 2^20 pixels */
     ADDRESS_FILM_SHIFT = 20,
-    ADDRESS_ODD = 1 << 21,    /* of the two halves whose difference measures the noise */
-    ADDRESS_CLEAR = 1 << 22,  /* it shows a transparent backdrop, and its red holds its alpha */
-    ADDRESS_STAGE_SHIFT = 26, /* only kernels/split/flow.h reads and writes the stage */
+    ADDRESS_ODD = 1 << 21,           /* of the two halves whose difference measures the noise */
+    ADDRESS_CLEAR = 1 << 22,         /* it shows a transparent backdrop, and its red holds its alpha */
+    ADDRESS_CAUGHT = 1 << 23,        /* it has met a shadow catcher */
+    ADDRESS_ONLY_CATCHERS = 1 << 24, /* and since then meets no other object */
+    ADDRESS_STAGE_SHIFT = 26,        /* only kernels/split/flow.h reads and writes the stage */
     ADDRESS_STAGE_MASK = 0x1f << ADDRESS_STAGE_SHIFT,
 };
 
@@ -55,9 +57,11 @@ typedef struct ShadowRay {
     uint32_t path_flags;
     uint32_t emitter;   /* whose graph has yet to give the light at that place on it, or NO_INDEX */
     float2 barycentric; /* for a lamp or the world, x is the TRACED_ bits of a path that has found it, or 0 */
+    bool only_catchers; /* may block it */
 } ShadowRay;
 
 #define SHADOW_INVERTED 0x80000000u
+#define SHADOW_ONLY_CATCHERS (HAS(GRAPHS) ? 0x40000000u : 0u)
 
 INLINE uint32_t path_bounces(const Path *path) {
     return path->flags & PATH_BOUNCE_MASK;
@@ -79,9 +83,14 @@ INLINE bool path_is_unscattered(const Path *path) {
                        : !(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK));
 }
 
+INLINE bool path_is_caught(const Path *path) {
+    return HAS(GRAPHS) && path->address & ADDRESS_CAUGHT;
+}
+
 /* Whether a transparent film, and holdouts, show along its ray. */
 INLINE bool path_sees_backdrop(const Path *path) {
-    return path_is_unscattered(path) || (HAS(GRAPHS) && path->lineage.kind & TRACED_TO_BACKDROP);
+    return !path_is_caught(path) &&
+           (path_is_unscattered(path) || (HAS(GRAPHS) && path->lineage.kind & TRACED_TO_BACKDROP));
 }
 
 INLINE float2 path_random(const Path *path, uint32_t pair) {
@@ -149,8 +158,9 @@ INLINE void shadow_store(const KernelGlobals *kg, uint32_t slot, const ShadowRay
                          uint32_t path_slot) {
     kg->shadow_origin[slot] = FLOAT4(shadow->origin, shadow->length);
     kg->shadow_direction[slot] = FLOAT4(shadow->direction, uint_as_float(shadow->seed));
-    kg->shadow_light[slot] =
-        FLOAT4(shadow->light, uint_as_float(path_slot | (shadow->inverted ? SHADOW_INVERTED : 0)));
+    kg->shadow_light[slot] = FLOAT4(
+        shadow->light, uint_as_float(path_slot | (shadow->inverted ? SHADOW_INVERTED : 0) |
+                                     (HAS(GRAPHS) && shadow->only_catchers ? SHADOW_ONLY_CATCHERS : 0)));
     if (HAS(GRAPHS))
         kg->shadow_source[slot] = UINT4(shadow->emitter, float_as_uint(shadow->barycentric.x),
                                         float_as_uint(shadow->barycentric.y), shadow->path_flags);
@@ -160,11 +170,17 @@ INLINE ShadowRay shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *p
     float4 origin = kg->shadow_origin[slot], direction = kg->shadow_direction[slot],
            light = kg->shadow_light[slot];
     uint4 source = HAS(GRAPHS) ? kg->shadow_source[slot] : UINT4(0);
-    ShadowRay shadow = {origin.xyz, direction.xyz,
-                        origin.w,   float_as_uint(direction.w),
-                        light.xyz,  float_as_uint(light.w) >= SHADOW_INVERTED,
-                        true,       source.w,
-                        source.x,   FLOAT2(uint_as_float(source.y), uint_as_float(source.z))};
-    *path_slot = float_as_uint(light.w) & ~SHADOW_INVERTED;
+    ShadowRay shadow = {origin.xyz,
+                        direction.xyz,
+                        origin.w,
+                        float_as_uint(direction.w),
+                        light.xyz,
+                        float_as_uint(light.w) >= SHADOW_INVERTED,
+                        true,
+                        source.w,
+                        source.x,
+                        FLOAT2(uint_as_float(source.y), uint_as_float(source.z)),
+                        (float_as_uint(light.w) & SHADOW_ONLY_CATCHERS) != 0};
+    *path_slot = float_as_uint(light.w) & ~(SHADOW_INVERTED | SHADOW_ONLY_CATCHERS);
     return shadow;
 }

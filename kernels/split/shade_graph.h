@@ -6,6 +6,7 @@
 
 #include "kernels/shader/interpreter.h"
 #include "kernels/shader/triangle.h"
+#include "kernels/split/catcher.h"
 #include "kernels/split/shade.h"
 #include "kernels/split/terminator.h"
 
@@ -62,6 +63,13 @@ INLINE uint32_t traced_kind(uint32_t bounce) {
            (bounce & BOUNCE_TRANSMIT ? TRACED_TRANSMISSION : TRACED_REFLECTION);
 }
 
+INLINE void write_aovs(const KernelGlobals *kg, const Path *path, const Vertex *vertex,
+                       const Closures *closures) {
+    if (wants_aovs(kg, path))
+        aovs_write_first_hit(kg, path, vertex->position, from_graph_axes(closures_normal(closures)),
+                             closures_albedo(closures));
+}
+
 INLINE bool keeps_backdrop(const KernelGlobals *kg, const Path *path, const ClosureSample *sample) {
     return sample->bounce & BOUNCE_TRANSMIT && sample->bounce & BOUNCE_GLOSSY && path_sees_backdrop(path) &&
            sample->alpha_product <= kg->scene->graphs.clear_glass;
@@ -109,6 +117,10 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     if (!path_is_spent(kg, path))
         ask_for_lobes(kg, path, &point);
     shader_run(kg, &point, PROGRAM_SURFACE);
+    if (meets_catcher(kg, path, &point)) {
+        write_aovs(kg, path, &vertex, &point.closures);
+        catch_path(kg, path);
+    }
     gather_closures(kg, path, &vertex, &point);
     if (is_out_of_passes(kg, path))
         return path_terminate();
@@ -133,9 +145,7 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
         path->throughput *= sample.weight;
         return pass_through_graph(path, hit);
     }
-    if (wants_aovs(kg, path))
-        aovs_write_first_hit(kg, path, vertex.position, from_graph_axes(closures_normal(closures)),
-                             closures_albedo(closures));
+    write_aovs(kg, path, &vertex, closures);
     if (!carries_light)
         return path_terminate();
     path->throughput *= sample.weight * terminator_shading(&point, sample.direction);

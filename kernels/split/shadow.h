@@ -16,6 +16,8 @@
 INLINE Ray shadow_begin(const ShadowRay *shadow) {
     Ray ray = {shadow->origin, shadow->direction, 0.0f, shadow->length, RAY_SHADOW,
                shadow->seed,   HIDDEN_FROM_SHADOW};
+    if (HAS(VISIBILITY) && shadow->only_catchers)
+        ray.hidden_by |= INSTANCE_CATCHES_NOTHING;
     return ray;
 }
 

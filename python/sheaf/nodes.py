@@ -107,7 +107,7 @@ class Object(Node):
     hidden_from: int = 0
     #: It cuts a hole in the picture. This and `hidden_from` need shaders.
     holdout: bool = False
-    #: Reserved.
+    #: On a transparent film, only shadows show on it. It needs shaders.
     shadow_catcher: bool = False
     #: Reserved. For an object that emits.
     light_links: Sequence[LightLinks] = ()

@@ -119,11 +119,16 @@ IMAGE = png(TEXELS)
     (card(curves=[HAIR], objects=[nodes.Object(name="Fur", curves=0)]), 'objects[0] "Fur": curves'),
     (card(volumes=[nodes.Volume(grids=[nodes.Grid(name="density", file=b"grid")])]), "volumes"),
     (card(objects=[nodes.Object(mesh=0, motion=np.zeros((2, 3, 4)))]), "objects[0]: motion"),
-    (card(objects=[nodes.Object(mesh=0, shadow_catcher=True)]), "objects[0]: shadow_catcher"),
     (card(objects=[nodes.Object(light_links=[nodes.LightLinks(receivers=[0])])]), "light_links"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_what_cannot_be_rendered_yet_is_refused_by_name(sheaf, tmp_path, scene, place):
     assert f"{place}: this version of Sheaf cannot render that" in refusal(sheaf, saved(tmp_path, scene))
+
+
+@pytest.mark.parametrize("field", ["hidden_from", "holdout", "shadow_catcher"])
+def test_only_an_object_with_shaders_can_hide(sheaf, tmp_path, field):
+    scene = card(objects=[nodes.Object(mesh=0, **{field: True})])
+    assert f"{field}: it needs materials that have shaders" in refusal(sheaf, saved(tmp_path, scene))
 
 
 def skinned(joint):

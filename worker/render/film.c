@@ -56,6 +56,8 @@ FilmData film_data(const RenderFrame *frame) {
     film.noise = frame->noise_threshold > 0 ? film.sums++ : 0;
     film.shadow = frame->scene.has_ground && frame->scene.transparent ? film.sums : 0;
     film.sums += film.shadow ? 2 : 0;
+    film.catcher = frame->catches_shadows ? film.sums : 0;
+    film.sums += film.catcher ? 2 * FILM_CATCHER_SUMS : 0;
     film.bright = film.sums;
     film.sums += 3 * FILM_BRIGHT_TIERS;
     return film;

@@ -165,6 +165,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     frame->height = settings->height;
     frame->layout = film_layout(settings);
     frame->camera = camera_record_of(&pose->camera);
+    frame->catches_shadows = builder->scene->catches_shadows && settings->transparent;
     frame->samples = settings->samples;
     frame->noise_threshold = settings->noise_threshold;
     frame->scene = (SceneData){

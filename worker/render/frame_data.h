@@ -32,6 +32,7 @@ typedef struct RenderFrame {
     CameraRecord camera;
     uint32_t features; /* FEATURE_ bits */
     uint32_t classes;  /* a bit for each class of hit that a path can meet */
+    bool catches_shadows;
     uint32_t samples;
     double noise_threshold;
 } RenderFrame;

@@ -68,7 +68,7 @@ INDEX(Object, volume, RESERVED, Volume)
 VALUES(Object, motion, RESERVED, double, 12) /* Matrices at even steps over the shutter. */
 INTEGER(Object, hidden_from, OPTIONAL, 0) /* Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow. */
 FLAG(Object, holdout, OPTIONAL) /* It cuts a hole in the picture. This and `hidden_from` need shaders. */
-FLAG(Object, shadow_catcher, RESERVED)
+FLAG(Object, shadow_catcher, OPTIONAL) /* On a transparent film, only shadows show on it. It needs shaders. */
 LIST(Object, light_links, RESERVED, LightLinks, 1) /* For an object that emits. */
 INDICES(Object, materials, OPTIONAL, Material) /* Replace those of its mesh's parts, in order. */
 LIST(Object, attributes, OPTIONAL, Attribute, MANY)

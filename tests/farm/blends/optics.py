@@ -157,12 +157,13 @@ def terminator(**offsets):
 cases(terminator, usual_offset={}, no_geometry_offset=dict(geometry=0), shading_offset=dict(shading=0.5))
 
 
-def still_life(instanced=False, collection={}, cycles={}, transparent=False, clear=0, **settings):
+def still_life(instanced=False, collection={}, cycles={}, transparent=False, clear=0, catches=False,
+               **settings):
     """A green box on a floor, before a mirror and partly behind glass."""
     scene = begin(256)
     kit.assign(scene.cycles, cycles)
     scene.render.film_transparent = transparent
-    kit.shape("plane", matt(0.8, 0.8, 0.8), (0, 0, 0), (3, 2, 1))
+    kit.shape("plane", matt(0.8, 0.8, 0.8), (0, 0, 0), (3, 2, 1)).is_shadow_catcher = catches
     mirror = kit.shape("plane", kit.simple("mirror", "BsdfGlossy", Roughness=0), (1.5, 1.2, 1))
     mirror.rotation_euler = (math.pi / 2, 0, -0.6)
     for x, roughness in (-0.9, 0.05), (-2, 0.3):
@@ -197,6 +198,8 @@ cases(still_life, seen_by_all={},
       holdout_instance=dict(instanced={"is_holdout": True, "visible_shadow": False}),
       no_diffuse_bounce=dict(cycles={"diffuse_bounces": 0}),
       one_transmission_bounce=dict(cycles={"transmission_bounces": 1}),
+      shadow_catcher=dict(catches=True, transparent=True, cycles={"samples": 1024}),
+      two_catchers=dict(catches=True, transparent=True, is_shadow_catcher=True, cycles={"samples": 1024}),
       exposure=dict(cycles={"film_exposure": 2.5}, transparent=True),
       transparent_glass=dict(cycles=GLASS, transparent=True, is_holdout=True),
       transparent_rough_glass=dict(cycles={**GLASS, "film_transparent_roughness": 0.4}, transparent=True))

@@ -45,8 +45,9 @@ static void write_attribute(const NamedAttribute *attribute, size_t copy, float 
 }
 
 static void write_appearance(Appearance appearance, ShaderInstance *instance) {
-    instance->flags =
-        (appearance.hidden_from & HIDDEN_FROM_ALL) | (appearance.holdout ? INSTANCE_HOLDOUT : 0);
+    instance->flags = (appearance.hidden_from & HIDDEN_FROM_ALL) |
+                      (appearance.holdout ? INSTANCE_HOLDOUT : 0) |
+                      (appearance.shadow_catcher ? 0 : INSTANCE_CATCHES_NOTHING);
     instance->terminator_cosine = appearance.terminator_geometry_offset;
     instance->terminator_frequency = 1 / (1 - appearance.terminator_shading_offset / 2);
 }

@@ -30,6 +30,10 @@ def hidden_from(placement: Placement, frame: Frame) -> int:
     return bits | HIDDEN_FROM_CAMERA if is_indirect and not is_holdout(placement, frame) else bits
 
 
+def is_catcher(placement: Placement) -> bool:
+    return any(owner.is_shadow_catcher for owner in placement.owners)
+
+
 def terminator_offsets(member: Any) -> tuple[float, float]:
     """Of the geometry and of the shading. Blender 4.5 moved them from Cycles' settings to the object."""
     if bpy.app.version >= (4, 5):
@@ -41,5 +45,6 @@ def read_appearance(placement: Placement, frame: Frame) -> dict[str, Any]:
     """As fields of a sheaf.Object."""
     geometry, shading = terminator_offsets(placement.source)
     return {"hidden_from": hidden_from(placement, frame), "holdout": is_holdout(placement, frame),
+            "shadow_catcher": is_catcher(placement),
             "terminator_geometry_offset": min(geometry, MAX_NUMBER),
             "terminator_shading_offset": min(shading, 1)}

@@ -11,7 +11,7 @@ from ..export.graphs import Link, Step, material_graph
 from ..export.objects import worn_materials
 from ..export.placements import Placement
 from ..export.projections import known_panorama
-from ..export.visibility import HIDDEN_FROM_BOUNCES, hidden_from
+from ..export.visibility import HIDDEN_FROM_BOUNCES, hidden_from, is_catcher
 from ..export.world import world_graph, world_of
 
 # The cosine between two axes of a camera that moves the picture by about a pixel in 2,000.
@@ -34,9 +34,25 @@ def may_emit(step: Step) -> bool:
     return all(isinstance(factor, Link) or any(factor) for factor in factors)
 
 
+def any_emits(placements: Iterable[Placement], frame: Frame) -> bool:
+    worn = (material for placement in placements for material in worn_materials(placement, frame))
+    return any(may_emit(step) for steps in steps_of(worn) for step in steps)
+
+
+def catcher_causes(frame: Frame) -> Iterator[str]:
+    """Of the scene. Cycles leaves the light of all but catchers out of what a shadow is measured against."""
+    if not any(placement.type == "MESH" and is_catcher(placement) for placement in frame.placements):
+        return
+    if not frame.depsgraph.scene_eval.render.film_transparent:
+        yield "it has a shadow catcher, on a film that is not transparent"
+    others = [placement for placement in frame.placements if not is_catcher(placement)]
+    if any(other.type == "LIGHT" for other in others) or any_emits(
+            (other for other in others if other.type == "MESH"), frame):
+        yield "it has a shadow catcher, and light from something that is none"
+
+
 def visibility_causes(placement: Placement, frame: Frame) -> Iterator[str]:
-    if hidden_from(placement, frame) & HIDDEN_FROM_BOUNCES and any(
-            may_emit(step) for steps in steps_of(worn_materials(placement, frame)) for step in steps):
+    if hidden_from(placement, frame) & HIDDEN_FROM_BOUNCES and any_emits([placement], frame):
         yield "it emits, and is hidden from diffuse, glossy or transmission rays"
 
 

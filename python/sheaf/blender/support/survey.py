@@ -15,7 +15,7 @@ from ..export.skies import sky_nodes, sky_settings
 from ..export.world import world_of
 from .graphs import Examined, attribute_causes, eevee_causes, examine_material
 from .lights import examine_world, lamp_causes
-from .optics import camera_causes, integrator_causes, visibility_causes
+from .optics import camera_causes, catcher_causes, integrator_causes, visibility_causes
 from .pipeline import job_settings, pipeline_causes
 from .report import Finding, Report, Subject
 from .settings import Checker
@@ -95,6 +95,8 @@ class Survey:
                 self._add("world", world, ["its Sky Texture is animated"])
         for placement in frame.placements if reads_others else frame.fresh or ():
             self._visit_placement(placement, frame)
+        if frame.fresh:
+            self._add("scene", scene, catcher_causes(frame))
         if frame.camera:
             self._visit_camera(frame.camera, frame)
 

@@ -72,7 +72,7 @@ ROWS: dict[str, list[Row]] = {
               *(f"central_cylindrical_range_{end}" for end in ("u_min", "u_max", "v_min", "v_max")),
               "central_cylindrical_radius", type="PANO"),
         *rows("Object", "visible_camera", "visible_diffuse", "visible_glossy", "visible_transmission",
-              "visible_shadow", "is_holdout", "shadow_terminator_geometry_offset",
+              "visible_shadow", "is_holdout", "is_shadow_catcher", "shadow_terminator_geometry_offset",
               "shadow_terminator_shading_offset"),
         *rows("Collection", "holdout", "indirect_only"),
     ],
