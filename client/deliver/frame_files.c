@@ -34,7 +34,8 @@ static void give_hint(FrameWriter *writer, uint32_t index, const FloatImage *ima
     const DeliveryOrder *order = &writer->order;
     Settings settings = job_frame(order->job, index).settings;
     Look look = frame_look(order, index);
-    char *hint = writer->has_hinted ? NULL : exposure_hint(image, &look, &settings);
+    bool is_blend = job_series(order->job, index)->view_transform.table;
+    char *hint = writer->has_hinted ? NULL : exposure_hint(image, &look, &settings, is_blend);
     if (hint && !atomic_exchange(&writer->has_hinted, true)) {
         char *path = pattern_path(order->output->pattern, order->job, index);
         log_info("hint: %s %s", path, hint);

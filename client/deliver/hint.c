@@ -36,9 +36,10 @@ static size_t probe(const FloatImage *image, double gain, float *values) {
 
 /* The options that would multiply the picture by `change`. Scaling lamps does nothing to a model that has
  * only the environment that its user gave it. */
-static char *suggest(const char *looks, const Look *look, const Settings *settings, double change) {
+static char *suggest(const char *looks, const Look *look, const Settings *settings, bool has_world,
+                     double change) {
     char environment[48] = "";
-    if (settings->environment == ENVIRONMENT_COLOUR || settings->environment == ENVIRONMENT_MAP)
+    if (has_world || settings->environment == ENVIRONMENT_COLOUR || settings->environment == ENVIRONMENT_MAP)
         snprintf(environment, sizeof environment, " --env-strength %.1g,",
                  settings->environment_strength * change);
     else if (settings->environment == ENVIRONMENT_DEFAULT && change > 1)
@@ -49,7 +50,7 @@ static char *suggest(const char *looks, const Look *look, const Settings *settin
 }
 
 /* A blown-out model on a black void is as white as a blown-out room, so exposure goes by what is lit. */
-char *exposure_hint(const FloatImage *image, const Look *look, const Settings *settings) {
+char *exposure_hint(const FloatImage *image, const Look *look, const Settings *settings, bool has_world) {
     float values[PROBES];
     size_t count = probe(image, look_gain(look), values), unlit = 0;
     if (!count)
@@ -62,10 +63,11 @@ char *exposure_hint(const FloatImage *image, const Look *look, const Settings *s
 
     double change = MIDDLE_GREY / values[unlit + lit / 2];
     if (lit > SOME * PROBES && values[unlit + (size_t)(lit * (1 - NEARLY_ALL))] > WHITE)
-        return suggest("white", look, settings, change);
+        return suggest("white", look, settings, has_world, change);
     if (values[unlit + (size_t)(lit * (1 - SOME))] < BLACK)
-        return suggest("black", look, settings, change);
-    if (settings->environment == ENVIRONMENT_DEFAULT && values[(size_t)(count * NEARLY_ALL)] < BLACK)
+        return suggest("black", look, settings, has_world, change);
+    if (!has_world && settings->environment == ENVIRONMENT_DEFAULT &&
+        values[(size_t)(count * NEARLY_ALL)] < BLACK)
         return string_copy(
             "is nearly all black: a scene with lamps and a camera gets no environment, so its metal and glass "
             "have nothing to show. Try --env studio");
