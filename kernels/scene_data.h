@@ -237,6 +237,7 @@ typedef struct Graphs {
     uint32_t instance_rows; /* from one ShaderInstance to the next */
     float origin[3];        /* of all that the kernels see, in the scene's own space */
     float film_size[2];     /* in the units of Lens.corner */
+    uint32_t hides_objects; /* from some kinds of ray */
     float filter_glossy;    /* this and the rest are the format's Integrator */
     uint32_t no_reflective_caustics, no_refractive_caustics, transparent_bounces;
     float exposure;

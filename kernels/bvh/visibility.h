@@ -13,10 +13,15 @@ INLINE GLOBAL const ShaderInstance *shader_instance(const KernelGlobals *kg, uin
     return scene_at(kg, kg->scene->graphs.instances + index * kg->scene->graphs.instance_rows);
 }
 
-/* For a triangle that wears a graph. `placement` is its Object.id. */
+/* For a triangle that wears a graph. `first` is its placement's first instance. */
+INLINE GLOBAL const ShaderInstance *instance_from(const KernelGlobals *kg, uint32_t first, Ref attributes) {
+    return shader_instance(
+        kg, first + (triangle_head(scene_at(kg, attributes))->instance & ~TRIANGLE_IN_OBJECT_SPACE));
+}
+
+/* `placement` is its Object.id. */
 INLINE GLOBAL const ShaderInstance *instance_of_triangle(const KernelGlobals *kg, uint32_t placement,
                                                          Ref attributes) {
     GLOBAL const uint32_t *firsts = scene_at(kg, kg->scene->graphs.first_instances);
-    uint32_t offset = triangle_head(scene_at(kg, attributes))->instance & ~TRIANGLE_IN_OBJECT_SPACE;
-    return shader_instance(kg, firsts[placement] + offset);
+    return instance_from(kg, firsts[placement], attributes);
 }

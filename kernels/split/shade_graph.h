@@ -48,11 +48,21 @@ INLINE void gather_closures(const KernelGlobals *kg, Path *path, const Vertex *v
         gather(kg, path, point->closures.emission * emitter_hit_weight(kg, path, vertex));
 }
 
+/* The lobes that a sample's light does not reach. */
+INLINE uint32_t light_hidden_from(const KernelGlobals *kg, const LightSample *sample) {
+    if (sample->kind != LIGHT_TRIANGLE || !kg->scene->graphs.hides_objects)
+        return sample_hidden_from(kg, sample);
+    ShaderTriangle triangle = triangle_of_emitter(kg, sample->emitter, sample->barycentric);
+    if (surface_class(triangle.place.surface) != CLASS_GRAPH)
+        return 0;
+    return instance_from(kg, triangle.first_instance, triangle.place.attributes)->flags & HIDDEN_FROM_ALL;
+}
+
 INLINE bool connect_closures(const KernelGlobals *kg, const Path *path, Vertex vertex,
                              const ShaderPoint *point, const LightSample *sample, ShadowRay *shadow) {
     float3 toward = to_graph_axes(sample->direction);
     vertex.position += from_graph_axes(terminator_offset(point, toward));
-    float4 value = closures_evaluate_seeing(&point->closures, toward, sample_hidden_from(kg, sample)) *
+    float4 value = closures_evaluate_seeing(&point->closures, toward, light_hidden_from(kg, sample)) *
                    FLOAT4(FLOAT3(terminator_shading(point, toward)), 1.0f);
     return cast_to_light(kg, path, &vertex, value, sample, shadow);
 }

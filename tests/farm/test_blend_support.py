@@ -36,8 +36,10 @@ EXPECTED = {
     "animated_bounces": ['cycles: scene "Scene": its render settings are animated'],
     "sheared_camera": ['cycles: camera "view": its parent\'s scale shears it'],
     "backward_panorama": ['cycles: camera "view": Sheaf lacks its kind or range of panorama'],
-    "emitter_without_reflection": [
-        'cycles: object "Chest": it emits, and is hidden from diffuse, glossy or transmission rays'],
+    "catcher_on_an_opaque_film": [
+        'cycles: scene "Scene": it has a shadow catcher, on a film that is not transparent'],
+    "catcher_beside_an_emitter": [
+        'cycles: scene "Scene": it has a shadow catcher, and light from something that is none'],
     "many_objects": [
         'cycles: objects "Glass 0", "Glass 1", "Glass 2", "Glass 3" and 2 more: Cast Shadow Caustics is on'],
     "made_by_a_modifier": ['cycles: object "Chest": it shows a volume'],

@@ -164,9 +164,14 @@ def backward_panorama(scene, cube):
 
 
 @case
-def emitter_without_reflection(scene, cube):
-    cube.visible_glossy = False
-    cube.data.materials.append(kit.simple("glow", "Emission"))
+def catcher_on_an_opaque_film(scene, cube):
+    cube.is_shadow_catcher = True
+
+
+@case
+def catcher_beside_an_emitter(scene, cube):
+    cube.is_shadow_catcher = scene.render.film_transparent = True
+    kit.shape("plane", kit.simple("glow", "Emission"), (0, 0, 2))
 
 
 @case

@@ -116,6 +116,20 @@ cases(caustics, all_caustics={}, no_reflective_caustics=dict(caustics_reflective
       clamped=dict(sample_clamp_indirect=0.3))
 
 
+def softbox(**visibility):
+    """A card that glows over a floor, whose diffuse lobe is red and whose glossy one is blue."""
+    begin(256, sky=0)
+    kit.shape("plane", kit.material("floor", lambda nodes: nodes("AddShader", {
+        0: nodes("BsdfDiffuse", {"Color": (0.8, 0, 0)}),
+        1: nodes("BsdfGlossy", {"Color": (0, 0, 0.8), "Roughness": 0.6})})), (0, 0, 0), (3, 3, 1))
+    kit.assign(kit.shape("plane", glowing((1, 1, 1), 9), (0, 1, 2), (0.5, 0.5, 1)), visibility)
+    kit.camera("view", (0, -2, 2), (0, 0, 0))
+
+
+cases(softbox, emitter={}, emitter_without_diffuse=dict(visible_diffuse=False),
+      emitter_without_glossy=dict(visible_glossy=False))
+
+
 def layers(limit):
     """Ever more veils toward the right, under a sun. The camera sees the floor from the side."""
     begin(128).cycles.transparent_max_bounces = limit

@@ -12,7 +12,6 @@ from .placements import Placement
 RAY_SWITCHES = ("visible_camera", "visible_diffuse", "visible_glossy", "visible_transmission",
                 "visible_volume_scatter", "visible_shadow")
 HIDDEN_FROM_CAMERA = 1
-HIDDEN_FROM_BOUNCES = 0b1110
 
 
 def is_holdout(placement: Placement, frame: Frame) -> bool:

@@ -11,7 +11,7 @@ from ..export.graphs import Link, Step, material_graph
 from ..export.objects import worn_materials
 from ..export.placements import Placement
 from ..export.projections import known_panorama
-from ..export.visibility import HIDDEN_FROM_BOUNCES, hidden_from, is_catcher
+from ..export.visibility import is_catcher
 from ..export.world import world_graph, world_of
 
 # The cosine between two axes of a camera that moves the picture by about a pixel in 2,000.
@@ -49,11 +49,6 @@ def catcher_causes(frame: Frame) -> Iterator[str]:
     if any(other.type == "LIGHT" for other in others) or any_emits(
             (other for other in others if other.type == "MESH"), frame):
         yield "it has a shadow catcher, and light from something that is none"
-
-
-def visibility_causes(placement: Placement, frame: Frame) -> Iterator[str]:
-    if hidden_from(placement, frame) & HIDDEN_FROM_BOUNCES and any_emits([placement], frame):
-        yield "it emits, and is hidden from diffuse, glossy or transmission rays"
 
 
 def integrator_causes(scene: Any) -> Iterator[str]:

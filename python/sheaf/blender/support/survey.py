@@ -15,7 +15,7 @@ from ..export.skies import sky_nodes, sky_settings
 from ..export.world import world_of
 from .graphs import Examined, attribute_causes, eevee_causes, examine_material
 from .lights import examine_world, lamp_causes
-from .optics import camera_causes, catcher_causes, integrator_causes, visibility_causes
+from .optics import camera_causes, catcher_causes, integrator_causes
 from .pipeline import job_settings, pipeline_causes
 from .report import Finding, Report, Subject
 from .settings import Checker
@@ -127,7 +127,6 @@ class Survey:
         owner, materials = placement.owners[-1], worn_materials(placement, frame)
         self._check("object", placement.source, "Object")
         self._check("object", placement.data, "Mesh", named_by=owner)
-        self._add("object", owner, visibility_causes(placement, frame))
         worn = [materials[slot] for slot in used_slots(placement.data, len(materials)) if materials[slot]]
         names = {name for material in worn for name in self._graph("Material", material).attributes}
         self._add("object", owner, attribute_causes(placement, names, frame))
