@@ -987,6 +987,7 @@ NODES = {
             "filter_width": Option("number", 0.1),
             "use_transparent_shadow": Option("flag", 1),
             "use_bump_map_correction": Option("flag", 1),
+            "is_sampled_as_light": Option("flag", 1),
         },
         outputs={},
         shifted=(

@@ -53,11 +53,16 @@ static bool output_flag(const Shader *shader, const char *name) {
     return operation_input(&shader->operations.items[shader->operations.count - 1], name)->numbers[0] != 0;
 }
 
+/* A surface that is not still gives its light to the paths that hit it. */
+static bool is_sampled_as_light(const Shader *shader) {
+    return shader_output(shader) != KIND_material_output || output_flag(shader, "is_sampled_as_light");
+}
+
 static bool add_program(Block *block, const Shader *shader, ShaderProgram program, CompiledShader *compiled,
                         uint32_t *place, Error *error) {
     Steps steps;
     bool added = shader_steps(shader, program, &steps, error);
-    if (added && program == PROGRAM_EMISSION)
+    if (added && program == PROGRAM_EMISSION && is_sampled_as_light(shader))
         find_emission(&steps, compiled);
     if (added && program == PROGRAM_SHADOW)
         compiled->lets_shadows_through =

@@ -11,7 +11,7 @@ from sheaf.shader_nodes import LIMIT_SHADER_OPERATIONS, NODES
 
 from ..errors import BadScene
 from .node_settings import INERT, KINDS, ImageUse, changed_beyond_table, has_own_mapping, read_option, snake
-from .node_trees import INLINES_GROUPS, Feed, Place, Wiring, output_node, uses_nodes
+from .node_trees import INLINES_GROUPS, Feed, Place, Wiring, output_node, outputs_among, uses_nodes
 from .profiles import read_profile
 from .texture_mapping import is_identity, map_vector
 
@@ -82,6 +82,17 @@ def takes_fallback(feed: Feed) -> bool:
     return not feed.place and (feed.socket.hide_value or len(feed.types) == 1 or not INLINES_GROUPS)
 
 
+def scatters_at_surface(node: Any) -> bool:
+    return "VOLUME" not in node.type and any(socket.type == "SHADER" for socket in node.outputs)
+
+
+def stand_in_inputs(node: Any) -> dict[str, Any]:
+    """Of a node that the table lacks, the sockets that a Diffuse BSDF in its place takes over."""
+    sockets = {"color": next((socket for socket in node.inputs if socket.type == "RGBA"), None),
+               "normal": node.inputs.get("Normal")}
+    return {name: socket for name, socket in sockets.items() if socket and scatters_at_surface(node)}
+
+
 class Translator:
     def __init__(self, owner: Any) -> None:
         self.graph = Graph()
@@ -110,7 +121,8 @@ class Translator:
     def _known_feeds(self, place: Place) -> list[tuple[Any, Feed]]:
         kind = KINDS.get(place.node.bl_idname)
         if not kind:
-            return []
+            return [(socket, self._wiring.feed(socket, place.groups))
+                    for socket in stand_in_inputs(place.node).values()]
         feeds = []
         for socket, feed in self._wiring.feeds(place):
             name = snake(socket.identifier)
@@ -129,7 +141,7 @@ class Translator:
         kind = KINDS.get(node.bl_idname)
         if not kind:
             self._lose(node)
-            self._steps[place] = -1
+            self._steps[place] = self._add_stand_in(place)
             return
         for label in changed_beyond_table(node):
             self._lose(node, f"the {label} setting")
@@ -166,8 +178,6 @@ class Translator:
 
     def _read_feed(self, feed: Feed, reader: Any) -> Any:
         value = self._link_of(feed) if feed.place else constant_of(feed.socket)
-        if value is None and feed.place and feed.socket.type == "SHADER":
-            return self._stand_in_for(feed.place.node)
         for before, after in zip(feed.types, feed.types[1:]):
             if value is not None and before != after:
                 value = self._convert(value, before, after, reader.node)
@@ -177,16 +187,21 @@ class Translator:
         step = self._steps[feed.place] if feed.place else -1
         if step < 0:
             return None
-        output = snake(feed.socket.identifier)
+        is_stand_in = feed.socket.type == "SHADER" and feed.socket.node.bl_idname not in KINDS
+        output = "bsdf" if is_stand_in else snake(feed.socket.identifier)
         if output not in NODES[self.graph.steps[step].kind].outputs:
             self._lose(feed.socket.node, f"the {feed.socket.name} output")
             return None
         return Link(step, output)
 
-    def _stand_in_for(self, closure: Any) -> Link:
-        """For `--engine sheaf`, a closure that Sheaf lacks is a matt surface of its colour."""
-        colours = [constant_of(socket) for socket in closure.inputs if socket.type == "RGBA"]
-        return self.graph.add("diffuse_bsdf", "bsdf", **({"color": colours[0]} if colours else {}))
+    def _add_stand_in(self, place: Place) -> int:
+        """For `--engine sheaf`, a surface that Sheaf lacks is a matt one. Any other such node gives -1."""
+        if not scatters_at_surface(place.node):
+            return -1
+        inputs = {name: self._read_feed(feed, socket)
+                  for name, (socket, feed) in zip(stand_in_inputs(place.node), self._feeds[place])
+                  if feed.place or name == "color"}
+        return self.graph.add("diffuse_bsdf", **inputs).step
 
     def _convert(self, value: Any, before: str, after: str, reader: Any) -> Any:
         if before == "SHADER":
@@ -206,9 +221,10 @@ class Translator:
 
 def translate(owner: Any, output: Any) -> Graph:
     """Of a material, a lamp or a world. Raises BadScene for a graph that is too large even to go through."""
-    if INLINES_GROUPS:
+    if INLINES_GROUPS and all(node.target == "ALL" for node in outputs_among(owner.node_tree.nodes)):
         # Cycles gets this copy, in which Blender has worked out constant nodes by rules that differ from
-        # Cycles' own. The copy's nodes live only as long as `inlined` does.
+        # Cycles' own. Python's copy takes no notice of an output that is for one engine, and its nodes live
+        # only as long as `inlined` does.
         inlined = owner.inline_shader_nodes()
         output = inlined.node_tree.get_output_node("CYCLES")
     translator = Translator(owner)

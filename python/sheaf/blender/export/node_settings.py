@@ -102,6 +102,7 @@ READERS: dict[str, Callable[[Any, Any], Any]] = {
     "pcg_hash": lambda node, owner: bpy.app.version >= (5, 0),
     "pass_index": lambda node, owner: getattr(owner, "pass_index", 0),
     "use_transparent_shadow": lambda node, owner: owner.use_transparent_shadow,
+    "is_sampled_as_light": lambda node, owner: owner.cycles.emission_sampling != "NONE",
     "use_bump_map_correction": lambda node, owner: owner.cycles.use_bump_map_correction,
 }
 

@@ -1,6 +1,6 @@
 """Reads Blender's node trees as if they had no groups, reroutes or muted nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import bpy
@@ -102,6 +102,10 @@ def all_nodes(tree: Any) -> Iterator[Any]:
 def output_node(owner: Any, engine: str = "CYCLES") -> Any:
     """Of a material, a lamp or a world. None if it has no such node, or uses no nodes."""
     return owner.node_tree.get_output_node(engine) if uses_nodes(owner) else None
+
+
+def outputs_among(nodes: Iterable[Any]) -> list[Any]:
+    return [node for node in nodes if node.type in ("OUTPUT_MATERIAL", "OUTPUT_WORLD", "OUTPUT_LIGHT")]
 
 
 def uses_nodes(owner: Any) -> bool:

@@ -13,9 +13,10 @@ from ..export.graphs import Graph, Link, Step, material_graph
 from ..export.images import image_losses
 from ..export.materials import export_shader
 from ..export.mesh_attributes import is_beyond_export, of_meshes
-from ..export.node_trees import Wiring, output_node, reached
+from ..export.node_trees import Wiring, all_nodes, output_node, outputs_among, reached, uses_nodes
 from ..export.object_attributes import BeyondExport, read_object_attribute
 from ..export.placements import Placement
+from .optics import may_emit
 
 ONLY_IN_EEVEE = ("ShaderNodeShaderToRGB", "ShaderNodeEeveeSpecular")
 
@@ -38,7 +39,12 @@ def above(name: str, limit: float) -> Callable[[Step], bool]:
     return lambda step: isinstance(value := step.inputs.get(name, (0,)), Link) or value[0] > limit
 
 
+def is_outside(name: str, low: float, high: float) -> Callable[[Step], bool]:
+    return lambda step: not isinstance(value := step.inputs[name], Link) and not low <= value[0] <= high
+
+
 PROVISOS = [
+    Proviso("wave_texture", is_outside("detail", 0, 15), "a Wave Texture whose Detail is not from 0 to 15"),
     Proviso("principled_bsdf", above("thin_wall", 0), "a thin wall, which lets shadow rays through"),
     Proviso("principled_bsdf", above("thin_film_thickness", 0.1), "a thin film", (5, 0)),
     Proviso("sheen_bsdf", lambda step: step.inputs["distribution"] == "ashikhmin" and "normal" in step.inputs,
@@ -67,6 +73,13 @@ def eevee_causes(owner: Any) -> Iterator[str]:
             yield f"only EEVEE draws its {place.node.bl_label} node"
 
 
+def output_causes(owner: Any) -> Iterator[str]:
+    """Of a material or a world. Blender 5 may take an output from within a group."""
+    if uses_nodes(owner) and any(node.id_data != owner.node_tree
+                                 for node in outputs_among(all_nodes(owner.node_tree))):
+        yield "it has an output node inside a group"
+
+
 def step_causes(step: Step) -> Iterator[str]:
     for proviso in PROVISOS:
         is_mended = proviso.mended_in and bpy.app.version >= proviso.mended_in
@@ -92,6 +105,9 @@ def examine_material(material: Any) -> Examined:
     causes = graph_causes(graph)
     if any(step.kind == "sky_texture" for step in graph.steps):
         causes.append("it has a Sky Texture, which Sheaf has only for the world")
+    # Both sides emit either way, but a clamp takes more from a side that is not sampled.
+    if material.cycles.emission_sampling in ("FRONT", "BACK") and any(map(may_emit, graph.steps)):
+        causes.append("only one of its sides is sampled as a light")
     return Examined(causes, graph.attributes())
 
 
