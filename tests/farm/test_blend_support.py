@@ -8,7 +8,10 @@ import pytest
 from support.cycles import PYTHONS, ROWS, make_blend, notes_of, version_id
 from support.farm import needs_tools
 
+from sheaf.shader_nodes import NODES
+
 TOON = 'material "Oak": Sheaf lacks its Shader to RGB node'
+BLURRED = "it may move, and Motion Blur is on"
 EXPECTED = {
     "plain": [],
     "set_to_eevee": [],
@@ -40,6 +43,19 @@ EXPECTED = {
         'cycles: scene "Scene": it has a shadow catcher, on a film that is not transparent'],
     "catcher_beside_an_emitter": [
         'cycles: scene "Scene": it has a shadow catcher, and light from something that is none'],
+    "blur_of_what_stands_still": [],
+    "blur_of_a_child": [f'cycles: object "Chest": {BLURRED}'],
+    "blur_of_a_modifier": [f'cycles: object "Chest": {BLURRED}'],
+    "blur_of_a_zoom": [f'cycles: object "view": {BLURRED}'],
+    "blur_by_velocity": [f'cycles: object "Chest": {BLURRED}'],
+    "duplicate_in_place": [
+        'cycles: objects "Chest", "Cube.001": it is there twice, which Cycles draws darker'],
+    "mirrored_onto_itself": ['cycles: object "Chest": its faces are there twice, which Cycles draws darker'],
+    "solids_that_touch": [],
+    "output_in_a_group": ['cycles: material "Oak": it has an output node inside a group'],
+    "one_side_sampled": ['cycles: material "Oak": only one of its sides is sampled as a light'],
+    "wave_without_octaves": [
+        'cycles: material "Oak": it has a Wave Texture whose Detail is not from 0 to 15'],
     "many_objects": [
         'cycles: objects "Glass 0", "Glass 1", "Glass 2", "Glass 3" and 2 more: Cast Shadow Caustics is on'],
     "made_by_a_modifier": ['cycles: object "Chest": it shows a volume'],
@@ -63,6 +79,24 @@ def test_every_row_stands_under_a_scene_that_is_held_against_cycles():
     held = {script for test in tests if "assert_trusted(" in test
             for script in re.findall(r'make_blend\([^,]*, "(\w+)"', test)}
     assert ROWS.keys() <= held
+
+
+def test_every_node_and_choice_is_named_where_cycles_is_the_oracle():
+    """Some tests take a kind's choices from the table. Those that build scenes spell them as Blender does."""
+    def texts_in(*patterns):
+        return {text.lower() for pattern in patterns for path in Path(__file__).parent.glob(pattern)
+                for text in re.findall(r'"(\w+)"', path.read_text())}
+
+    by_table = texts_in("test_shader_converters.py", "test_shader_textures.py", "test_blend_export.py")
+    spelled = texts_in("blends/*.py", "support/closure_cases.py", "test_shader_textures.py")
+    spelled |= {f"bsdf{name}" for name in texts_in("support/closure_cases.py")}
+    untested = []
+    for kind, row in NODES.items():
+        if row.blender_type and row.outputs and kind not in by_table:
+            words = [row.blender_type.removeprefix("ShaderNode").lower(),
+                     *(word for option in row.options.values() for word in option.choices[1:])]
+            untested += [(kind, word) for word in words if word not in spelled]
+    assert untested == []
 
 
 @needs_tools("blender")

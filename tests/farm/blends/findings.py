@@ -125,12 +125,12 @@ def unknown_node_that_reaches_no_output(scene, cube):
 
 @case
 def unknown_node_on_hidden_objects(scene, cube):
-    kit.shape("cube", kit.simple("Portal", "BsdfRayPortal"), (0, 0, 0)).hide_render = True
+    kit.shape("cube", kit.simple("Portal", "BsdfRayPortal"), (3, 0, 0)).hide_render = True
 
 
 @case
 def unknown_node_in_one_frame(scene, cube):
-    late = kit.shape("cube", kit.simple("Portal", "BsdfRayPortal"), (0, 0, 0))
+    late = kit.shape("cube", kit.simple("Portal", "BsdfRayPortal"), (3, 0, 0))
     late.hide_render = True
     only_at_the_last_frame(late, "hide_render", False)
 
@@ -175,9 +175,74 @@ def catcher_beside_an_emitter(scene, cube):
 
 
 @case
+def blur_of_what_stands_still(scene, cube):
+    kit.assign(scene.render, {"use_motion_blur": True, "motion_blur_shutter": 1})
+    tree = paint(cube, lambda nodes: nodes("Emission", name="glow")).node_tree
+    only_at_the_last_frame(tree.nodes["glow"].inputs["Strength"], "default_value", 2)
+
+
+@case
+def blur_of_a_child(scene, cube):
+    scene.render.use_motion_blur = True
+    cube.parent = kit.place(None, "carrier", (0, 0, 0), (0, 0, -1))
+    only_at_the_last_frame(cube.parent, "location", (1, 0, 0))
+
+
+@case
+def blur_of_a_modifier(scene, cube):
+    scene.render.use_motion_blur = True
+    cube.modifiers.new("ripple", "WAVE")
+
+
+@case
+def blur_of_a_zoom(scene, cube):
+    scene.render.use_motion_blur = True
+    only_at_the_last_frame(scene.camera.data, "lens", 20)
+
+
+@case
+def blur_by_velocity(scene, cube):
+    scene.render.use_motion_blur = True
+    cube.data.attributes.new("velocity", "FLOAT_VECTOR", "POINT")
+
+
+@case
+def duplicate_in_place(scene, cube):
+    kit.shape("cube", None, (0, 0, 0), size=1)
+    only_at_the_last_frame(kit.shape("cube", None, (3, 0, 0)), "location", (0, 0, 0))
+
+
+@case
+def mirrored_onto_itself(scene, cube):
+    cube.modifiers.new("again", "MIRROR").use_mirror_merge = False
+
+
+@case
+def solids_that_touch(scene, cube):
+    cube.modifiers.new("row", "ARRAY").count = 4
+
+
+@case
+def output_in_a_group(scene, cube):
+    tree = bpy.data.node_groups.new("whole", "ShaderNodeTree")
+    kit.Nodes(tree)("OutputMaterial")
+    paint(cube, lambda nodes: nodes("Group", node_tree=tree) and nodes("BsdfDiffuse"))
+
+
+@case
+def one_side_sampled(scene, cube):
+    paint(cube, lambda nodes: nodes("Emission")).cycles.emission_sampling = "FRONT"
+
+
+@case
+def wave_without_octaves(scene, cube):
+    paint(cube, lambda nodes: nodes("TexWave", {"Detail": -1, "Distortion": 1}))
+
+
+@case
 def many_objects(scene, cube):
     for number in range(6):
-        glass = kit.shape("cube", None, (0, 0, 0))
+        glass = kit.shape("cube", None, (0, 0, 3 + 3 * number))
         glass.name, glass.cycles.is_caustics_caster = f"Glass {number}", True
 
 
@@ -247,4 +312,6 @@ for name in kit.ARGUMENTS or CASES:
     found[name] = [f"{finding.needs}: {finding.text}"
                    for finding in support.findings(scene, scene.view_layers, FRAMES)]
     assert state(scene) == before, name
+    if name.startswith("blur"):  # A still has no other frame to be compared with.
+        assert len(support.findings(scene, scene.view_layers, FRAMES[:1])) == len(found[name]), name
 Path(kit.OUTPUT).with_suffix(".json").write_text(json.dumps(found))

@@ -45,7 +45,6 @@ EFFORT = {
                        samples sampling_pattern seed tile_size time_limit use_adaptive_sampling
                        use_animated_seed use_auto_tile use_layer_samples use_light_tree""",
     "ViewLayer": "samples",
-    "Material.cycles": "emission_sampling",
     "World.cycles": "sample_map_resolution sampling_method",
 }
 
@@ -81,7 +80,7 @@ OF_THE_JOB = {
 # What only shader nodes read, or what the survey examines by other means than a row.
 EXAMINED = {
     "Scene": "compositing_node_group node_tree sequence_editor use_nodes",
-    "Scene.render": "compositor_* use_compositing use_sequencer",
+    "Scene.render": "compositor_* use_compositing use_motion_blur use_sequencer",
     "Scene.cycles": "feature_set",
     "ViewLayer": "use_pass_z",
     "Object": "color pass_index",
@@ -89,7 +88,7 @@ EXAMINED = {
     "Lamp": "node_tree use_nodes",
     "Material": """diffuse_color displacement_method metallic node_tree pass_index roughness specular_*
                    use_nodes use_transparent_shadow""",
-    "Material.cycles": "use_bump_map_correction",
+    "Material.cycles": "emission_sampling use_bump_map_correction",
     "World": "color node_tree use_nodes",
 }
 
@@ -97,7 +96,7 @@ EXAMINED = {
 # pencil, Freestyle, adaptive subdivision, Fast GI, a custom camera, stereoscopy, a pass, or a Raycast node.
 WITH_A_FINDING = {
     "Scene": "cycles_curves use_stamp_note",
-    "Scene.render": "metadata_input stamp_* use_stamp_*",
+    "Scene.render": "metadata_input motion_blur_* stamp_* use_stamp_*",
     "Scene.cycles": "dicing_* max_subdivisions offscreen_dicing_scale rolling_shutter_* volume_*",
     "ViewLayer": """freestyle_settings pass_cryptomatte_depth use_freestyle use_grease_pencil use_motion_blur
                     use_pass_cryptomatte_accurate use_strand use_volumes""",

@@ -13,8 +13,10 @@ from ..export.objects import worn_materials
 from ..export.placements import Placement
 from ..export.skies import sky_nodes, sky_settings
 from ..export.world import world_of
-from .graphs import Examined, attribute_causes, eevee_causes, examine_material
+from .doubles import Doubles
+from .graphs import Examined, attribute_causes, eevee_causes, examine_material, output_causes
 from .lights import examine_world, lamp_causes
+from .motion_blur import blurred
 from .optics import camera_causes, catcher_causes, integrator_causes
 from .pipeline import job_settings, pipeline_causes
 from .report import Finding, Report, Subject
@@ -69,6 +71,7 @@ class Survey:
         self._uses_eevee = uses_eevee(scene)
         self._job_settings = job_settings(scene)
         self._graphs: dict[int, tuple[str, Examined]] = {}  # by identity, with the root of their owner
+        self._doubles = Doubles()
         self._skies = set(map(sky_settings, sky_nodes(world_of(scene, view_layers[0]))))
         fresh_settings()
         self._add("scene", scene, pipeline_causes(scene, view_layers))
@@ -97,6 +100,10 @@ class Survey:
             self._visit_placement(placement, frame)
         if frame.fresh:
             self._add("scene", scene, catcher_causes(frame))
+        for placement in () if frame.fresh is None else self._doubles.found(frame.placements):
+            self._add("object", placement.owners[-1], ["it is there twice, which Cycles draws darker"])
+        for member in blurred(frame):
+            self._add("object", member, ["it may move, and Motion Blur is on"])
         if frame.camera:
             self._visit_camera(frame.camera, frame)
 
@@ -127,6 +134,7 @@ class Survey:
         owner, materials = placement.owners[-1], worn_materials(placement, frame)
         self._check("object", placement.source, "Object")
         self._check("object", placement.data, "Mesh", named_by=owner)
+        self._add("object", owner, self._doubles.note(placement))
         worn = [materials[slot] for slot in used_slots(placement.data, len(materials)) if materials[slot]]
         names = {name for material in worn for name in self._graph("Material", material).attributes}
         self._add("object", owner, attribute_causes(placement, names, frame))
@@ -138,7 +146,7 @@ class Survey:
             examined = examine_material(owner) if root == "Material" else examine_world(owner)
             self._graphs[key] = root, examined
             self._check(root.lower(), owner, root)
-            self._add(root.lower(), owner, examined.causes)
+            self._add(root.lower(), owner, [*examined.causes, *output_causes(owner)])
             for cause in eevee_causes(owner) if self._uses_eevee else ():
                 self.report.add(Subject(root.lower(), owner.name), cause, "eevee")
         return self._graphs[key][1]

@@ -88,7 +88,6 @@ ROWS: dict[str, list[Row]] = {
 # Settings that count only while a switch beside them is on. To trust the switch brings them under the list.
 SWITCHES = {
     "Scene.render.use_border": "border_* use_crop_to_border",
-    "Scene.render.use_motion_blur": "motion_blur_*",
     "Scene.render.use_freestyle": "line_thickness*",
     "Scene.render.use_multiview": "views views_format stereo_views",
     "Scene.cycles.film_transparent_glass": "film_transparent_roughness",
