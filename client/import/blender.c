@@ -69,6 +69,8 @@ static bool finish(Source *source, const Conversion *conversion, Error *error) {
         return blend_report_make_project(source, conversion, error);
     char *path = string_format("%s/scene.sheaf", conversion->folder);
     bool read = sheaf_file_import_temporary(source, path, error);
+    if (!read && error->kind == ERROR_INPUT)
+        source->blend->refusal = string_format("Sheaf's engine cannot take it: %s", error->message);
     free(path);
     return read;
 }

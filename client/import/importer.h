@@ -48,6 +48,7 @@ typedef struct BlendFacts {
     bool may_split, needs_finishing; /* as a Series has them */
     bool needs_scripts;              /* only ever true where scripts are allowed */
     size_t file_count;               /* of a project, the .blend included */
+    char *refusal;                   /* where the import has failed on Blender's export: a finding */
 } BlendFacts;
 
 typedef struct Ongoing Ongoing;

@@ -37,9 +37,26 @@ static const Format *find_format(const char *path, Error *error) {
 
 static bool read_scene(Source *source, const Format *format, const char *path, const SourceOptions *options,
                        Error *error) {
+    source->engine = ENGINE_SHEAF;
+    source->files = scene_files_new(path, options->asset_roots.items, options->asset_roots.count, error);
+    if (!source->files)
+        return false;
     bool read = format->importer(source, path, options, error) || error_prefix(error, "%s", path);
     /* After a failure too, as a file that is half saved looks damaged. */
     return scene_files_check_unchanged(source->files, error) && read;
+}
+
+/* For a .blend that is past one of Sheaf's limits, or has an image that only Blender decodes. */
+static bool read_again_for_cycles(Source **source, const Format *format, const char *path,
+                                  SourceOptions options, Error *error) {
+    Source *refused = *source;
+    *source = NEW(Source);
+    options.engine = ENGINE_CYCLES;
+    bool read = read_scene(*source, format, path, &options, error);
+    if (read)
+        ARRAY_PUSH(&(*source)->blend->findings, string_copy(refused->blend->refusal));
+    source_free(refused);
+    return read;
 }
 
 Source *source_open(const char *path, const SourceOptions *options, Error *error) {
@@ -47,9 +64,10 @@ Source *source_open(const char *path, const SourceOptions *options, Error *error
     if (!format)
         return NULL;
     Source *source = NEW(Source);
-    source->engine = ENGINE_SHEAF;
-    source->files = scene_files_new(path, options->asset_roots.items, options->asset_roots.count, error);
-    if (!source->files || !read_scene(source, format, path, options, error)) {
+    bool read = read_scene(source, format, path, options, error);
+    if (!read && options->engine == ENGINE_AUTO && source->blend && source->blend->refusal)
+        read = read_again_for_cycles(&source, format, path, *options, error);
+    if (!read) {
         source_free(source);
         return NULL;
     }
@@ -72,6 +90,7 @@ static void free_facts(BlendFacts *facts) {
     free_lines(&facts->view_layers);
     free(facts->engine_note);
     free(facts->scene);
+    free(facts->refusal);
     free(facts);
 }
 

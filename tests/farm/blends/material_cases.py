@@ -1,0 +1,62 @@
+"""A row of floors under a clamp, and Cycles' render. Beside it goes a file with an image that is too wide."""
+
+from pathlib import Path
+
+import bpy
+
+import kit
+
+
+def sign(sampling):
+    def add(x):
+        material = kit.simple("sign", "Emission", Strength=40)
+        material.cycles.emission_sampling = sampling
+        kit.shape("plane", material, (x, 0, 0.4), size=0.6, rotation=(1.5708, 0, 0))
+
+    return add
+
+
+def skin(x):
+    """Light goes no way into it, so Cycles draws it matt too."""
+    material = kit.material("skin", lambda nodes: nodes("SubsurfaceScattering", {
+        "Color": nodes("TexCoord").outputs["UV"], "Scale": 0}))
+    kit.shape("plane", material, (x, 0, 0.1))
+
+
+def smoke_as_surface(x):
+    kit.shape("plane", kit.simple("smoke", "VolumeScatter"), (x, 0, 0.1))
+
+
+def outputs(*targets):
+    """Each has a colour of its own, and the first is the active one."""
+    def add(x):
+        material = kit.simple("outputs", "BsdfDiffuse")
+        nodes = kit.Nodes(material.node_tree)
+        nodes.tree.nodes.clear()
+        for target, colour in zip(targets, ((1, 0, 0), (0, 1, 0), (0, 0, 1))):
+            nodes("OutputMaterial", {0: nodes("BsdfDiffuse", {0: colour})}, target=target)
+        kit.shape("plane", material, (x, 0, 0.1))
+
+    return add
+
+
+CASES = {"sampled": sign("AUTO"), "not sampled": sign("NONE"), "skin": skin, "smoke": smoke_as_surface,
+         "three outputs": outputs("ALL", "EEVEE", "CYCLES"), "one for Cycles": outputs("CYCLES"),
+         "one for EEVEE first": outputs("EEVEE", "ALL"), "two for all": outputs("ALL", "ALL")}
+
+scene = kit.empty_scene(8, 8)
+kit.overhead_camera(0, 0, 2)
+banner = bpy.data.images.new("banner", 40000, 1)
+kit.shape("plane", kit.material("banner", lambda nodes: nodes("TexImage", image=banner)), (0, 0, 0))
+bpy.ops.wm.save_as_mainfile(filepath=str(Path(kit.OUTPUT).with_name("wide.blend")))
+
+scene = kit.chart(CASES)
+kit.assign(scene.cycles, {"samples": 1024, "max_bounces": 0, "sample_clamp_direct": 2})
+kit.shade(scene.world, lambda nodes: nodes("Background", {"Strength": 0}))
+kit.light("SUN", (0, 0, 1), (0, 0, 0), energy=0.5, angle=0)
+floor = kit.simple("floor", "BsdfDiffuse")
+for number, build in enumerate(CASES.values()):
+    kit.shape("plane", floor, (4 * number, 0, 0))
+    build(4 * number)
+kit.export([scene.frame_current])
+kit.finish(names=list(CASES))
