@@ -82,12 +82,12 @@ static uint32_t stage_features(void) {
 
 /* A GPU's kernels hold only what the frame uses, since every register counts there. A CPU predicts the
  * branches round what it does not use, and compiles slowly, so one shading kernel serves all its scenes, and
- * one more all whose graphs have the same groups of nodes. */
+ * one more all that have graphs. Only the nodes that trace rays, which few files use, take a third. */
 static uint32_t shading_features(DeviceShape shape, uint32_t features) {
     if (!shape.serial)
         return features;
-    return features | (FEATURE_ALL & ~FEATURE_MANY_PAGES) |
-           (features & FEATURE_GRAPHS ? FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | FEATURE_LARGE_STACK : 0);
+    uint32_t of_graphs = FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | (FEATURE_ALL_NODES & ~FEATURE_PROBES);
+    return features | (FEATURE_ALL & ~FEATURE_MANY_PAGES) | (features & FEATURE_GRAPHS ? of_graphs : 0);
 }
 
 /* Of a stage that does not shade. It has no source where the frame does not need it. */
