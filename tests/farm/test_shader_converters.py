@@ -141,7 +141,7 @@ def make_graphs(is_blender_5):
 def test_converters_give_cycles_values(sheaf, blender):
     version = subprocess.check_output(
         [blender, "-c", "from importlib.metadata import version; print(version('bpy'))"])
-    answers = evaluate(sheaf, make_graphs(not version.startswith(b"4.")), POINTS, blender, on_host=True)
+    answers = evaluate(sheaf, make_graphs(not version.startswith(b"4.")), POINTS, blender)
     assert answers.findings == []
     assert answers.strays() == {}
 
@@ -149,7 +149,7 @@ def test_converters_give_cycles_values(sheaf, blender):
 @needs_bpy
 @pytest.mark.parametrize("blender", PYTHONS, ids=version_id)
 def test_vector_transform_and_light_falloff_give_cycles_values(sheaf, blender, tmp_path):
-    answers = answers_of(sheaf, make_blend(tmp_path, "spaces", blender=blender), on_host=True)
+    answers = answers_of(sheaf, make_blend(tmp_path, "spaces", blender=blender))
     assert answers.findings == []
     assert answers.strays() == {}
 

@@ -119,7 +119,7 @@ GRAPHS = {name: graph for graphs in FAMILIES.values() for name, graph in graphs.
 
 @pytest.fixture(scope="module", params=PYTHONS, ids=version_id)
 def answers(module_sheaf, request):
-    return evaluate(module_sheaf, GRAPHS, POINTS, request.param, on_host=True)
+    return evaluate(module_sheaf, GRAPHS, POINTS, request.param)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

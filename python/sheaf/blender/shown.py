@@ -5,7 +5,6 @@ Where that would not give Blender's picture, the worker's Blender develops each 
 among the frame's layers, as common/image/layers.h describes.
 """
 
-import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ import numpy
 from numpy.typing import NDArray
 
 from .project.colours import custom_configuration
+from .render.properties import temporarily
 
 CHANNELS = tuple(f"sheaf:shown.{component}" for component in "RGBA")
 
@@ -58,19 +58,6 @@ def why_tables_fall_short(scene: Any) -> str | None:
     return None
 
 
-@contextlib.contextmanager
-def changed(owner: Any, **values: Any) -> Iterator[None]:
-    """Sets properties for a while. Each may limit the next, so they go back in the same order."""
-    before = {name: getattr(owner, name) for name in values}
-    try:
-        for name, value in values.items():
-            setattr(owner, name, value)
-        yield
-    finally:
-        for name, value in before.items():
-            setattr(owner, name, value)
-
-
 class Developer:
     """Make it before the scene's output settings are changed."""
 
@@ -101,7 +88,7 @@ class Developer:
                 "color_management": "OVERRIDE" if self.overrides else "FOLLOW_SCENE"}
         linear = bpy.data.images.new("linear", film.shape[1], film.shape[0], alpha=True, float_buffer=True)
         linear.pixels.foreach_set(film.ravel())
-        with changed(render.image_settings, **png), changed(render, dither_intensity=0):
+        with temporarily(render.image_settings, **png), temporarily(render, dither_intensity=0):
             linear.save_render(self.path, scene=self.scene)
         saved = bpy.data.images.load(self.path)
         saved.colorspace_settings.is_data = True

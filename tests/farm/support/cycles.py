@@ -116,25 +116,24 @@ class Answers(NamedTuple):
         return {name: error for name, error in errors.items() if not error <= tolerance}
 
 
-def evaluate(sheaf, graphs, points, blender=LATEST, on_host=False):
+def evaluate(sheaf, graphs, points, blender=LATEST):
     """`points` has, for each name that `given` reads, a number or a vector for every point.
 
-    Each point is a face that fills one pixel and emits the graph's value. Sheaf gets them through the export.
-    With `on_host` it runs the kernels as C++, and so compiles none.
+    Each point is a face that fills one pixel and emits the graph's value. Sheaf gets them through the export,
+    and runs the kernels as C++.
     """
     request = sheaf.folder / f"{sheaf.unique('graphs')}.json"
     request.write_text(json.dumps({"graphs": graphs, "points": {
         name: np.asarray(values, float).tolist() for name, values in points.items()}}))
-    return answers_of(sheaf, make_blend(sheaf.folder, "node_values", request, blender=blender), on_host)
+    return answers_of(sheaf, make_blend(sheaf.folder, "node_values", request, blender=blender))
 
 
-def answers_of(sheaf, blend, on_host):
+def answers_of(sheaf, blend):
     """For a file that is laid out as blends/node_values.py does it."""
     notes, theirs = notes_of(blend), read_image(blend.with_suffix(".exr"))
-    arguments = (blend.with_suffix(".sheaf"), "--size", f"{theirs.shape[1]}x{theirs.shape[0]}",
-                 "--samples", 1, "--bounces", 0,
-                 "--filter", "gaussian", "--filter-width", 0.01)  # The sample is in the middle.
-    ours = host_render(sheaf, *arguments) if on_host else sheaf.render(*arguments, "--env", "0,0,0")
+    ours = host_render(sheaf, blend.with_suffix(".sheaf"), "--size", f"{theirs.shape[1]}x{theirs.shape[0]}",
+                       "--samples", 1, "--bounces", 0,
+                       "--filter", "gaussian", "--filter-width", 0.01)  # The sample is in the middle.
 
     def values(pixels):  # A graph has two rows: one emits its value, and one the opposite.
         light = pixels[..., :3].clip(0)

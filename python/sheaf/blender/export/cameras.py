@@ -4,6 +4,7 @@ from typing import Any
 
 import sheaf
 
+from ..focus import focus_distance
 from .evaluation import Frame
 from .film import Window, read_window
 from .mesh_data import MAX_NUMBER, settled
@@ -15,17 +16,6 @@ SWITCHED_CAMERA = "(markers)"
 MIN_FSTOP = 1e-5  # Blender allows 0.
 MIN_FOCUS_DISTANCE = 1e-5  # Likewise, and to Sheaf 0 means the middle of the scene.
 MAX_ASPECT = 1e6  # the format's limit
-
-
-def focus_distance(camera: Any) -> float:
-    dof = camera.data.dof
-    if not dof.focus_object:
-        return float(dof.focus_distance)
-    target = dof.focus_object.matrix_world
-    if bone := dof.focus_object.pose and dof.focus_object.pose.bones.get(dof.focus_subtarget):
-        target = target @ bone.matrix
-    offset = target.translation - camera.matrix_world.translation
-    return float(abs(offset.dot(camera.matrix_world.col[2].xyz.normalized())))
 
 
 def read_aperture(camera: Any) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from typing import Any
 import bpy
 
 from ..errors import BadScene
+from ..render.properties import temporarily
 from .changes import Changes
 from .placements import Placement, Placements
 
@@ -36,23 +37,10 @@ class Frame:
 
 
 @contextlib.contextmanager
-def assigned(owner: Any, **values: Any) -> Iterator[None]:
-    """Sets some of Blender's properties for the length of a block."""
-    before = {name: getattr(owner, name) for name in values}
-    try:
-        for name, value in values.items():
-            setattr(owner, name, value)
-        yield
-    finally:
-        for name, value in before.items():
-            setattr(owner, name, value)
-
-
-@contextlib.contextmanager
 def stand_in_camera(scene: Any) -> Iterator[Any]:
     """Blender renders nothing without a camera, whereas Sheaf frames such a scene by itself."""
     if scene.camera or any(marker.camera for marker in scene.timeline_markers):
-        with assigned(scene, camera=scene.camera):
+        with temporarily(scene, camera=scene.camera):
             yield None
         return
     lens = bpy.data.cameras.new("stand-in")
@@ -77,7 +65,7 @@ def run_as_engine(scene: Any, view_layer: Any, work: Callable[[Any, Any], None])
                        {"bl_idname": ENGINE, "bl_label": "Sheaf's export", "render": render})
     bpy.utils.register_class(engine_type)
     try:
-        with assigned(scene.render, engine=ENGINE, **dict.fromkeys(AFTER_THE_ENGINE, False)):
+        with temporarily(scene.render, engine=ENGINE, **dict.fromkeys(AFTER_THE_ENGINE, False)):
             bpy.ops.render.render(scene=scene.name, layer=view_layer.name)
     except RuntimeError as error:
         raise BadScene(f"Blender cannot render it: {str(error).removeprefix('Error: ').strip()}") from error
@@ -102,5 +90,5 @@ def evaluate_frames(scene: Any, view_layer: Any, numbers: Sequence[int],
                 camera = scene.camera.evaluated_get(depsgraph) if scene.camera != stand_in else None
                 visit(Frame(number, depsgraph, camera, changes, placements.all, fresh))
 
-        with assigned(scene, frame_current=numbers[0], frame_subframe=0):
+        with temporarily(scene, frame_current=numbers[0], frame_subframe=0):
             run_as_engine(scene, view_layer, visit_all)

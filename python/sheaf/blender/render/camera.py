@@ -10,6 +10,7 @@ import bpy
 from mathutils import Matrix
 
 from sheaf.blender.errors import BadScene
+from sheaf.blender.focus import focus_distance
 from sheaf.blender.render import framing
 from sheaf.blender.render.channel import Json
 from sheaf.blender.render.model import Model
@@ -36,17 +37,6 @@ def cameras(scene: Any) -> list[Any]:
     others = [member for member in scene.objects
               if member.type == "CAMERA" and not member.hide_render and member != scene.camera]
     return ([scene.camera] if scene.camera else []) + sorted(others, key=lambda member: str(member.name))
-
-
-def focus_distance(camera: Any) -> float:
-    dof = camera.data.dof
-    if not dof.focus_object:
-        return float(dof.focus_distance)
-    target = dof.focus_object.matrix_world
-    if dof.focus_object.pose and (bone := dof.focus_object.pose.bones.get(dof.focus_subtarget)):
-        target = target @ bone.matrix
-    offset = target.translation - camera.matrix_world.translation
-    return float(abs(offset.dot(camera.matrix_world.col[2].xyz.normalized())))
 
 
 def read_lens(camera: Any, window: Window, pixel_aspect: float) -> Lens:

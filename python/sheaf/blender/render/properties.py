@@ -24,25 +24,29 @@ def curves_of(struct: Any, name: str) -> list[Any]:
             if curve.data_path.endswith(name) and curve.data_path == struct.path_from_id(name)]
 
 
-def override(struct: Any, **values: Any) -> None:
+def assign(struct: Any, values: dict[str, Any]) -> None:
     for name, value in values.items():
-        for curve in curves_of(struct, name):
-            curve.mute = True
         # Any assignment, even of the same value, has Blender evaluate the owner again.
         if getattr(struct, name) != value:
             setattr(struct, name, value)
 
 
+def override(struct: Any, **values: Any) -> None:
+    for name in values:
+        for curve in curves_of(struct, name):
+            curve.mute = True
+    assign(struct, values)
+
+
 @contextlib.contextmanager
 def temporarily(struct: Any, **values: Any) -> Iterator[None]:
-    before = {name: getattr(struct, name) for name, value in values.items() if getattr(struct, name) != value}
-    for name in before:
-        setattr(struct, name, values[name])
+    """Each property may limit the next, so they go back in the same order."""
+    before = {name: getattr(struct, name) for name in values}
     try:
+        assign(struct, values)
         yield
     finally:
-        for name, value in before.items():
-            setattr(struct, name, value)
+        assign(struct, before)
 
 
 def scale(structs: Iterable[Any], name: str, factor: float) -> None:
