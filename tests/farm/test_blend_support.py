@@ -12,6 +12,7 @@ from sheaf.shader_nodes import NODES
 
 TOON = 'material "Oak": Sheaf lacks its Shader to RGB node'
 BLURRED = "it may move, and Motion Blur is on"
+OVERLAP = "faces overlap in one plane, which Cycles draws darker"
 EXPECTED = {
     "plain": [],
     "set_to_eevee": [],
@@ -50,7 +51,11 @@ EXPECTED = {
     "blur_by_velocity": [f'cycles: object "Chest": {BLURRED}'],
     "duplicate_in_place": [
         'cycles: objects "Chest", "Cube.001": it is there twice, which Cycles draws darker'],
-    "mirrored_onto_itself": ['cycles: object "Chest": its faces are there twice, which Cycles draws darker'],
+    "mirrored_onto_itself": ['cycles: object "Chest": its faces are there twice, which Cycles draws darker',
+                             f'cycles: object "Chest": {OVERLAP}'],
+    "flush_with_a_wall": [f'cycles: objects "Chest", "Lid": {OVERLAP}'],
+    "flush_where_unseen": [],
+    "just_proud_of_a_wall": [],
     "solids_that_touch": [],
     "output_in_a_group": ['cycles: material "Oak": it has an output node inside a group'],
     "one_side_sampled": ['cycles: material "Oak": only one of its sides is sampled as a light'],

@@ -203,7 +203,7 @@ def index_of_an_instance(square):
 
 def sprinkle(square):
     square.show_instancer_for_render = False
-    grain = kit.shape("cube", square.active_material, (0, 50, 0))
+    grain = kit.shape("cube", square.active_material, (square.location.x, 50, 0))
     square.active_material.node_tree.nodes["Emission"].inputs["Strength"].default_value = 0.25
     kit.assign(square.modifiers.new("sand", "PARTICLE_SYSTEM").particle_system.settings, {
         "count": 8, "frame_start": -3, "frame_end": 0, "physics_type": "NO", "render_type": "OBJECT",

@@ -218,6 +218,21 @@ def mirrored_onto_itself(scene, cube):
 
 
 @case
+def flush_with_a_wall(scene, cube):
+    kit.assign(kit.shape("cube", None, (0.8, 0, 0.5), (1, 1, 0.8)), {"name": "Lid"})
+
+
+@case
+def flush_where_unseen(scene, cube):
+    kit.shape("cube", None, (0.8, 0.5, 0.5), (1, 0.5, 0.8))
+
+
+@case
+def just_proud_of_a_wall(scene, cube):
+    kit.shape("cube", None, (0.8, -1e-5, 0.5), (1, 1, 0.8))
+
+
+@case
 def solids_that_touch(scene, cube):
     cube.modifiers.new("row", "ARRAY").count = 4
 

@@ -18,6 +18,7 @@ from .graphs import Examined, attribute_causes, eevee_causes, examine_material, 
 from .lights import examine_world, lamp_causes
 from .motion_blur import blurred
 from .optics import camera_causes, catcher_causes, integrator_causes
+from .overlaps import Overlaps
 from .pipeline import job_settings, pipeline_causes
 from .report import Finding, Report, Subject
 from .settings import Checker
@@ -71,7 +72,7 @@ class Survey:
         self._uses_eevee = uses_eevee(scene)
         self._job_settings = job_settings(scene)
         self._graphs: dict[int, tuple[str, Examined]] = {}  # by identity, with the root of their owner
-        self._doubles = Doubles()
+        self._doubles, self._overlaps = Doubles(), Overlaps()
         self._skies = set(map(sky_settings, sky_nodes(world_of(scene, view_layers[0]))))
         fresh_settings()
         self._add("scene", scene, pipeline_causes(scene, view_layers))
@@ -100,12 +101,18 @@ class Survey:
             self._visit_placement(placement, frame)
         if frame.fresh:
             self._add("scene", scene, catcher_causes(frame))
-        for placement in () if frame.fresh is None else self._doubles.found(frame.placements):
-            self._add("object", placement.owners[-1], ["it is there twice, which Cycles draws darker"])
+        self._find_twins(frame)
         for member in blurred(frame):
             self._add("object", member, ["it may move, and Motion Blur is on"])
         if frame.camera:
             self._visit_camera(frame.camera, frame)
+
+    def _find_twins(self, frame: Frame) -> None:
+        doubles = [] if frame.fresh is None else self._doubles.found(frame.placements)
+        overlaps = self._overlaps.found(frame).difference(doubles)
+        for placements, fault in (doubles, "it is there twice"), (overlaps, "faces overlap in one plane"):
+            for placement in placements:
+                self._add("object", placement.owners[-1], [f"{fault}, which Cycles draws darker"])
 
     def _add(self, kind: str, owner: Any, causes: Iterable[str]) -> None:
         for cause in causes:
@@ -135,6 +142,7 @@ class Survey:
         self._check("object", placement.source, "Object")
         self._check("object", placement.data, "Mesh", named_by=owner)
         self._add("object", owner, self._doubles.note(placement))
+        self._overlaps.note(placement)
         worn = [materials[slot] for slot in used_slots(placement.data, len(materials)) if materials[slot]]
         names = {name for material in worn for name in self._graph("Material", material).attributes}
         self._add("object", owner, attribute_causes(placement, names, frame))

@@ -1,0 +1,107 @@
+"""Faces that overlap in one plane where the camera sees them. doubles.py says why Cycles darkens them.
+
+Hidden ones are everywhere, such as the undersides of what stands on a floor. So this casts a coarse grid of
+the camera's rays at the scene's largest triangles, which takes about the same time in any scene.
+"""
+
+from typing import Any
+
+import numpy as np
+from mathutils.bvhtree import BVHTree
+from numpy.typing import NDArray
+
+from ..export.evaluation import Frame
+from ..export.mesh_data import Floats, read, read_positions
+from ..export.placements import Placement
+
+TRIANGLES_OF_A_MESH, TRIANGLES_OF_A_SCENE = 512, 20_000
+MAX_INSTANCES = 64  # More are a scattering of small things.
+RAYS_A_SIDE = 40
+MAX_SHARE = 0.01  # of the picture, which leaves slivers alone
+# As parts of a triangle's largest coordinate: how far a ray's hit may be off, and a few roundings of a float.
+SEARCH, ROUNDING = 1e-5, 2e-7
+
+
+def doubled_areas(triangles: NDArray[Any]) -> NDArray[Any]:
+    """As vectors along the normals."""
+    return np.cross(triangles[..., 1, :] - triangles[..., 0, :], triangles[..., 2, :] - triangles[..., 0, :])
+
+
+def largest(triangles: Floats, count: int) -> NDArray[np.intp]:
+    areas = np.linalg.norm(doubled_areas(triangles), axis=1)
+    rows = np.flatnonzero(np.isfinite(areas) & (areas > 0))
+    return rows if len(rows) <= count else rows[np.argpartition(areas[rows], -count)[-count:]]
+
+
+def largest_of_mesh(mesh: Any) -> Floats:
+    points = read(mesh.attributes[".corner_vert"].data, "value", np.int32)
+    triangles: Floats = read_positions(mesh)[points[read(mesh.loop_triangles, "loops", np.int32, 3)]]
+    return triangles[largest(triangles, TRIANGLES_OF_A_MESH)]
+
+
+def camera_rays(camera: Any, scene: Any) -> tuple[Any, Any]:
+    """Their origins and directions, in the world."""
+    first, second, _, fourth = np.array(camera.data.view_frame(scene=scene))
+    down, across = (np.indices((RAYS_A_SIDE, RAYS_A_SIDE)).reshape(2, -1, 1) + 0.5) / RAYS_A_SIDE
+    targets = first + down * (second - first) + across * (fourth - first)
+    origins = targets * ((1, 1, 0) if camera.data.type == "ORTHO" else 0)
+    matrix = np.array(camera.matrix_world.normalized())
+    return origins @ matrix[:3, :3].T + matrix[:3, 3], (targets - origins) @ matrix[:3, :3].T
+
+
+class Overlaps:
+    """Follows the meshes from frame to frame. Call `note` for each one that is new, and then `found`."""
+
+    def __init__(self) -> None:
+        self._meshes: dict[int, Floats] = {}  # of this frame, by address
+        self._placed: dict[Placement, Floats] = {}
+        self._tree: Any = None
+        self._triangles: NDArray[np.float64] = np.empty((0, 3, 3))
+        self._sizes: list[float] = []  # of each triangle, its largest coordinate
+        self._owners: list[Placement] = []  # of each triangle
+
+    def note(self, placement: Placement) -> None:
+        if len(placement.matrices) > MAX_INSTANCES or not placement.source.visible_camera:
+            return
+        if (address := placement.data.as_pointer()) not in self._meshes:
+            self._meshes[address] = largest_of_mesh(placement.data)
+        turns, places = placement.matrices[:, :3, :3], placement.matrices[:, None, :3, 3]
+        corners = self._meshes[address].reshape(-1, 3) @ turns.transpose(0, 2, 1) + places
+        self._placed[placement] = corners.reshape(-1, 3, 3)
+
+    def found(self, frame: Frame) -> set[Placement]:
+        self._meshes.clear()
+        if frame.fresh is not None:
+            self._build(frame.placements)
+        if not (self._owners and frame.camera and frame.camera.type == "CAMERA"):
+            return set()
+        origins, directions = camera_rays(frame.camera, frame.depsgraph.scene_eval)
+        hits = map(self._tree.ray_cast, origins.tolist(), directions.tolist())
+        stacks = [stack for point, _, index, _ in hits
+                  if index is not None and len(stack := self._stack_at(point, index)) > 1]
+        if len(stacks) <= MAX_SHARE * len(origins):
+            return set()
+        return {self._owners[index] for stack in stacks for index in stack}
+
+    def _build(self, placements: list[Placement]) -> None:
+        self._placed = {each: self._placed[each] for each in placements if each in self._placed}
+        triangles = np.concatenate([np.empty((0, 3, 3), np.float32), *self._placed.values()])
+        rows = largest(triangles, TRIANGLES_OF_A_SCENE)
+        ends, owners = np.cumsum([len(own) for own in self._placed.values()]), list(self._placed)
+        self._owners = [owners[number] for number in np.searchsorted(ends, rows, side="right")]
+        self._triangles = triangles[rows].astype(np.float64)
+        self._sizes = np.abs(self._triangles).max(axis=(1, 2), initial=0).tolist()
+        corners = np.arange(3 * len(rows)).reshape(-1, 3)
+        self._tree = BVHTree.FromPolygons(self._triangles.reshape(-1, 3).tolist(), corners.tolist())
+
+    def _stack_at(self, point: Any, hit: int) -> list[int]:
+        """The triangles whose planes meet the one that was hit, at that point."""
+        near = [index for _, _, index, _ in self._tree.find_nearest_range(point, SEARCH * self._sizes[hit])]
+        if len(near) < 2:
+            return near
+        triangles = self._triangles[[hit, *near]]
+        normals = doubled_areas(triangles)
+        normals *= np.sign(normals @ normals[0])[:, None] / np.linalg.norm(normals, axis=1, keepdims=True)
+        heights = ((np.array(point) - triangles[:, 0]) * normals).sum(axis=1)
+        return [index for index, height in zip(near, heights[1:])
+                if abs(height - heights[0]) <= ROUNDING * self._sizes[hit]]
