@@ -57,9 +57,12 @@ INLINE bool ray_meets_bound(const Path *path, float end, GLOBAL const LightBranc
            along - bound->radius <= end;
 }
 
+/* As in Cycles, a ray finds only one of several lamps that are in the very same place. Those are neighbours
+ * in the tree. */
 INLINE void gather_placed_lamps(const KernelGlobals *kg, Path *path, float end, GraphLampChoice *choice) {
     const Lights *lights = &kg->scene->lights;
     GLOBAL const LightBranch *bounds = PAGE_AT(kg, PAGE_LIGHTS, lights->lamp_bounds);
+    float last_distance = -1.0f;
     for (uint32_t next = 0; next < lights->lamp_bound_count;) {
         GLOBAL const LightBranch *bound = bounds + next;
         bool meets = ray_meets_bound(path, end, bound);
@@ -68,9 +71,10 @@ INLINE void gather_placed_lamps(const KernelGlobals *kg, Path *path, float end, 
             continue;
         uint32_t index = lamp_of_emitter(kg, bound->child);
         LampRay ray = lamp_meet(lamp_at(kg, index), path->origin, path->direction);
-        if (ray.distance <= path->start || ray.distance > end ||
+        if (ray.distance <= path->start || ray.distance > end || ray.distance == last_distance ||
             !path_sees_lamp(kg, path, lamp_at(kg, index)))
             continue;
+        last_distance = ray.distance;
         float picked = lights->emitter_share *
                        light_tree_probability(kg, last_receiver(path), emitter_at(kg, bound->child)->rank);
         gather_lamp(kg, path, index, ray, picked, choice);

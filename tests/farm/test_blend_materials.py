@@ -46,6 +46,17 @@ def test_a_surface_that_sheaf_lacks_is_matt_in_its_colours_and_a_volume_is_no_su
     assert any(f'material "{name}": Sheaf lacks' in line for line in notes_of(blend)["findings"])
 
 
+def test_a_bsdf_gives_no_light_in_a_volume_or_the_world(blend, charts):
+    ours, theirs = (chart["hollow"].mean(axis=(0, 1)) for chart in charts)
+    assert ours == pytest.approx(theirs, abs=0.002)
+    assert not [line for line in notes_of(blend)["findings"] if "hollow" in line or "world" in line]
+
+
+def test_a_mirror_shows_one_of_two_lamps_in_the_same_place(charts):
+    ours, theirs = (chart["twin lamps"].mean() for chart in charts)
+    assert theirs > 0.01 and ours == pytest.approx(theirs, rel=0.02)
+
+
 def test_a_file_past_a_limit_goes_to_cycles_unless_sheaf_is_asked_for(sheaf, blend):
     wide = blend.with_name("wide.blend")
     facts = json.loads(sheaf.run("info", wide, "--json", env=WITH_BLENDER).stdout)

@@ -27,6 +27,23 @@ def smoke_as_surface(x):
     kit.shape("plane", kit.simple("smoke", "VolumeScatter"), (x, 0, 0.1))
 
 
+def surface_as_volume(x):
+    material = kit.simple("hollow", "BsdfPrincipled", Emission=(1, 0, 0), Emission_Strength=2)
+    tree = material.node_tree
+    output = tree.get_output_node("CYCLES")
+    kit.feed(tree, output.inputs["Volume"], output.inputs["Surface"].links[0].from_socket)
+    tree.links.remove(output.inputs["Surface"].links[0])
+    kit.shape("cube", material, (x, 0, 1.1))
+    kit.shape("plane", kit.simple("witness", "Emission", Color=(0, 0.1, 0)), (x, 0, 0.05), size=1)
+
+
+def twin_lamps(x):
+    """The camera sees them in a mirror."""
+    kit.shape("plane", kit.simple("mirror", "BsdfGlossy", Roughness=0), (x, 0, 0.1))
+    for _ in range(2):
+        kit.light("AREA", (x, 0, 0.2), (x, 0, 0), energy=0.5, size=1)
+
+
 def outputs(*targets):
     """Each has a colour of its own, and the first is the active one."""
     def add(x):
@@ -41,6 +58,7 @@ def outputs(*targets):
 
 
 CASES = {"sampled": sign("AUTO"), "not sampled": sign("NONE"), "skin": skin, "smoke": smoke_as_surface,
+         "hollow": surface_as_volume, "twin lamps": twin_lamps,
          "three outputs": outputs("ALL", "EEVEE", "CYCLES"), "one for Cycles": outputs("CYCLES"),
          "one for EEVEE first": outputs("EEVEE", "ALL"), "two for all": outputs("ALL", "ALL")}
 
@@ -52,7 +70,7 @@ bpy.ops.wm.save_as_mainfile(filepath=str(Path(kit.OUTPUT).with_name("wide.blend"
 
 scene = kit.chart(CASES)
 kit.assign(scene.cycles, {"samples": 1024, "max_bounces": 0, "sample_clamp_direct": 2})
-kit.shade(scene.world, lambda nodes: nodes("Background", {"Strength": 0}))
+kit.shade(scene.world, lambda nodes: nodes("BsdfTransparent"))
 kit.light("SUN", (0, 0, 1), (0, 0, 0), energy=0.5, angle=0)
 floor = kit.simple("floor", "BsdfDiffuse")
 for number, build in enumerate(CASES.values()):

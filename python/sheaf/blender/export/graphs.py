@@ -7,6 +7,8 @@ that `--engine auto` trusts.
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import bpy
+
 from sheaf.shader_nodes import LIMIT_SHADER_OPERATIONS, NODES
 
 from ..errors import BadScene
@@ -82,6 +84,11 @@ def takes_fallback(feed: Feed) -> bool:
     return not feed.place and (feed.socket.hide_value or len(feed.types) == 1 or not INLINES_GROUPS)
 
 
+def is_no_volume(feed: Feed) -> bool:
+    """Cycles 5.2 takes a BSDF in the Volume input for none. With no Surface, only a shadow is left."""
+    return bool(bpy.app.version >= (5, 2) and feed.place and feed.place.node.type.startswith("BSDF_"))
+
+
 def scatters_at_surface(node: Any) -> bool:
     return "VOLUME" not in node.type and any(socket.type == "SHADER" for socket in node.outputs)
 
@@ -128,6 +135,8 @@ class Translator:
             name = snake(socket.identifier)
             if name in NODES[kind].inputs:
                 feeds.append((socket, feed))
+            elif name == "volume" and is_no_volume(feed):
+                continue
             elif name not in INERT and (feed.place or constant_of(feed.socket) != constant_of(socket)):
                 self._lose(place.node, f"the {socket.name} input")
         return feeds
@@ -252,8 +261,11 @@ def material_graph(material: Any) -> Graph:
         inputs.pop("displacement", None)
     elif material.displacement_method != "BUMP":
         graph.losses.append("true displacement")
-    if "surface" not in inputs and output.inputs["Volume"].is_linked:
-        return Graph(plain_surface("transparent_bsdf").steps, graph.losses)
+    volume = output.inputs["Volume"]
+    if "surface" not in inputs and volume.is_linked:
+        bounds = plain_surface("transparent_bsdf").steps
+        bounds[-1].inputs["use_transparent_shadow"] = (float(not is_no_volume(Wiring().feed(volume))),)
+        return Graph(bounds, graph.losses)
     return graph
 
 

@@ -12,9 +12,10 @@ from ..export.placements import Placement
 from ..export.world import world_graph
 from .graphs import Examined, graph_causes
 
-# These read a surface or its object, for which Cycles has stand-ins of its own on a light.
+# These read a surface or its object, for which Cycles has stand-ins of its own on a light. A BSDF that cannot
+# emit is no concern, since it gives no light in either engine.
 OF_SURFACES = {"ambient_occlusion", "bevel", "bump", "camera_data", "holdout", "normal_map", "object_info",
-               "tangent", "wireframe"}
+               "principled_bsdf", "tangent", "wireframe"}
 
 # A light that is sampled does not know these of its ray, and one that is hit does. So what Cycles draws
 # depends on how often it samples that light.
@@ -31,7 +32,7 @@ def outputs_read(graph: Graph, kind: str) -> set[str]:
 def light_graph_causes(graph: Graph) -> Iterator[str]:
     yield from graph_causes(graph)
     for step in graph.steps:
-        if step.kind in OF_SURFACES or step.kind.endswith("_bsdf"):
+        if step.kind in OF_SURFACES:
             yield f'its node "{step.name}" is for surfaces'
         constants = [value for value in step.inputs.values() if not isinstance(value, Link)]
         if step.kind in ("emission", "background") and any(min(value) < 0 for value in constants):
