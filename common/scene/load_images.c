@@ -80,7 +80,7 @@ static void decode_image(void *context, size_t index) {
 
 /* A file of a few kilobytes can decode to a gigabyte. Its texels will then stand in memory twice: here, and
  * in the form that goes to devices. */
-static bool decode_images(Loading *loading, const ImageFile *sources, Bytes *files) {
+static bool decode_images(Loading *loading, const ImageFiles *sources, Bytes *files) {
     const Scene *scene = loading->scene;
     uint64_t size = 0, new_size = 0;
     for (size_t i = 0; i < scene->image_count; i++) {
@@ -92,10 +92,10 @@ static bool decode_images(Loading *loading, const ImageFile *sources, Bytes *fil
     Decoding decoding = {scene, files, NEW_ARRAY(Error *, scene->image_count)};
     parallel_for(scene->image_count, decode_image, &decoding);
     bool decoded = cancel_point(loading->error);
-    for (size_t i = 0; i < scene->image_count; i++) {
+    for (size_t i = 0; i < sources->count; i++) {
         if (decoded && decoding.errors[i]) {
             *loading->error = *decoding.errors[i];
-            decoded = name_image(loading, sources[i].node);
+            decoded = name_image(loading, sources->items[i].node);
         }
         free(decoding.errors[i]);
     }
@@ -172,7 +172,7 @@ bool load_images(Loading *loading) {
         loaded =
             cancel_point(loading->error) && (check_image(loading, i, sources.items[i].asset, &files[i]) ||
                                              name_image(loading, sources.items[i].node));
-    loaded = loaded && (!loading->with_pixels || decode_images(loading, sources.items, files));
+    loaded = loaded && (!loading->with_pixels || decode_images(loading, &sources, files));
     free(files);
     free(sources.items);
     return loaded;

@@ -9,11 +9,11 @@
 #define OIIO_PLUGIN_FILE "libsheaf-oiio.so"
 
 /* Each is oiio_NAME in the plugin, and `NAME` in an OiioPlugin. */
-#define OIIO_FUNCTIONS(F)                                                                               \
-    F(reader_open)                                                                                      \
-    F(reader_close)                                                                                     \
-    F(reader_check_ends) F(reader_read) F(reader_attribute) F(write_exr) F(write_jpeg) F(write_texture) \
-        F(read_shown)
+/* clang-format off */
+#define OIIO_FUNCTIONS(F) \
+    F(reader_open) F(reader_close) F(reader_check_ends) F(reader_read) F(reader_attribute) F(read_shown) \
+    F(write_exr) F(write_jpeg) F(write_texture)
+/* clang-format on */
 
 #define OIIO_MEMBER(name) __typeof__(oiio_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
 
