@@ -56,6 +56,7 @@ EXPECTED = {
     "flush_with_a_wall": [f'cycles: objects "Chest", "Lid": {OVERLAP}'],
     "flush_where_unseen": [],
     "just_proud_of_a_wall": [],
+    "faces_that_fill_the_picture": [],
     "solids_that_touch": [],
     "output_in_a_group": ['cycles: material "Oak": it has an output node inside a group'],
     "one_side_sampled": ['cycles: material "Oak": only one of its sides is sampled as a light'],

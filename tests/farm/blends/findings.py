@@ -233,6 +233,11 @@ def just_proud_of_a_wall(scene, cube):
 
 
 @case
+def faces_that_fill_the_picture(scene, cube):
+    kit.overhead_camera(0, 0, 2)
+
+
+@case
 def solids_that_touch(scene, cube):
     cube.modifiers.new("row", "ARRAY").count = 4
 

@@ -1,6 +1,6 @@
 """Faces that overlap in one plane where the camera sees them. doubles.py says why Cycles darkens them.
 
-Hidden ones are everywhere, such as the undersides of what stands on a floor. So this casts a coarse grid of
+Hidden ones are everywhere, such as the undersides of what stands on a floor. So this casts a few of
 the camera's rays at the scene's largest triangles, which takes about the same time in any scene.
 """
 
@@ -16,7 +16,9 @@ from ..export.placements import Placement
 
 TRIANGLES_OF_A_MESH, TRIANGLES_OF_A_SCENE = 512, 20_000
 MAX_INSTANCES = 64  # More are a scattering of small things.
-RAYS_A_SIDE = 40
+MAX_FACES = 200_000  # Those of a finer mesh are small, and to sort them would slow the export.
+# A Fibonacci lattice, since a square grid would put a whole row of rays on the edge between two triangles.
+RAYS, RAY_STRIDE = 1597, 987
 MAX_SHARE = 0.01  # of the picture, which leaves slivers alone
 # As parts of a triangle's largest coordinate: how far a ray's hit may be off, and a few roundings of a float.
 SEARCH, ROUNDING = 1e-5, 2e-7
@@ -42,7 +44,8 @@ def largest_of_mesh(mesh: Any) -> Floats:
 def camera_rays(camera: Any, scene: Any) -> tuple[Any, Any]:
     """Their origins and directions, in the world."""
     first, second, _, fourth = np.array(camera.data.view_frame(scene=scene))
-    down, across = (np.indices((RAYS_A_SIDE, RAYS_A_SIDE)).reshape(2, -1, 1) + 0.5) / RAYS_A_SIDE
+    numbers = np.arange(RAYS)[:, None]
+    down, across = (numbers + 0.5) / RAYS, (numbers * RAY_STRIDE % RAYS + 0.25) / RAYS
     targets = first + down * (second - first) + across * (fourth - first)
     origins = targets * ((1, 1, 0) if camera.data.type == "ORTHO" else 0)
     matrix = np.array(camera.matrix_world.normalized())
@@ -61,7 +64,8 @@ class Overlaps:
         self._owners: list[Placement] = []  # of each triangle
 
     def note(self, placement: Placement) -> None:
-        if len(placement.matrices) > MAX_INSTANCES or not placement.source.visible_camera:
+        is_fine = len(placement.matrices) > MAX_INSTANCES or len(placement.data.polygons) > MAX_FACES
+        if is_fine or not placement.source.visible_camera:
             return
         if (address := placement.data.as_pointer()) not in self._meshes:
             self._meshes[address] = largest_of_mesh(placement.data)
