@@ -7,7 +7,7 @@ the camera's rays at the scene's largest triangles, which takes about the same t
 from typing import Any
 
 import numpy as np
-from mathutils.bvhtree import BVHTree
+from mathutils import bvhtree
 from numpy.typing import NDArray
 
 from ..export.evaluation import Frame
@@ -24,15 +24,17 @@ MAX_SHARE = 0.01  # of the picture, which leaves slivers alone
 SEARCH, ROUNDING = 1e-5, 2e-7
 
 
-def doubled_areas(triangles: NDArray[Any]) -> NDArray[Any]:
+def doubled_areas(triangles: NDArray[Any]) -> Any:
     """As vectors along the normals."""
     return np.cross(triangles[..., 1, :] - triangles[..., 0, :], triangles[..., 2, :] - triangles[..., 0, :])
 
 
 def largest(triangles: Floats, count: int) -> NDArray[np.intp]:
     areas = np.linalg.norm(doubled_areas(triangles), axis=1)
-    rows = np.flatnonzero(np.isfinite(areas) & (areas > 0))
-    return rows if len(rows) <= count else rows[np.argpartition(areas[rows], -count)[-count:]]
+    rows: NDArray[np.intp] = np.flatnonzero(np.isfinite(areas) & (areas > 0))
+    if len(rows) > count:
+        rows = rows[np.argpartition(areas[rows], -count)[-count:]]
+    return rows
 
 
 def largest_of_mesh(mesh: Any) -> Floats:
@@ -96,7 +98,7 @@ class Overlaps:
         self._triangles = triangles[rows].astype(np.float64)
         self._sizes = np.abs(self._triangles).max(axis=(1, 2), initial=0).tolist()
         corners = np.arange(3 * len(rows)).reshape(-1, 3)
-        self._tree = BVHTree.FromPolygons(self._triangles.reshape(-1, 3).tolist(), corners.tolist())
+        self._tree = bvhtree.BVHTree.FromPolygons(self._triangles.reshape(-1, 3).tolist(), corners.tolist())
 
     def _stack_at(self, point: Any, hit: int) -> list[int]:
         """The triangles whose planes meet the one that was hit, at that point."""
