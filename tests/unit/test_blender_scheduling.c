@@ -250,11 +250,11 @@ static void long_frames_share_the_farm_and_yield_to_priority(void **state) {
 static void a_short_urgent_job_stops_only_the_frame_that_has_done_least(void **state) {
     (void)state;
     join(3, RATE);
-    SUBMIT(.samples = 65536, .frames = 4, .scene = "1");
+    SUBMIT_BLEND(.samples = 65536, .frames = 4, .scene = "1");
     simulation_run(farm, 600);
     SimulatedWorker *late = join(1, RATE);
     simulation_run(farm, 100);
-    FarmJob *urgent = SUBMIT(.samples = 64, .frames = 4, .scene = "2");
+    FarmJob *urgent = SUBMIT_BLEND(.samples = 64, .frames = 4, .scene = "2");
     assert_true(scheduler_control(&farm->scheduler, urgent, ACTION_PRIORITY, 1, &(Error){0}));
     assert_between(simulation_finish(farm, urgent, 100), 15, 20);
     assert_int_equal(chunks_of(late), 4);
@@ -266,11 +266,11 @@ static void a_short_urgent_job_stops_only_the_frame_that_has_done_least(void **s
 static void a_long_still_forms_in_bands_on_a_lone_device(void **state) {
     (void)state;
     const SimulatedWorker *worker = join(1, RATE);
-    FarmJob *job = SUBMIT(.samples = 65536, .may_split = true, .needs_finishing = true);
+    FarmJob *job = SUBMIT_BLEND(.samples = 65536, .may_split = true, .needs_finishing = true);
     assert_between(simulation_finish(farm, job, 5000) / (64 * 60), 1, 1.01);
     assert_between((double)chunks_of(worker), 8, 9);
     uint64_t before = chunks_of(worker);
-    simulation_finish(farm, SUBMIT(.samples = 64, .may_split = true), 100);
+    simulation_finish(farm, SUBMIT_BLEND(.samples = 64, .may_split = true), 100);
     assert_int_equal(chunks_of(worker), before + 1);
 }
 
