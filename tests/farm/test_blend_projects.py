@@ -9,6 +9,7 @@ import pytest
 
 from support.cycles import LATEST, PYTHONS, make_blend, needs_bpy, version_id
 from support.farm import needs_tools, read_image
+from support.stand_in import needs_sandbox
 
 INSTALLED = pytest.param("blender", marks=needs_tools("blender"))
 
@@ -45,6 +46,7 @@ def test_files_of_every_kind_arrive_and_are_not_changed(sheaf, tmp_path, blender
 
 
 @needs_bpy
+@needs_sandbox
 def test_a_worker_needs_nothing_of_the_client_and_a_changed_texture_travels_alone(farm, tmp_path):
     blend, expected = make_studio(tmp_path, LATEST)
     studio, assets = tmp_path / "studio", farm.directory / "assets"
@@ -163,6 +165,7 @@ def test_an_image_in_a_slot_that_no_face_uses_is_not_missed(user, cases):
 
 @needs_bpy
 @needs_tools("ffmpeg")
+@needs_sandbox
 def test_movies_volumes_caches_fonts_and_shaders_arrive(farm, tmp_path):
     blender, folder = PYTHONS[0], tmp_path / "mon projet"
     folder.mkdir()
@@ -201,6 +204,7 @@ colorspaces:
 
 
 @needs_bpy
+@needs_sandbox
 def test_the_submitters_colour_configuration_holds_and_never_the_workers(farm, cases, tmp_path):
     blend, own = cases / "absolute_paths.blend", write_colours(tmp_path / "own", "0.25 0.5 0.75")
     farm.environment["SHEAF_BLENDER"] = LATEST

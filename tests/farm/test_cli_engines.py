@@ -11,10 +11,11 @@ import OpenImageIO as oiio
 import pytest
 
 from support.cycles import LATEST, make_blend, needs_bpy
-from support.farm import Farm, needs_tools, read_image
+from support.farm import Farm, read_image
 from support.gltf import Gltf, png, quad
+from support.stand_in import needs_sandbox
 
-pytestmark = [needs_bpy, needs_tools("bwrap")]
+pytestmark = [needs_bpy, needs_sandbox]
 WITH_BLENDER = {"SHEAF_BLENDER": LATEST}
 
 

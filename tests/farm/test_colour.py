@@ -12,6 +12,7 @@ from support.chart import linear
 from support.cycles import LATEST, PYTHONS, make_blend, needs_bpy
 from support.dashboard import EXAMPLE, Dashboard
 from support.farm import Farm, needs_tools, read_image
+from support.stand_in import needs_sandbox
 from support.terminal import Terminal
 
 SAMPLES = "--samples", 16
@@ -143,7 +144,7 @@ def test_the_views_of_later_blenders(running_farm, python):
     assert b"cICP" not in (running_farm.folder / "out/balanced.png").read_bytes()
 
 
-@needs_tools("bwrap")
+@needs_sandbox
 @pytest.mark.parametrize("blender, views", [
     pytest.param("blender", ["graded", "film-like", "false-colour"], marks=needs_tools("blender")),
     pytest.param(LATEST, ["aces-output"], marks=needs_bpy)])
