@@ -38,6 +38,8 @@ char *target_build_options(Target target, bool precise_maths, const Source *sour
         snprintf(own, sizeof own, "-DTARGET_CPU");
     else if (target == TARGET_NVIDIA)
         snprintf(own, sizeof own, "-DTARGET_NVIDIA -cl-nv-maxrregcount=%u", source->registers);
-    return string_format("-cl-std=CL1.2 %s %s -DGROUP_SIZE=%u %s", precise_maths ? PRECISE_MATHS : FAST_MATHS,
-                         own, target_shape(target).group_size, defines);
+    /* Specialising makes conditions constant, of which compilers warn, and PoCL does so on standard error. */
+    return string_format("-cl-std=CL1.2 -w %s %s -DGROUP_SIZE=%u %s",
+                         precise_maths ? PRECISE_MATHS : FAST_MATHS, own, target_shape(target).group_size,
+                         defines);
 }
