@@ -4,6 +4,7 @@ Hidden ones are everywhere, such as the undersides of what stands on a floor. So
 the camera's rays at the scene's largest triangles, which takes about the same time in any scene.
 """
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,13 @@ SEARCH, ROUNDING = 1e-5, 2e-7
 def doubled_areas(triangles: NDArray[Any]) -> Any:
     """As vectors along the normals."""
     return np.cross(triangles[..., 1, :] - triangles[..., 0, :], triangles[..., 2, :] - triangles[..., 0, :])
+
+
+def lies_over(point: Any, triangles: NDArray[Any]) -> Any:
+    """For each triangle, whether the point is within its edges, as seen along its normal."""
+    spokes = triangles - np.array(point)
+    turns = np.cross(spokes, np.roll(spokes, -1, axis=1))
+    return ((turns * doubled_areas(triangles)[:, None]).sum(axis=2) > 0).all(axis=1)
 
 
 def largest(triangles: Floats, count: int) -> NDArray[np.intp]:
@@ -101,7 +109,7 @@ class Overlaps:
         self._tree = bvhtree.BVHTree.FromPolygons(self._triangles.reshape(-1, 3).tolist(), corners.tolist())
 
     def _stack_at(self, point: Any, hit: int) -> list[int]:
-        """The triangles whose planes meet the one that was hit, at that point."""
+        """The triangles that cover the point, in the plane that was hit. Mere neighbours do not."""
         near = [index for _, _, index, _ in self._tree.find_nearest_range(point, SEARCH * self._sizes[hit])]
         if len(near) < 2:
             return near
@@ -109,5 +117,5 @@ class Overlaps:
         normals = doubled_areas(triangles)
         normals *= np.sign(normals @ normals[0])[:, None] / np.linalg.norm(normals, axis=1, keepdims=True)
         heights = ((np.array(point) - triangles[:, 0]) * normals).sum(axis=1)
-        return [index for index, height in zip(near, heights[1:])
-                if abs(height - heights[0]) <= ROUNDING * self._sizes[hit]]
+        in_plane = np.abs(heights[1:] - heights[0]) <= ROUNDING * self._sizes[hit]
+        return list(itertools.compress(near, in_plane & lies_over(point, triangles[1:])))
