@@ -13,7 +13,8 @@ INLINE void shade_slot(const KernelGlobals *kg, uint slot, Hit hit) {
     Transition next = dispatch_shading(kg, SHADING_STAGE, &path, hit, &shadow);
     /* Unless a graph gives its light, a miss terminates with no shadow ray, which spares it two of the three
      * queues. */
-    if (!HAS(GRAPH_LIGHTS) && SHADING_STAGE == STAGE_SHADE && hit.shade_class == CLASS_MISS) {
+    bool is_miss = SHADING_STAGE == STAGE_SHADE && hit.shade_class == CLASS_MISS;
+    if (!HAS(GRAPH_LIGHTS) && is_miss) {
         path_store_result(kg->next_paths, ended_slot(kg, queue_place(queue_join(&partition->ended, true))),
                           &path);
         return;
