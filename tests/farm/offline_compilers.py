@@ -29,10 +29,8 @@ def for_intel(source, options):
             "-output", source.stem, "-output_no_suffix"], source.with_suffix("")
 
 
-@pytest.mark.parametrize("variant", [(), ("--megakernel", "--precise-maths", "--many-pages")],
-                         ids=["split", "precise megakernel in many buffers"])
-@pytest.mark.parametrize("compiler", [for_amd, for_intel])
-def test_every_kernel_builds(sheaf, compiler, variant):
+def programs_of(sheaf, *variant):
+    """Each one's file, its options and its kernels' names."""
     programs = {}
     for kernel in json.loads(run_program(sheaf, "kernels/programs", *variant).stdout):
         programs.setdefault((kernel["source"], kernel["options"]), []).append(kernel["name"])
@@ -40,6 +38,25 @@ def test_every_kernel_builds(sheaf, compiler, variant):
     for number, ((text, options), names) in enumerate(programs.items()):
         source = sheaf.folder / f"program{number}.cl"
         source.write_text(text)
+        yield source, options, names
+
+
+def test_the_kernels_of_shader_graphs_pass_amds_front_end(sheaf):
+    for source, options, names in programs_of(sheaf, "--graphs"):
+        command, _ = for_amd(source, options)
+        result = subprocess.run([*command, "-fsyntax-only"], capture_output=True, text=True)
+        assert result.returncode == 0, f"{names} with {options}:\n{result.stderr}"
+
+
+@pytest.mark.parametrize("variant", [
+    pytest.param((), id="split"),
+    pytest.param(("--megakernel", "--precise-maths", "--many-pages"),
+                 id="precise megakernel in many buffers"),
+    pytest.param(("--graphs",), id="graphs", marks=pytest.mark.skipif(
+        "BUILD_GRAPHS" not in os.environ, reason="takes many minutes: set BUILD_GRAPHS"))])
+@pytest.mark.parametrize("compiler", [for_amd, for_intel])
+def test_every_kernel_builds(sheaf, compiler, variant):
+    for source, options, names in programs_of(sheaf, *variant):
         command, output = compiler(source, options)
         result = subprocess.run(command, capture_output=True, text=True, cwd=sheaf.folder)
         assert result.returncode == 0, f"{names} with {options}:\n{result.stdout}{result.stderr}"

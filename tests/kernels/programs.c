@@ -1,7 +1,7 @@
 /* Tells what the host would hand the driver of a GPU that is not NVIDIA's, for a frame that uses every
- * feature:
+ * feature, and with --graphs every shader node too:
  *
- *     programs [--precise-maths] [--megakernel] [--many-pages]
+ *     programs [--precise-maths] [--megakernel] [--many-pages] [--graphs]
  *
  * It prints a JSON array with the `name`, `options` and `source` of each kernel. */
 #include <jansson.h>
@@ -13,13 +13,14 @@
 #include "worker/render/learning_pass.h"
 
 typedef struct Options {
-    bool precise_maths, megakernel, many_pages;
+    bool precise_maths, megakernel, many_pages, graphs;
 } Options;
 
 static const Field OPTIONS[] = {
     {.name = "precise-maths", .type = &VALUE_FLAG, .offset = offsetof(Options, precise_maths)},
     {.name = "megakernel", .type = &VALUE_FLAG, .offset = offsetof(Options, megakernel)},
     {.name = "many-pages", .type = &VALUE_FLAG, .offset = offsetof(Options, many_pages)},
+    {.name = "graphs", .type = &VALUE_FLAG, .offset = offsetof(Options, graphs)},
     {0},
 };
 
@@ -43,7 +44,8 @@ int main(int count, char **arguments) {
                   : error_set(&error, ERROR_INPUT, "cannot read %s", arguments[i]),
              &error);
     }
-    uint32_t features = FEATURE_EVERYTHING & ~(options.many_pages ? 0 : FEATURE_MANY_PAGES);
+    uint32_t features =
+        (options.graphs ? FEATURE_EVERYTHING : FEATURE_ALL) & ~(options.many_pages ? 0 : FEATURE_MANY_PAGES);
     KernelList list = kernel_list(target_shape(TARGET_PORTABLE), options.megakernel, features, UINT32_MAX);
     json_t *kernels = json_array();
     for (const KernelSpec *spec = list.specs; spec < list.specs + KERNEL_COUNT; spec++)
