@@ -20,7 +20,7 @@ from typing import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from bench_farm_rig import BUILD, EXAMPLE, ROOT, Json, Rig, output_of, words
+from bench_farm_rig import BUILD, EXAMPLE, ROOT, Json, Rig, output_of, run_in_blender, words
 
 EXACT = ("--bounces", 8, "--clamp", 0, "--filter", "box")
 
@@ -31,6 +31,14 @@ CYCLES_ON_H100 = {
     "living-room": (13.16, 0.006780),
     "classroom": (14.12, 0.012912),
     "toy-car": (7.46, 0.000425),
+}
+
+# The same at 256 samples, for files that use Blender's own features.
+BLENDS_ON_H100 = {
+    "hard-surface-landscape": (1.38, 0.001164),
+    "maze": (1.61, 0.0000718),
+    "pipes": (5.27, 0.01547),
+    "hair": (4.32, 0.0000709),
 }
 
 Pixels = NDArray[np.float64]
@@ -132,6 +140,27 @@ def score(bench: Bench) -> Table:
     yield "Geometric mean", *[""] * 5, bench.judged(f"{mean:.1f}", not mean < least_mean), ""
 
 
+def blends(bench: Bench) -> Table:
+    """Each file has its own bounces, clamps and filter. The build is of what earlier rows did not need."""
+    yield "File", "Cycles, s", "Sheaf, s", "Cycles' noise", "Sheaf's noise", "Score", "Kernel build, s"
+    if "H100" not in bench.device["name"] or "SHEAF_BLENDER" not in os.environ:
+        yield "not measured: it needs an H100 and SHEAF_BLENDER", *[""] * 6
+        return
+    scores = []
+    for name, (their_seconds, their_noise) in BLENDS_ON_H100.items():
+        blend = bench.rig.folder / f"{name}.blend"
+        run_in_blender("plain.py", bench.shared / "blends/files" / blend.name, blend)
+        settings = blend, "--engine", "sheaf", "--size", "1280x720", "--samples"
+        build = bench.rig.finish(*settings, 1)["compile_s"]
+        seconds, *pictures = bench.render_twice(*settings, 256)
+        noise = bench.compare["noise"](*pictures)
+        scores.append(their_seconds * their_noise / (seconds * noise))
+        yield (name, f"{their_seconds:.2f}", f"{seconds:.2f}", f"{their_noise:.3g}", f"{noise:.3g}",
+               bench.judged(f"{scores[-1]:.1f}", scores[-1] >= 2), bench.judged(f"{build:.0f}", build <= 30))
+    mean = statistics.geometric_mean(scores)
+    yield "Geometric mean", *[""] * 4, bench.judged(f"{mean:.1f}", mean >= 4), ""
+
+
 def stages(bench: Bench) -> Table:
     """In milliseconds, at an eighth of the samples."""
     names = "generate", "intersect", "sort", "shade", "shadow", "accumulate"
@@ -200,8 +229,8 @@ def first_build(bench: Bench) -> Table:
 
 
 TABLES: dict[str, Callable[[Bench], Table]] = {
-    "match": match, "score": score, "stages": stages, "threshold": threshold, "denoise": denoise,
-    "first-build": first_build}
+    "match": match, "score": score, "blends": blends, "stages": stages, "threshold": threshold,
+    "denoise": denoise, "first-build": first_build}
 
 
 def main() -> None:

@@ -9,36 +9,21 @@ of blends/spheres.py. Each time is of a whole command, from its start until its 
 """
 
 import argparse
-import os
-import shutil
-import subprocess
-import time
 from pathlib import Path
 from typing import Callable, Optional
 
 from bench_farm import CORES
-from bench_farm_rig import SHEAF, Rig, wait_until, words
+from bench_farm_rig import BLENDER, SHEAF, Rig, run_in_blender, wait_until
 from bench_table import Row, Rows, report
 
 Options = argparse.Namespace
 
-BLENDER = shutil.which(os.environ.get("SHEAF_BLENDER", "blender")) or "blender"
-SCRIPT = Path(__file__).parent / "blends" / "spheres.py"
 TRIAL_SAMPLES = 8, 40  # Two counts tell the time of a sample from that of starting and denoising.
-
-
-def run_script(*arguments: object, cores: Optional[list[int]] = None) -> float:
-    """In a Blender program or a Python that has bpy: see common/blender/launch.h. Gives the seconds."""
-    start = time.monotonic()
-    subprocess.run(words(BLENDER, "-b", "-P", SCRIPT, "--factory-startup", "--", *arguments), check=True,
-                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                   preexec_fn=(lambda: os.sched_setaffinity(0, cores)) if cores else None)
-    return time.monotonic() - start
 
 
 def make_blend(rig: Rig, size: str, samples: int, frames: int) -> Path:
     blend = rig.folder / f"spheres-{samples}.blend"
-    run_script("make", blend, size, samples, frames)
+    run_in_blender("spheres.py", "make", blend, size, samples, frames)
     return blend
 
 
@@ -61,7 +46,7 @@ def on_farm(rig: Rig, blend: Path) -> tuple[float, float]:
 def animation(options: Options) -> Rows:
     with Rig() as rig:
         blend = make_blend(rig, options.frame_size, options.frame_samples, options.frames)
-        alone = run_script("render", blend, 0)
+        alone = run_in_blender("spheres.py", "render", blend, 0)
         start_farm(rig, [None])
         whole, farm = on_farm(rig, blend)
     yield Row(f"{options.frames} frames of {options.frame_size} at {options.frame_samples} samples "
@@ -80,7 +65,7 @@ def still(options: Options) -> Rows:
     with Rig() as rig:
         def alone(samples: int) -> tuple[Path, float]:
             blend = make_blend(rig, options.still_size, samples, 1)
-            return blend, run_script("render", blend, share, cores=places[0])
+            return blend, run_in_blender("spheres.py", "render", blend, share, cores=places[0])
 
         (_, few), (_, more) = map(alone, TRIAL_SAMPLES)
         per_sample = (more - few) / (TRIAL_SAMPLES[1] - TRIAL_SAMPLES[0])

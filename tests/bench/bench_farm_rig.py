@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("BUILD", "build")
 SHEAF = BUILD / "sheaf"
 EXAMPLE = ROOT / "examples" / "harvest.glb"
+BLENDER = shutil.which(os.environ.get("SHEAF_BLENDER", "blender")) or "blender"
 
 Json = dict[str, Any]
 
@@ -28,6 +29,16 @@ def wait_until(condition: Callable[[], object], seconds: float = 300, pause: flo
         if time.monotonic() > deadline:
             raise TimeoutError(f"still not so after {seconds} s")
         time.sleep(pause)
+
+
+def run_in_blender(script: str, *arguments: object, cores: Optional[list[int]] = None) -> float:
+    """Runs one of blends/ in a Blender program or a Python that has bpy (see common/blender/launch.h), and
+    gives the seconds."""
+    start = time.monotonic()
+    subprocess.run(words(BLENDER, "-b", "-P", Path(__file__).parent / "blends" / script, "--factory-startup",
+                         "--", *arguments), check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                   preexec_fn=(lambda: os.sched_setaffinity(0, cores)) if cores else None)
+    return time.monotonic() - start
 
 
 class Rig:
