@@ -7,6 +7,7 @@ enum {
     HIDDEN_FROM_DIFFUSE = 1 << 1,
     HIDDEN_FROM_GLOSSY = 1 << 2,
     HIDDEN_FROM_TRANSMISSION = 1 << 3,
+    HIDDEN_FROM_VOLUME = 1 << 4,
     HIDDEN_FROM_SHADOW = 1 << 5,
     HIDDEN_FROM_ALL = (1 << 6) - 1,
 };

@@ -20,8 +20,10 @@
 #define FEATURE_GRAPHS (1 << 8)
 #define FEATURE_GRAPH_SHADOWS (1 << 9) /* graphs that may let shadow rays through */
 #define FEATURE_GRAPH_LIGHTS (1 << 10) /* graphs whose emission varies */
-#define FEATURE_VISIBILITY (1 << 12)   /* objects that hide from some rays */
-#define FEATURE_LAMPS (1 << 15)        /* lamps that have a shape */
+#define FEATURE_VOLUMES (1 << 11)      /* graphs that fill meshes or the world */
+#define FEATURE_VARYING_VOLUMES (1 << 13)
+#define FEATURE_VISIBILITY (1 << 12) /* objects that hide from some rays */
+#define FEATURE_LAMPS (1 << 15)      /* lamps that have a shape */
 
 /* These matter only to the interpreter: its stack's size, and then the groups of kernels/shader/nodes.h. */
 #define FEATURE_LARGE_STACK (1 << 16)

@@ -15,14 +15,16 @@ enum {
     TRACED_SHADOW = 1 << 6,
     TRACED_TO_LIGHT = 1 << 7,    /* a shadow ray, at the emitter that it was aimed at */
     TRACED_TO_BACKDROP = 1 << 8, /* it has come from the camera through nothing but transparent glass */
+    TRACED_VOLUME = 1 << 9,      /* a medium has scattered it */
 };
 
 /* The HIDDEN_FROM_ bit for a path's ray. Only a reflection counts as diffuse or glossy here. */
 INLINE uint32_t ray_visibility_bit(uint32_t kind) {
-    return kind & TRACED_CAMERA         ? HIDDEN_FROM_CAMERA
-           : kind & TRACED_TRANSMISSION ? HIDDEN_FROM_TRANSMISSION
-           : kind & TRACED_DIFFUSE      ? HIDDEN_FROM_DIFFUSE
-                                        : HIDDEN_FROM_GLOSSY;
+    return kind & TRACED_CAMERA                   ? HIDDEN_FROM_CAMERA
+           : HAS(VOLUMES) && kind & TRACED_VOLUME ? HIDDEN_FROM_VOLUME
+           : kind & TRACED_TRANSMISSION           ? HIDDEN_FROM_TRANSMISSION
+           : kind & TRACED_DIFFUSE                ? HIDDEN_FROM_DIFFUSE
+                                                  : HIDDEN_FROM_GLOSSY;
 }
 
 /* The ray stands for a cone as wide as its pixel. As in Cycles, a bounce does not change how that spreads. */
