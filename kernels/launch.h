@@ -16,23 +16,36 @@
 #define FEATURE_PORTALS (1 << 6)
 #define FEATURE_ALL ((1 << 7) - 1) /* that a scene without shader graphs can use */
 
+/* These are rare, so a program has them only where its frame does. */
+#define FEATURE_CURVES (1 << 7)             /* strands and spheres */
+#define FEATURE_MOTION (1 << 8)             /* what moves while the shutter is open */
+#define FEATURE_DISPERSION (1 << 9)         /* of a standard surface's glass */
+#define FEATURE_SCATTERING_SOLIDS (1 << 10) /* that a standard surface encloses */
+
 /* A program has none of the code of shader graphs without the first of these, and the rest need it. */
-#define FEATURE_GRAPHS (1 << 8)
-#define FEATURE_GRAPH_SHADOWS (1 << 9) /* graphs that may let shadow rays through */
-#define FEATURE_GRAPH_LIGHTS (1 << 10) /* graphs whose emission varies */
-#define FEATURE_VOLUMES (1 << 11)      /* graphs that fill meshes or the world */
-#define FEATURE_VARYING_VOLUMES (1 << 13)
-#define FEATURE_VISIBILITY (1 << 12) /* objects that hide from some rays */
-#define FEATURE_LAMPS (1 << 15)      /* lamps that have a shape */
+#define FEATURE_GRAPHS (1 << 11)
+#define FEATURE_GRAPH_SHADOWS (1 << 12)   /* graphs that may let shadow rays through */
+#define FEATURE_GRAPH_LIGHTS (1 << 13)    /* graphs whose emission varies */
+#define FEATURE_VISIBILITY (1 << 14)      /* objects that hide from some rays */
+#define FEATURE_LAMPS (1 << 15)           /* lamps that have a shape */
+#define FEATURE_LIGHT_LINKS (1 << 16)     /* lights that reach, or are blocked by, only some objects */
+#define FEATURE_VOLUMES (1 << 17)         /* graphs that fill meshes or the world */
+#define FEATURE_VARYING_VOLUMES (1 << 18) /* and differ from point to point */
+#define FEATURE_PASSES (1 << 19)          /* film channels for a compositor */
 
 /* These matter only to the interpreter: its stack's size, and then the groups of kernels/shader/nodes.h. */
-#define FEATURE_LARGE_STACK (1 << 16)
-#define FEATURE_RARE_CLOSURES (1 << 17) /* all but Lambert's and the GGX lobes of solid, bare surfaces */
-#define FEATURE_PROBES (1 << 18)        /* Ambient Occlusion and Bevel */
-#define FEATURE_TEXTURES (1 << 20)
-#define FEATURE_CELL_TEXTURES (1 << 21) /* Voronoi and Gabor */
-#define FEATURE_RARE_CONVERTERS (1 << 22)
-#define FEATURE_ALL_NODES (0x7fff << 16)
+#define FEATURE_LARGE_STACK (1 << 20)
+#define FEATURE_RARE_CLOSURES (1 << 21) /* all but Lambert's and the GGX lobes of solid, bare surfaces */
+#define FEATURE_TEXTURES (1 << 22)
+#define FEATURE_CELL_TEXTURES (1 << 23) /* Voronoi and Gabor */
+#define FEATURE_RARE_CONVERTERS (1 << 24)
+#define FEATURE_COMMON_NODES (0x1f << 20) /* all of the above */
+#define FEATURE_PROBES (1 << 25)          /* Ambient Occlusion and Bevel */
+#define FEATURE_SUBSURFACE (1 << 26)      /* which has a stage too */
+#define FEATURE_HAIR (1 << 27)
+#define FEATURE_GRIDS (1 << 28) /* attributes that are grids of voxels */
+#define FEATURE_DISPLACEMENT (1 << 29)
+#define FEATURE_ALL_NODES (0x3ff << 20)
 
 #define FEATURE_EVERYTHING 0x7fffffff
 

@@ -82,11 +82,11 @@ static uint32_t stage_features(void) {
 
 /* A GPU's kernels hold only what the frame uses, since every register counts there. A CPU predicts the
  * branches round what it does not use, and compiles slowly, so one shading kernel serves all its scenes, and
- * one more all that have graphs. Only the nodes that trace rays, which few files use, take a third. */
+ * one more all that have graphs. Only the features that few files use take others. */
 static uint32_t shading_features(DeviceShape shape, uint32_t features) {
     if (!shape.serial)
         return features;
-    uint32_t of_graphs = FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | (FEATURE_ALL_NODES & ~FEATURE_PROBES);
+    uint32_t of_graphs = FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | FEATURE_COMMON_NODES;
     return features | (FEATURE_ALL & ~FEATURE_MANY_PAGES) | (features & FEATURE_GRAPHS ? of_graphs : 0);
 }
 
