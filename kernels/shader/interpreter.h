@@ -60,34 +60,34 @@ INLINE void store_vectors(Decoder *decoder, float3 value) {
 enum { WORDS_FLOAT = 1, WORDS_VECTOR = 3, WORDS_COLOR = 3 };
 
 /* A node's outputs come last among its rows, so this leaves the decoder at the first of them. */
-#define NODE(kind, ...)                                                                      \
+#define NODE(kind, rest...)                                                                  \
     INLINE void load_##kind(MAYBE_UNUSED Decoder *decoder, MAYBE_UNUSED Inputs_##kind *in) { \
         MAYBE_UNUSED uint32_t output = 0;
 #define END(kind) }
-#define INPUT(kind, name, type, ...) DECODE_##type(decoder, &in->name);
-#define INPUT_OR(kind, name, type, ...) DECODE_##type(decoder, &in->name);
-#define SHIFTED(kind, name, input, type, ...) DECODE_##type(decoder, &in->name);
-#define NUMBER(kind, name, ...) in->name = uint_as_float(*decoder->next++);
-#define FLAG(kind, name, ...) in->name = *decoder->next++ != 0;
-#define CHOICE(kind, name, ...) in->name = *decoder->next++;
-#define TABLE(kind, name, ...) in->name = decode_table(decoder);
+#define INPUT(kind, name, type, rest...) DECODE_##type(decoder, &in->name);
+#define INPUT_OR(kind, name, type, rest...) DECODE_##type(decoder, &in->name);
+#define SHIFTED(kind, name, input, type, rest...) DECODE_##type(decoder, &in->name);
+#define NUMBER(kind, name, rest...) in->name = uint_as_float(*decoder->next++);
+#define FLAG(kind, name, rest...) in->name = *decoder->next++ != 0;
+#define CHOICE(kind, name, rest...) in->name = *decoder->next++;
+#define TABLE(kind, name, rest...) in->name = decode_table(decoder);
 #define IMAGE(kind, name) in->name = decode_image(decoder);
 #define OBJECT(kind, name) in->name = *decoder->next++;
-#define ATTRIBUTE(kind, name, ...) in->name = *decoder->next++;
+#define ATTRIBUTE(kind, name, rest...) in->name = *decoder->next++;
 #define OUTPUT(kind, name, type) \
     in->wants_##name = decoder->next[(output += WORDS_##type) - 1] != SLOT_UNUSED;
 #include "kernels/shader/nodes.h"
 
-#define NODE(kind, ...) \
+#define NODE(kind, rest...) \
     INLINE void store_##kind(MAYBE_UNUSED Decoder *decoder, MAYBE_UNUSED const Outputs_##kind *out) {
 #define END(kind) }
 #define OUTPUT(kind, name, type) STORE_##type(decoder, out->name);
 #include "kernels/shader/nodes.h"
 
-#define WITH_FUNCTION_PURE(...) __VA_ARGS__
-#define WITH_FUNCTION_POINT(...) __VA_ARGS__
-#define WITH_FUNCTION_CLOSURE(...) __VA_ARGS__
-#define WITH_FUNCTION_WIRING(...)
+#define WITH_FUNCTION_PURE(rest...) rest
+#define WITH_FUNCTION_POINT(rest...) rest
+#define WITH_FUNCTION_CLOSURE(rest...) rest
+#define WITH_FUNCTION_WIRING(rest...)
 
 #define NODE(kind, blender_type, role, group)                                                              \
     WITH_FUNCTION_##role(MAYBE_UNUSED OUTLINE void run_##kind(const KernelGlobals *kg, ShaderPoint *point, \

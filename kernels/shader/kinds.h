@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#define NODE(kind, ...) KIND_##kind,
+#define NODE(kind, rest...) KIND_##kind,
 typedef enum NodeKind {
 #include "kernels/shader/nodes.h"
     KIND_COUNT

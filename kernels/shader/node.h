@@ -19,31 +19,31 @@ typedef struct ShaderTable {
     uint32_t rows;
 } ShaderTable;
 
-#define CHOICE(kind, name, ...) enum { __VA_ARGS__ };
+#define CHOICE(kind, name, rest...) enum { rest };
 #include "kernels/shader/nodes.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define NODE(kind, ...)            \
+#define NODE(kind, rest...)        \
     typedef struct Inputs_##kind { \
         float weight;
 #define END(kind) \
     }             \
     Inputs_##kind;
-#define INPUT(kind, name, type, ...) Socket_##type name;
-#define INPUT_OR(kind, name, type, ...) Socket_##type name;
-#define SHIFTED(kind, name, input, type, ...) Socket_##type name;
-#define NUMBER(kind, name, ...) float name;
-#define FLAG(kind, name, ...) bool name;
-#define CHOICE(kind, name, ...) uint32_t name;
-#define TABLE(kind, name, ...) ShaderTable name;
+#define INPUT(kind, name, type, rest...) Socket_##type name;
+#define INPUT_OR(kind, name, type, rest...) Socket_##type name;
+#define SHIFTED(kind, name, input, type, rest...) Socket_##type name;
+#define NUMBER(kind, name, rest...) float name;
+#define FLAG(kind, name, rest...) bool name;
+#define CHOICE(kind, name, rest...) uint32_t name;
+#define TABLE(kind, name, rest...) ShaderTable name;
 #define IMAGE(kind, name) GLOBAL const ShaderImage *name; /* null for none */
 #define OBJECT(kind, name) uint32_t name;                 /* for shader_instance(), or NO_INDEX */
-#define ATTRIBUTE(kind, name, ...) uint32_t name;         /* for point_attribute() */
+#define ATTRIBUTE(kind, name, rest...) uint32_t name;     /* for point_attribute() */
 #define OUTPUT(kind, name, type) bool wants_##name;
 #include "kernels/shader/nodes.h"
 
 /* C has no empty struct. */
-#define NODE(kind, ...)             \
+#define NODE(kind, rest...)         \
     typedef struct Outputs_##kind { \
         float unused;
 #define END(kind) \

@@ -43,58 +43,58 @@
  * in all of them, and the others are for nodes that cost much time to compile or many registers. */
 
 #ifndef NODE
-#define NODE(...)
+#define NODE(rest...)
 #endif
 #ifndef END
-#define END(...)
+#define END(rest...)
 #endif
 #ifndef INPUT
-#define INPUT(...)
+#define INPUT(rest...)
 #endif
 #ifndef INPUT_OR
-#define INPUT_OR(...)
+#define INPUT_OR(rest...)
 #endif
 #ifndef SHADER_INPUT
-#define SHADER_INPUT(...)
+#define SHADER_INPUT(rest...)
 #endif
 #ifndef NUMBER
-#define NUMBER(...)
+#define NUMBER(rest...)
 #endif
 #ifndef FLAG
-#define FLAG(...)
+#define FLAG(rest...)
 #endif
 #ifndef CHOICE
-#define CHOICE(...)
+#define CHOICE(rest...)
 #endif
 #ifndef TABLE
-#define TABLE(...)
+#define TABLE(rest...)
 #endif
 #ifndef IMAGE
-#define IMAGE(...)
+#define IMAGE(rest...)
 #endif
 #ifndef OBJECT
-#define OBJECT(...)
+#define OBJECT(rest...)
 #endif
 #ifndef TEXT
-#define TEXT(...)
+#define TEXT(rest...)
 #endif
 #ifndef ATTRIBUTE
-#define ATTRIBUTE(...)
+#define ATTRIBUTE(rest...)
 #endif
 #ifndef SHIFTED
-#define SHIFTED(...)
+#define SHIFTED(rest...)
 #endif
 #ifndef INPUT_NEEDS
-#define INPUT_NEEDS(...)
+#define INPUT_NEEDS(rest...)
 #endif
 #ifndef CHOICE_NEEDS
-#define CHOICE_NEEDS(...)
+#define CHOICE_NEEDS(rest...)
 #endif
 #ifndef OUTPUT
-#define OUTPUT(...)
+#define OUTPUT(rest...)
 #endif
 #ifndef SHADER_OUTPUT
-#define SHADER_OUTPUT(...)
+#define SHADER_OUTPUT(rest...)
 #endif
 
 #include "kernels/shader/nodes/attributes_rows.h"

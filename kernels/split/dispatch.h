@@ -11,7 +11,7 @@
 #if HAS(GRAPHS)
 #include "kernels/split/shade_graph.h"
 #else
-#define stage_shade_graph(...) path_terminate()
+#define stage_shade_graph(rest...) path_terminate()
 #endif
 
 #define CALL_IF_CHOSEN(id, name, queues, features)                    \
