@@ -27,7 +27,15 @@ typedef struct KernelGlobals {
     GLOBAL Progress *progress;
     GLOBAL Partition *partition;
     GLOBAL BlockState *films[FILM_COUNT];
+    float time; /* of the path or the ray in hand, as kernels/motion/data.h counts it */
 } KernelGlobals;
+
+/* An entry point calls this for each path or ray that it takes up, so that stages see the scene at its time.
+ */
+INLINE void globals_set_time(KernelGlobals *kg, float time) {
+    if (HAS(MOTION))
+        kg->time = time;
+}
 
 /* What a Ref to a material, a texture or geometry points at. A GPU picks among the usual three pages by
  * comparisons, since an index that is not a constant would move all of KernelGlobals from registers into

@@ -71,7 +71,8 @@ typedef struct QueueRoom {
     FIELD(float4, throughput) /* w: flags */                                  \
     FIELD(float4, radiance)   /* w: film address */                           \
     FIELD(uint4, history)     /* pixel's seed, sample, last normal, medium */ \
-    FIELD(float4, lineage)    /* for shader graphs */
+    FIELD(float4, lineage)    /* for shader graphs */                         \
+    FIELD(float, time)        /* for motion blur */
 
 #define ROUND_FIELDS(FIELD)                                                                  \
     FIELD(float4, hit)              /* t, u, v, triangle */                                  \
@@ -84,6 +85,7 @@ typedef struct QueueRoom {
 
 #define FIELD_BYTES_float4 16
 #define FIELD_BYTES_uint4 16
+#define FIELD_BYTES_float 4
 #define FIELD_BYTES_uint32_t 4
 #define FIELD_BYTES_QueueRoom (4 * QUEUE_COUNT)
 #define PLUS_FIELD_BYTES(type, name) +FIELD_BYTES_##type /* NOLINT(bugprone-macro-parentheses) */

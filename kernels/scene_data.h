@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/scene/material.h"
+#include "kernels/motion/data.h"
 #include "kernels/optics.h"
 
 /* The page in the top four bits, and below them an offset in units of 16 bytes. */
@@ -276,4 +277,5 @@ typedef struct SceneData {
     uint32_t transparent;
     Graphs graphs;
     Optics optics;
+    Shutter shutter;
 } SceneData;

@@ -138,6 +138,8 @@ const Field SETTINGS_TABLE[] = {
      .help = "As in Blender. A box is always one pixel wide", 0.01, 10},
     {"aov", AOV_WORDS + 1, &VALUE_SET, AT(aovs), .help = "Extra EXR layers, with commas between"},
     {"fps", "N", &VALUE_NUMBER, AT(fps), "24", .help = "Frame N is at time N / fps", FPS_MIN, FPS_MAX},
+    {"shutter", "FRAMES", &VALUE_NUMBER, AT(shutter),
+     .help = "Motion blur: how long the shutter is open; 0.5 is film's", 0, 100},
     {"animation", "NAME|INDEX", &VALUE_NAME, AT(animation), .help = "The animation to play"},
     {"turntable", "N", &VALUE_COUNT, AT(turntable), .help = "N frames of one seamless turn of the model", 0,
      100000},

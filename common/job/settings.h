@@ -58,6 +58,7 @@ typedef struct Settings {
     bool denoise;           /* the film of Sheaf's engine then holds albedo and normal too */
 
     double fps;
+    double shutter;            /* how long it is open, in frames; 0 for no blur but a snapshot's own */
     char animation[NAME_SIZE]; /* a name or an index; empty for the default */
     uint32_t turntable;        /* frames in one turn; 0 for none */
     double elevation;          /* of an automatic camera, in degrees */

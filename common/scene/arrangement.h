@@ -9,10 +9,12 @@
 typedef struct Instance {
     const Mesh *mesh; /* the scene's, or the pose's own where it deforms */
     Transform to_world;
-    uint32_t object; /* among the root's */
-    bool moves;      /* to_world may differ between frames */
-    bool deforms;    /* the vertices may differ between frames */
-    bool varies;     /* other snapshots may have it otherwise, or lack it; it then counts as moving */
+    uint32_t object;        /* among the root's */
+    bool moves;             /* to_world may differ between frames */
+    bool deforms;           /* the vertices may differ between frames */
+    bool varies;            /* other snapshots may have it otherwise, or lack it; it then counts as moving */
+    uint8_t step_count;     /* 0 where it stays in its place while the shutter is open */
+    const Transform *steps; /* to_world at even steps over the shutter, which blur.h gives it */
 } Instance;
 
 typedef struct Arrangement {

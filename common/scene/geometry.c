@@ -16,6 +16,8 @@ void geometry_clear(Geometry *geometry) {
     attribute_list_free(geometry->named);
     free(geometry->targets);
     free(geometry->indices);
+    free(geometry->motion);
+    free(geometry->motion_normals);
     *geometry = (Geometry){0};
 }
 
@@ -25,6 +27,9 @@ void geometry_expose(const Geometry *geometry, Primitive *primitive) {
         primitive->triangle_count = geometry->triangle_count;
         primitive->triangles = (uint32_t(*)[3])geometry->indices;
         primitive->attributes = geometry->named;
+        primitive->motion = (float(*)[3])geometry->motion;
+        primitive->motion_normals = (float(*)[3])geometry->motion_normals;
+        primitive->step_count = geometry->step_count;
     }
     primitive->vertex_count = geometry->vertex_count;
     primitive->positions = (float(*)[3])values[ATTRIBUTE_POSITION];
@@ -87,5 +92,10 @@ void geometry_copy_vertices(Geometry *geometry, const uint32_t *originals, uint3
             named->values =
                 with_copies(named->values, named->width, geometry->vertex_count, originals, count);
     }
+    float **offsets[] = {&geometry->motion, &geometry->motion_normals};
+    for (size_t i = 0; i < 2; i++)
+        if (*offsets[i])
+            *offsets[i] = with_copies(*offsets[i], 3 * (size_t)geometry->step_count, geometry->vertex_count,
+                                      originals, count);
     geometry->vertex_count += count;
 }

@@ -36,6 +36,8 @@ typedef struct Geometry {
     AttributeList named;
     Attributes *targets; /* what each morph target adds */
     uint32_t target_count;
+    float *motion, *motion_normals; /* these three as Primitive has them */
+    uint32_t step_count;
     uint32_t joints_needed; /* one more than the highest joint that has a weight */
 } Geometry;
 

@@ -56,6 +56,7 @@ void graph_free(SceneGraph *graph) {
         free(graph->objects[i].matrix);
         free(graph->objects[i].weights);
         free(graph->objects[i].copies);
+        free(graph->objects[i].steps);
         attribute_list_free(graph->objects[i].attributes);
         attribute_list_free(graph->objects[i].copy_attributes);
     }
@@ -65,6 +66,9 @@ void graph_free(SceneGraph *graph) {
     }
     for (uint32_t i = 0; i < graph->animation_count; i++)
         free_animation(&graph->animations[i]);
+    for (uint32_t i = 0; i < graph->camera_count; i++)
+        free(graph->cameras[i].zoom);
+    free(graph->shutter);
     pthread_mutex_destroy(&graph->lock);
     summary_free(graph->summary);
     free(graph->name);

@@ -21,6 +21,8 @@ typedef struct SceneObject {
     double *weights;     /* one for each of its mesh's morph targets */
     Transform *copies;   /* from its table of instances, or NULL */
     uint32_t copy_count; /* 1 where there is no table */
+    Transform *steps;    /* in the world, over the shutter, for each copy in turn; may be NULL */
+    uint32_t step_count;
     AttributeList attributes, copy_attributes;
     Appearance appearance;
 } SceneObject;
@@ -45,6 +47,8 @@ typedef struct Skin {
 typedef struct SceneCamera {
     Camera camera; /* in its object's space */
     uint32_t object;
+    double *zoom; /* at even steps over the shutter; may be NULL */
+    uint32_t zoom_count;
 } SceneCamera;
 
 typedef struct Animation {
@@ -81,6 +85,8 @@ struct SceneGraph {
     SceneCamera *cameras;  /* one for each of the summary's */
     Animation *animations; /* one for each of the summary's */
     uint32_t animation_count;
+    float *shutter; /* as Blur has its times; may be NULL */
+    uint32_t shutter_count, camera_count;
     Box bounds; /* with no animation, and without the lamps */
 
     /* The latest of each, kept for the next frame, since they take a look at the whole animation. */

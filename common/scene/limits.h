@@ -16,6 +16,11 @@
 #define LIMIT_EXPANSION_BASE (UINT64_C(1) << 29)
 #define LIMIT_EXPANSION 2000
 
+/* Motion blur. Blender's most steps are 2^7 intervals. */
+#define LIMIT_MOTION_STEPS 129
+#define LIMIT_SHUTTER_TIMES 4096
+#define LIMIT_ZOOM 1e4 /* either way, while the shutter is open */
+
 /* Textures and environment maps. */
 #define LIMIT_IMAGE_SIDE 32768
 #define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28)

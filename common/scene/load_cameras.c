@@ -43,16 +43,17 @@ bool load_cameras(Loading *loading) {
     if (!load_spend(loading, count * (sizeof(SceneCamera) + sizeof(CameraSummary))))
         return false;
     loading->graph->cameras = NEW_ARRAY(SceneCamera, count);
+    loading->graph->camera_count = (uint32_t)count;
     for (size_t i = 0; i < count; i++) {
         const CameraNode *node = &loading->nodes->cameras.items[i];
-        if (!check_camera(node, loading->error))
+        loading->graph->cameras[i] = (SceneCamera){camera_of(node), .object = node->object};
+        if (!check_camera(node, loading->error) || !load_zoom(loading, node, &loading->graph->cameras[i]))
             return node_error_at(loading->error, "cameras", i, node->name);
-        loading->graph->cameras[i] = (SceneCamera){camera_of(node), node->object};
         loading->graph->objects[node->object].occupied = true;
         ARRAY_PUSH(&loading->summary->cameras, (CameraSummary){load_name(node->name), load_name(node->alias),
                                                                node->orthographic, node->aspect});
     }
-    return true;
+    return load_shutter(loading);
 }
 
 bool load_integrator(Loading *loading) {

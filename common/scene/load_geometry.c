@@ -104,7 +104,7 @@ bool load_geometry(Loading *loading, const PartNode *part, Geometry *geometry) {
         !load_named_attributes(loading, part->attributes.items, part->attributes.count, sizes,
                                &geometry->named) ||
         !load_attributes(loading, VERTEX_ARRAYS(part), geometry->vertex_count, NULL, &geometry->base) ||
-        !load_targets(loading, part, geometry))
+        !load_targets(loading, part, geometry) || !load_part_motion(loading, part, geometry))
         return false;
     for (size_t set = 0; set < part->influences.count; set++)
         if (!load_influences(loading, &part->influences.items[set], set, geometry))

@@ -159,7 +159,8 @@ bool load_objects(Loading *loading) {
     graph->object_count = count;
     graph->objects = NEW_ARRAY(SceneObject, count);
     for (size_t i = 0; i < count; i++)
-        if (!load_object(loading, &loading->nodes->objects.items[i], &graph->objects[i]))
+        if (!load_object(loading, &loading->nodes->objects.items[i], &graph->objects[i]) ||
+            !load_object_motion(loading, &loading->nodes->objects.items[i], &graph->objects[i]))
             return node_error_at(loading->error, "objects", i, graph->objects[i].name);
     return order_objects(loading);
 }

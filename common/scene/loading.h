@@ -34,6 +34,12 @@ bool load_animations(Loading *loading);
 /* For load_meshes. Clear the geometry whether or not this succeeds. */
 bool load_geometry(Loading *loading, const PartNode *part, Geometry *geometry);
 
+/* For the steps that load parts, objects and cameras, once they have the rest. */
+bool load_part_motion(Loading *loading, const PartNode *part, Geometry *geometry);
+bool load_object_motion(Loading *loading, const ObjectNode *node, SceneObject *object);
+bool load_zoom(Loading *loading, const CameraNode *node, SceneCamera *camera);
+bool load_shutter(Loading *loading);
+
 /* How many elements each domain has in what holds some attributes: none, where it is not of that kind. */
 typedef struct DomainSizes {
     size_t elements[DOMAIN_OBJECT + 1];

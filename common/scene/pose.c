@@ -22,13 +22,7 @@ static void place_lights(Pose *pose, const SceneGraph *graph, const Transform *t
 static Transform turntable(Box bounds, uint32_t frames, int32_t frame, double *angle) {
     int64_t step = ((int64_t)frame % frames + frames) % frames;
     *angle = -2 * M_PI * (double)step / frames;
-    double cosine = cos(*angle), sine = sin(*angle);
-    Vector axis = box_centre(bounds);
-    Transform turn = {{{cosine, 0, sine, 0}, {0, 1, 0, 0}, {-sine, 0, cosine, 0}}};
-    Vector offset = vector_subtract(axis, transform_direction(&turn, axis));
-    turn.rows[0][3] = offset.x;
-    turn.rows[2][3] = offset.z;
-    return turn;
+    return transform_about_vertical(box_centre(bounds), *angle);
 }
 
 static Box model_bounds(const Scene *scene, const Shot *shot) {
@@ -55,6 +49,14 @@ static bool place_camera(Pose *pose, const Scene *scene, const Settings *setting
     return true;
 }
 
+static Hash motion_hash(const BlurInput *input, const Blur *blur) {
+    double times[] = {input->time, input->duration, input->turn_angle};
+    Hash parts[3] = {hash_of(times, sizeof times), hash_of(input->turn, sizeof *input->turn)};
+    if (blur->camera_step_count)
+        parts[2] = hash_of(blur->camera_steps, blur->camera_step_count * sizeof(Transform));
+    return hash_of(parts, sizeof parts);
+}
+
 static bool fill_pose(Pose *pose, const Scene *scene, const Settings *settings, const Shot *shot,
                       int32_t frame, Error *error) {
     const SceneGraph *graph = scene->graph;
@@ -69,11 +71,20 @@ static bool fill_pose(Pose *pose, const Scene *scene, const Settings *settings, 
     Transform turn = settings->turntable ? turntable(model_bounds(scene, shot), settings->turntable, frame,
                                                      &pose->environment_rotation)
                                          : TRANSFORM_IDENTITY;
-    Hash motion[] = {hash_of(&time, sizeof time), hash_of(&turn, sizeof turn)};
-    pose->motion = hash_of(motion, sizeof motion);
+    BlurInput blur = {scene,
+                      pose->playing,
+                      time,
+                      settings->shutter / settings->fps,
+                      camera,
+                      &turn,
+                      settings->turntable ? 2 * M_PI * settings->shutter / settings->turntable : 0,
+                      box_centre(model_bounds(scene, shot))};
+    pose->spins = blur.turn_angle != 0;
     pose->arrangement = arrangement_new(scene, pose->playing, time, &turn, error);
-    if (!pose->arrangement || !place_camera(pose, scene, settings, shot, camera, error))
+    if (!pose->arrangement || !place_camera(pose, scene, settings, shot, camera, error) ||
+        !blur_apply(&pose->blur, &blur, pose->arrangement, error))
         return false;
+    pose->motion = motion_hash(&blur, &pose->blur);
     pose->instances = pose->arrangement->instances;
     pose->instance_count = pose->arrangement->instance_count;
     pose->camera = camera_transform(pose->camera, &turn);
@@ -96,6 +107,7 @@ void pose_free(Pose *pose) {
     if (!pose)
         return;
     arrangement_free(pose->arrangement);
+    blur_free(&pose->blur);
     free(pose->lights);
     free(pose);
 }

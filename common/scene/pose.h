@@ -2,8 +2,7 @@
  * A pose depends only on what it is made from, never on the poses made before it. */
 #pragma once
 
-#include "common/scene/arrangement.h"
-#include "common/scene/camera.h"
+#include "common/scene/blur.h"
 #include "common/scene/light.h"
 
 typedef struct Pose {
@@ -19,6 +18,8 @@ typedef struct Pose {
     uint32_t variant;     /* the shot's, as an index into the scene's variants, or POSE_NO_VARIANT */
     uint32_t playing;     /* names the animations that play */
     Hash motion;          /* poses of one scene that agree on `playing` and on this have the same instances */
+    Blur blur;
+    bool spins;               /* a turntable blurs the model, so that every instance counts as moving */
     Arrangement *arrangement; /* owns the instances */
 } Pose;
 

@@ -23,6 +23,9 @@ typedef struct Primitive {
     float (*tangents)[4];          /* there wherever a material that it may wear needs them and it has UVs */
     float (*uvs[UV_SET_COUNT])[2]; /* each may be NULL */
     float (*colours)[4];           /* may be NULL */
+    /* For each vertex in turn, what is added at even steps over the shutter. Either may be NULL. */
+    float (*motion)[3], (*motion_normals)[3];
+    uint32_t step_count; /* 0 where it keeps its shape */
     AttributeList attributes;
     uint32_t material;
     uint32_t *variant_materials; /* one for each of the scene's variants, or NULL */

@@ -34,6 +34,15 @@ Transform transform_compose(const double translation[3], const double rotation[4
     return t;
 }
 
+Transform transform_about_vertical(Vector axis, double angle) {
+    double cosine = cos(angle), sine = sin(angle);
+    Transform turn = {{{cosine, 0, sine, 0}, {0, 1, 0, 0}, {-sine, 0, cosine, 0}}};
+    Vector offset = vector_subtract(axis, transform_direction(&turn, axis));
+    turn.rows[0][3] = offset.x;
+    turn.rows[2][3] = offset.z;
+    return turn;
+}
+
 Transform transform_from_matrix(const double matrix[16]) {
     Transform t;
     for (int row = 0; row < 3; row++)

@@ -85,6 +85,9 @@ Transform transform_multiply(const Transform *a, const Transform *b);
 /* The rotation is a quaternion (x, y, z, w) of any length. */
 Transform transform_compose(const double translation[3], const double rotation[4], const double scale[3]);
 
+/* Turns by `angle` radians, anticlockwise from above, about the vertical through `axis`. */
+Transform transform_about_vertical(Vector axis, double angle);
+
 /* From glTF's 4 by 4 matrix, which goes by columns. */
 Transform transform_from_matrix(const double matrix[16]);
 

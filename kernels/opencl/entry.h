@@ -36,7 +36,7 @@
                              .progress = progress,       \
                              .films = {film_0, film_1}}; \
     locate_state(&globals, state);                       \
-    const KernelGlobals *kg = &globals
+    KernelGlobals *kg = &globals
 
 #ifdef TARGET_CPU
 

@@ -96,7 +96,8 @@ KERNEL aim_rays(PARAMETERS) {
         bool traced = aim_learning_ray(kg, vertex_records(kg) + place, place, set,
                                        step_ray_records(kg) + slot, &shadow);
         uint shadow_slot = queue_place(queue_join(&kg->partition->shadows, traced));
-        kg->next_paths.radiance[slot] = FLOAT4(0.0f);
+        Path dark = {.radiance = FLOAT3(0.0f)};
+        path_store_result(kg->next_paths, slot, &dark);
         if (traced)
             shadow_store(kg, shadow_slot, &shadow, slot);
     }

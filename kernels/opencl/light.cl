@@ -11,6 +11,7 @@ KERNEL light(PARAMETERS) {
         ShadowRay shadow = shadow_load(kg, slot, &path_slot);
         if (shadow.emitter == NO_INDEX)
             continue;
+        globals_set_time(kg, path_time(kg->next_paths, path_slot));
         stage_light(kg, &shadow);
         if (max_component(fabs(shadow.light)) == 0.0f)
             shadow.length = 0.0f;

@@ -6,9 +6,10 @@
 #include "kernels/split/dispatch.h"
 
 /* Runs the stage on one path, and carries out its transition. */
-INLINE void shade_slot(const KernelGlobals *kg, uint slot, Hit hit) {
+INLINE void shade_slot(KernelGlobals *kg, uint slot, Hit hit) {
     GLOBAL Partition *partition = kg->partition;
     Path path = path_load(kg->paths, slot);
+    globals_set_time(kg, path.time);
     ShadowRay shadow;
     Transition next = dispatch_shading(kg, SHADING_STAGE, &path, hit, &shadow);
     /* Unless a graph gives its light, a miss terminates with no shadow ray, which spares it two of the three

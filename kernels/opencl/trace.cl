@@ -3,13 +3,15 @@
 #include "kernels/split/intersect.h"
 #include "kernels/split/shadow.h"
 
-INLINE Ray ray_fetch(const KernelGlobals *kg, uint slot, bool is_shadow) {
+INLINE Ray ray_fetch(KernelGlobals *kg, uint slot, bool is_shadow) {
     if (is_shadow) {
         uint path_slot;
         ShadowRay shadow = shadow_load(kg, slot, &path_slot);
+        globals_set_time(kg, path_time(kg->next_paths, path_slot));
         return shadow_begin(&shadow);
     }
     Path path = path_load(kg->paths, slot);
+    globals_set_time(kg, path.time);
     return intersect_begin(kg, &path);
 }
 
@@ -61,7 +63,7 @@ enum { MAX_STEPS = 1 << 15 };
 /* A warp keeps its threads in step and busy (Aila and Laine 2009, "Understanding the efficiency of ray
  * traversal on GPUs"). It fetches rays once enough of them are idle, and tests items once enough have some.
  */
-INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next, bool is_shadow) {
+INLINE void walk_queue(KernelGlobals *kg, uint count, GLOBAL Counter *next, bool is_shadow) {
     const uint warp = 0xffffffffu;
     Traversal walk;
     TraversalStack stack;
@@ -106,7 +108,7 @@ INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next
 enum { LONG_RAY_STEPS = 128 };
 
 /* The whole walk. Returns its number of steps. */
-INLINE uint walk_ray(const KernelGlobals *kg, uint slot, bool is_shadow) {
+INLINE uint walk_ray(KernelGlobals *kg, uint slot, bool is_shadow) {
     Traversal walk;
     TraversalStack stack;
     uint steps = 0;
@@ -123,7 +125,7 @@ INLINE uint walk_ray(const KernelGlobals *kg, uint slot, bool is_shadow) {
 
 /* Each thread has its share of turns, but rays are handed out in order, so that one number says where a pause
  * left off. */
-INLINE void walk_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *next, bool is_shadow) {
+INLINE void walk_queue(KernelGlobals *kg, uint count, GLOBAL Counter *next, bool is_shadow) {
     FOR_EACH(turn, count) {
         uint slot = queue_place(queue_join(next, true));
         if (slot >= count)

@@ -15,6 +15,9 @@ typedef struct Sequence {
 enum { PAIR_PIXEL, PAIR_LENS, PAIR_FIRST_VERTEX };
 enum { PAIR_LIGHT, PAIR_SCATTER, PAIR_CHOICES, PAIRS_PER_VERTEX };
 
+/* The camera's time is apart from those, since few scenes draw it. */
+enum { PAIR_TIME = 0x7fffffff };
+
 /* Two rounds of xorshift and multiply, with constants from Wellons' hash prospector. */
 INLINE uint32_t hash_word(uint32_t x) {
     x = (x ^ x >> 16) * 0x21f0aaadu;

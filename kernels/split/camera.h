@@ -2,6 +2,7 @@
  * space: right, up and forward. */
 #pragma once
 
+#include "kernels/motion/shutter.h"
 #include "kernels/sample/warp.h"
 #include "kernels/split/path.h"
 
@@ -10,13 +11,15 @@ INLINE bool camera_is_panoramic(const SceneData *scene) {
 }
 
 /* What turns a clipping distance into one along a ray of the camera. A panorama clips at spheres. */
-INLINE float camera_clip_scale(const SceneData *scene, float3 direction) {
-    return camera_is_panoramic(scene) ? 1.0f : reciprocal(dot3(direction, VECTOR(scene->lens.forward)));
+INLINE float camera_clip_scale(const KernelGlobals *kg, float3 direction) {
+    return camera_is_panoramic(kg->scene) ? 1.0f
+                                          : reciprocal(dot3(direction, camera_place(kg, kg->time).axes.z));
 }
 
 /* Where a ray of the camera ends. */
-INLINE float camera_ray_end(const SceneData *scene, float3 direction) {
-    return scene->optics.far_clip > 0.0f ? scene->optics.far_clip * camera_clip_scale(scene, direction) : FAR;
+INLINE float camera_ray_end(const KernelGlobals *kg, float3 direction) {
+    float far_clip = kg->scene->optics.far_clip;
+    return far_clip > 0.0f ? far_clip * camera_clip_scale(kg, direction) : FAR;
 }
 
 INLINE float2 turned(float turns) {
@@ -76,13 +79,14 @@ INLINE void camera_blank(Path *path) {
 }
 
 /* The aperture faces each ray, and what is sharp is a sphere. */
-INLINE void panorama_aim(const SceneData *scene, Basis view, float2 film, float2 aperture, Path *path) {
+INLINE void panorama_aim(const SceneData *scene, CameraPlace camera, float2 film, float2 aperture,
+                         Path *path) {
     const Lens *lens = &scene->lens;
     const Optics *optics = &scene->optics;
     float3 sight = panorama_direction(optics, film);
-    Basis facing = basis_around(normalize_or(from_basis(view, sight), view.z));
+    Basis facing = basis_around(normalize_or(from_basis(camera.axes, sight), camera.axes.z));
     float3 offset = from_basis(facing, FLOAT3(aperture, 0.0f));
-    path->origin = VECTOR(lens->position) + offset;
+    path->origin = camera.position + offset;
     path->direction = normalize_or(facing.z * lens->focus_distance - offset, facing.z);
     path->start = lens->near_clip;
     path->lineage = lineage_from_camera(lens, 1.0f);
@@ -94,12 +98,14 @@ INLINE void panorama_aim(const SceneData *scene, Basis view, float2 film, float2
 }
 
 /* `pixel` is a place in the picture, from its top left. */
-INLINE void camera_aim_through(const SceneData *scene, float2 pixel, Path *path) {
+INLINE void camera_aim_through(const KernelGlobals *kg, float2 pixel, Path *path) {
+    const SceneData *scene = kg->scene;
     const Lens *lens = &scene->lens;
-    Basis view = {VECTOR(lens->right), VECTOR(lens->up), VECTOR(lens->forward)};
+    CameraPlace camera = camera_place(kg, path->time);
     if (HAS(GRAPHS))
         pixel.x *= scene->optics.pixel_aspect;
-    float2 film = FLOAT2(lens->corner[0] + pixel.x * lens->pitch, lens->corner[1] - pixel.y * lens->pitch);
+    float2 film = FLOAT2(lens->corner[0] + pixel.x * lens->pitch, lens->corner[1] - pixel.y * lens->pitch) *
+                  camera.zoom;
     float2 offset = lens->orthographic ? film : FLOAT2(0.0f),
            slope = lens->orthographic ? FLOAT2(0.0f) : film, aperture = FLOAT2(0.0f);
     if (lens->radius > 0.0f) {
@@ -108,12 +114,12 @@ INLINE void camera_aim_through(const SceneData *scene, float2 pixel, Path *path)
         slope -= aperture * reciprocal(lens->focus_distance);
     }
     if (camera_is_panoramic(scene)) {
-        panorama_aim(scene, view, film, aperture, path);
+        panorama_aim(scene, camera, film, aperture, path);
         return;
     }
     float length = fast_sqrt(1.0f + slope.x * slope.x + slope.y * slope.y);
-    path->origin = VECTOR(lens->position) + from_basis(view, FLOAT3(offset, 0.0f));
-    path->direction = from_basis(view, FLOAT3(slope, 1.0f) * reciprocal(length));
+    path->origin = camera.position + from_basis(camera.axes, FLOAT3(offset, 0.0f));
+    path->direction = from_basis(camera.axes, FLOAT3(slope, 1.0f) * reciprocal(length));
     path->start = lens->near_clip * length;
     path->lineage = lineage_from_camera(lens, reciprocal(length));
 }

@@ -33,9 +33,10 @@ typedef struct RayCounts {
 } RayCounts;
 
 /* Takes one of a film's paths through all its stages, with no queues, and adds its rays to `counts`. */
-INLINE void trace_whole_path(const KernelGlobals *kg, uint32_t film, uint32_t index, RayCounts *counts) {
+INLINE void trace_whole_path(KernelGlobals *kg, uint32_t film, uint32_t index, RayCounts *counts) {
     Path path;
     Transition next = stage_generate(kg, film, index, &path);
+    globals_set_time(kg, path.time);
     for (; !transition_terminates(next); counts->traced++) {
         Traversal walk;
         Hit hit;

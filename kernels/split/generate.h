@@ -20,7 +20,7 @@ INLINE float2 filter_sample(const SceneData *scene, float2 u) {
 
 INLINE void camera_aim(const KernelGlobals *kg, uint2 position, Path *path) {
     float2 u = filter_sample(kg->scene, sequence_pair(path->sequence, PAIR_PIXEL));
-    camera_aim_through(kg->scene, FLOAT2((float)position.x + u.x, (float)position.y + u.y), path);
+    camera_aim_through(kg, FLOAT2((float)position.x + u.x, (float)position.y + u.y), path);
 }
 
 INLINE Transition stage_generate(const KernelGlobals *kg, uint32_t film, uint32_t index, Path *path) {
@@ -42,6 +42,7 @@ INLINE Transition stage_generate(const KernelGlobals *kg, uint32_t film, uint32_
                   .last_normal = 0,
                   .medium = NO_INDEX};
     *path = fresh;
+    path->time = shutter_sample(kg, path->sequence);
     camera_aim(kg, position, path);
     if (HAS(GRAPHS) && !camera_exposes(&kg->scene->optics, position)) {
         camera_blank(path);

@@ -8,7 +8,7 @@
 
 /* The camera's ray ends at its far clip. */
 INLINE float path_reach(const KernelGlobals *kg, const Path *path) {
-    return HAS(GRAPHS) && path_is_unscattered(path) ? camera_ray_end(kg->scene, path->direction) : FAR;
+    return HAS(GRAPHS) && path_is_unscattered(path) ? camera_ray_end(kg, path->direction) : FAR;
 }
 
 INLINE Ray intersect_begin(const KernelGlobals *kg, const Path *path) {

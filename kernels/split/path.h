@@ -44,6 +44,7 @@ typedef struct Path {
     uint32_t last_normal; /* packed; with `origin`, the Receiver that sampled the lights */
     uint32_t medium;      /* the surface word of the volume that it is in, or NO_INDEX */
     Lineage lineage;
+    float time;
 } Path;
 
 typedef struct ShadowRay {
@@ -101,6 +102,12 @@ INLINE float2 path_random(const Path *path, uint32_t pair) {
 
 INLINE void path_store_result(Bank bank, uint32_t slot, const Path *path) {
     bank.radiance[slot] = FLOAT4(path->radiance, uint_as_float(path->address));
+    if (HAS(MOTION))
+        bank.time[slot] = path->time; /* which its shadow ray needs, even if it has ended */
+}
+
+INLINE float path_time(Bank bank, uint32_t slot) {
+    return HAS(MOTION) ? bank.time[slot] : 0.0f;
 }
 
 INLINE void path_store(Bank bank, uint32_t slot, const Path *path) {
@@ -131,7 +138,8 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
                  {history.x, history.y},
                  history.z,
                  history.w,
-                 {lineage.x, lineage.y, lineage.z, float_as_uint(lineage.w)}};
+                 {lineage.x, lineage.y, lineage.z, float_as_uint(lineage.w)},
+                 path_time(bank, slot)};
     return path;
 }
 

@@ -14,7 +14,7 @@ INLINE ShaderRay shader_ray_of(const KernelGlobals *kg, const Path *path, Hit hi
     const Lens *lens = &kg->scene->lens;
     /* Cycles' camera rays begin at the near clip. */
     float clipped = path->pdf == PDF_CAMERA && lens->near_clip > 0.0f
-                        ? lens->near_clip * camera_clip_scale(kg->scene, path->direction)
+                        ? lens->near_clip * camera_clip_scale(kg, path->direction)
                         : 0.0f;
     ShaderRay ray = {path->direction, hit.t - clipped, lineage_footprint(path->lineage, hit.t),
                      path->lineage.kind, path->flags};

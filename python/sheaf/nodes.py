@@ -42,8 +42,8 @@ class Scene(Node):
     volumes: Sequence[Volume] = ()
     #: What rays that leave the scene see, unless `--env` is given.
     world: int | None = None
-    #: Reserved. Opens and closes, in frames from this one.
-    shutter: ArrayLike = (0, 0)
+    #: When even shares of the light have come in, from -1 to 1.
+    shutter: ArrayLike | None = None
     #: For Blender to render. The scene then holds nothing else.
     projects: Sequence[Project] = ()
     integrators: Sequence[Integrator] = ()
@@ -66,7 +66,7 @@ class Scene(Node):
         "curves": fields.List("Curves"),
         "volumes": fields.List("Volume"),
         "world": fields.Integer(None),
-        "shutter": fields.Numbers("<f8", (0, 0)),
+        "shutter": fields.Array("<f4", 1),
         "projects": fields.List("Project"),
         "integrators": fields.List("Integrator"),
         "world_hidden_from": fields.Integer(0),
@@ -101,7 +101,7 @@ class Object(Node):
     curves: int | None = None
     #: Reserved.
     volume: int | None = None
-    #: Reserved. Matrices at even steps over the shutter.
+    #: Its matrices in the world, at even steps over the shutter.
     motion: ArrayLike | None = None
     #: Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow.
     hidden_from: int = 0
@@ -158,7 +158,7 @@ class Instances(Node):
     scales: ArrayLike | None = None
     #: Reserved.
     ids: ArrayLike | None = None
-    #: Reserved. All the matrices, for each step over the shutter.
+    #: For each in turn, as an object's `motion`.
     motion: ArrayLike | None = None
     attributes: Sequence[Attribute] = ()
 
@@ -215,9 +215,11 @@ class Part(Node):
     uv3: ArrayLike | None = None
     influences: Sequence[Influences] = ()
     targets: Sequence[Target] = ()
-    #: Reserved. What is added at even steps over the shutter.
-    motion: Sequence[Target] = ()
+    #: For each vertex in turn, its offsets at even steps over the shutter.
+    motion: ArrayLike | None = None
     attributes: Sequence[Attribute] = ()
+    #: Likewise, what is added to its unit normal.
+    motion_normals: ArrayLike | None = None
 
     NUMBER = 4
     FIELDS = {
@@ -234,8 +236,9 @@ class Part(Node):
         "uv3": fields.Array("<f4", 2),
         "influences": fields.List("Influences"),
         "targets": fields.List("Target"),
-        "motion": fields.List("Target"),
+        "motion": fields.Array("<f4", 3),
         "attributes": fields.List("Attribute"),
+        "motion_normals": fields.Array("<f4", 3),
     }
 
 
@@ -491,6 +494,8 @@ class Camera(Node):
     mirrored: bool = False
     #: Left, right, bottom, top. The rest is empty.
     region: ArrayLike = (0, 1, 0, 1)
+    #: What multiplies `half_height`, at even steps over the shutter.
+    zoom: ArrayLike | None = None
 
     NUMBER = 11
     FIELDS = {
@@ -516,6 +521,7 @@ class Camera(Node):
         "fit": fields.Choice("height", "width", "longer", "both"),
         "mirrored": fields.Flag(),
         "region": fields.Numbers("<f4", (0, 1, 0, 1)),
+        "zoom": fields.Array("<f8", 1),
     }
 
 

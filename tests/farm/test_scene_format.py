@@ -59,7 +59,7 @@ def test_stored_numbers_keep_their_meaning():
             if "words" in form:
                 form["words"] = form["words"][:choices[key]]
             lines.append(f"{name} {key} {type(field).__name__} {' '.join(map(str, form.values()))}")
-    assert hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16] == "e83a90c3dd8af087"
+    assert hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16] == "9d0ebba25680c2c2"
 
 
 def test_a_scene_from_python_has_the_pixels_of_the_same_gltf(sheaf, tmp_path):
@@ -118,7 +118,6 @@ IMAGE = png(TEXELS)
 @pytest.mark.parametrize("scene, place", [
     (card(curves=[HAIR], objects=[nodes.Object(name="Fur", curves=0)]), 'objects[0] "Fur": curves'),
     (card(volumes=[nodes.Volume(grids=[nodes.Grid(name="density", file=b"grid")])]), "volumes"),
-    (card(objects=[nodes.Object(mesh=0, motion=np.zeros((2, 3, 4)))]), "objects[0]: motion"),
     (card(objects=[nodes.Object(light_links=[nodes.LightLinks(receivers=[0])])]), "light_links"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_what_cannot_be_rendered_yet_is_refused_by_name(sheaf, tmp_path, scene, place):

@@ -41,7 +41,7 @@ def test_a_later_frame_that_cannot_be_rendered_is_named(sheaf, tmp_path):
     slide = tmp_path / "slide.sheaf"
     with nodes.SceneFile(slide) as file:
         file.add(sliding_card(0), 1)
-        file.add(nodes.Scene(objects=[nodes.Object(name="Matte", motion=np.zeros((2, 3, 4)))]), 7)
+        file.add(nodes.Scene(objects=[nodes.Object(name="Matte", motion=np.zeros((1, 3, 4)))]), 7)
     said = sheaf.run("render", slide, *TINY, "--frames", "all", "-o", "#.png", status=2).stderr
     assert "frame 7: " in said and '"Matte": motion' in said
 

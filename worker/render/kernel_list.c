@@ -40,7 +40,7 @@ static KernelSpec shading_spec(Stage stage, uint32_t features, uint32_t shade_cl
      */
     if (stage == STAGE_SHADE && shade_class == CLASS_MISS)
         features &= FEATURE_SKY_LIGHT | FEATURE_PORTALS | FEATURE_MANY_PAGES | FEATURE_GRAPHS |
-                    FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS;
+                    FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | FEATURE_MOTION;
     int length =
         snprintf(kernel.defines, sizeof kernel.defines,
                  "-DFEATURES=%u -DSHADING_STAGE=%u -DSHADING_KERNEL=%s", features, stage, kernel.name);
@@ -105,7 +105,7 @@ static KernelSpec fixed_spec(Stage stage, uint32_t features, uint32_t shading, u
 
 KernelList kernel_list(DeviceShape shape, bool megakernel, uint32_t features, uint32_t classes) {
     uint32_t shading = shading_features(shape, features);
-    uint32_t pooling = shading & (stage_features() | FEATURE_MANY_PAGES);
+    uint32_t pooling = shading & (stage_features() | FEATURE_MANY_PAGES | FEATURE_MOTION);
     KernelList list = {0};
     list.specs[KERNEL_BEGIN_ROUND] = spec(&POOL, "begin_round", STAGE_GENERATE, pooling);
     list.specs[KERNEL_CONVERGE] = spec(&POOL, "converge", STAGE_ACCUMULATE, pooling);

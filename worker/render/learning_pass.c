@@ -54,8 +54,9 @@ enum { CONTROL_BYTES = sizeof(Progress) + sizeof(Partition) };
 
 /* The largest step has a slot for each of its rays. That is less than a GPU's smallest pool, so no launch
  * here is longer than one of a frame's. */
+/* Whole fours, so that a field of single words leaves the next one aligned. */
 static uint32_t slot_count(const LearningPass *pass) {
-    return ROOM_SETS * pass->vertex_count;
+    return (ROOM_SETS * pass->vertex_count + 3) / 4 * 4;
 }
 
 static size_t records_bytes(const LearningPass *pass, uint32_t sets) {
@@ -115,7 +116,8 @@ KernelSpec learn_kernel_spec(LearnKernel id, uint32_t features, uint32_t grid) {
     KernelSpec spec = {.source = &LEARN, .name = KERNEL_NAMES[id]};
     snprintf(spec.defines, sizeof spec.defines, "-DFEATURES=%u -DLEARNING_GRID=%u",
              (FEATURE_ALL & ~(FEATURE_PORTALS | FEATURE_MANY_PAGES)) |
-                 (features & (FEATURE_MANY_PAGES | FEATURE_GRAPHS | FEATURE_VISIBILITY | FEATURE_LAMPS)),
+                 (features & (FEATURE_MANY_PAGES | FEATURE_GRAPHS | FEATURE_VISIBILITY | FEATURE_LAMPS |
+                              FEATURE_MOTION)),
              grid);
     return spec;
 }

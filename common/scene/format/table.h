@@ -42,7 +42,7 @@ LIST(Scene, shaders, OPTIONAL, Shader, MANY)
 LIST(Scene, curves, RESERVED, Curves, MANY)
 LIST(Scene, volumes, RESERVED, Volume, MANY)
 INDEX(Scene, world, OPTIONAL, Shader) /* What rays that leave the scene see, unless `--env` is given. */
-NUMBERS(Scene, shutter, RESERVED, double, 2, -BIG, BIG, 0, 0) /* Opens and closes, in frames from this one. */
+VALUES(Scene, shutter, OPTIONAL, float, 1) /* When even shares of the light have come in, from -1 to 1. */
 LIST(Scene, projects, OPTIONAL, Project, 1) /* For Blender to render. The scene then holds nothing else. */
 LIST(Scene, integrators, OPTIONAL, Integrator, 1)
 INTEGER(Scene, world_hidden_from, OPTIONAL, 0) /* Rays, by bit: camera, diffuse, glossy, transmission. */
@@ -65,7 +65,7 @@ VALUES(Object, weights, OPTIONAL, double, 1) /* One for each of its mesh's morph
 LIST(Object, instances, OPTIONAL, Instances, 1) /* Copies of its mesh, which stand in its place. */
 INDEX(Object, curves, RESERVED, Curves)
 INDEX(Object, volume, RESERVED, Volume)
-VALUES(Object, motion, RESERVED, double, 12) /* Matrices at even steps over the shutter. */
+VALUES(Object, motion, OPTIONAL, double, 12) /* Its matrices in the world, at even steps over the shutter. */
 INTEGER(Object, hidden_from, OPTIONAL, 0) /* Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow. */
 FLAG(Object, holdout, OPTIONAL) /* It cuts a hole in the picture. This and `hidden_from` need shaders. */
 FLAG(Object, shadow_catcher, OPTIONAL) /* On a transparent film, only shadows show on it. It needs shaders. */
@@ -83,7 +83,7 @@ VALUES(Instances, translations, OPTIONAL, float, 3)
 VALUES(Instances, rotations, OPTIONAL, float, 4)
 VALUES(Instances, scales, OPTIONAL, float, 3)
 VALUES(Instances, ids, RESERVED, uint32_t, 1)
-VALUES(Instances, motion, RESERVED, double, 12) /* All the matrices, for each step over the shutter. */
+VALUES(Instances, motion, OPTIONAL, double, 12) /* For each in turn, as an object's `motion`. */
 LIST(Instances, attributes, OPTIONAL, Attribute, MANY)
 END(Instances)
 
@@ -108,8 +108,9 @@ VALUES(Part, uv2, OPTIONAL, float, 2)
 VALUES(Part, uv3, OPTIONAL, float, 2)
 LIST(Part, influences, OPTIONAL, Influences, 4)
 LIST(Part, targets, OPTIONAL, Target, MANY)
-LIST(Part, motion, RESERVED, Target, MANY) /* What is added at even steps over the shutter. */
+VALUES(Part, motion, OPTIONAL, float, 3) /* For each vertex in turn, its offsets at even steps over the shutter. */
 LIST(Part, attributes, OPTIONAL, Attribute, MANY)
+VALUES(Part, motion_normals, OPTIONAL, float, 3) /* Likewise, what is added to its unit normal. */
 END(Part)
 
 /* Four joints for each vertex of a part. */
@@ -223,6 +224,7 @@ NUMBER(Camera, pixel_aspect, OPTIONAL, double, 1e-6, 1e6, 1) /* A pixel's width 
 CHOICE(Camera, fit, OPTIONAL, FIT_HEIGHT, FIT_WIDTH, FIT_LONGER, FIT_BOTH) /* What holds at another aspect. */
 FLAG(Camera, mirrored, OPTIONAL) /* Left and right change places. */
 NUMBERS(Camera, region, OPTIONAL, float, 4, 0, 1, 0, 1, 0, 1) /* Left, right, bottom, top. The rest is empty. */
+VALUES(Camera, zoom, OPTIONAL, double, 1) /* What multiplies `half_height`, at even steps over the shutter. */
 END(Camera)
 
 /* It shines down its object's -Z. The first three kinds are glTF's, and heed no field from `radius` on. The
