@@ -54,7 +54,8 @@ INLINE Transition bounce_off(Path *path, Hit hit, const Vertex *vertex, Bounce b
     path->last_normal = bounce.normal;
     path->lineage = lineage_after_bounce(path->lineage, hit.t, bounce.pdf, bounce.kind);
     uint32_t counter = bounce.kind & TRACED_DIFFUSE ? PATH_DIFFUSE_SHIFT : PATH_GLOSSY_SHIFT;
-    path->flags += bounce.kind & TRACED_TRANSMISSION ? 1 : 1 + (1u << counter);
+    uint32_t no_reflection = TRACED_TRANSMISSION | (HAS(VOLUMES) ? TRACED_VOLUME : 0);
+    path->flags += bounce.kind & no_reflection ? 1 : 1 + (1u << counter);
     path->flags |= path->flags & PATH_ROUGH ? PATH_INDIRECT : bounce.pdf > 0.0f ? PATH_ROUGH : 0;
     return (HAS(GRAPHS) && bounce.spared) || survives(path, u) ? path_next(path, STAGE_INTERSECT)
                                                                : path_terminate();
