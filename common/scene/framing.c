@@ -63,7 +63,8 @@ static bool hold_model(Pyramid *pyramid, const Scene *scene, uint32_t playing, B
     double start, end;
     summary_time_range(scene->graph->summary, playing, &start, &end);
     int moments = end > start ? MOMENTS : 1;
-    bool exactly = (double)scene->graph->summary->instanced_triangles * moments < MAX_TRIANGLES;
+    bool exactly = !scene->graph->summary->curve_points &&
+                   (double)scene->graph->summary->instanced_triangles * moments < MAX_TRIANGLES;
     *bounds = BOX_EMPTY;
     for (int moment = 0; moment < moments; moment++) {
         double time = start + (end - start) * moment / (MOMENTS - 1);

@@ -1,6 +1,7 @@
 #include "common/scene/geometry.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/scene/format/choices.h"
 
@@ -18,12 +19,15 @@ void geometry_clear(Geometry *geometry) {
     free(geometry->indices);
     free(geometry->motion);
     free(geometry->motion_normals);
+    free(geometry->curves.starts);
+    free(geometry->curves.radii);
     *geometry = (Geometry){0};
 }
 
 void geometry_expose(const Geometry *geometry, Primitive *primitive) {
     float *const *values = geometry->base.values;
-    if (geometry->indices) {
+    if (geometry->indices || geometry->curves.count) {
+        primitive->curves = geometry->curves;
         primitive->triangle_count = geometry->triangle_count;
         primitive->triangles = (uint32_t(*)[3])geometry->indices;
         primitive->attributes = geometry->named;
@@ -43,11 +47,13 @@ void geometry_expose(const Geometry *geometry, Primitive *primitive) {
 Box geometry_bounds(const Geometry *geometry) {
     float lower[3] = {INFINITY, INFINITY, INFINITY}, upper[3] = {-INFINITY, -INFINITY, -INFINITY};
     const float *position = geometry->base.values[ATTRIBUTE_POSITION];
-    for (uint32_t vertex = 0; vertex < geometry->vertex_count; vertex++, position += 3)
+    for (uint32_t vertex = 0; vertex < geometry->vertex_count; vertex++, position += 3) {
+        float radius = geometry->curves.radii ? geometry->curves.radii[vertex] : 0;
         for (int axis = 0; axis < 3; axis++) {
-            lower[axis] = position[axis] < lower[axis] ? position[axis] : lower[axis];
-            upper[axis] = position[axis] > upper[axis] ? position[axis] : upper[axis];
+            lower[axis] = MIN(position[axis] - radius, lower[axis]);
+            upper[axis] = MAX(position[axis] + radius, upper[axis]);
         }
+    }
     return (Box){VECTOR_FROM(lower), VECTOR_FROM(upper)};
 }
 

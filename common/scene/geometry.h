@@ -39,6 +39,7 @@ typedef struct Geometry {
     float *motion, *motion_normals; /* these three as Primitive has them */
     uint32_t step_count;
     uint32_t joints_needed; /* one more than the highest joint that has a weight */
+    Curves curves;
 } Geometry;
 
 /* Frees its arrays. */

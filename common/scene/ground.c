@@ -12,10 +12,13 @@
 
 static double lowest_vertex(const Instance *instance, double *budget) {
     const Mesh *mesh = instance->mesh;
-    double lowest = INFINITY;
+    double lowest = INFINITY, upward_scale = vector_length(VECTOR_FROM(instance->to_world.rows[1]));
     for (const Primitive *part = mesh->primitives; part < mesh->primitives + mesh->primitive_count; part++) {
-        for (size_t i = 0; i < part->vertex_count; i++)
-            lowest = fmin(lowest, transform_point(&instance->to_world, VECTOR_FROM(part->positions[i])).y);
+        for (size_t i = 0; i < part->vertex_count; i++) {
+            double height = transform_point(&instance->to_world, VECTOR_FROM(part->positions[i])).y;
+            lowest =
+                fmin(lowest, part->curves.count ? height - part->curves.radii[i] * upward_scale : height);
+        }
         *budget -= part->vertex_count;
     }
     return lowest;

@@ -18,7 +18,7 @@ static bool measure(Loading *loading) {
     vector_to_doubles(graph->bounds.upper, loading->summary->upper);
     graph_measure_illuminance(graph);
     summary_index_names(loading->summary);
-    if (!loading->summary->instanced_triangles)
+    if (!loading->summary->instanced_triangles && !loading->summary->curve_points)
         summary_warn(loading->summary, "the scene has no triangles to show");
     return true;
 }

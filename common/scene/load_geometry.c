@@ -97,11 +97,14 @@ static void tidy_vertices(Geometry *geometry) {
 bool load_geometry(Loading *loading, const PartNode *part, Geometry *geometry) {
     geometry->vertex_count = part->positions.count;
     geometry->triangle_count = part_triangle_count(part);
+    if (part->curves.count ? !load_curves(loading, part, &geometry->curves)
+                           : !load_triangles(loading, part, geometry))
+        return false;
     DomainSizes sizes = {{[DOMAIN_VERTEX] = geometry->vertex_count,
                           [DOMAIN_CORNER] = (size_t)geometry->triangle_count * 3,
-                          [DOMAIN_FACE] = geometry->triangle_count}};
-    if (!load_triangles(loading, part, geometry) ||
-        !load_named_attributes(loading, part->attributes.items, part->attributes.count, sizes,
+                          [DOMAIN_FACE] = geometry->triangle_count,
+                          [DOMAIN_CURVE] = geometry->curves.count}};
+    if (!load_named_attributes(loading, part->attributes.items, part->attributes.count, sizes,
                                &geometry->named) ||
         !load_attributes(loading, VERTEX_ARRAYS(part), geometry->vertex_count, NULL, &geometry->base) ||
         !load_targets(loading, part, geometry) || !load_part_motion(loading, part, geometry))

@@ -237,7 +237,8 @@ static bool claim_new_triangles(Loading *loading) {
 bool load_meshes(Loading *loading) {
     Scene *scene = loading->scene;
     size_t count = loading->summary->meshes = loading->nodes->meshes.count;
-    if (!count_triangles(loading) || !load_spend(loading, count * (sizeof(Mesh) + sizeof(MeshShape))))
+    if (!count_triangles(loading) || !load_count_curves(loading) ||
+        !load_spend(loading, count * (sizeof(Mesh) + sizeof(MeshShape))))
         return false;
     scene->mesh_count = count;
     scene->meshes = NEW_ARRAY(Mesh, count);

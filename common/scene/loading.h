@@ -33,6 +33,10 @@ bool load_animations(Loading *loading);
 
 /* For load_meshes. Clear the geometry whether or not this succeeds. */
 bool load_geometry(Loading *loading, const PartNode *part, Geometry *geometry);
+bool load_curves(Loading *loading, const PartNode *part, Curves *curves);
+
+/* Makes sure, before any is read, that the points of curves are within the limit and may fit. */
+bool load_count_curves(Loading *loading);
 
 /* For the steps that load parts, objects and cameras, once they have the rest. */
 bool load_part_motion(Loading *loading, const PartNode *part, Geometry *geometry);
@@ -53,6 +57,8 @@ bool load_named_attributes(Loading *loading, const AttributeNode *nodes, size_t 
 bool load_note_object_attributes(Loading *loading, AttributeList list);
 
 static inline size_t part_triangle_count(const PartNode *part) {
+    if (part->curves.count)
+        return 0;
     return part->triangles.count ? part->triangles.count : part->positions.count / 3;
 }
 

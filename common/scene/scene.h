@@ -7,6 +7,7 @@
 #include "common/base/hash.h"
 #include "common/image/image.h"
 #include "common/scene/attributes.h"
+#include "common/scene/curves.h"
 #include "common/scene/integrator.h"
 #include "common/scene/material.h"
 #include "common/scene/shader.h"
@@ -31,6 +32,7 @@ typedef struct Primitive {
     uint32_t *variant_materials; /* one for each of the scene's variants, or NULL */
     uint8_t *cutaways;           /* a bit for each triangle, or NULL; culling.h explains this and the next */
     ShellKind shell;
+    Curves curves; /* where there are any, there are no triangles */
 } Primitive;
 
 typedef struct Mesh {

@@ -20,6 +20,7 @@ typedef struct AnimationSummary {
 
 typedef struct SceneSummary {
     uint64_t triangles, instanced_triangles; /* as stored, and as drawn */
+    uint64_t curve_points;                   /* of curves and spheres, as stored */
     uint64_t meshes, instances, materials, images, texture_pixels;
     uint64_t lights;           /* punctual and area */
     double lower[3], upper[3]; /* bounds, with no animation applied; all 0 for an empty scene */

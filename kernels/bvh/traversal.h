@@ -5,6 +5,8 @@
  * or a pane lets through is decided by a hash of the ray's seed and the triangle. */
 #pragma once
 
+#include "kernels/bvh/curve.h"
+#include "kernels/bvh/departure.h"
 #include "kernels/bvh/node.h"
 #include "kernels/bvh/triangle.h"
 #include "kernels/bvh/visibility.h"
@@ -24,7 +26,11 @@ typedef struct Ray {
     RayKind kind;
     uint32_t seed;
     uint32_t hidden_by; /* it skips an instance that has any of these flags */
+    uint32_t left;      /* the primitive_key() of what it starts on and so skips, or 0 */
 } Ray;
+
+/* Whether paths and shadow rays remember the primitive that they left. */
+#define SKIPS_LEFT HAS(GRAPHS)
 
 /* Neither is the Ref of a triangle. */
 enum { HIT_NOTHING, HIT_GROUND };
@@ -32,7 +38,7 @@ enum { HIT_NOTHING, HIT_GROUND };
 typedef struct Hit {
     float t;
     float2 barycentric;
-    Ref triangle;
+    Ref triangle; /* or a Strand; kernels/material/strand.h explains such a hit */
     uint32_t object, shade_class;
 } Hit;
 
@@ -64,6 +70,10 @@ typedef uint2 TraversalStack[BVH_STACK_SIZE + (HAS(GRAPH_SHADOWS) ? MAX_COUNTED_
 INLINE void traversal_aim(Traversal *walk, float3 origin, float3 direction) {
     walk->box_ray = box_ray(origin, direction);
     walk->shear = shear_across(direction);
+}
+
+INLINE bool traversal_is_in_curves(const Traversal *walk) {
+    return HAS(CURVES) && walk->triangles & TREE_OF_CURVES;
 }
 
 INLINE void traversal_begin(const KernelGlobals *kg, Traversal *walk, Ray ray) {
@@ -109,10 +119,12 @@ INLINE void traversal_enter_object(const KernelGlobals *kg, Traversal *walk, uin
     GLOBAL const float4 *rows = (GLOBAL const float4 *)object_at(kg, index);
     float4 x = rows[0], y = rows[1], z = rows[2], links = rows[3];
     Basis turn = {x.xyz, y.xyz, z.xyz};
-    traversal_aim(walk, to_basis(turn, walk->ray.origin) + FLOAT3(x.w, y.w, z.w),
-                  to_basis(turn, walk->ray.direction));
+    float3 direction = to_basis(turn, walk->ray.direction);
+    traversal_aim(walk, to_basis(turn, walk->ray.origin) + FLOAT3(x.w, y.w, z.w), direction);
     walk->tree = float_as_uint(links.x);
     walk->triangles = float_as_uint(links.y);
+    if (traversal_is_in_curves(walk))
+        walk->shear = frame_across(direction);
     walk->object = index;
     walk->object_depth = walk->depth;
     walk->nodes = ROOT_ONLY;
@@ -121,6 +133,21 @@ INLINE void traversal_enter_object(const KernelGlobals *kg, Traversal *walk, uin
 
 INLINE uint32_t object_id(const KernelGlobals *kg, uint32_t index) {
     return has_objects(kg) ? object_at(kg, index)->id : 0;
+}
+
+/* Names a triangle or a strand in one word, which is never 0. Two share a key once in 2^31 pairs. */
+INLINE uint32_t primitive_key(uint32_t object_id, uint32_t id) {
+    return hash_pair(hash_word(object_id), id) | 1;
+}
+
+INLINE bool traversal_has_left(const KernelGlobals *kg, const Traversal *walk, uint32_t id) {
+    return SKIPS_LEFT && primitive_key(object_id(kg, walk->object), id) == walk->ray.left;
+}
+
+INLINE bool traversal_is_blind_to(const KernelGlobals *kg, const Traversal *walk, uint32_t surface,
+                                  Ref attributes) {
+    return HAS(VISIBILITY) && surface_class(surface) == CLASS_GRAPH &&
+           instance_of_triangle(kg, object_id(kg, walk->object), attributes)->flags & walk->ray.hidden_by;
 }
 
 INLINE bool wins_tie(const KernelGlobals *kg, const Traversal *walk, uint32_t id) {
@@ -172,13 +199,17 @@ INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, ui
     float4 a = rows[0], b = rows[1], c = rows[2];
     float3 origin = walk->box_ray.origin;
     TriangleHit found;
-    if (!triangle_intersect(walk->shear, a.xyz - origin, b.xyz - origin, c.xyz - origin, &found) ||
-        !(found.t > walk->ray.start && found.t <= walk->ray.end))
+    if (!triangle_intersect(walk->shear, a.xyz - origin, b.xyz - origin, c.xyz - origin, &found))
         return;
     uint32_t id = float_as_uint(a.w), surface = float_as_uint(b.w);
-    if (HAS(VISIBILITY) && surface_class(surface) == CLASS_GRAPH &&
-        instance_of_triangle(kg, object_id(kg, walk->object), float_as_uint(c.w))->flags &
-            walk->ray.hidden_by)
+    if (SKIPS_LEFT && walk->ray.left) {
+        if (traversal_has_left(kg, walk, id))
+            return;
+        found.t =
+            distance_near_origin(found.t, walk->shear.along, a.xyz - origin, b.xyz - origin, c.xyz - origin);
+    }
+    if (!(found.t > walk->ray.start && found.t <= walk->ray.end) ||
+        traversal_is_blind_to(kg, walk, surface, float_as_uint(c.w)))
         return;
     if (!shadow && walk->ray.kind == RAY_CAMERA) {
         if (surface & (found.front ? SURFACE_LAMP : SURFACE_LAMP | SURFACE_SIDES_MASK))
@@ -216,12 +247,50 @@ INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, ui
     }
 }
 
+/* Likewise for a curve. A strand is left to chance as a whole, so a ray that meets it twice is dimmed once.
+ */
+INLINE void traversal_test_curve(const KernelGlobals *kg, Traversal *walk, uint32_t index, bool shadow) {
+    Ref strands = walk->triangles - TREE_OF_CURVES;
+    GLOBAL const float4 *rows = scene_at(kg, strands);
+    uint2 words = *((GLOBAL const uint2 *)rows - 1 - index);
+    CurveItem item = {words.x, words.y};
+    CurveRay ray = {walk->box_ray.origin, walk->shear, walk->ray.start, walk->ray.end};
+    CurveHit found;
+    if (!curve_item_intersect(ray, rows, item, &found))
+        return;
+    uint32_t number = item.stretch & ITEM_STRAND_MASK, id = number | STRAND_ID;
+    GLOBAL const Strand *strand = (GLOBAL const Strand *)rows + number;
+    if (traversal_has_left(kg, walk, id))
+        return;
+    uint32_t surface = strand->surface,
+             segment = (item.segment & ITEM_ROW_MASK) - 3 * number - strand->points;
+    if (traversal_is_blind_to(kg, walk, surface, strand->attributes) ||
+        (surface & SURFACE_LAMP && (shadow || walk->ray.kind == RAY_CAMERA)))
+        return;
+    Hit hit = {found.t, FLOAT2((float)segment + found.u, found.across), strands + 3 * number, walk->object,
+               surface_class(surface)};
+    if (HAS(TRANSPARENCY) && surface & SURFACE_CUTOUT &&
+        unit_float(triangle_seed(kg, walk->ray.seed, walk->object, id)) >=
+            cutout_coverage(kg, strand_surface_point(strand, hit.barycentric.x)))
+        return;
+    if (HAS(GRAPH_SHADOWS) && shadow && surface & SURFACE_PANE) {
+        walk->hit = hit;
+    } else if (shadow) {
+        traversal_keep_channels(walk, 0);
+    } else if (found.t < walk->ray.end || wins_tie(kg, walk, id)) {
+        walk->hit = hit;
+        walk->ray.end = found.t;
+    }
+}
+
 /* Takes one item that waits. `shadow` repeats the ray's kind as a constant. */
 INLINE void traversal_visit_item(const KernelGlobals *kg, Traversal *walk, uint2 *stack, bool shadow) {
     uint32_t bit = highest_bit(walk->items.y), index = walk->items.x + bit;
     walk->items.y ^= 1u << bit;
     if (has_objects(kg) && walk->object == NO_INDEX)
         traversal_enter_object(kg, walk, stack, index);
+    else if (traversal_is_in_curves(walk))
+        traversal_test_curve(kg, walk, index, shadow);
     else
         traversal_test_triangle(kg, walk, index, shadow);
 }

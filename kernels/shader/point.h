@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/closure/closure.h"
+#include "kernels/material/strand.h"
 #include "kernels/shader/program.h"
 #include "kernels/split/path.h"
 
@@ -31,6 +32,11 @@ typedef struct ShaderPoint {
     GLOBAL const ShaderInstance *instance;
     GLOBAL const uint32_t *block; /* of its graph */
     float holdout;
+    /* Only where point_is_on_strand(). The edges are then along it and across it. */
+    GLOBAL const Strand *strand;
+    uint32_t segment;
+    float3 axis; /* the middle of the strand */
+    float radius_scale;
     Closures closures;
 } ShaderPoint;
 
@@ -43,6 +49,7 @@ INLINE void shader_point_clear(const KernelGlobals *kg, ShaderPoint *point, bool
     point->front = front;
     point->displaced = point->is_distant = false;
     point->holdout = 0.0f;
+    point->strand = 0;
     ClosurePoint at = {scene_at(kg, kg->scene->graphs.closure_tables),
                        point->incoming,
                        point->face_normal,
@@ -51,6 +58,13 @@ INLINE void shader_point_clear(const KernelGlobals *kg, ShaderPoint *point, bool
                        CLOSURE_NO_LOBES};
     point->closures.point = at;
     closures_clear(&point->closures);
+}
+
+INLINE bool point_is_on_strand(const ShaderPoint *point) {
+    return HAS(CURVES) && point->strand;
+}
+INLINE bool point_is_on_curve(const ShaderPoint *point) {
+    return point_is_on_strand(point) && point->strand->shape != STRAND_SPHERE;
 }
 
 INLINE float3 to_graph_axes(float3 v) {
@@ -198,6 +212,10 @@ OUTLINE AttributeValue point_attribute(const ShaderPoint *point, uint32_t attrib
         return instance_attribute(point, attribute >> ATTRIBUTE_INSTANCE_SHIFT);
     GLOBAL const float *values = (GLOBAL const float *)(head + 1) + (entry >> DIRECTORY_PLACE_SHIFT);
     SurfacePoint place = {0, 0, point_barycentric(point)};
+    if (point_is_on_strand(point)) {
+        values += (size_t)width * (step ? point->strand->first_point + point->segment : point->strand->index);
+        place.barycentric.y = 0.0f;
+    }
 #define COMPONENT(i) INTERPOLATE(place, values[i], values[step + (i)], values[2 * step + (i)])
     float x = COMPONENT(0), y = width > 1 ? COMPONENT(1) : x;
     AttributeValue found = {FLOAT4(x, y,

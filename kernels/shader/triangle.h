@@ -8,6 +8,7 @@ typedef struct ShaderTriangle {
     float3 corner, edges[2];
     SurfacePoint place;
     uint32_t first_instance; /* of its placement */
+    Hit hit;                 /* only where it is on a strand, which has no corners; else HIT_NOTHING */
 } ShaderTriangle;
 
 INLINE ShaderTriangle triangle_of_hit(const KernelGlobals *kg, Hit hit) {
@@ -18,6 +19,8 @@ INLINE ShaderTriangle triangle_of_hit(const KernelGlobals *kg, Hit hit) {
                                {b.xyz - a.xyz, c.xyz - a.xyz},
                                {float_as_uint(b.w), float_as_uint(c.w), hit.barycentric},
                                firsts[object_id(kg, hit.object)]};
+    if (hit_is_on_strand(kg, hit))
+        triangle.hit = hit;
     if (has_objects(kg)) {
         GLOBAL const Object *object = object_at(kg, hit.object);
         triangle.corner = matrix_apply(object->to_world, triangle.corner);
@@ -53,6 +56,21 @@ INLINE bool winding_is_reversed(const ShaderPoint *point) {
            dot3(cross3(normalize3(rows.x), normalize3(rows.y)), rows.z) < 0.0f;
 }
 
+/* As in Cycles, closures take a ribbon's round normal for its true one. */
+INLINE void strand_point_begin(const KernelGlobals *kg, ShaderPoint *point, Hit hit) {
+    StrandPoint found = strand_point(kg, hit, point->ray.direction);
+    point->position = to_graph_axes(found.position);
+    point->face_normal = point->normal = to_graph_axes(found.normal);
+    point->barycentric = found.uv;
+    point->edges[0] = to_graph_axes(found.along);
+    point->edges[1] = cross3(point->normal, point->edges[0]);
+    shader_point_clear(kg, point, true);
+    point->strand = found.strand;
+    point->segment = found.segment;
+    point->axis = to_graph_axes(found.axis.xyz);
+    point->radius_scale = found.radius_scale;
+}
+
 /* Leaves its closures empty, and set to take no lobes. */
 INLINE void shader_point_begin(const KernelGlobals *kg, ShaderPoint *point, const ShaderTriangle *triangle,
                                ShaderRay ray) {
@@ -64,11 +82,15 @@ INLINE void shader_point_begin(const KernelGlobals *kg, ShaderPoint *point, cons
     point->ray = ray;
     point->barycentric = weights;
     point->shift = FLOAT2(0.0f);
+    point->incoming = -to_graph_axes(ray.direction);
+    if (HAS(CURVES) && triangle->hit.triangle != HIT_NOTHING) {
+        strand_point_begin(kg, point, triangle->hit);
+        return;
+    }
     point->edges[0] = to_graph_axes(triangle->edges[0]);
     point->edges[1] = to_graph_axes(triangle->edges[1]);
     point->position =
         to_graph_axes(triangle->corner) + (point->edges[0] * weights.x + point->edges[1] * weights.y);
-    point->incoming = -to_graph_axes(ray.direction);
     float3 across = normalize_or(cross3(point->edges[0], point->edges[1]), point->incoming);
     bool faces = dot3(across, point->incoming) >= 0.0f;
     point->face_normal = faces ? across : -across;

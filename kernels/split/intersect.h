@@ -21,6 +21,7 @@ INLINE Ray intersect_begin(const KernelGlobals *kg, const Path *path) {
                                         : RAY_SCATTERED,
                HAS(TRANSPARENCY) ? sequence_hash(path->sequence, 2 * path_bounces(path)) : 0,
                ray_visibility_bit(path->lineage.kind)};
+    ray.left = path->left;
     if (HAS(VISIBILITY) && path->address & ADDRESS_ONLY_CATCHERS)
         ray.hidden_by |= INSTANCE_CATCHES_NOTHING;
     if (HAS(GRAPHS))

@@ -45,6 +45,7 @@ typedef struct Path {
     uint32_t medium;      /* the surface word of the volume that it is in, or NO_INDEX */
     Lineage lineage;
     float time;
+    uint32_t left; /* as Ray has it */
 } Path;
 
 typedef struct ShadowRay {
@@ -59,6 +60,7 @@ typedef struct ShadowRay {
     uint32_t emitter;   /* whose graph has yet to give the light at that place on it, or NO_INDEX */
     float2 barycentric; /* for a lamp or the world, x is the TRACED_ bits of a path that has found it, or 0 */
     bool only_catchers; /* may block it */
+    uint32_t left;      /* as Ray has it */
 } ShadowRay;
 
 #define SHADOW_INVERTED 0x80000000u
@@ -118,6 +120,8 @@ INLINE void path_store(Bank bank, uint32_t slot, const Path *path) {
     if (HAS(GRAPHS))
         bank.lineage[slot] = FLOAT4(path->lineage.width, path->lineage.spread, path->lineage.min_pdf,
                                     uint_as_float(path->lineage.kind));
+    if (SKIPS_LEFT)
+        bank.left[slot] = path->left;
     path_store_result(bank, slot, path);
 }
 
@@ -140,6 +144,7 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
                  history.w,
                  {lineage.x, lineage.y, lineage.z, float_as_uint(lineage.w)},
                  path_time(bank, slot)};
+    path.left = SKIPS_LEFT ? bank.left[slot] : 0;
     return path;
 }
 
@@ -172,6 +177,8 @@ INLINE void shadow_store(const KernelGlobals *kg, uint32_t slot, const ShadowRay
     if (HAS(GRAPHS))
         kg->shadow_source[slot] = UINT4(shadow->emitter, float_as_uint(shadow->barycentric.x),
                                         float_as_uint(shadow->barycentric.y), shadow->path_flags);
+    if (SKIPS_LEFT)
+        kg->shadow_left[slot] = shadow->left;
 }
 
 INLINE ShadowRay shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *path_slot) {
@@ -189,6 +196,7 @@ INLINE ShadowRay shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *p
                         source.x,
                         FLOAT2(uint_as_float(source.y), uint_as_float(source.z)),
                         (float_as_uint(light.w) & SHADOW_ONLY_CATCHERS) != 0};
+    shadow.left = SKIPS_LEFT ? kg->shadow_left[slot] : 0;
     *path_slot = float_as_uint(light.w) & ~(SHADOW_INVERTED | SHADOW_ONLY_CATCHERS);
     return shadow;
 }

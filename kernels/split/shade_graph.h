@@ -153,6 +153,9 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     bool carries_light = max_component(sample.weight) > 0.0f;
     if (sample.bounce & BOUNCE_TRANSPARENT && carries_light) {
         path->throughput *= sample.weight;
+        /* The pieces of a round strand overlap, and the ray is to pass it only once. */
+        path->left = point_is_on_strand(&point) ? primitive_key(object_id(kg, hit.object), point.strand->id)
+                                                : path->left;
         return pass_through_graph(path, hit);
     }
     write_aovs(kg, path, &vertex, closures);

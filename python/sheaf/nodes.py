@@ -37,8 +37,6 @@ class Scene(Node):
     variants: Sequence[Variant] = ()
     shaders: Sequence[Shader] = ()
     #: Reserved.
-    curves: Sequence[Curves] = ()
-    #: Reserved.
     volumes: Sequence[Volume] = ()
     #: What rays that leave the scene see, unless `--env` is given.
     world: int | None = None
@@ -63,7 +61,6 @@ class Scene(Node):
         "animations": fields.List("Animation"),
         "variants": fields.List("Variant"),
         "shaders": fields.List("Shader"),
-        "curves": fields.List("Curves"),
         "volumes": fields.List("Volume"),
         "world": fields.Integer(None),
         "shutter": fields.Array("<f4", 1),
@@ -98,8 +95,6 @@ class Object(Node):
     #: Copies of its mesh, which stand in its place.
     instances: Sequence[Instances] = ()
     #: Reserved.
-    curves: int | None = None
-    #: Reserved.
     volume: int | None = None
     #: Its matrices in the world, at even steps over the shutter.
     motion: ArrayLike | None = None
@@ -133,7 +128,6 @@ class Object(Node):
         "skin": fields.Integer(None),
         "weights": fields.Array("<f8", 1),
         "instances": fields.List("Instances"),
-        "curves": fields.Integer(None),
         "volume": fields.Integer(None),
         "motion": fields.Array("<f8", 12),
         "hidden_from": fields.Integer(0),
@@ -192,7 +186,8 @@ class Mesh(Node):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Part(Node):
-    """Triangles of one material. Each array from `positions` to `uv3` has an element for each vertex."""
+    """Triangles or curves of one material. Each array from `positions` to `uv3` has an element for each
+    vertex."""
 
     #: Without one, it wears a material of default values.
     material: int | None = None
@@ -220,6 +215,8 @@ class Part(Node):
     attributes: Sequence[Attribute] = ()
     #: Likewise, what is added to its unit normal.
     motion_normals: ArrayLike | None = None
+    #: In place of triangles. It then has no normals, tangents or UV sets.
+    curves: Sequence[Curves] = ()
 
     NUMBER = 4
     FIELDS = {
@@ -239,6 +236,7 @@ class Part(Node):
         "motion": fields.Array("<f4", 3),
         "attributes": fields.List("Attribute"),
         "motion_normals": fields.Array("<f4", 3),
+        "curves": fields.List("Curves"),
     }
 
 
@@ -728,33 +726,22 @@ class Attribute(Node):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Curves(Node):
-    """Hair, or a cloud of points."""
+    """Makes a part's vertices the points of strands, or the centres of spheres. A ribbon faces each ray."""
 
-    name: str = ""
-    changes: bool = False
-    material: int | None = None
-    shape: Literal["round", "ribbon", "spheres"] = "round"
-    #: Points are joined by lines, and not by a Catmull-Rom spline.
-    straight: bool = False
-    #: The first point of each curve. Spheres have none.
+    shape: Literal["round", "ribbon", "spheres", "polyline"] = "round"
+    #: Required. One for each vertex.
+    radii: ArrayLike | None
+    #: Each curve's first vertex, rising from 0. Spheres have none.
     starts: ArrayLike | None = None
-    #: Required. A position and a radius.
-    points: ArrayLike | None
-    #: All the points, for each step over the shutter.
-    motion: ArrayLike | None = None
-    attributes: Sequence[Attribute] = ()
+    #: Up to 4. A ribbon has 2 to this many flat pieces between points.
+    subdivisions: int = 2
 
     NUMBER = 21
     FIELDS = {
-        "name": fields.Text(),
-        "changes": fields.Flag(),
-        "material": fields.Integer(None),
-        "shape": fields.Choice("round", "ribbon", "spheres"),
-        "straight": fields.Flag(),
+        "shape": fields.Choice("round", "ribbon", "spheres", "polyline"),
+        "radii": fields.Array("<f4", 1),
         "starts": fields.Array("<u4", 1),
-        "points": fields.Array("<f4", 4),
-        "motion": fields.Array("<f4", 4),
-        "attributes": fields.List("Attribute"),
+        "subdivisions": fields.Integer(2),
     }
 
 

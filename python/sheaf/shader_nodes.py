@@ -104,6 +104,37 @@ NODES = {
             ("particle_angular_velocity", "angular_velocity"),
         ),
     ),
+    "curves_info": NodeKind(
+        "ShaderNodeHairInfo",
+        inputs={},
+        options={},
+        outputs={
+            "is_strand": "float",
+            "intercept": "float",
+            "length": "float",
+            "thickness": "float",
+            "tangent_normal": "vector",
+            "random": "float",
+        },
+        attribute_patterns=(
+            ("curve_intercept", "intercept"),
+            ("curve_length", "length"),
+            ("curve_random", "random"),
+        ),
+    ),
+    "point_info": NodeKind(
+        "ShaderNodePointInfo",
+        inputs={},
+        options={},
+        outputs={
+            "position": "vector",
+            "radius": "float",
+            "random": "float",
+        },
+        attribute_patterns=(
+            ("point_random", "random"),
+        ),
+    ),
     "principled_bsdf": NodeKind(
         "ShaderNodeBsdfPrincipled",
         inputs={

@@ -200,6 +200,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     hold_pages(frame, &builder->lighting->section);
     frame->classes = geometry->classes | 1 << CLASS_MISS;
     frame->features = geometry->surfaces & (SURFACE_CUTOUT | SURFACE_PANE) ? FEATURE_TRANSPARENCY : 0;
+    frame->features |= geometry->has_curves ? FEATURE_CURVES : 0;
     frame->features |= builder->materials.features | viewing_features(builder->scene, settings, pose);
     if (frame->scene.has_ground) {
         /* A little beneath the scene, in case it has a floor of its own. */

@@ -2,6 +2,7 @@
 
 #include "common/base/memo.h"
 #include "common/base/memory_budget.h"
+#include "kernels/curve_data.h"
 #include "worker/render/light_tree.h"
 #include "worker/render/shader/instances.h"
 
@@ -40,11 +41,32 @@ static Bounds mesh_bounds(const Mesh *mesh) {
     return box;
 }
 
-static uint64_t mesh_triangles(const Mesh *mesh) {
+static uint64_t mesh_curve_points(const Mesh *mesh) {
     uint64_t count = 0;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++)
+        count += mesh->primitives[i].curves.count ? mesh->primitives[i].vertex_count : 0;
+    return count;
+}
+
+/* A point of a curve takes about as much room as a triangle. */
+static uint64_t mesh_triangles(const Mesh *mesh) {
+    uint64_t count = mesh_curve_points(mesh);
     for (uint32_t i = 0; i < mesh->primitive_count; i++)
         count += mesh->primitives[i].triangle_count;
     return count;
+}
+
+/* Whether it keeps a sphere round, to within the rounding of a matrix of floats. */
+static bool scales_evenly(const Transform *t) {
+    double squares = 0;
+    for (int row = 0; row < 3; row++)
+        squares += vector_dot(VECTOR_FROM(t->rows[row]), VECTOR_FROM(t->rows[row]));
+    return pow(squares / 3, 1.5) <= (1 + 1e-6) * fabs(transform_determinant(t));
+}
+
+/* A radius cannot hold an uneven scale, so curves that have one stay in their own space. */
+static bool can_be_set_in_place(const Instance *instance) {
+    return !mesh_curve_points(instance->mesh) || scales_evenly(&instance->to_world);
 }
 
 static Bounds bounds_transform(const Bounds *box, const Transform *transform) {
@@ -89,8 +111,8 @@ static void choose_in_place(Geometry *geometry, const Pose *pose) {
     }
     for (size_t i = 0; i < pose->instance_count; i++) {
         const Instance *instance = &pose->instances[i];
-        geometry->in_place[i] = stands_still(instance) && (copied <= MOST_COPIED_TRIANGLES ||
-                                                           uses[instance->mesh - scene->meshes] == 1 ||
+        bool fits = copied <= MOST_COPIED_TRIANGLES || uses[instance->mesh - scene->meshes] == 1;
+        geometry->in_place[i] = stands_still(instance) && ((fits && can_be_set_in_place(instance)) ||
                                                            !is_invertible(&instance->to_world));
     }
     free(uses);
@@ -102,6 +124,7 @@ static void add_pieces(Geometry *geometry, const Mesh *mesh, Transform transform
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         uint32_t surface = materials_surface(geometry->materials, &mesh->primitives[i], geometry->variant);
         geometry->surfaces |= surface;
+        geometry->has_curves |= mesh->primitives[i].curves.count > 0;
         geometry->classes |= 1u << (surface >> SURFACE_CLASS_SHIFT) % CLASS_COUNT;
         ARRAY_PUSH(pieces, (Piece){mesh, &mesh->primitives[i], surface,
                                    materials_may_cut_away(geometry->materials, surface),
@@ -221,7 +244,8 @@ static Object object_for(const Geometry *geometry, uint32_t index) {
     const Placement *placement = &geometry->placements.items[index];
     Transform inverse = transform_inverse(&placement->to_world);
     Object object = {.nodes = placement->part->nodes,
-                     .triangles = placement->part->triangles,
+                     .triangles =
+                         placement->part->triangles | (placement->part->has_curves ? TREE_OF_CURVES : 0),
                      .id = index,
                      .first_emitter = placement->first_emitter};
     transform_to_floats(&placement->to_world, object.to_world);
@@ -249,7 +273,8 @@ static bool build_objects(Geometry *geometry, uint32_t *depth, Error *error) {
 
 static bool build_root(Geometry *geometry, Error *error) {
     uint32_t depth = 0, deepest_part = 0;
-    if (geometry->placements.count == 1 && parts_in_place(geometry) + geometry->posed_parts.count == 1) {
+    if (geometry->placements.count == 1 && parts_in_place(geometry) + geometry->posed_parts.count == 1 &&
+        !geometry->has_curves) {
         geometry->nodes = geometry->placements.items[0].part->nodes;
         geometry->triangles = geometry->placements.items[0].part->triangles;
         geometry->object_count = 0;

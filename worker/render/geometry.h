@@ -45,6 +45,7 @@ typedef struct Geometry {
     Placements placements; /* of the parts whose emitters are sampled */
     uint32_t emitter_count;
     uint32_t surfaces, classes; /* every surface word's flags, and a bit for each class */
+    bool has_curves;
     Ref nodes, triangles, objects, material_table;
     uint32_t object_count;
     Graphs graphs; /* but for what the view and the settings decide */

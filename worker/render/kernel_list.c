@@ -95,7 +95,7 @@ static KernelSpec fixed_spec(Stage stage, uint32_t features, uint32_t shading, u
     const StageRow *row = &STAGES[stage];
     uint32_t nodes = shading & FEATURE_ALL_NODES;
     uint32_t tracing = (features & (FEATURE_OBJECTS | FEATURE_TRANSPARENCY | FEATURE_VISIBILITY)) |
-                       (shading & FEATURE_EXTRAS) | pooling;
+                       (shading & (FEATURE_EXTRAS | FEATURE_CURVES)) | pooling;
     if (stage == STAGE_LIGHT)
         return spec(features & FEATURE_GRAPH_LIGHTS ? row->source : NULL, row->name, stage, pooling | nodes);
     if (stage == STAGE_SHADOW && features & FEATURE_GRAPH_SHADOWS)

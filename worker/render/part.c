@@ -7,6 +7,7 @@
 #include "common/base/parallel.h"
 #include "common/base/tally.h"
 #include "common/scene/culling.h"
+#include "worker/render/curve_part.h"
 #include "worker/render/shader/triangle_values.h"
 
 /* What testing a triangle costs beside testing a node, with the threads that it leaves idle. */
@@ -374,7 +375,7 @@ bool parts_build(const PieceList *pieces, const Materials *materials, Section *s
     }
     built = built && (!slices.count || add_part(&slices, materials, section, parts, error));
     free(slices.items);
-    return built;
+    return built && curve_parts_build(pieces, materials, section, parts, error);
 }
 
 void parts_free(PartList *parts) {

@@ -26,13 +26,14 @@ typedef struct Part {
     uint32_t depth;
     size_t triangle_count; /* with each copy of one that is split */
     Bounds bounds;
+    bool has_curves;   /* in place of triangles; `triangles` and their count are then its Strands */
     ARRAY(Glow) glows; /* in the order that its triangles' attributes give; free `glows.items` */
 } Part;
 
 typedef ARRAY(Part) PartList;
 
-/* Appends one part to `parts`; more where the triangles would overfill a buffer, and none where there are
- * none. Whatever this reads of a piece or a material must be in trees.c's key. */
+/* Appends a part for the triangles and one for the curves; more where they would overfill a buffer, and none
+ * where there are none. Whatever this reads of a piece or a material must be in trees.c's key. */
 bool parts_build(const PieceList *pieces, const Materials *materials, Section *section, PartList *parts,
                  Error *error);
 

@@ -34,7 +34,7 @@ typedef enum Domain {
     DOMAIN_OBJECT,
 } Domain;
 
-typedef enum CurveShape { CURVES_ROUND, CURVES_RIBBON, CURVES_SPHERES } CurveShape;
+typedef enum CurveShape { CURVES_ROUND, CURVES_RIBBON, CURVES_SPHERES, CURVES_POLYLINE } CurveShape;
 
 /* How a camera's view wraps around it. docs/scene-format.md gives each one's units. */
 typedef enum Panorama {

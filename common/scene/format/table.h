@@ -39,7 +39,6 @@ LIST(Scene, skins, OPTIONAL, Skin, MANY)
 LIST(Scene, animations, OPTIONAL, Animation, MANY)
 LIST(Scene, variants, OPTIONAL, Variant, MANY)
 LIST(Scene, shaders, OPTIONAL, Shader, MANY)
-LIST(Scene, curves, RESERVED, Curves, MANY)
 LIST(Scene, volumes, RESERVED, Volume, MANY)
 INDEX(Scene, world, OPTIONAL, Shader) /* What rays that leave the scene see, unless `--env` is given. */
 VALUES(Scene, shutter, OPTIONAL, float, 1) /* When even shares of the light have come in, from -1 to 1. */
@@ -63,7 +62,6 @@ INDEX(Object, lamp, OPTIONAL, Lamp)
 INDEX(Object, skin, OPTIONAL, Skin)
 VALUES(Object, weights, OPTIONAL, double, 1) /* One for each of its mesh's morph targets. */
 LIST(Object, instances, OPTIONAL, Instances, 1) /* Copies of its mesh, which stand in its place. */
-INDEX(Object, curves, RESERVED, Curves)
 INDEX(Object, volume, RESERVED, Volume)
 VALUES(Object, motion, OPTIONAL, double, 12) /* Its matrices in the world, at even steps over the shutter. */
 INTEGER(Object, hidden_from, OPTIONAL, 0) /* Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow. */
@@ -93,7 +91,7 @@ FLAG(Mesh, changes, OPTIONAL) /* Other frames' roots may have other vertices or 
 LIST(Mesh, parts, REQUIRED, Part, MANY)
 END(Mesh)
 
-/* Triangles of one material. Each array from `positions` to `uv3` has an element for each vertex. */
+/* Triangles or curves of one material. Each array from `positions` to `uv3` has an element for each vertex. */
 NODE(Part)
 INDEX(Part, material, OPTIONAL, Material) /* Without one, it wears a material of default values. */
 INDICES(Part, variant_materials, OPTIONAL, Material) /* One for each of the scene's variants. */
@@ -111,6 +109,7 @@ LIST(Part, targets, OPTIONAL, Target, MANY)
 VALUES(Part, motion, OPTIONAL, float, 3) /* For each vertex in turn, its offsets at even steps over the shutter. */
 LIST(Part, attributes, OPTIONAL, Attribute, MANY)
 VALUES(Part, motion_normals, OPTIONAL, float, 3) /* Likewise, what is added to its unit normal. */
+LIST(Part, curves, OPTIONAL, Curves, 1) /* In place of triangles. It then has no normals, tangents or UV sets. */
 END(Part)
 
 /* Four joints for each vertex of a part. */
@@ -307,17 +306,12 @@ INTEGER(Attribute, width, OPTIONAL, 1) /* From 1 to 4 numbers for each element o
 VALUES(Attribute, values, REQUIRED, float, 1)
 END(Attribute)
 
-/* Hair, or a cloud of points. */
+/* Makes a part's vertices the points of strands, or the centres of spheres. A ribbon faces each ray. */
 NODE(Curves)
-TEXT(Curves, name, OPTIONAL)
-FLAG(Curves, changes, OPTIONAL)
-INDEX(Curves, material, OPTIONAL, Material)
-CHOICE(Curves, shape, OPTIONAL, CURVES_ROUND, CURVES_RIBBON, CURVES_SPHERES)
-FLAG(Curves, straight, OPTIONAL) /* Points are joined by lines, and not by a Catmull-Rom spline. */
-VALUES(Curves, starts, OPTIONAL, uint32_t, 1) /* The first point of each curve. Spheres have none. */
-VALUES(Curves, points, REQUIRED, float, 4) /* A position and a radius. */
-VALUES(Curves, motion, OPTIONAL, float, 4) /* All the points, for each step over the shutter. */
-LIST(Curves, attributes, OPTIONAL, Attribute, MANY)
+CHOICE(Curves, shape, OPTIONAL, CURVES_ROUND, CURVES_RIBBON, CURVES_SPHERES, CURVES_POLYLINE)
+VALUES(Curves, radii, REQUIRED, float, 1) /* One for each vertex. */
+VALUES(Curves, starts, OPTIONAL, uint32_t, 1) /* Each curve's first vertex, rising from 0. Spheres have none. */
+INTEGER(Curves, subdivisions, OPTIONAL, 2) /* Up to 4. A ribbon has 2 to this many flat pieces between points. */
 END(Curves)
 
 NODE(Volume)

@@ -51,3 +51,34 @@ NODE_FUNCTION(particle_info) {
     out->velocity = own_attribute(point, in->velocities).xyz;
     out->angular_velocity = own_attribute(point, in->spins).xyz;
 }
+
+/* As in Cycles, the thickness runs straight from point to point, though the radius follows the spline. */
+INLINE float curve_thickness(const ShaderPoint *point) {
+    GLOBAL const float4 *points = strand_points(point->strand) + point->segment;
+    return 2.0f * lerp(points[0].w, points[1].w, point->barycentric.x) * point->radius_scale;
+}
+
+NODE_FUNCTION(curves_info) {
+    if (!point_is_on_curve(point))
+        return;
+    out->is_strand = 1.0f;
+    if (in->wants_intercept)
+        out->intercept = attribute_number(point, in->intercepts);
+    if (in->wants_length)
+        out->length = attribute_number(point, in->lengths);
+    if (in->wants_random)
+        out->random = attribute_number(point, in->randoms);
+    out->thickness = curve_thickness(point);
+    float3 tangent = normalize_or(point->edges[0], FLOAT3(0.0f));
+    out->tangent_normal =
+        normalize_or(point->incoming - tangent * dot3(tangent, point->incoming), FLOAT3(0.0f));
+}
+
+NODE_FUNCTION(point_info) {
+    if (!point_is_on_strand(point) || point_is_on_curve(point))
+        return;
+    out->position = position_to_world(kg, point->axis);
+    out->radius = strand_points(point->strand)->w * point->radius_scale;
+    if (in->wants_random)
+        out->random = attribute_number(point, in->randoms);
+}
