@@ -11,6 +11,7 @@
 #include "kernels/bvh/triangle.h"
 #include "kernels/bvh/visibility.h"
 #include "kernels/material/transparency.h"
+#include "kernels/motion/objects.h"
 #include "kernels/sample/sequence.h"
 
 typedef enum RayKind {
@@ -57,6 +58,7 @@ typedef struct Traversal {
     Ref tree, triangles;
     uint32_t object, object_depth; /* the one that the ray is in, or NO_INDEX, and the depth at its root */
     uint32_t passes;               /* of a shadow ray, through graphs */
+    uint32_t step_count;           /* of the triangles of the object that it is in */
 } Traversal;
 
 /* A limit on transparent bounces above this is no limit. A path's count has room for a few more. */
@@ -84,7 +86,7 @@ INLINE void traversal_begin(const KernelGlobals *kg, Traversal *walk, Ray ray) {
     traversal_aim(walk, ray.origin, ray.direction);
     walk->nodes = ROOT_ONLY;
     walk->items = UINT2(0);
-    walk->depth = walk->object_depth = walk->passes = 0;
+    walk->depth = walk->object_depth = walk->passes = walk->step_count = 0;
     walk->tree = kg->scene->nodes;
     walk->triangles = kg->scene->triangles;
     walk->object = NO_INDEX;
@@ -116,11 +118,11 @@ INLINE void traversal_enter_object(const KernelGlobals *kg, Traversal *walk, uin
         stack[walk->depth++] = walk->nodes;
     if (traversal_has_items(walk))
         stack[walk->depth++] = walk->items;
-    GLOBAL const float4 *rows = (GLOBAL const float4 *)object_at(kg, index);
-    float4 x = rows[0], y = rows[1], z = rows[2], links = rows[3];
-    Basis turn = {x.xyz, y.xyz, z.xyz};
-    float3 direction = to_basis(turn, walk->ray.direction);
-    traversal_aim(walk, to_basis(turn, walk->ray.origin) + FLOAT3(x.w, y.w, z.w), direction);
+    float4 links = ((GLOBAL const float4 *)object_at(kg, index))[3];
+    Affine inward = object_from_world(kg, index);
+    float3 direction = to_basis(inward.rows, walk->ray.direction);
+    traversal_aim(walk, affine_apply(inward, walk->ray.origin), direction);
+    walk->step_count = moment_step_count(object_moment(kg, index));
     walk->tree = float_as_uint(links.x);
     walk->triangles = float_as_uint(links.y);
     if (traversal_is_in_curves(walk))
@@ -129,6 +131,9 @@ INLINE void traversal_enter_object(const KernelGlobals *kg, Traversal *walk, uin
     walk->object_depth = walk->depth;
     walk->nodes = ROOT_ONLY;
     walk->items.y = 0;
+    /* An object that has shrunk to nothing at this time has no space to walk in. */
+    if (HAS(MOTION) && max_component(fabs(direction)) == 0.0f)
+        walk->nodes.y = 0;
 }
 
 INLINE uint32_t object_id(const KernelGlobals *kg, uint32_t index) {
@@ -197,6 +202,7 @@ INLINE void traversal_note_hit(Traversal *walk, TriangleHit found, uint32_t inde
 INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, uint32_t index, bool shadow) {
     GLOBAL const float4 *rows = (GLOBAL const float4 *)scene_at(kg, walk->triangles) + 3 * index;
     float4 a = rows[0], b = rows[1], c = rows[2];
+    deform_corners(kg, walk->step_count, &a, &b, &c);
     float3 origin = walk->box_ray.origin;
     TriangleHit found;
     if (!triangle_intersect(walk->shear, a.xyz - origin, b.xyz - origin, c.xyz - origin, &found))

@@ -60,17 +60,14 @@ INLINE StrandPoint strand_point(const KernelGlobals *kg, Hit hit, float3 directi
     point.strand = scene_at(kg, hit.triangle);
     point.segment = strand_segment(point.strand, hit.barycentric.x);
     point.uv = FLOAT2(hit.barycentric.x - (float)point.segment, 0.0f);
-    GLOBAL const Object *object = object_at(kg, hit.object);
-    GLOBAL const float4 *to = (GLOBAL const float4 *)object->to_world,
-                        *from = (GLOBAL const float4 *)object->to_object;
-    Basis turn = {to[0].xyz, to[1].xyz, to[2].xyz}, back = {from[0].xyz, from[1].xyz, from[2].xyz};
-    float3 shift = FLOAT3(to[0].w, to[1].w, to[2].w);
+    Affine to_world = object_to_world(kg, hit.object);
+    Basis turn = to_world.rows, back = object_from_world(kg, hit.object).rows;
     strand_follow(&point);
     strand_turn_to_ray(&point, hit.barycentric.y, to_basis(back, direction));
     float3 diagonal = to_basis(turn, FLOAT3(1.0f));
     point.radius_scale = fast_sqrt(dot3(diagonal, diagonal) * (1.0f / 3.0f));
-    point.axis = FLOAT4(to_basis(turn, point.axis.xyz) + shift, point.axis.w * point.radius_scale);
-    point.position = to_basis(turn, point.position) + shift;
+    point.axis = FLOAT4(affine_apply(to_world, point.axis.xyz), point.axis.w * point.radius_scale);
+    point.position = affine_apply(to_world, point.position);
     point.normal = normalize_or(from_basis(back, point.normal), -direction);
     point.along = to_basis(turn, point.along);
     return point;

@@ -30,6 +30,7 @@ typedef struct ShaderPoint {
     ShaderRay ray;
     GLOBAL const uint4 *rows; /* the triangle's attributes; null on a lamp or the world */
     GLOBAL const ShaderInstance *instance;
+    Moment moment;                /* of its placement; only where it has `rows` */
     GLOBAL const uint32_t *block; /* of its graph */
     float holdout;
     /* Only where point_is_on_strand(). The edges are then along it and across it. */
@@ -80,20 +81,43 @@ INLINE Basis matrix_rows(GLOBAL const float (*matrix)[4]) {
     Basis rows = {VECTOR(matrix[0]), VECTOR(matrix[1]), VECTOR(matrix[2])};
     return rows;
 }
+INLINE Affine matrix_affine(GLOBAL const float (*matrix)[4]) {
+    Affine affine = {matrix_rows(matrix), FLOAT3(matrix[0][3], matrix[1][3], matrix[2][3])};
+    return affine;
+}
 INLINE float3 matrix_apply(GLOBAL const float (*matrix)[4], float3 position) {
-    return to_basis(matrix_rows(matrix), position) + FLOAT3(matrix[0][3], matrix[1][3], matrix[2][3]);
+    return affine_apply(matrix_affine(matrix), position);
+}
+
+/* Whether its instance's own matrices are not those of the ray's time. */
+INLINE bool point_moves(const ShaderPoint *point) {
+    return HAS(MOTION) && point->rows && moment_moves(point->moment) &&
+           triangle_head(point->rows)->instance & TRIANGLE_IN_OBJECT_SPACE;
+}
+
+INLINE Affine point_to_world(const ShaderPoint *point) {
+    if (!point_moves(point))
+        return matrix_affine(point->instance->to_world);
+    Affine moved = moment_mesh_transform(point->moment);
+    Affine turned = {{moved.rows.x, -moved.rows.z, moved.rows.y}, to_graph_axes(moved.shift)};
+    return turned;
+}
+INLINE Affine point_to_object(const ShaderPoint *point) {
+    if (!point_moves(point))
+        return matrix_affine(point->instance->to_object);
+    return affine_inverse(point_to_world(point));
 }
 
 INLINE float3 direction_to_world(const ShaderPoint *point, float3 direction) {
-    return to_basis(matrix_rows(point->instance->to_world), direction);
+    return to_basis(point_to_world(point).rows, direction);
 }
 
 /* These two give a unit vector, or 0. */
 INLINE float3 normal_to_world(const ShaderPoint *point, float3 normal) {
-    return normalize_or(from_basis(matrix_rows(point->instance->to_object), normal), FLOAT3(0.0f));
+    return normalize_or(from_basis(point_to_object(point).rows, normal), FLOAT3(0.0f));
 }
 INLINE float3 normal_to_object(const ShaderPoint *point, float3 normal) {
-    return normalize_or(from_basis(matrix_rows(point->instance->to_world), normal), FLOAT3(0.0f));
+    return normalize_or(from_basis(point_to_world(point).rows, normal), FLOAT3(0.0f));
 }
 
 /* The camera's right, up and forward. */
@@ -136,7 +160,7 @@ INLINE float3 point_position(const ShaderPoint *point) {
 }
 
 INLINE float3 point_object_position(const ShaderPoint *point) {
-    return matrix_apply(point->instance->to_object, point_position(point));
+    return affine_apply(point_to_object(point), point_position(point));
 }
 
 /* The weights of the second and third corners. From behind they shift the other way, as in Cycles, so that a
@@ -171,7 +195,7 @@ OUTLINE float3 triangle_normal(const ShaderPoint *point, float2 barycentric) {
     if (!point_is_smooth(point))
         return point->face_normal;
     SurfacePoint place = {0, 0, barycentric};
-    float3 normal = surface_direction(place, point->rows[0]);
+    float3 normal = moment_normal(point->moment, point->rows, place);
     normal = triangle_head(point->rows)->instance & TRIANGLE_IN_OBJECT_SPACE ? normal_to_world(point, normal)
                                                                              : to_graph_axes(normal);
     return normalize_or(point->front ? normal : -normal, point->face_normal);

@@ -8,6 +8,7 @@ typedef struct ShaderTriangle {
     float3 corner, edges[2];
     SurfacePoint place;
     uint32_t first_instance; /* of its placement */
+    Moment moment;           /* likewise */
     Hit hit;                 /* only where it is on a strand, which has no corners; else HIT_NOTHING */
 } ShaderTriangle;
 
@@ -15,31 +16,32 @@ INLINE ShaderTriangle triangle_of_hit(const KernelGlobals *kg, Hit hit) {
     GLOBAL const float4 *rows = scene_at(kg, hit.triangle);
     GLOBAL const uint32_t *firsts = scene_at(kg, kg->scene->graphs.first_instances);
     float4 a = rows[0], b = rows[1], c = rows[2];
+    Moment moment = object_moment(kg, hit.object);
+    deform_corners(kg, moment_step_count(moment), &a, &b, &c);
     ShaderTriangle triangle = {a.xyz,
                                {b.xyz - a.xyz, c.xyz - a.xyz},
                                {float_as_uint(b.w), float_as_uint(c.w), hit.barycentric},
-                               firsts[object_id(kg, hit.object)]};
+                               firsts[object_id(kg, hit.object)],
+                               moment};
     if (hit_is_on_strand(kg, hit))
         triangle.hit = hit;
     if (has_objects(kg)) {
-        GLOBAL const Object *object = object_at(kg, hit.object);
-        triangle.corner = matrix_apply(object->to_world, triangle.corner);
-        triangle.edges[0] = to_basis(matrix_rows(object->to_world), triangle.edges[0]);
-        triangle.edges[1] = to_basis(matrix_rows(object->to_world), triangle.edges[1]);
+        Affine to_world = object_to_world(kg, hit.object);
+        triangle.corner = affine_apply(to_world, triangle.corner);
+        triangle.edges[0] = to_basis(to_world.rows, triangle.edges[0]);
+        triangle.edges[1] = to_basis(to_world.rows, triangle.edges[1]);
     }
     return triangle;
 }
 
 INLINE ShaderTriangle triangle_of_emitter(const KernelGlobals *kg, uint32_t index, float2 barycentric) {
-    const Lights *lights = &kg->scene->lights;
-    GLOBAL const Emitter *emitter =
-        (GLOBAL const Emitter *)PAGE_AT(kg, PAGE_LIGHTS, lights->emitters) + index;
-    GLOBAL const uint32_t *firsts = PAGE_AT(kg, PAGE_LIGHTS, lights->first_instances);
-    float3 a = VECTOR(emitter->a);
-    ShaderTriangle triangle = {a,
-                               {VECTOR(emitter->b) - a, VECTOR(emitter->c) - a},
-                               {emitter->surface, emitter->attributes, barycentric},
-                               firsts[index]};
+    GLOBAL const uint32_t *firsts = PAGE_AT(kg, PAGE_LIGHTS, kg->scene->lights.first_instances);
+    EmitterCorners rows = emitter_corners(kg, index);
+    ShaderTriangle triangle = {rows.a.xyz,
+                               {rows.b.xyz - rows.a.xyz, rows.c.xyz - rows.a.xyz},
+                               {float_as_uint(rows.b.w), float_as_uint(rows.c.w), barycentric},
+                               firsts[index],
+                               rows.moment};
     return triangle;
 }
 
@@ -51,7 +53,7 @@ INLINE GLOBAL const ShaderInstance *triangle_instance(const KernelGlobals *kg,
 
 /* A mesh that was set in place has had its corners put in order. One with a tree of its own has not. */
 INLINE bool winding_is_reversed(const ShaderPoint *point) {
-    Basis rows = matrix_rows(point->instance->to_world);
+    Basis rows = point_to_world(point).rows;
     return triangle_head(point->rows)->instance & TRIANGLE_IN_OBJECT_SPACE &&
            dot3(cross3(normalize3(rows.x), normalize3(rows.y)), rows.z) < 0.0f;
 }
@@ -79,6 +81,7 @@ INLINE void shader_point_begin(const KernelGlobals *kg, ShaderPoint *point, cons
     point->block = blocks + blocks[triangle->place.surface & SURFACE_MATERIAL_MASK];
     point->rows = scene_at(kg, triangle->place.attributes);
     point->instance = triangle_instance(kg, triangle);
+    point->moment = triangle->moment;
     point->ray = ray;
     point->barycentric = weights;
     point->shift = FLOAT2(0.0f);

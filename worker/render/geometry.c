@@ -128,14 +128,17 @@ static void add_pieces(Geometry *geometry, const Mesh *mesh, Transform transform
         geometry->classes |= 1u << (surface >> SURFACE_CLASS_SHIFT) % CLASS_COUNT;
         ARRAY_PUSH(pieces, (Piece){mesh, &mesh->primitives[i], surface,
                                    materials_may_cut_away(geometry->materials, surface),
-                                   surface_is_graph(surface) ? instance : 0, transform});
+                                   surface_is_graph(surface) ? instance : 0, .transform = transform});
     }
 }
 
 static void set_in_place(Geometry *geometry, const Pose *pose, uint32_t index, PieceList *pieces) {
     const Instance *instance = &pose->instances[index];
+    size_t first = pieces->count;
     add_pieces(geometry, instance->mesh,
                transform_between((Vector){0}, &instance->to_world, geometry->origin), index, pieces);
+    for (size_t i = first; i < pieces->count && instance->step_count; i++)
+        pieces->items[i].in_place = instance;
 }
 
 static MeshTrees *trees_of(const Geometry *geometry, const Instance *instance) {
@@ -232,9 +235,19 @@ static void place(Geometry *geometry, const Part *parts, size_t first, size_t co
     }
 }
 
+/* For the last `count` placements, with the arguments of motions_place. */
+static void note_motion(Geometry *geometry, size_t count, const Instance *instance, Vector centre) {
+    for (size_t i = geometry->placements.count - count; i < geometry->placements.count; i++) {
+        const Placement *placement = &geometry->placements.items[i];
+        motions_place(&geometry->motions, placement->part, (uint32_t)i, placement->first_emitter, instance,
+                      centre);
+    }
+}
+
 static bool bound_placement(const void *geometry, uint32_t index, Bounds *box) {
     const Placement *placement = &((const Geometry *)geometry)->placements.items[index];
     *box = bounds_transform(&placement->part->bounds, &placement->to_world);
+    motions_bound(&((const Geometry *)geometry)->motions, placement->part, index, box);
     /* A ray is rounded on its way into the object, by the size of the numbers on every axis. */
     bounds_pad(box, 4 * (float)(vector_length(bounds_size(box)) + vector_length(bounds_centre(box))));
     return true;
@@ -274,7 +287,7 @@ static bool build_objects(Geometry *geometry, uint32_t *depth, Error *error) {
 static bool build_root(Geometry *geometry, Error *error) {
     uint32_t depth = 0, deepest_part = 0;
     if (geometry->placements.count == 1 && parts_in_place(geometry) + geometry->posed_parts.count == 1 &&
-        !geometry->has_curves) {
+        !geometry->has_curves && !geometry->motions.placements.count) {
         geometry->nodes = geometry->placements.items[0].part->nodes;
         geometry->triangles = geometry->placements.items[0].part->triangles;
         geometry->object_count = 0;
@@ -326,6 +339,7 @@ static bool begin_pose(Geometry *geometry, Error *error) {
 }
 
 bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
+    geometry->moves |= pose->blur.camera_step_count > 0; /* The camera's keys lie in the pose's pages. */
     if (geometry->has_pose && (!geometry->moves || hash_equal(&geometry->motion, &pose->motion)))
         return true;
     if (!memory_claim(0, pose->instance_count * (sizeof(Placement) + sizeof(Object)), error))
@@ -334,6 +348,7 @@ bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
     if (!begin_pose(geometry, error))
         return false;
     geometry->placements.count = geometry->emitter_count = 0;
+    geometry->motions.origin = geometry->origin;
     place(geometry, geometry->still->parts.items, 0, parts_in_place(geometry), TRANSFORM_IDENTITY, 0);
     PieceList pieces = {0};
     for (size_t i = 0; i < pose->instance_count; i++) {
@@ -347,13 +362,19 @@ bool geometry_set_pose(Geometry *geometry, const Pose *pose, Error *error) {
             const PartList *parts = trees->changing ? &geometry->copied_parts : &geometry->still->parts;
             place(geometry, parts->items, trees->first_part, trees->part_count,
                   transform_between(trees->centre, &instance->to_world, geometry->origin), i);
+            note_motion(geometry, trees->part_count, instance, trees->centre);
         }
     }
     bool built = parts_build(&pieces, geometry->materials, &geometry->posed, &geometry->posed_parts, error);
     free(pieces.items);
     place(geometry, geometry->posed_parts.items, 0, geometry->posed_parts.count, TRANSFORM_IDENTITY, 0);
-    geometry->has_pose = built && build_root(geometry, error) && add_graphs(geometry, pose, error) &&
-                         memory_claim(0, (uint64_t)geometry->emitter_count * BYTES_PER_EMITTER, error);
+    note_motion(geometry, geometry->posed_parts.count, NULL, (Vector){0});
+    geometry->has_pose =
+        built && build_root(geometry, error) && add_graphs(geometry, pose, error) &&
+        motions_write(&geometry->motions, pose, geometry->placements.count, geometry->emitter_count,
+                      &geometry->posed, &geometry->shutter, error) &&
+        memory_claim(0, (uint64_t)geometry->emitter_count * BYTES_PER_EMITTER, error);
+    motions_free(&geometry->motions);
     keep_emitting_placements(geometry);
     return geometry->has_pose;
 }

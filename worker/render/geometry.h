@@ -8,7 +8,7 @@
  * as varying. The tree of a mesh that changes is shared by itself, and copied into the pages of each pose. */
 #pragma once
 
-#include "common/scene/pose.h"
+#include "worker/render/motions.h"
 #include "worker/render/trees.h"
 
 /* Where a part stands. */
@@ -48,7 +48,9 @@ typedef struct Geometry {
     bool has_curves;
     Ref nodes, triangles, objects, material_table;
     uint32_t object_count;
-    Graphs graphs; /* but for what the view and the settings decide */
+    Graphs graphs;   /* but for what the view and the settings decide */
+    Motions motions; /* while the pose is being set */
+    Shutter shutter;
     Hash motion;
     bool has_pose;
 } Geometry;

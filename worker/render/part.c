@@ -26,6 +26,7 @@ typedef struct Slice {
     uint32_t row_count;    /* of each one's attributes */
     bool mirrored;
     Ref attributes;
+    uint32_t step_count; /* of the part; the rows of a triangle's steps count among `row_count` */
 } Slice;
 
 typedef struct SliceList {
@@ -105,6 +106,25 @@ static float triangle_box(const Triangle *triangle, Bounds *box) {
     bounds_include(box, triangle->b);
     bounds_include(box, triangle->c);
     return 4 * (float)vector_length(bounds_size(box));
+}
+
+static Deformation slice_deformation(const Slice *slice) {
+    const Piece *piece = slice->piece;
+    return (Deformation){piece->primitive, &piece->transform, piece->in_place, slice->step_count};
+}
+
+static bool bound_steps(const void *slices, uint32_t id, Bounds *box) {
+    const Slice *slice = slice_of(slices, id);
+    Deformation deformation = slice_deformation(slice);
+    *box = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < 3 * slice->step_count; i++) {
+        float corner[3];
+        uint32_t vertex = slice_vertex(slice, id - slice->first_id, (int)(i % 3));
+        vector_to_floats(deformation_position(&deformation, vertex, i / 3), corner);
+        bounds_include(box, corner);
+    }
+    bounds_pad(box, 4 * (float)vector_length(bounds_size(box)));
+    return true;
 }
 
 static bool bound_triangle(const void *slices, uint32_t id, Bounds *box) {
@@ -194,6 +214,18 @@ static void write_attributes(const Slice *slice, uint32_t index, const Transform
         memcpy(row++, primitive->colours[slice_vertex(slice, index, corner)], sizeof(Row));
 }
 
+/* They lie just before its attributes. */
+static void write_steps(const Slice *slice, uint32_t index, Row *attributes) {
+    Deformation deformation = slice_deformation(slice);
+    Row *rows = attributes - 3 * (size_t)slice->step_count;
+    for (uint32_t i = 0; i < 3 * slice->step_count; i++) {
+        uint32_t vertex = slice_vertex(slice, index, (int)(i % 3));
+        vector_to_floats(deformation_position(&deformation, vertex, i / 3), rows[i].numbers);
+        if (slice->piece->primitive->normals)
+            rows[i].words[3] = direction_pack(deformation_normal(&deformation, vertex, i / 3));
+    }
+}
+
 /* Returns its index among the part's emitters, or NO_INDEX. */
 static uint32_t add_glow(Part *part, const Slice *slice, uint32_t index, const Materials *materials) {
     Glow glow = {.radiance = (float)materials_emission(materials, slice->piece->surface,
@@ -240,6 +272,7 @@ static void write_some_attributes(void *context, size_t task) {
     size_t end = MIN((task + 1) * TRIANGLES_PER_TASK, slice->count);
     for (size_t index = task * TRIANGLES_PER_TASK; index < end; index++) {
         write_attributes(slice, index, &for_normals, self->rows + index * slice->row_count);
+        write_steps(slice, index, self->rows + index * slice->row_count);
         if (self->values)
             write_graph_attributes(self, index);
     }
@@ -254,6 +287,7 @@ static Row *write_rows(Slice *slice, const TriangleValues *values, Section *sect
         return NULL;
     if (values)
         memcpy(rows, values->directory, directory_size);
+    directory_rows += 3 * slice->step_count; /* The first triangle's steps lie between. */
     slice->attributes += directory_rows;
     parallel_for(howmany(slice->count, TRIANGLES_PER_TASK), write_some_attributes,
                  &(SliceRows){slice, values, directory_rows, rows + directory_rows});
@@ -317,11 +351,17 @@ static bool add_part(SliceList *slices, const Materials *materials, Section *sec
                      Error *error) {
     BvhInput input = {slices->triangle_count, TRIANGLE_COST,  slices,
                       bound_triangle,         split_triangle, triangle_least_area};
+    uint32_t step_count = slices->items[0].step_count;
+    if (step_count)
+        input = (BvhInput){slices->triangle_count, TRIANGLE_COST, slices, .bound = bound_steps};
     Bvh bvh;
     if (!bvh_build(&input, section, &bvh, error))
         return false;
-    Part part = {
-        .nodes = bvh.nodes, .depth = bvh.depth, .triangle_count = bvh.items.count, .bounds = bvh.bounds};
+    Part part = {.nodes = bvh.nodes,
+                 .depth = bvh.depth,
+                 .step_count = step_count,
+                 .triangle_count = bvh.items.count,
+                 .bounds = bvh.bounds};
     bool written = section_add(section, bvh.items.count * sizeof(Triangle), &part.triangles, error);
     for (size_t i = 0; written && i < slices->count; i++)
         written = write_slice(&part, &slices->items[i], materials, section, error);
@@ -336,14 +376,22 @@ static bool add_part(SliceList *slices, const Materials *materials, Section *sec
     return written;
 }
 
+/* All of a part's triangles have as many as the piece that needs most. */
+static uint32_t steps_needed(const PieceList *pieces) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < pieces->count; i++)
+        count = MAX(count, deformation_step_count(pieces->items[i].primitive, pieces->items[i].in_place));
+    return count;
+}
+
 /* Before the first tree is built. Nodes and split triangles come on top, and are claimed as they are made. */
 static bool check_room(const PieceList *pieces, const Materials *materials, const Section *section,
                        Error *error) {
-    uint64_t size = 0, glows = 0;
+    uint64_t size = 0, glows = 0, step_rows = 3 * (uint64_t)steps_needed(pieces);
     for (size_t i = 0; i < pieces->count; i++) {
         const Piece *piece = &pieces->items[i];
         uint64_t count = piece->primitive->triangle_count;
-        size += count * (sizeof(Triangle) + attribute_rows(piece, materials) * sizeof(Row));
+        size += count * (sizeof(Triangle) + (attribute_rows(piece, materials) + step_rows) * sizeof(Row));
         glows += piece_emits(piece, materials) ? count : 0;
     }
     return memory_check_device(section_size(&materials->pages->section) + section_size(section) + size,
@@ -356,18 +404,20 @@ bool parts_build(const PieceList *pieces, const Materials *materials, Section *s
     uint64_t part_limit =
         (uint64_t)fmin(PART_MOST_TRIANGLES, (double)section->page_limit / BYTES_WITH_SPLITS);
     SliceList slices = {0};
+    uint32_t step_count = steps_needed(pieces);
     bool built = check_room(pieces, materials, section, error);
     for (size_t i = 0; built && i < pieces->count; i++) {
         const Piece *piece = &pieces->items[i];
         bool mirrored = transform_determinant(&piece->transform) < 0;
-        uint32_t row_count = attribute_rows(piece, materials);
+        uint32_t row_count = attribute_rows(piece, materials) + 3 * step_count;
         /* Half of a page at the most leaves room for a graph's directory. */
         uint64_t slice_limit =
             MAX(section->page_limit / MAX(MOST_ATTRIBUTE_BYTES, 2 * row_count * sizeof(Row)), 1);
         for (uint32_t first = 0, count; built && first < piece->primitive->triangle_count; first += count) {
             count = (uint32_t)fmin(piece->primitive->triangle_count - first,
                                    fmin((double)slice_limit, (double)(part_limit - slices.triangle_count)));
-            ARRAY_PUSH(&slices, (Slice){piece, first, count, slices.triangle_count, row_count, mirrored, 0});
+            ARRAY_PUSH(&slices, (Slice){piece, first, count, slices.triangle_count, row_count, mirrored, 0,
+                                        step_count});
             slices.triangle_count += count;
             if (slices.triangle_count == part_limit)
                 built = add_part(&slices, materials, section, parts, error);

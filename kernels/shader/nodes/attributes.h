@@ -33,7 +33,7 @@ INLINE float4 own_attribute(const ShaderPoint *point, uint32_t attribute) {
 }
 
 NODE_FUNCTION(object_info) {
-    out->location = position_to_world(kg, matrix_apply(point->instance->to_world, FLOAT3(0.0f)));
+    out->location = position_to_world(kg, point_to_world(point).shift);
     out->color = own_attribute(point, in->colours).xyz;
     out->alpha = own_attribute(point, in->alphas).x;
     out->object_index = own_attribute(point, in->indices).x;

@@ -46,7 +46,7 @@ NODE_FUNCTION(texture_coordinate) {
         out->uv =
             point->rows || point->is_distant ? attribute_vector(point, in->uvs) : parametric_place(point);
     if (in->wants_object && in->object == NO_INDEX)
-        out->object = matrix_apply(point->instance->to_object, position);
+        out->object = affine_apply(point_to_object(point), position);
     else if (in->wants_object)
         out->object =
             matrix_apply(shader_instance(kg, in->object)->to_object,
