@@ -13,6 +13,7 @@
 #include "kernels/material/transparency.h"
 #include "kernels/motion/objects.h"
 #include "kernels/sample/sequence.h"
+#include "kernels/volume/data.h"
 
 typedef enum RayKind {
     RAY_CAMERA,   /* skips lamps and the backs of single-sided surfaces */
@@ -59,13 +60,15 @@ typedef struct Traversal {
     uint32_t object, object_depth; /* the one that the ray is in, or NO_INDEX, and the depth at its root */
     uint32_t passes;               /* of a shadow ray, through graphs */
     uint32_t step_count;           /* of the triangles of the object that it is in */
+    uint32_t crossings;            /* and through the boundaries of volumes */
 } Traversal;
 
 /* A limit on transparent bounces above this is no limit. A path's count has room for a few more. */
 enum { MAX_COUNTED_PASSES = 60 };
 
-/* Above the walk's own entries lie the triangles that `passes` has counted. */
-typedef uint2 TraversalStack[BVH_STACK_SIZE + (HAS(GRAPH_SHADOWS) ? MAX_COUNTED_PASSES : 0)];
+/* Above the walk's own entries lie the triangles that `passes` has counted, and then the crossings. */
+enum { FIRST_CROSSING = BVH_STACK_SIZE + (HAS(GRAPH_SHADOWS) ? MAX_COUNTED_PASSES : 0) };
+typedef uint2 TraversalStack[FIRST_CROSSING + (HAS(VOLUMES) ? MAX_CROSSINGS : 0)];
 
 #define ROOT_ONLY UINT2(0, 0x80000000u)
 
@@ -86,7 +89,7 @@ INLINE void traversal_begin(const KernelGlobals *kg, Traversal *walk, Ray ray) {
     traversal_aim(walk, ray.origin, ray.direction);
     walk->nodes = ROOT_ONLY;
     walk->items = UINT2(0);
-    walk->depth = walk->object_depth = walk->passes = walk->step_count = 0;
+    walk->depth = walk->object_depth = walk->passes = walk->step_count = walk->crossings = 0;
     walk->tree = kg->scene->nodes;
     walk->triangles = kg->scene->triangles;
     walk->object = NO_INDEX;
@@ -229,7 +232,8 @@ INLINE void traversal_test_triangle(const KernelGlobals *kg, Traversal *walk, ui
                 : shadow || sides == SURFACE_OUTLINE || !found.front || walk->ray.kind != RAY_SPECULAR)
             return;
     }
-    if (HAS(GRAPH_SHADOWS) && shadow && surface & SURFACE_PANE && surface_class(surface) == CLASS_GRAPH) {
+    if ((HAS(GRAPH_SHADOWS) || HAS(VOLUMES)) && shadow && surface & SURFACE_PANE &&
+        surface_class(surface) == CLASS_GRAPH) {
         traversal_note_hit(walk, found, index, surface);
         return;
     }

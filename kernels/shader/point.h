@@ -9,6 +9,7 @@
 #include "kernels/material/strand.h"
 #include "kernels/shader/program.h"
 #include "kernels/split/path.h"
+#include "kernels/volume/medium.h"
 
 /* The ray that found the point. */
 typedef struct ShaderRay {
@@ -39,6 +40,8 @@ typedef struct ShaderPoint {
     float3 axis; /* the middle of the strand */
     float radius_scale;
     Closures closures;
+    GLOBAL const Volume *volume; /* that it lies within; null on any surface */
+    Medium medium;               /* only there */
 } ShaderPoint;
 
 INLINE GLOBAL const ShaderHead *shader_head(const ShaderPoint *point) {
@@ -51,6 +54,7 @@ INLINE void shader_point_clear(const KernelGlobals *kg, ShaderPoint *point, bool
     point->displaced = point->is_distant = false;
     point->holdout = 0.0f;
     point->strand = 0;
+    point->volume = 0;
     ClosurePoint at = {scene_at(kg, kg->scene->graphs.closure_tables),
                        point->incoming,
                        point->face_normal,
@@ -254,6 +258,9 @@ OUTLINE AttributeValue point_attribute(const ShaderPoint *point, uint32_t attrib
 
 /* The attribute "generated", or else the position in object space. */
 INLINE float3 point_generated(const ShaderPoint *point, uint32_t attribute) {
+    if (HAS(VARYING_VOLUMES) && point->volume)
+        return point_object_position(point) * VECTOR(point->volume->generated_scale) +
+               VECTOR(point->volume->generated_offset);
     AttributeValue generated = point_attribute(point, attribute);
     return generated.width ? (float3)generated.value.xyz : point_object_position(point);
 }
