@@ -1,7 +1,7 @@
-/* Tells what the host would hand the driver of a GPU that is not NVIDIA's, for a frame that uses every
- * feature, and with --graphs every shader node too:
+/* Tells what the host would hand the driver of a GPU, for a frame that uses every feature of a standard
+ * surface, or with --graphs every feature, or else the FEATURE_ bits that are given:
  *
- *     programs [--precise-maths] [--megakernel] [--many-pages] [--graphs]
+ *     programs [--nvidia] [--precise-maths] [--megakernel] [--many-pages] [--graphs] [--features=BITS]
  *
  * It prints a JSON array with the `name`, `options` and `source` of each kernel. */
 #include <jansson.h>
@@ -13,10 +13,16 @@
 #include "worker/render/learning_pass.h"
 
 typedef struct Options {
-    bool precise_maths, megakernel, many_pages, graphs;
+    bool nvidia, precise_maths, megakernel, many_pages, graphs;
+    uint32_t features;
 } Options;
 
 static const Field OPTIONS[] = {
+    {.name = "nvidia", .type = &VALUE_FLAG, .offset = offsetof(Options, nvidia)},
+    {.name = "features",
+     .type = &VALUE_COUNT,
+     .offset = offsetof(Options, features),
+     .most = FEATURE_EVERYTHING},
     {.name = "precise-maths", .type = &VALUE_FLAG, .offset = offsetof(Options, precise_maths)},
     {.name = "megakernel", .type = &VALUE_FLAG, .offset = offsetof(Options, megakernel)},
     {.name = "many-pages", .type = &VALUE_FLAG, .offset = offsetof(Options, many_pages)},
@@ -24,11 +30,12 @@ static const Field OPTIONS[] = {
     {0},
 };
 
-static void add_kernel(json_t *kernels, const KernelSpec *spec, bool precise_maths) {
+static void add_kernel(json_t *kernels, const KernelSpec *spec, const Options *options) {
     Error error;
     char *source = kernel_source(spec->source->path, &error);
     need(source, &error);
-    char *flags = target_build_options(TARGET_PORTABLE, precise_maths, spec->source, spec->defines);
+    char *flags = target_build_options(options->nvidia ? TARGET_NVIDIA : TARGET_PORTABLE,
+                                       options->precise_maths, spec->source, spec->defines);
     json_array_append_new(kernels,
                           json_pack("{ss ss ss}", "name", spec->name, "options", flags, "source", source));
     free(flags);
@@ -39,21 +46,24 @@ int main(int count, char **arguments) {
     Options options = {0};
     Error error;
     for (int i = 1; i < count; i++) {
-        const Field *flag = fields_find(OPTIONS, arguments[i] + strspn(arguments[i], "-"));
-        need(flag ? field_parse(flag, "true", &options, &error)
+        char *value = arguments[i];
+        const char *name = strsep(&value, "=");
+        const Field *flag = fields_find(OPTIONS, name + strspn(name, "-"));
+        need(flag ? field_parse(flag, value ? value : "true", &options, &error)
                   : error_set(&error, ERROR_INPUT, "cannot read %s", arguments[i]),
              &error);
     }
-    uint32_t features =
-        (options.graphs ? FEATURE_EVERYTHING : FEATURE_ALL) & ~(options.many_pages ? 0 : FEATURE_MANY_PAGES);
+    uint32_t features = options.features ? options.features
+                                         : (options.graphs ? FEATURE_EVERYTHING : FEATURE_ALL) &
+                                               ~(options.many_pages ? 0 : FEATURE_MANY_PAGES);
     KernelList list = kernel_list(target_shape(TARGET_PORTABLE), options.megakernel, features, UINT32_MAX);
     json_t *kernels = json_array();
     for (const KernelSpec *spec = list.specs; spec < list.specs + KERNEL_COUNT; spec++)
         if (spec->source)
-            add_kernel(kernels, spec, options.precise_maths);
+            add_kernel(kernels, spec, &options);
     for (LearnKernel id = 0; id < LEARN_KERNEL_COUNT && !options.megakernel; id++) {
         KernelSpec spec = learn_kernel_spec(id, features, LEARNING_DEFAULT_GRID);
-        add_kernel(kernels, &spec, options.precise_maths);
+        add_kernel(kernels, &spec, &options);
     }
     json_dumpf(kernels, stdout, 0);
     json_decref(kernels);
