@@ -1,7 +1,7 @@
 /* The geometry of a path's vertex, in world space. */
 #pragma once
 
-#include "kernels/bvh/traversal.h"
+#include "kernels/material/strand.h"
 
 typedef struct Vertex {
     SurfacePoint point;
@@ -12,6 +12,7 @@ typedef struct Vertex {
     float margin;       /* a ray that starts this far off the face cannot hit it or its neighbours */
     bool front;
     uint32_t emitter; /* NO_INDEX if light sampling cannot find it */
+    uint32_t left;    /* what a ray from here has for Ray.left */
 } Vertex;
 
 /* Bounds the rounding, along the normal, of a point on a triangle and of a ray's test against it.
@@ -25,7 +26,24 @@ INLINE float3 triangle_magnitude(float3 a, float3 b, float3 c) {
     return maxf3(fabs(a), maxf3(fabs(b), fabs(c)));
 }
 
+/* Light sampling never finds a strand. */
+INLINE Vertex strand_vertex(const KernelGlobals *kg, Hit hit, float3 direction) {
+    StrandPoint point = strand_point(kg, hit, direction);
+    Vertex vertex = {.point = strand_surface_point(point.strand, hit.barycentric.x),
+                     .position = point.position,
+                     .face_normal = point.normal,
+                     .normal = point.normal,
+                     .tangent = FLOAT4(0.0f),
+                     .margin = 0x1p-21f * (max_component(fabs(point.position)) + point.axis.w),
+                     .front = true,
+                     .emitter = NO_INDEX,
+                     .left = primitive_key(object_id(kg, hit.object), point.strand->id)};
+    return vertex;
+}
+
 INLINE Vertex vertex_at(const KernelGlobals *kg, Hit hit, float3 direction) {
+    if (hit_is_on_strand(kg, hit))
+        return strand_vertex(kg, hit, direction);
     GLOBAL const float4 *rows = scene_at(kg, hit.triangle);
     float4 a = rows[0], b = rows[1], c = rows[2];
     Vertex vertex = {.point = {float_as_uint(b.w), float_as_uint(c.w), hit.barycentric},

@@ -48,6 +48,7 @@ typedef struct Bounce {
 /* Sends the path on from a vertex, unless roulette ends it. Its throughput has been weighted already. */
 INLINE Transition bounce_off(Path *path, Hit hit, const Vertex *vertex, Bounce bounce, float u) {
     path->origin = vertex_exit(vertex, bounce.direction);
+    path->left = vertex->left;
     path->direction = bounce.direction;
     path->start = 0.0f;
     path->pdf = bounce.pdf;
