@@ -46,26 +46,29 @@ INLINE Vertex vertex_at(const KernelGlobals *kg, Hit hit, float3 direction) {
         return strand_vertex(kg, hit, direction);
     GLOBAL const float4 *rows = scene_at(kg, hit.triangle);
     float4 a = rows[0], b = rows[1], c = rows[2];
+    Moment moment = object_moment(kg, hit.object);
+    deform_corners(kg, moment_step_count(moment), &a, &b, &c);
     Vertex vertex = {.point = {float_as_uint(b.w), float_as_uint(c.w), hit.barycentric},
                      .tangent = FLOAT4(0.0f)};
     uint4 packed = *(GLOBAL const uint4 *)scene_at(kg, vertex.point.attributes);
     float3 first = b.xyz - a.xyz, second = c.xyz - a.xyz, magnitude = triangle_magnitude(a.xyz, b.xyz, c.xyz);
     vertex.position = a.xyz + (first * hit.barycentric.x + second * hit.barycentric.y);
     vertex.face_normal = normalize_or(cross3(first, second), -direction);
-    vertex.normal = packed.x ? surface_direction(vertex.point, packed) : vertex.face_normal;
+    vertex.normal = packed.x ? moment_normal(moment, scene_at(kg, vertex.point.attributes), vertex.point)
+                             : vertex.face_normal;
     vertex.emitter = packed.w;
     if (vertex.point.surface & SURFACE_TANGENTS)
         vertex.tangent = surface_tangent(kg, vertex.point);
     if (has_objects(kg)) {
         GLOBAL const Object *object = object_at(kg, hit.object);
-        GLOBAL const float4 *to = (GLOBAL const float4 *)object->to_world,
-                            *from = (GLOBAL const float4 *)object->to_object;
-        Basis turn = {to[0].xyz, to[1].xyz, to[2].xyz}, back = {from[0].xyz, from[1].xyz, from[2].xyz};
+        Affine to_world = object_to_world(kg, hit.object);
+        Basis turn = to_world.rows, back = object_from_world(kg, hit.object).rows;
         Basis size = {fabs(turn.x), fabs(turn.y), fabs(turn.z)};
-        float3 shift = FLOAT3(to[0].w, to[1].w, to[2].w);
+        float3 shift = to_world.shift;
         vertex.position = to_basis(turn, vertex.position) + shift;
         /* The way back into the object mixes the axes, so each may take the others' rounding. */
         magnitude = FLOAT3(2.0f * max_component(to_basis(size, magnitude) + fabs(shift)));
+        magnitude *= moment_moves(moment) ? MOVING_ROUNDING : 1.0f;
         first = to_basis(turn, first);
         second = to_basis(turn, second);
         vertex.face_normal = normalize_or(from_basis(back, vertex.face_normal), -direction);
