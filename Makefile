@@ -41,9 +41,13 @@ LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(filter %.c %.cpp %.s
 C_UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 CXX_UNIT_TESTS := $(patsubst %.cpp,$(BUILD)/%,$(wildcard tests/unit/test_*.cpp))
 UNIT_TESTS := $(C_UNIT_TESTS) $(CXX_UNIT_TESTS)
-UNIT_SUPPORT := $(call objects,$(call sources,tests/unit/support))
-BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c tests/kernels/*.c))
-BENCH_SUPPORT := $(call objects,$(call sources,tests/bench/support) $(wildcard tests/kernels/*.cpp))
+# UNITS picks some, as in UNITS='base job'.
+CHOSEN_UNIT_TESTS := $(if $(UNITS),$(UNITS:%=$(BUILD)/tests/unit/test_%),$(UNIT_TESTS))
+TEST_SUPPORT := $(call objects,$(call sources,tests/unit/support tests/bench/support))
+KERNEL_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/kernels/*.c))
+HOST_KERNELS := $(call objects,$(wildcard tests/kernels/*.cpp))
+# A run of farm tests that start none of these may set it to nothing.
+TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c)) $(KERNEL_PROGRAMS)
 SHIMS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard tests/farm/shims/*.c))
 
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
@@ -52,7 +56,7 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/sheaf
-test-programs: $(BUILD)/sheaf $(UNIT_TESTS) $(BENCH_PROGRAMS) $(SHIMS)
+test-programs: $(BUILD)/sheaf $(CHOSEN_UNIT_TESTS) $(TOOLS) $(SHIMS)
 fuzzers: $(FUZZERS)
 
 libraries:
@@ -62,8 +66,8 @@ libraries:
 $(BUILD)/sheaf: $(BUILD)/cli/main.c.o $(BUILD)/libsheaf.a
 	@echo "LINK $@" && $(CXX) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-$(BUILD)/sheaf $(C_UNIT_TESTS) $(BENCH_PROGRAMS) $(FUZZERS): | $(PLUGIN)
-$(C_UNIT_TESTS) $(BENCH_PROGRAMS) $(FUZZERS): PLUGIN_FOLDERS := $$ORIGIN/../..
+$(BUILD)/sheaf $(C_UNIT_TESTS) $(TOOLS) $(FUZZERS): | $(PLUGIN)
+$(C_UNIT_TESTS) $(TOOLS) $(FUZZERS): PLUGIN_FOLDERS := $$ORIGIN/../..
 
 $(PLUGIN_OBJECTS): COMMON_FLAGS += -fPIC -fvisibility=hidden
 $(PLUGIN): $(PLUGIN_OBJECTS)
@@ -86,14 +90,17 @@ $(BUILD)/common/base/embedded_table.s.o: common/base/embedded_table.s $(BUILD)/e
 
 # Its date moves only when a file comes or goes.
 $(BUILD)/embedded.list: always
-	@mkdir -p $(@D) && printf 'embed "%s"\n' $(EMBEDDED) > $@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	@mkdir -p $(@D) && list=$$(printf 'embed "%s"\n' $(EMBEDDED)) && \
+	    { echo "$$list" | cmp -s - $@ || echo "$$list" > $@; }
 
-$(BUILD)/tests/support.a: $(UNIT_SUPPORT) $(BENCH_SUPPORT)
+$(BUILD)/tests/support.a: $(TEST_SUPPORT)
+$(BUILD)/tests/kernels.a: $(HOST_KERNELS)
+$(BUILD)/tests/support.a $(BUILD)/tests/kernels.a:
 	@mkdir -p $(@D) && rm -f $@ && $(AR) qcsT $@ $^
 
-$(C_UNIT_TESTS) $(BENCH_PROGRAMS): %: %.c.o $(BUILD)/tests/support.a $(BUILD)/libsheaf.a
-	@$(CXX) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
+$(KERNEL_PROGRAMS): $(BUILD)/tests/kernels.a
+$(C_UNIT_TESTS) $(TOOLS): %: %.c.o $(BUILD)/tests/support.a $(BUILD)/libsheaf.a
+	@$(CXX) $(CFLAGS) $(LDFLAGS) -o $@ -Wl,--start-group $^ -Wl,--end-group -lcmocka $(LIBS)
 
 # These test the kernels, which are all headers.
 $(CXX_UNIT_TESTS): %: %.cpp.o
@@ -113,14 +120,14 @@ $(FUZZERS): %: %.c.o $(filter $(BUILD)/common/% $(FUZZED_IMPORT),$(LIBRARY_OBJEC
 # ---- Commands that install what they need and then build, in a new make that sees what was installed ----
 
 .PHONY: demo test test-asan test-tsan asan-programs tsan-programs unit lint bench bench-farm chaos test-slurm \
-        test-drivers test-kubernetes fuzz install uninstall dist deb clean
+        test-drivers test-compilers test-intel test-kubernetes fuzz install uninstall dist deb clean
 
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 # $(call prepare,groups of deploy/setup.sh,targets)
 prepare = @deploy/setup.sh build $(1) && $(MAKE) $(JOBS) $(2)
 PYTEST = $(PYTHON) -m pytest
 # Farm tests spend much of their time waiting, and each one's workers use every core.
-PROCESSES ?= 3
+PROCESSES ?= 4
 # Clang counts the end of an empty array, NULL + 0, as an overflow, and cannot vectorise an instrumented loop.
 FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow \
               -fno-sanitize-recover=all -Wno-pass-failed
@@ -145,8 +152,7 @@ test-asan test-tsan: test-%:
 	@mkdir -p $(BUILD)/$* $(BUILD)/test-cache && ln -sfn ../test-cache $(BUILD)/$*/test-cache
 	@$(MAKE) test $(SANITIZED)
 
-# UNITS picks some, as in UNITS='base job'.
-unit: $(addsuffix .run,$(if $(UNITS),$(UNITS:%=$(BUILD)/tests/unit/test_%),$(UNIT_TESTS)))
+unit: $(addsuffix .run,$(CHOSEN_UNIT_TESTS))
 
 %.run: % always
 	@POCL_CACHE_DIR="$${POCL_CACHE_DIR:-$(abspath $(BUILD))/test-cache/pocl}" \
@@ -171,11 +177,19 @@ chaos:
 
 INTEL = $(abspath $(BUILD))/intel
 
-test-drivers:
+test-drivers: test-compilers test-intel
+
+test-compilers:
 	+$(call prepare,test drivers,test-programs)
 	.ci/install-intel $(INTEL)
-	OCL_ICD_VENDORS=$(INTEL)/etc/OpenCL/vendors OCLOC_ROOT=$(INTEL)/ocloc $(PYTEST) --numprocesses 2 --dist loadfile \
-	    tests/farm/offline_compilers.py tests/farm/intel_runtime.py tests/farm/test_render_physics.py $(ARGS)
+	OCLOC_ROOT=$(INTEL)/ocloc $(PYTEST) --numprocesses 2 tests/farm/offline_compilers.py $(ARGS)
+
+# In one process, so that no program is compiled twice.
+test-intel:
+	+$(call prepare,test drivers,test-programs)
+	.ci/install-intel $(INTEL)
+	OCL_ICD_VENDORS=$(INTEL)/etc/OpenCL/vendors $(PYTEST) \
+	    tests/farm/intel_runtime.py tests/farm/test_render_physics.py $(ARGS)
 
 test-slurm:
 	+$(call prepare,test slurm,all)

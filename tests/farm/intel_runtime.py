@@ -1,4 +1,4 @@
-"""Intel's OpenCL runtime for CPUs, which OCL_ICD_VENDORS must register. `make test-drivers` runs this, and
+"""Intel's OpenCL runtime for CPUs, which OCL_ICD_VENDORS must register. `make test-intel` runs this, and
 the physics tests with it."""
 
 import os

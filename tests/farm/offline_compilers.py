@@ -1,5 +1,5 @@
 """Every kernel builds for an AMD and an Intel GPU, with the source and the options that their drivers would
-be handed. `make test-drivers` runs this."""
+be handed. `make test-compilers` runs this."""
 
 import json
 import os
