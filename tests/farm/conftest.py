@@ -1,8 +1,12 @@
 """Fixtures for tests of the real binary. support/farm.py describes what they give."""
 
 import contextlib
+import os
 
 import pytest
+
+# Else each start of NumPy, here or in Blender, begins threads that spin while they wait for work.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 pytest.register_assert_rewrite("support")
 

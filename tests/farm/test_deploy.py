@@ -24,7 +24,7 @@ def run(*command, **options):
 
 def make(*arguments):
     """Packs the binary under test as it is, quickly."""
-    environment = {**os.environ, "XZ_OPT": "-0 -T0", "MAKEFLAGS": ""}
+    environment = {**os.environ, "XZ_OPT": "-0 -T0", "DPKG_DEB_COMPRESSOR_TYPE": "none", "MAKEFLAGS": ""}
     run("make", "-C", ROOT, "-o", os.path.relpath(BINARY, ROOT), "prepare=", *arguments, env=environment)
 
 
