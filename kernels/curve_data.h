@@ -16,8 +16,8 @@ enum { TREE_OF_CURVES = 1 };
 
 enum {
     STRAND_RIBBON,   /* flat, facing the ray, and shaded as if it were round */
-    STRAND_ROUND,    /* the outside of all the spheres along it, but for the two at its ends */
-    STRAND_POLYLINE, /* likewise, but straight from point to point, and with those two */
+    STRAND_ROUND,    /* the outside of all the spheres along it, cut off square and open at its ends */
+    STRAND_POLYLINE, /* likewise, but straight from point to point, and with round ends */
     STRAND_SPHERE,
 };
 

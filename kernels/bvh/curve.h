@@ -158,6 +158,17 @@ INLINE bool ribbon_intersect(const CurveRay *ray, Knot a, Knot b, float2 leaving
     return nearest.t > RIBBON_CLEARANCE * nearest.radius * t_per_length(ray);
 }
 
+/* Whether a hit on a round strand lies past the plane that cuts its nearer end off. */
+INLINE bool is_beyond_an_end(Cubic cubic, uint32_t segment, const CurveHit *found) {
+    float end = found->u < 0.5f ? 0.0f : 1.0f;
+    if (!(segment & (end == 0.0f ? ITEM_FIRST : ITEM_LAST)))
+        return false;
+    float4 sphere = cubic_at(cubic, found->u);
+    float3 place =
+        sphere.xyz - cubic_at(cubic, end).xyz + direction_unpack(float_as_uint(found->across)) * sphere.w;
+    return dot3(place, cubic_derivative(cubic, end)) * (end - 0.5f) > 0.0f;
+}
+
 /* The piece from `from` to `to` along the segment whose CurveItem.segment is given. */
 INLINE bool piece_intersect(const CurveRay *ray, Cubic cubic, uint32_t segment, float from, float to,
                             CurveHit *found) {
@@ -175,8 +186,8 @@ INLINE bool piece_intersect(const CurveRay *ray, Cubic cubic, uint32_t segment, 
     }
     share = first_sphere(ray, a, b);
     found->u = lerp(from, to, share);
-    bool at_end = (segment & ITEM_FIRST && found->u == 0.0f) || (segment & ITEM_LAST && found->u == 1.0f);
-    return !(at_end && shape == STRAND_ROUND) && sphere_intersect(ray, knot_between(a, b, share), found);
+    return sphere_intersect(ray, knot_between(a, b, share), found) &&
+           !(shape == STRAND_ROUND && is_beyond_an_end(cubic, segment, found));
 }
 
 /* The nearest hit on any piece that the item touches. `rows` begin at the tree's first Strand. */

@@ -42,12 +42,15 @@ INLINE void strand_follow(StrandPoint *point) {
 
 /* `direction` is the ray's, in the object's space. */
 INLINE void strand_turn_to_ray(StrandPoint *point, float across, float3 direction) {
+    float3 tangent = normalize_or(point->along, FLOAT3(0.0f));
     if (point->strand->shape != STRAND_RIBBON) {
         point->normal = direction_unpack(float_as_uint(across));
         point->position = point->axis.xyz + point->normal * point->axis.w;
+        /* As in Cycles, a taper does not tilt a round strand's normal. */
+        if (point->strand->shape == STRAND_ROUND)
+            point->normal -= tangent * dot3(tangent, point->normal);
         return;
     }
-    float3 tangent = normalize_or(point->along, FLOAT3(0.0f));
     float3 side = normalize_or(cross3(direction, tangent), FLOAT3(0.0f));
     point->uv.y = across;
     point->normal = side * across + cross3(side, tangent) * sine_from_cosine(across);
@@ -68,7 +71,10 @@ INLINE StrandPoint strand_point(const KernelGlobals *kg, Hit hit, float3 directi
     point.radius_scale = fast_sqrt(dot3(diagonal, diagonal) * (1.0f / 3.0f));
     point.axis = FLOAT4(affine_apply(to_world, point.axis.xyz), point.axis.w * point.radius_scale);
     point.position = affine_apply(to_world, point.position);
-    point.normal = normalize_or(from_basis(back, point.normal), -direction);
+    /* As in Cycles, a sphere's normal points away from its centre even where a scale has stretched it. */
+    point.normal = normalize_or(point.strand->shape == STRAND_SPHERE ? to_basis(turn, point.normal)
+                                                                     : from_basis(back, point.normal),
+                                -direction);
     point.along = to_basis(turn, point.along);
     return point;
 }

@@ -68,6 +68,9 @@ INLINE void shader_point_clear(const KernelGlobals *kg, ShaderPoint *point, bool
 INLINE bool point_is_on_strand(const ShaderPoint *point) {
     return HAS(CURVES) && point->strand;
 }
+INLINE bool point_is_on_ribbon(const ShaderPoint *point) {
+    return point_is_on_strand(point) && point->strand->shape == STRAND_RIBBON;
+}
 INLINE bool point_is_on_curve(const ShaderPoint *point) {
     return point_is_on_strand(point) && point->strand->shape != STRAND_SPHERE;
 }

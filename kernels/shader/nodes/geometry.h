@@ -16,8 +16,7 @@ NODE_FUNCTION(geometry) {
     if (in->wants_tangent)
         out->tangent = point_is_on_curve(point) ? normalize_or(point->edges[0], FLOAT3(0.0f))
                                                 : radial_tangent(point, in->generated, RADIAL_Z);
-    bool is_ribbon = point_is_on_strand(point) && point->strand->shape == STRAND_RIBBON;
-    out->true_normal = is_ribbon ? point->incoming : point->face_normal;
+    out->true_normal = point_is_on_ribbon(point) ? point->incoming : point->face_normal;
     out->incoming = point->incoming;
     if (in->wants_parametric)
         out->parametric = parametric_place(point);

@@ -1,0 +1,21 @@
+/* The BSDF of hair. kernels/shader/nodes.h explains the rows. */
+/* clang-format off */
+
+NODE(principled_hair_bsdf, BsdfHairPrincipled, CLOSURE, HAIR)
+CHOICE(principled_hair_bsdf, model, HAIR_CHIANG)
+CHOICE(principled_hair_bsdf, parametrization, PIGMENT_COLOR, PIGMENT_MELANIN, PIGMENT_ABSORPTION)
+INPUT(principled_hair_bsdf, color, COLOR, 0.017513, 0.005763, 0.002059)
+INPUT(principled_hair_bsdf, melanin, FLOAT, 0.8)
+INPUT(principled_hair_bsdf, melanin_redness, FLOAT, 1)
+INPUT(principled_hair_bsdf, tint, COLOR, 1, 1, 1)
+INPUT(principled_hair_bsdf, absorption_coefficient, VECTOR, 0.245531, 0.52, 1.365)
+INPUT(principled_hair_bsdf, roughness, FLOAT, 0.3)
+INPUT(principled_hair_bsdf, radial_roughness, FLOAT, 0.3)
+INPUT(principled_hair_bsdf, coat, FLOAT, 0)
+INPUT(principled_hair_bsdf, ior, FLOAT, 1.55)
+INPUT(principled_hair_bsdf, offset, FLOAT, 0.0349066)
+INPUT(principled_hair_bsdf, random_color, FLOAT, 0)
+INPUT(principled_hair_bsdf, random_roughness, FLOAT, 0)
+INPUT_OR(principled_hair_bsdf, random, FLOAT, curves_info, random)
+SHADER_OUTPUT(principled_hair_bsdf, bsdf)
+END(principled_hair_bsdf)
