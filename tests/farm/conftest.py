@@ -13,6 +13,15 @@ pytest.register_assert_rewrite("support")
 from support import workload  # noqa: E402
 from support.farm import BUILD, Farm, Sheaf  # noqa: E402
 
+# The longest modules begin first, so that the processes end together. Only one of these needs the kernels of
+# shader graphs at its start, so those are compiled once, and not by several processes side by side.
+FIRST = ["test_blend_export", "test_blend_lights", "test_blend_projects", "test_blend_optics",
+         "test_render_paths", "test_deploy", "test_worker_faults"]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: FIRST.index(item.path.stem) if item.path.stem in FIRST else len(FIRST))
+
 
 @pytest.fixture(scope="session")
 def shared_cache():

@@ -47,7 +47,8 @@ def make_blend(folder, script, *arguments, blender="blender"):
     path = folder / f"{script} é.blend"
     start = ["-c"] if blender in PYTHONS else ["--background", "--factory-startup", "--python-exit-code", "1",
                                                "--python-expr"]
-    code = (f"import os, sys; sys.dont_write_bytecode = True; sys.path[:0] = {[str(SCRIPTS), str(PYTHON)]}; "
+    # Bytecode is kept, since compiling the package anew would add a sixth to each start.
+    code = (f"import os, sys; sys.dont_write_bytecode = False; sys.path[:0] = {[str(SCRIPTS), str(PYTHON)]}; "
             f"import {script}; sys.stdout.flush(); os._exit(0)")  # Blender can crash while it frees a scene.
     subprocess.run([blender, *start, code, "--", path, *map(str, arguments)],
                    check=True, timeout=PATIENCE, env={**os.environ, "HOME": str(folder)})
