@@ -10,14 +10,15 @@
 #include "kernels/closure/toon.h"
 #include "kernels/hidden_from.h"
 
-/* A sample is diffuse, glossy or transparent. A glossy one may be singular too, and either of the first two
- * may transmit. */
+/* A sample is diffuse, glossy, transparent or subsurface. A glossy one may be singular too, and either of the
+ * first two may transmit. */
 enum {
     BOUNCE_DIFFUSE = 1,
     BOUNCE_GLOSSY = 2,
     BOUNCE_SINGULAR = 4,
     BOUNCE_TRANSMIT = 8,
     BOUNCE_TRANSPARENT = 16,
+    BOUNCE_SUBSURFACE = 32,
 };
 
 typedef struct ClosureSample {
@@ -26,13 +27,19 @@ typedef struct ClosureSample {
     float pdf;     /* 0 for a singular or transparent sample */
     uint32_t bounce;
     float alpha_product; /* of a lobe with facets */
+    uint32_t lobe;       /* the index of a subsurface one */
 } ClosureSample;
 
-/* Whether it has a lobe that is not singular, so that lights are worth sampling. */
+/* Whether it scatters the light of most directions at this very point. */
+INLINE bool lobe_is_rough(const Lobe *lobe) {
+    return !lobe_is_singular(lobe) && !(HAS(SUBSURFACE) && lobe->model == MODEL_SUBSURFACE);
+}
+
+/* Whether it has a rough lobe, so that lights are worth sampling. */
 INLINE bool closures_are_rough(const Closures *closures) {
     bool is_rough = false;
     for (uint32_t i = 0; i < closures->count; i++)
-        is_rough = is_rough || !lobe_is_singular(&closures->lobes[i]);
+        is_rough = is_rough || lobe_is_rough(&closures->lobes[i]);
     return is_rough;
 }
 
@@ -58,7 +65,7 @@ INLINE float3 closures_normal(const Closures *closures) {
     return normalize_or(closures->normal_sum, closures->point.normal);
 }
 
-/* Of a lobe that is not singular, but for its weight: the BSDF times the cosine in xyz, and the pdf in w. */
+/* Of a rough lobe, but for its weight: the BSDF times the cosine in xyz, and the pdf in w. */
 INLINE float4 lobe_evaluate(const ClosurePoint *point, const Lobe *lobe, float3 wi, bool to_light) {
     if (lobe->model >= MODEL_ASHIKHMIN_SHIRLEY)
         return facets_evaluate(point, lobe, wi, to_light);
@@ -95,7 +102,7 @@ OUTLINE float4 lobes_evaluate(const Closures *closures, float3 wi, bool to_light
     float4 sum = FLOAT4(0.0f);
     NO_UNROLL for (uint32_t i = 0; i < closures->count; i++) {
         const Lobe *lobe = &closures->lobes[i];
-        if (lobe_is_singular(lobe))
+        if (!lobe_is_rough(lobe))
             continue;
         float lit = lobe->bent && (to_light || lobe->model != MODEL_TRANSLUCENT)
                         ? bump_shadowing(closures, lobe, wi)
@@ -167,6 +174,13 @@ INLINE ClosureSample closures_sample(const Closures *closures, float2 u, float c
         pick -= closures->lobes[chosen].chance;
     const Lobe *lobe = &closures->lobes[chosen];
     u.x = minf(pick * reciprocal(lobe->chance), ALMOST_ONE);
+    if (HAS(SUBSURFACE) && lobe->model == MODEL_SUBSURFACE) {
+        float3 inward = subsurface_entry(closures, lobe, u);
+        float gain =
+            dot3(inward, closures->point.face_normal) < 0.0f ? total * reciprocal(lobe->chance) : 0.0f;
+        ClosureSample under = {inward, lobe->weight * gain, 0.0f, BOUNCE_SUBSURFACE, 0.0f, chosen};
+        return under;
+    }
     ClosureSample sample = lobe_sample(&closures->point, lobe, u, choice);
     if (sample.bounce & BOUNCE_SINGULAR || !(max_component(sample.weight) > 0.0f)) {
         sample.weight *= total * reciprocal(lobe->chance);

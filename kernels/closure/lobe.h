@@ -12,6 +12,7 @@ enum {
     CLOSURE_NO_REFLECTION = 2,   /* reflective caustics are off, and the last bounce was diffuse */
     CLOSURE_NO_REFRACTION = 4,   /* likewise for refractive caustics */
     CLOSURE_BUMP_CORRECTION = 8, /* the material's Bump Map Correction; see normals.h */
+    CLOSURE_AFTER_DIFFUSE = 16,  /* the path has bounced diffusely */
 };
 
 typedef struct ClosurePoint {
@@ -33,6 +34,7 @@ typedef enum LobeModel {
     MODEL_DIFFUSE_TOON,
     MODEL_VELVET,
     MODEL_GLOSSY_TOON,
+    MODEL_SUBSURFACE,
     MODEL_ASHIKHMIN_SHIRLEY,
     MODEL_BECKMANN,
     MODEL_GGX,
@@ -71,6 +73,21 @@ typedef struct Toon {
     float size, smooth; /* in radians */
 } Toon;
 
+typedef enum SubsurfaceMethod {
+    SUBSURFACE_WALK,
+    SUBSURFACE_LEGACY_WALK,
+    SUBSURFACE_SKIN,
+    SUBSURFACE_BURLEY,
+} SubsurfaceMethod;
+
+typedef struct Subsurface {
+    float3 colour, radius;
+    float anisotropy;
+    float ior, alpha; /* of the facets by which light enters */
+    uint32_t method;
+    bool is_matt_after_diffuse; /* as Burley's profile always is */
+} Subsurface;
+
 typedef struct Lobe {
     float3 weight, normal;
     float chance; /* of sampling it, relative to the others */
@@ -82,10 +99,11 @@ typedef struct Lobe {
         float2 sheen; /* the coefficients of its transform */
         float velvet_sigma;
         Toon toon;
+        Subsurface subsurface;
     };
 } Lobe;
 
-/* A Principled BSDF yields two lobes as a rule, and six at most. */
+/* A Principled BSDF yields two lobes as a rule, and eight at most. */
 enum { MAX_LOBES = 8 };
 
 typedef struct Closures {

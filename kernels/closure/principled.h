@@ -1,11 +1,12 @@
 /* Blender's Principled BSDF, as its manual describes it: sheen lies over the coat, and the coat over emission
- * and a base. The base is a mix of metal, glass, and a specular layer over a diffuse one. A layer passes on
- * the light that its albedo leaves, as in the OpenPBR specification's albedo scaling. */
+ * and a base. The base is a mix of metal, glass, and a specular layer over a diffuse or a subsurface one. A
+ * layer passes on the light that its albedo leaves, as in the OpenPBR specification's albedo scaling. */
 #pragma once
 
 #include "kernels/closure/diffuse.h"
 #include "kernels/closure/sheen.h"
 #include "kernels/closure/specular.h"
+#include "kernels/closure/subsurface.h"
 
 /* The node's inputs, as they come. */
 typedef struct Principled {
@@ -13,6 +14,10 @@ typedef struct Principled {
     float3 base_colour, normal;
     float metallic, roughness, ior, alpha, diffuse_roughness, transmission;
     bool is_thin_wall;
+    float subsurface, subsurface_ior, subsurface_anisotropy;
+    float3 subsurface_radius; /* times the scale */
+    SubsurfaceMethod subsurface_method;
+    bool is_matt_after_diffuse;
     float specular_level;
     float3 specular_tint;
     Anisotropy anisotropy;
@@ -103,6 +108,22 @@ INLINE void principled_add_glass(Closures *closures, float3 weight, const Princi
     closures_add_facets(closures, weight, FLOAT3(1.0f), surface, glass);
 }
 
+/* Returns the weight of the diffuse lobe beside it. Only skin has an index of its own. */
+INLINE float3 principled_add_subsurface(Closures *closures, float3 weight, const Principled *node,
+                                        float3 normal) {
+    float share = saturate(node->subsurface);
+    Subsurface below = {saturate3(node->base_colour),
+                        node->subsurface_radius,
+                        node->subsurface_anisotropy,
+                        node->subsurface_method == SUBSURFACE_SKIN ? node->subsurface_ior
+                                                                   : principled_specular_ior(node),
+                        square(saturate(node->roughness)),
+                        node->subsurface_method,
+                        node->is_matt_after_diffuse};
+    closures_add_subsurface(closures, weight * share, below, normal);
+    return weight * (1.0f - share);
+}
+
 INLINE void principled_add_base(Closures *closures, float3 weight, const Principled *node, float3 normal) {
     float3 tint = non_negative(node->specular_tint);
     ThinFilm film = node->film;
@@ -124,6 +145,8 @@ INLINE void principled_add_base(Closures *closures, float3 weight, const Princip
     if (eta != 1.0f || has_film(film))
         weight = under_layer(weight, closures_add_facets(closures, weight, FLOAT3(1.0f), surface,
                                                          fresnel_dielectric(eta, tint, film)));
+    if (HAS(SUBSURFACE) && node->subsurface > MIN_CLOSURE_WEIGHT)
+        weight = principled_add_subsurface(closures, weight, node, normal);
     closures_add_diffuse_layer(closures, weight, node->base_colour, node->diffuse_roughness, normal);
 }
 
