@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/closure/facets.h"
+#include "kernels/closure/hair.h"
 #include "kernels/closure/principled.h"
 #include "kernels/closure/toon.h"
 #include "kernels/hidden_from.h"
@@ -48,7 +49,7 @@ INLINE bool closures_transmit(const Closures *closures) {
     bool transmits = false;
     for (uint32_t i = 0; i < closures->count; i++) {
         const Lobe *lobe = &closures->lobes[i];
-        transmits = transmits || lobe->model == MODEL_TRANSLUCENT ||
+        transmits = transmits || lobe->model == MODEL_TRANSLUCENT || IS_HAIR(lobe) ||
                     (lobe->model >= MODEL_BECKMANN && !lobe_is_singular(lobe) &&
                      (lobe->facets.fresnel.refracts || facets_are_mirrored(lobe)));
     }
@@ -69,6 +70,8 @@ INLINE float3 closures_normal(const Closures *closures) {
 INLINE float4 lobe_evaluate(const ClosurePoint *point, const Lobe *lobe, float3 wi, bool to_light) {
     if (lobe->model >= MODEL_ASHIKHMIN_SHIRLEY)
         return facets_evaluate(point, lobe, wi, to_light);
+    if (IS_HAIR(lobe))
+        return hair_evaluate(&lobe->hair, point->wo, wi);
     float cosine = dot3(lobe->normal, wi);
     float lambert = maxf(lobe->model == MODEL_TRANSLUCENT ? -cosine : cosine, 0.0f) * (1.0f / PI);
     if (!HAS(RARE_CLOSURES) || lobe->model <= MODEL_TRANSLUCENT)
@@ -140,6 +143,11 @@ INLINE float3 lobe_sample_direction(const Lobe *lobe, float3 wo, float2 u) {
 INLINE ClosureSample lobe_sample(const ClosurePoint *point, const Lobe *lobe, float2 u, float choice) {
     ClosureSample sample = {lobe->normal, lobe->weight, 0.0f,
                             (uint32_t)(lobe->model <= MODEL_VELVET ? BOUNCE_DIFFUSE : BOUNCE_GLOSSY)};
+    /* As in Cycles, light that leaves a hair on any side counts as reflected. */
+    if (IS_HAIR(lobe)) {
+        sample.direction = hair_sample(&lobe->hair, point->wo, u, choice);
+        return sample;
+    }
     bool transmits = lobe->model == MODEL_TRANSLUCENT;
     if (lobe->model >= MODEL_ASHIKHMIN_SHIRLEY) {
         /* A smooth lobe has no other use for `u`, which is stratified. */

@@ -30,15 +30,18 @@ typedef enum LobeModel {
     MODEL_LAMBERT,
     MODEL_TRANSLUCENT,
     MODEL_OREN_NAYAR,
+    MODEL_SUBSURFACE,
     MODEL_SHEEN,
     MODEL_DIFFUSE_TOON,
     MODEL_VELVET,
     MODEL_GLOSSY_TOON,
-    MODEL_SUBSURFACE,
+    MODEL_HAIR,
     MODEL_ASHIKHMIN_SHIRLEY,
     MODEL_BECKMANN,
     MODEL_GGX,
 } LobeModel;
+
+#define IS_HAIR(lobe) (HAS(HAIR) && (lobe)->model == MODEL_HAIR)
 
 typedef enum FresnelKind { FRESNEL_NONE, FRESNEL_DIELECTRIC, FRESNEL_F82, FRESNEL_CONDUCTOR } FresnelKind;
 
@@ -88,6 +91,16 @@ typedef struct Subsurface {
     bool is_matt_after_diffuse; /* as Burley's profile always is */
 } Subsurface;
 
+/* hair.h explains it. */
+typedef struct Hair {
+    float3 transmittance; /* of one crossing */
+    uint32_t tangent;     /* packed */
+    float fresnel;
+    float incident, refracted; /* the ray's angles to the normal, in the plane across the fibre */
+    float tilt;
+    float variance, coat_variance, logistic_scale;
+} Hair;
+
 typedef struct Lobe {
     float3 weight, normal;
     float chance; /* of sampling it, relative to the others */
@@ -100,6 +113,7 @@ typedef struct Lobe {
         float velvet_sigma;
         Toon toon;
         Subsurface subsurface;
+        Hair hair;
     };
 } Lobe;
 
