@@ -24,22 +24,17 @@ static const Field OPTIONS[] = {
 
 /* In place of the library's: sources come from the working folder, where the tests' kernels are too. */
 Bytes embedded_file(const char *path) {
-    static struct {
-        char path[NAME_SIZE];
-        Bytes text;
-    } files[128];
-    size_t i = 0;
-    while (files[i].text.data && strcmp(files[i].path, path) != 0)
-        i++;
-    if (!files[i].text.data) {
-        Bytes file;
-        Error error;
-        need(file_map(path, &file, &error), &error);
-        snprintf(files[i].path, NAME_SIZE, "%s", path);
-        files[i].text = (Bytes){(uint8_t *)strndup((const char *)file.data, file.size), file.size};
-        file_unmap(file);
-    }
-    return files[i].text;
+    static ARRAY(EmbeddedFile) files;
+    for (size_t i = 0; i < files.count; i++)
+        if (strcmp(files.items[i].path, path) == 0)
+            return files.items[i].bytes;
+    Bytes file;
+    Error error;
+    need(file_map(path, &file, &error), &error);
+    Bytes text = {(uint8_t *)strndup((const char *)file.data, file.size), file.size};
+    file_unmap(file);
+    ARRAY_PUSH(&files, (EmbeddedFile){.path = string_copy(path), .bytes = text});
+    return text;
 }
 
 int main(int count, char **arguments) {
@@ -51,7 +46,9 @@ int main(int count, char **arguments) {
     Bytes rows = {0};
     Device *device = device_open(bare.device, false, &error);
     need(device && file_map(options.rows, &rows, &error), &error);
-    const RenderFrame *frame = bare_learn(device, bare.device, built, &error);
+    /* Rays need nothing that is learnt, and learning compiles every kernel that shades. */
+    bool learns = strcmp(options.kernel, "rays") != 0;
+    const RenderFrame *frame = learns ? bare_learn(device, bare.device, built, &error) : built;
     need(frame, &error);
     char defines[32];
     snprintf(defines, sizeof defines, "-DFEATURES=%d", FEATURE_ALL & ~FEATURE_MANY_PAGES);
