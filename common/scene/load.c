@@ -39,9 +39,9 @@ static bool fill_scene(Scene *scene, NodeReader *reader, bool to_render, bool wi
     Loading loading = {reader,       &reader->scene,        to_render, with_pixels, scene,
                        scene->graph, scene->graph->summary, error};
     return load_shaders(&loading) && load_materials(&loading) && load_overrides(&loading) &&
-           load_meshes(&loading) && load_images(&loading) && load_skins(&loading) && load_objects(&loading) &&
-           load_cameras(&loading) && load_integrator(&loading) && load_lights(&loading) &&
-           load_animations(&loading) && measure(&loading);
+           load_meshes(&loading) && load_volumes(&loading) && load_images(&loading) && load_skins(&loading) &&
+           load_objects(&loading) && load_cameras(&loading) && load_integrator(&loading) &&
+           load_lights(&loading) && load_animations(&loading) && measure(&loading);
 }
 
 Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error) {
@@ -108,6 +108,7 @@ void scene_free(Scene *scene) {
         shader_clear(&scene->shaders[i]);
     for (uint32_t i = 0; i < scene->image_reading_count; i++)
         free(scene->image_readings[i].tiles);
+    volumes_clear(&scene->volumes);
     graph_free(scene->graph);
     free(scene->shaders);
     free(scene->material_shaders);

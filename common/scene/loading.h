@@ -23,6 +23,7 @@ bool load_shaders(Loading *loading);
 bool load_materials(Loading *loading);
 bool load_overrides(Loading *loading);
 bool load_meshes(Loading *loading);
+bool load_volumes(Loading *loading);
 bool load_images(Loading *loading);
 bool load_skins(Loading *loading);
 bool load_objects(Loading *loading);

@@ -12,6 +12,7 @@
 #include "common/scene/material.h"
 #include "common/scene/shader.h"
 #include "common/scene/transform.h"
+#include "common/scene/volume.h"
 
 typedef enum ShellKind { SHELL_NONE, SHELL_OUTLINE, SHELL_DOME } ShellKind;
 
@@ -64,6 +65,7 @@ typedef struct Scene {
     Image *images;      /* the root's, and then the tiles of UDIM images but for the first of each */
     Hash *image_hashes; /* of their files */
     uint32_t image_count;
+    Volumes volumes;
     uint32_t variant_count;
     bool is_snapshot;   /* it marks an object or a mesh as differing in other frames' roots */
     bool hides_objects; /* from some kinds of ray */

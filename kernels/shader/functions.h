@@ -7,6 +7,7 @@
 #include "kernels/shader/nodes/conversions.h"
 #include "kernels/shader/nodes/emitters.h"
 #include "kernels/shader/nodes/geometry.h"
+#include "kernels/shader/nodes/grids.h"
 #include "kernels/shader/nodes/image.h"
 #include "kernels/shader/nodes/light.h"
 #include "kernels/shader/nodes/math.h"

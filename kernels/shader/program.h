@@ -102,11 +102,13 @@ enum { ATTRIBUTE_INSTANCE_SHIFT = 16, ATTRIBUTE_NOWHERE = 0xffff };
 enum {
     INSTANCE_HOLDOUT = 1 << 6,
     INSTANCE_CATCHES_NOTHING = 1 << 7, /* it is no shadow catcher */
+    INSTANCE_OBJECT_DENSITY = 1 << 12, /* its media's densities are per unit of its own space */
+    INSTANCE_HAS_ATTRIBUTES = 1 << 13, /* unlike a lamp's or the world's */
 };
 
 /* Its matrices are between the object's space and the world as graphs see it, less Graphs.origin. The scene's
  * instance attributes follow, four floats each. The first has the bits of NO_INDEX where the instance lacks
- * one. */
+ * one, and the second is then 0, or the Ref of its VoxelGrid of that name. */
 typedef struct ShaderInstance {
     float to_object[3][4], to_world[3][4];
     uint32_t flags;

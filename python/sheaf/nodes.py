@@ -36,7 +36,6 @@ class Scene(Node):
     animations: Sequence[Animation] = ()
     variants: Sequence[Variant] = ()
     shaders: Sequence[Shader] = ()
-    #: Reserved.
     volumes: Sequence[Volume] = ()
     #: What rays that leave the scene see, unless `--env` is given.
     world: int | None = None
@@ -94,7 +93,7 @@ class Object(Node):
     weights: ArrayLike | None = None
     #: Copies of its mesh, which stand in its place.
     instances: Sequence[Instances] = ()
-    #: Reserved.
+    #: Grids, which the media within its mesh read.
     volume: int | None = None
     #: Its matrices in the world, at even steps over the shutter.
     motion: ArrayLike | None = None
@@ -747,32 +746,63 @@ class Curves(Node):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Volume(Node):
+    """Sparse grids of voxels, in the space of each object that names them."""
+
+    #: Stands for it in messages.
     name: str = ""
-    changes: bool = False
-    material: int | None = None
+    #: Voxels are blended by a cubic B-spline, and not along straight lines.
+    cubic: bool = False
+    #: Densities are per unit of the object's space, so scaling it up thins them.
+    object_space: bool = False
     #: Required.
     grids: Sequence[Grid]
 
     NUMBER = 22
     FIELDS = {
         "name": fields.Text(),
-        "changes": fields.Flag(),
-        "material": fields.Integer(None),
+        "cubic": fields.Flag(),
+        "object_space": fields.Flag(),
         "grids": fields.List("Grid"),
     }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Grid(Node):
-    #: Required. By which a shader reads it, such as "density" or "velocity".
+    """Blocks of 8 voxels each way. The one at place P begins at voxel 8 P, and within it z varies fastest."""
+
+    #: Required. The attribute that it is, such as "geometry:density".
     name: str
-    #: Required. One NanoVDB grid.
-    file: bytes
+    #: From a voxel's indices.
+    matrix: ArrayLike = (1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0)
+    #: 1, 3 or 4 numbers for each voxel.
+    width: int = 1
+    #: The value where there is no block.
+    background: ArrayLike = (0, 0, 0, 0)
+    #: The places of the blocks whose voxels differ.
+    leaves: ArrayLike | None = None
+    #: `width` elements for each leaf, which hold it voxel by voxel.
+    values: ArrayLike | None = None
+    #: For a width of 1, in place of `values`.
+    codes: ArrayLike | None = None
+    #: For each leaf of codes: what code 0 stands for, and what each step adds.
+    ranges: ArrayLike | None = None
+    #: The places of the blocks that have one value throughout.
+    tiles: ArrayLike | None = None
+    #: `width` for each tile.
+    tile_values: ArrayLike | None = None
 
     NUMBER = 23
     FIELDS = {
         "name": fields.Text(),
-        "file": fields.Asset(),
+        "matrix": fields.Numbers("<f8", (1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0)),
+        "width": fields.Integer(1),
+        "background": fields.Numbers("<f4", (0, 0, 0, 0)),
+        "leaves": fields.Array("<u4", 3),
+        "values": fields.Array("<f4", 512),
+        "codes": fields.Array("<u2", 512),
+        "ranges": fields.Array("<f4", 2),
+        "tiles": fields.Array("<u4", 3),
+        "tile_values": fields.Array("<f4", 1),
     }
 
 

@@ -650,6 +650,23 @@ NODES = {
             "fac": "float",
         },
     ),
+    "volume_info": NodeKind(
+        "ShaderNodeVolumeInfo",
+        inputs={},
+        options={},
+        outputs={
+            "color": "color",
+            "density": "float",
+            "flame": "float",
+            "temperature": "float",
+        },
+        attribute_patterns=(
+            ("geometry:color", "color"),
+            ("geometry:density", "density"),
+            ("geometry:flame", "flame"),
+            ("geometry:temperature", "temperature"),
+        ),
+    ),
     "image_texture": NodeKind(
         "ShaderNodeTexImage",
         inputs={

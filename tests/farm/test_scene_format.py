@@ -59,7 +59,7 @@ def test_stored_numbers_keep_their_meaning():
             if "words" in form:
                 form["words"] = form["words"][:choices[key]]
             lines.append(f"{name} {key} {type(field).__name__} {' '.join(map(str, form.values()))}")
-    assert hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16] == "6975112676946c25"
+    assert hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16] == "fe5c63288c7c4691"
 
 
 def test_a_scene_from_python_has_the_pixels_of_the_same_gltf(sheaf, tmp_path):
@@ -115,7 +115,6 @@ IMAGE = png(TEXELS)
 
 
 @pytest.mark.parametrize("scene, place", [
-    (card(volumes=[nodes.Volume(grids=[nodes.Grid(name="density", file=b"grid")])]), "volumes"),
     (card(objects=[nodes.Object(light_links=[nodes.LightLinks(receivers=[0])])]), "light_links"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_what_cannot_be_rendered_yet_is_refused_by_name(sheaf, tmp_path, scene, place):

@@ -6,6 +6,7 @@
 #include "kernels/launch.h"
 #include "worker/render/albedo.h"
 #include "worker/render/closure_tables.h"
+#include "worker/render/grid/tree.h"
 #include "worker/render/vector.h"
 
 /* Light enough to show the bounces of light, and dark enough to keep its shading. */
@@ -87,11 +88,13 @@ static bool write_textures(void *value, void *context, Error *error) {
     added = added && section_add_copy(&pages->section, textures, scene->image_count * sizeof(Texture),
                                       &pages->textures, error);
     free(textures);
-    return added;
+    pages->grids = NEW_ARRAY(Ref, scene->volumes.grid_count);
+    return added && grid_trees_add(&pages->section, &scene->volumes, pages->grids, error);
 }
 
 static void clear_textures(void *pages) {
     section_release(&((TexturePages *)pages)->section);
+    free(((TexturePages *)pages)->grids);
 }
 
 static const MemoType TEXTURE_PAGES = {sizeof(TexturePages), write_textures, clear_textures};
@@ -111,6 +114,7 @@ static const TexturePages *get_textures(const Materials *materials, uint64_t lar
     Hash key = hash_of(choices, sizeof choices);
     memo_key_add(&key, needs.used, scene->image_count * sizeof(bool));
     memo_key_add(&key, scene->image_hashes, scene->image_count * sizeof(Hash));
+    grid_trees_key(&scene->volumes, &key);
     const TexturePages *pages = memo_get(&TEXTURE_PAGES, &key, &needs, error);
     free(needs.used);
     return pages;
@@ -149,6 +153,7 @@ bool materials_build(Materials *materials, const Scene *scene, const Settings *s
     size_t size = scene->material_count * sizeof(Material);
     if (!memory_claim(size, 0, error) || !shaders_build(&materials->shaders, scene, error))
         return false;
+    materials->shaders.needs.features |= scene->volumes.count ? FEATURE_GRIDS : 0;
     materials->items = memory_copy(scene->materials, size);
     for (uint32_t i = 0; i < scene->material_count; i++) {
         if (materials->items[i].flags & MATERIAL_GRAPH)
@@ -159,6 +164,7 @@ bool materials_build(Materials *materials, const Scene *scene, const Settings *s
     if (materials->shaders.lights_vary)
         materials->features |= FEATURE_GRAPHS | FEATURE_GRAPH_LIGHTS | materials->shaders.needs.features;
     materials->pages = get_textures(materials, largest_buffer, error);
+    materials->shaders.needs.grids = materials->pages ? materials->pages->grids : NULL;
     return materials->pages != NULL;
 }
 

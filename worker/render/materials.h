@@ -1,7 +1,8 @@
 /* A scene's materials and textures in the kernels' form.
  *
- * The textures have pages that all scenes with the same images share. The materials themselves are small, and
- * go into the pages of each pose, so that a snapshot with a new colour uploads no texels. */
+ * The textures and the grids of voxels have pages that all scenes with the same ones share. The materials
+ * themselves are small, and go into the pages of each pose, so that a snapshot with a new colour uploads no
+ * texels. */
 #pragma once
 
 #include "common/job/settings.h"
@@ -13,6 +14,7 @@ typedef struct TexturePages {
     Section section;
     Ref textures, tables;
     Ref closure_tables; /* only for a scene with graphs */
+    Ref *grids;         /* one for each of the scene's grids of voxels */
 } TexturePages;
 
 typedef struct Materials {

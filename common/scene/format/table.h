@@ -39,7 +39,7 @@ LIST(Scene, skins, OPTIONAL, Skin, MANY)
 LIST(Scene, animations, OPTIONAL, Animation, MANY)
 LIST(Scene, variants, OPTIONAL, Variant, MANY)
 LIST(Scene, shaders, OPTIONAL, Shader, MANY)
-LIST(Scene, volumes, RESERVED, Volume, MANY)
+LIST(Scene, volumes, OPTIONAL, Volume, MANY)
 INDEX(Scene, world, OPTIONAL, Shader) /* What rays that leave the scene see, unless `--env` is given. */
 VALUES(Scene, shutter, OPTIONAL, float, 1) /* When even shares of the light have come in, from -1 to 1. */
 LIST(Scene, projects, OPTIONAL, Project, 1) /* For Blender to render. The scene then holds nothing else. */
@@ -62,7 +62,7 @@ INDEX(Object, lamp, OPTIONAL, Lamp)
 INDEX(Object, skin, OPTIONAL, Skin)
 VALUES(Object, weights, OPTIONAL, double, 1) /* One for each of its mesh's morph targets. */
 LIST(Object, instances, OPTIONAL, Instances, 1) /* Copies of its mesh, which stand in its place. */
-INDEX(Object, volume, RESERVED, Volume)
+INDEX(Object, volume, OPTIONAL, Volume) /* Grids, which the media within its mesh read. */
 VALUES(Object, motion, OPTIONAL, double, 12) /* Its matrices in the world, at even steps over the shutter. */
 INTEGER(Object, hidden_from, OPTIONAL, 0) /* Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow. */
 FLAG(Object, holdout, OPTIONAL) /* It cuts a hole in the picture. This and `hidden_from` need shaders. */
@@ -314,16 +314,26 @@ VALUES(Curves, starts, OPTIONAL, uint32_t, 1) /* Each curve's first vertex, risi
 INTEGER(Curves, subdivisions, OPTIONAL, 2) /* Up to 4. A ribbon has 2 to this many flat pieces between points. */
 END(Curves)
 
+/* Sparse grids of voxels, in the space of each object that names them. */
 NODE(Volume)
-TEXT(Volume, name, OPTIONAL)
-FLAG(Volume, changes, OPTIONAL)
-INDEX(Volume, material, OPTIONAL, Material)
-LIST(Volume, grids, REQUIRED, Grid, MANY)
+TEXT(Volume, name, OPTIONAL) /* Stands for it in messages. */
+FLAG(Volume, cubic, OPTIONAL) /* Voxels are blended by a cubic B-spline, and not along straight lines. */
+FLAG(Volume, object_space, OPTIONAL) /* Densities are per unit of the object's space, so scaling it up thins them. */
+LIST(Volume, grids, REQUIRED, Grid, 64)
 END(Volume)
 
+/* Blocks of 8 voxels each way. The one at place P begins at voxel 8 P, and within it z varies fastest. */
 NODE(Grid)
-TEXT(Grid, name, REQUIRED) /* By which a shader reads it, such as "density" or "velocity". */
-ASSET(Grid, file, REQUIRED) /* One NanoVDB grid. */
+TEXT(Grid, name, REQUIRED) /* The attribute that it is, such as "geometry:density". */
+NUMBERS(Grid, matrix, OPTIONAL, double, 12, -BIG, BIG, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0) /* From a voxel's indices. */
+INTEGER(Grid, width, OPTIONAL, 1) /* 1, 3 or 4 numbers for each voxel. */
+NUMBERS(Grid, background, OPTIONAL, float, 4, -BIG, BIG, 0, 0, 0, 0) /* The value where there is no block. */
+VALUES(Grid, leaves, OPTIONAL, uint32_t, 3) /* The places of the blocks whose voxels differ. */
+VALUES(Grid, values, OPTIONAL, float, 512) /* `width` elements for each leaf, which hold it voxel by voxel. */
+VALUES(Grid, codes, OPTIONAL, uint16_t, 512) /* For a width of 1, in place of `values`. */
+VALUES(Grid, ranges, OPTIONAL, float, 2) /* For each leaf of codes: what code 0 stands for, and what each step adds. */
+VALUES(Grid, tiles, OPTIONAL, uint32_t, 3) /* The places of the blocks that have one value throughout. */
+VALUES(Grid, tile_values, OPTIONAL, float, 1) /* `width` for each tile. */
 END(Grid)
 
 /* Which objects an emitter lights, and which cast its shadows. */

@@ -10,9 +10,10 @@ typedef ARRAY(const char *) Names;
 /* What the programs of a scene ask of the rest of the renderer. The names belong to the scene. */
 typedef struct ShaderNeeds {
     Names instance_attributes;
-    Words objects;     /* whose ShaderInstances come first */
-    bool *images;      /* for each of the scene's */
-    uint32_t features; /* the FEATURE_ bits of the nodes and of the stack */
+    Words objects;         /* whose ShaderInstances come first */
+    bool *images;          /* for each of the scene's */
+    const uint32_t *grids; /* the answer to those that are grids: a Ref for each of the scene's */
+    uint32_t features;     /* the FEATURE_ bits of the nodes and of the stack */
 } ShaderNeeds;
 
 typedef struct BlockData {

@@ -44,6 +44,20 @@ static void write_attribute(const NamedAttribute *attribute, size_t copy, float 
     memcpy(row, value, attribute->width * sizeof(float));
 }
 
+static void write_grids(const Shaders *shaders, uint32_t object, ShaderInstance *instance) {
+    const Names *names = &shaders->needs.instance_attributes;
+    const SceneVolume *volume = volumes_of_object(&shaders->scene->volumes, object);
+    instance->flags |=
+        INSTANCE_HAS_ATTRIBUTES | (volume && volume->object_space ? INSTANCE_OBJECT_DENSITY : 0);
+    for (size_t name = 0; volume && name < names->count; name++) {
+        const SceneGrid *grid = volume_find_grid(volume, names->items[name]);
+        if (grid)
+            memcpy((uint8_t *)(instance + 1) + name * REF_UNIT,
+                   (uint32_t[]){NO_INDEX, shaders->needs.grids[volume->first_grid + (grid - volume->grids)]},
+                   2 * sizeof(uint32_t));
+    }
+}
+
 static void write_appearance(Appearance appearance, ShaderInstance *instance) {
     instance->flags = (appearance.hidden_from & HIDDEN_FROM_ALL) |
                       (appearance.holdout ? INSTANCE_HOLDOUT : 0) |
@@ -69,6 +83,7 @@ static void write_instances(const Shaders *shaders, const Pose *pose, Vector ori
                     scene_object_attribute(shaders->scene, instance->object, names->items[name]);
             write_attribute(attributes[name], copy, rows[name]);
         }
+        write_grids(shaders, instance->object, (ShaderInstance *)next);
     }
 }
 
