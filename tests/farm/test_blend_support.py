@@ -66,7 +66,7 @@ EXPECTED = {
         'cycles: objects "Glass 0", "Glass 1", "Glass 2", "Glass 3" and 2 more: Cast Shadow Caustics is on'],
     "made_by_a_modifier": ['cycles: object "Chest": it shows a volume'],
     "modifier_for_the_viewport": [],
-    "hair": ['cycles: object "Chest": it has particle hair'],
+    "hair": ['cycles: object "Chest": its curves or points wear a Wireframe node'],
     "vertex_group": ['cycles: object "Chest": Sheaf cannot read its attribute "wear"'],
     "too_many_attributes": ['cycles: material "Oak": it has 65 attributes, and the limit is 64'],
     "groups_that_multiply": ['cycles: material "Oak": its graph has more than 4096 nodes'],

@@ -283,6 +283,7 @@ def modifier_for_the_viewport(scene, cube):
 @case
 def hair(scene, cube):
     cube.modifiers.new("fur", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
+    paint(cube, lambda nodes: nodes("Emission", {0: nodes("Wireframe")}))
 
 
 @case

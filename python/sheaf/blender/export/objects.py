@@ -10,6 +10,7 @@ import numpy as np
 import sheaf
 
 from .changes import identity
+from .curves import curves_key, export_curves, shows_curves, worn_slots
 from .evaluation import Frame
 from .lamps import export_lamps
 from .materials import Materials, Worn
@@ -78,6 +79,7 @@ class Objects:
         self._materials, self._motion = materials, motion
         self._shown: dict[Placement, list[Shown]] = {}
         self._shape_keys: dict[Placement, Hashable] = {}
+        self._curves_keys: dict[Placement, Hashable] = {}
         self._shapes: dict[Hashable, Shape] = {}
 
     def refresh(self, frame: Frame, reads_others: bool) -> None:
@@ -103,24 +105,39 @@ class Objects:
         """Those that nothing shows any more, and those that Blender has made again."""
         self._shape_keys = {placement: self._shape_keys.get(placement) or shape_key(placement)
                             for placement in frame.placements if placement.type == "MESH"}
-        remade = {self._shape_keys.get(placement) for placement in frame.fresh or ()
-                  if identity(placement.source) in frame.changes.reshaped}
-        kept = set(self._shape_keys.values()) - remade
+        self._curves_keys = {placement: self._curves_keys.get(placement) or curves_key(placement)
+                             for placement in frame.placements if shows_curves(placement)}
+        remade = {keys.get(placement) for keys in (self._shape_keys, self._curves_keys)
+                  for placement in frame.fresh or () if identity(placement.source) in frame.changes.reshaped}
+        kept = {*self._shape_keys.values(), *self._curves_keys.values()} - remade
         self._shapes = {key: shape for key, shape in self._shapes.items() if key in kept}
 
     def _export(self, placement: Placement, frame: Frame) -> Iterator[Shown]:
         moves = self._motion.moves(placement)
-        if placement.type == "MESH" and placement.data.polygons:
-            key = self._shape_keys[placement]
-            if key not in self._shapes:
-                self._shapes[key] = self._export_shape(placement, frame)
-            mesh, attributes = self._shapes[key]
+        for mesh, attributes in self._shapes_of(placement, frame):
             if mesh and (node := export_object(placement, attributes, frame, moves or mesh.changes)):
                 yield Shown(mesh, node)
-        elif placement.type == "LIGHT":
+        if placement.type == "LIGHT":
             for lamp, matrix in export_lamps(placement, self._materials, frame):
                 yield Shown(lamp, sheaf.Object(name=placement.source.name, moves=moves,
                                                matrix=settled(to_sheaf(matrix))))
+
+    def _shapes_of(self, placement: Placement, frame: Frame) -> Iterator[Shape]:
+        """A mesh's particle hair is a shape beside its faces."""
+        has_faces = placement.type == "MESH" and placement.data.polygons
+        for key, export in ((has_faces and self._shape_keys[placement], self._export_shape),
+                            (self._curves_keys.get(placement), self._export_curves)):
+            if key:
+                if key not in self._shapes:
+                    self._shapes[key] = export(placement, frame)
+                yield self._shapes[key]
+
+    def _export_curves(self, placement: Placement, frame: Frame) -> Shape:
+        materials = worn_materials(placement, frame)
+        worn = [self._materials.wear(materials[slot], frame)
+                for slot in worn_slots(placement, len(materials))]
+        return Shape(export_curves(placement, worn, frame, self._motion.changes(placement)),
+                     frozenset(name for each in worn for name in each.attributes))
 
     def _export_shape(self, placement: Placement, frame: Frame) -> Shape:
         materials = worn_materials(placement, frame)

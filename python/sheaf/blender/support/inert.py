@@ -92,14 +92,14 @@ EXAMINED = {
     "World": "color node_tree use_nodes",
 }
 
-# What counts only along with something else that is a finding: a stamp, motion blur, volumes, hair, grease
+# What counts only along with something else that is a finding: a stamp, motion blur, volumes, grease
 # pencil, Freestyle, adaptive subdivision, Fast GI, a custom camera, stereoscopy, a pass, or a Raycast node.
 WITH_A_FINDING = {
-    "Scene": "cycles_curves use_stamp_note",
+    "Scene": "use_stamp_note",
     "Scene.render": "metadata_input motion_blur_* stamp_* use_stamp_*",
     "Scene.cycles": "dicing_* max_subdivisions offscreen_dicing_scale rolling_shutter_* volume_*",
     "ViewLayer": """freestyle_settings pass_cryptomatte_depth use_freestyle use_grease_pencil use_motion_blur
-                    use_pass_cryptomatte_accurate use_strand use_volumes""",
+                    use_pass_cryptomatte_accurate use_volumes""",
     "ViewLayer.cycles": "denoising_pass_*",
     "Object": "lightgroup shader_effects visible_raycast visible_volume_scatter",
     "Object.cycles": "ao_distance dicing_rate motion_steps use_*_cull use_deform_motion use_motion_blur",

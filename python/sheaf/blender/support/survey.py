@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ..export.changes import identity
+from ..export.curves import shows_curves
 from ..export.evaluation import Frame, evaluate_frames
 from ..export.meshes import used_slots
 from ..export.node_settings import fresh_settings
@@ -13,6 +14,7 @@ from ..export.objects import worn_materials
 from ..export.placements import Placement
 from ..export.skies import sky_nodes, sky_settings
 from ..export.world import world_of
+from .curves import curves_causes, curves_materials
 from .doubles import Doubles
 from .graphs import Examined, attribute_causes, eevee_causes, examine_material, output_causes
 from .lights import examine_world, lamp_causes
@@ -28,8 +30,7 @@ FIRST_VERSION = (4, 2)
 # These show nothing themselves. The surface of a curve, a text or a metaball comes as a mesh of its own.
 SHAPELESS = {"ARMATURE", "CAMERA", "CURVE", "EMPTY", "FONT", "LATTICE", "LIGHT_PROBE", "META", "SPEAKER",
              "SURFACE"}
-TYPE_NAMES = {"CURVES": "hair curves", "POINTCLOUD": "a point cloud", "VOLUME": "a volume",
-              "GPENCIL": "grease pencil", "GREASEPENCIL": "grease pencil"}
+TYPE_NAMES = {"VOLUME": "a volume", "GPENCIL": "grease pencil", "GREASEPENCIL": "grease pencil"}
 
 
 def is_empty(placement: Placement) -> bool:
@@ -42,11 +43,7 @@ def modifier_causes(placement: Placement, scene: Any) -> Iterator[str]:
     """What modifiers leave to the renderer. All else that they do is in the evaluated geometry."""
     member = placement.source
     for modifier in (modifier for modifier in member.modifiers if modifier.show_render):
-        if modifier.type == "PARTICLE_SYSTEM" and placement.shows_hair:
-            settings = modifier.particle_system.settings
-            if settings.type == "HAIR" and settings.render_type == "PATH":
-                yield "it has particle hair"
-        elif modifier.type == "SUBSURF" and (
+        if modifier.type == "SUBSURF" and (
                 modifier.use_adaptive_subdivision if bpy.app.version >= (5, 0) else
                 member.cycles.use_adaptive_subdivision and scene.cycles.feature_set == "EXPERIMENTAL"):
             yield "it has adaptive subdivision"
@@ -124,6 +121,8 @@ class Survey:
     def _visit_placement(self, placement: Placement, frame: Frame) -> None:
         owner = placement.owners[-1]
         self._add("object", owner, modifier_causes(placement, self._scene))
+        if shows_curves(placement):
+            self._visit_curves(placement, frame)
         if is_empty(placement):
             return
         if not self.checker.allows("Object.type", placement.type):
@@ -132,10 +131,18 @@ class Survey:
             self._check("lamp", placement.source, "LampObject")
             self._check("lamp", placement.data, "Lamp", named_by=placement.source)
             self._add("lamp", placement.source, lamp_causes(placement))
-        else:
+        elif placement.type == "MESH":
             self._visit_mesh(placement, frame)
         if placement.instancer:
             self._check("object", placement.instancer, "Object")
+
+    def _visit_curves(self, placement: Placement, frame: Frame) -> None:
+        self._check("object", placement.source, "Object")
+        worn = curves_materials(placement, worn_materials(placement, frame))
+        names = {name for material in worn for name in self._graph("Material", material).attributes}
+        self._add("object", placement.owners[-1], curves_causes(placement, worn, names))
+        of_instances = (name for name in names if name.startswith("instancer:"))
+        self._add("object", placement.owners[-1], attribute_causes(placement, of_instances, frame))
 
     def _visit_mesh(self, placement: Placement, frame: Frame) -> None:
         owner, materials = placement.owners[-1], worn_materials(placement, frame)

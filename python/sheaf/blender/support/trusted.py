@@ -76,6 +76,11 @@ ROWS: dict[str, list[Row]] = {
               "shadow_terminator_shading_offset"),
         *rows("Collection", "holdout", "indirect_only"),
     ],
+    "hair": [
+        *rows("Object", type=["CURVES", "POINTCLOUD"]),
+        *rows("Scene.cycles_curves", "shape", "subdivisions"),
+        *rows("ViewLayer", "use_strand"),
+    ],
     "cut_out": [
         *rows("Scene.render", "film_transparent"),
         *rows("Scene.cycles", pixel_filter_type="BLACKMAN_HARRIS"),
