@@ -19,6 +19,7 @@ struct FrameBuilder {
     pthread_mutex_t lock; /* of the rest */
     Materials materials;  /* its scene is NULL until it is built, and likewise the geometry's materials */
     Geometry geometry;
+    bool spins; /* as the poses that the geometry was built for have it */
     const Lighting *lighting;
     const WorldMap *world_map; /* of the last frame that had one, held for the next */
 };
@@ -61,7 +62,9 @@ static bool update_materials(FrameBuilder *builder, const Settings *settings, Er
 static bool update_geometry(FrameBuilder *builder, const Settings *settings, const Shot *shot,
                             const Pose *pose, Error *error) {
     Geometry *geometry = &builder->geometry;
-    if (!geometry->materials || geometry->variant != pose->variant || geometry->playing != pose->playing) {
+    if (!geometry->materials || geometry->variant != pose->variant || geometry->playing != pose->playing ||
+        builder->spins != pose->spins) {
+        builder->spins = pose->spins;
         geometry_release(geometry);
         Pose *first = pose_new(builder->scene, settings, shot, 0, error);
         bool built = first && geometry_build(geometry, &builder->materials, first, error);
@@ -120,7 +123,7 @@ static void hold_pages(RenderFrame *frame, const Section *section) {
 /* The geometry adds FEATURE_TRANSPARENCY, and the guide those that depend on how the sky is sampled. */
 static uint32_t features_of(const RenderFrame *frame) {
     const SceneData *scene = &frame->scene;
-    return (scene->object_count ? FEATURE_OBJECTS : 0) |
+    return (scene->object_count ? FEATURE_OBJECTS : 0) | (scene->shutter.block ? FEATURE_MOTION : 0) |
            (frame->pages[PAGES_USUAL] ? FEATURE_MANY_PAGES : 0) |
            (scene->lights.emitter_count ? FEATURE_EMITTERS : 0) |
            (scene->sky.hidden_from ? FEATURE_GRAPHS : 0) |
@@ -193,6 +196,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
         .transparent = settings->transparent,
         .graphs = graphs_for(builder, settings, pose),
         .optics = optics_for(&pose->camera, settings),
+        .shutter = geometry->shutter,
     };
     hold_pages(frame, &builder->materials.pages->section);
     hold_pages(frame, &geometry->still->section);

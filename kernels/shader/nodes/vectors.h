@@ -53,11 +53,10 @@ NODE_FUNCTION(vector_rotate) {
 }
 
 /* A normal takes the transpose of the opposite matrix. */
-INLINE float3 transformed(GLOBAL const float (*matrix)[4], GLOBAL const float (*opposite)[4], float3 v,
-                          uint32_t type) {
-    return type == TRANSFORM_POINT    ? matrix_apply(matrix, v)
-           : type == TRANSFORM_NORMAL ? from_basis(matrix_rows(opposite), v)
-                                      : to_basis(matrix_rows(matrix), v);
+INLINE float3 transformed(Affine matrix, Affine opposite, float3 v, uint32_t type) {
+    return type == TRANSFORM_POINT    ? affine_apply(matrix, v)
+           : type == TRANSFORM_NORMAL ? from_basis(opposite.rows, v)
+                                      : to_basis(matrix.rows, v);
 }
 
 /* It goes by way of the world, where a point is relative to the kernels' origin. A normal that stays in its
@@ -69,17 +68,16 @@ NODE_FUNCTION(vector_transform) {
         out->vector = in->vector;
         return;
     }
-    GLOBAL const ShaderInstance *instance = point->instance;
     float share = (float)(in->vector_type == TRANSFORM_POINT);
     float3 origin = share * position_to_world(kg, FLOAT3(0.0f));
     float3 camera = share * to_graph_axes(VECTOR(kg->scene->lens.position));
     float3 v = in->vector;
     if (in->convert_from == FROM_OBJECT)
-        v = transformed(instance->to_world, instance->to_object, v, in->vector_type);
+        v = transformed(point_to_world(point), point_to_object(point), v, in->vector_type);
     else
         v = in->convert_from == FROM_CAMERA ? from_basis(camera_axes(kg), v) + camera : v - origin;
     if (in->convert_to == TO_OBJECT)
-        v = transformed(instance->to_object, instance->to_world, v, in->vector_type);
+        v = transformed(point_to_object(point), point_to_world(point), v, in->vector_type);
     else
         v = in->convert_to == TO_CAMERA ? to_basis(camera_axes(kg), v - camera) : v + origin;
     out->vector = in->vector_type == TRANSFORM_NORMAL ? normalize_or(v, FLOAT3(0.0f)) : v;
