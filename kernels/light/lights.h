@@ -80,10 +80,9 @@ INLINE float triangle_pdf(float3 doubled_area, float3 toward) {
            reciprocal(maxf(fabs(dot3(doubled_area, toward * fast_rsqrt(distance_squared))), 1e-37f));
 }
 
-INLINE LightSample triangle_light_sample(const KernelGlobals *kg, GLOBAL const Emitter *emitter,
-                                         float3 position, float2 u) {
-    GLOBAL const float4 *rows = (GLOBAL const float4 *)emitter;
-    float4 a = rows[0], b = rows[1], c = rows[2];
+INLINE LightSample triangle_light_sample(const KernelGlobals *kg, uint32_t index, float3 position, float2 u) {
+    EmitterCorners corners = emitter_corners(kg, index);
+    float4 a = corners.a, b = corners.b, c = corners.c;
     SurfacePoint point = {float_as_uint(b.w), float_as_uint(c.w), warp_to_triangle(u)};
     float3 first = b.xyz - a.xyz, second = c.xyz - a.xyz, doubled_area = cross3(first, second);
     float3 target = a.xyz + (first * point.barycentric.x + second * point.barycentric.y),
@@ -95,6 +94,7 @@ INLINE LightSample triangle_light_sample(const KernelGlobals *kg, GLOBAL const E
     if (height == 0.0f || height * a.w < 0.0f)
         return sample;
     float3 magnitude = maxf3(triangle_magnitude(a.xyz, b.xyz, c.xyz), fabs(position));
+    magnitude *= moment_moves(corners.moment) ? MOVING_ROUNDING : 1.0f;
     float margin = 4.0f * rounding_margin(normal, FLOAT3(max_component(magnitude)), first, second);
     sample.kind = LIGHT_TRIANGLE;
     sample.direction = normalize3(toward);
@@ -202,9 +202,8 @@ INLINE LightSample emitter_sample(const KernelGlobals *kg, uint32_t index, float
     const Lights *lights = &kg->scene->lights;
     if (HAS(LAMPS) && index >= lights->first_lamp)
         return lamp_light_sample(kg, lamp_of_emitter(kg, index), position, u);
-    LightSample sample = index >= lights->first_point
-                             ? point_light_sample(emitter_at(kg, index), position)
-                             : triangle_light_sample(kg, emitter_at(kg, index), position, u);
+    LightSample sample = index >= lights->first_point ? point_light_sample(emitter_at(kg, index), position)
+                                                      : triangle_light_sample(kg, index, position, u);
     sample.emitter = index;
     return sample;
 }
@@ -251,7 +250,8 @@ INLINE float light_pdf_of_emitter(const KernelGlobals *kg, Receiver receiver, co
     if (!samples_emitters(kg) || vertex->emitter == NO_INDEX)
         return 0.0f;
     GLOBAL const Emitter *emitter = emitter_at(kg, vertex->emitter);
-    float3 a = VECTOR(emitter->a), doubled_area = cross3(VECTOR(emitter->b) - a, VECTOR(emitter->c) - a);
+    EmitterCorners corners = emitter_corners(kg, vertex->emitter);
+    float3 doubled_area = cross3(corners.b.xyz - corners.a.xyz, corners.c.xyz - corners.a.xyz);
     return kg->scene->lights.emitter_share * light_tree_probability(kg, receiver, emitter->rank) *
            triangle_pdf(doubled_area, vertex->position - receiver.position);
 }
