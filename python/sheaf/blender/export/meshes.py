@@ -8,12 +8,14 @@ import numpy as np
 
 import sheaf
 
+from .deformation import Deformation
 from .materials import Worn
 from .mesh_attributes import Column, of_meshes, read_attribute
 from .mesh_data import read, read_positions, read_slots, settled
 from .vertices import Indices, compact, weld
 
-NORMALS = "normals"  # among the attributes, none of which has this name
+# These stand among the attributes, none of which has such a name.
+NORMALS, MOTION, MOTION_NORMALS = "normals", "motion", "motion_normals"
 
 
 def read_flags(mesh: Any, name: str, count: int) -> Any:
@@ -34,13 +36,21 @@ def read_shading(mesh: Any) -> tuple[Column | None, Any]:
     return Column(domain, read(normals, "vector", np.float32, 3)), flat
 
 
+def motion_columns(deformation: Deformation | None, normals: Column | None) -> dict[str, Column]:
+    columns = {MOTION: Column("POINT", deformation.positions)} if deformation else {}
+    if deformation and normals and normals.domain in deformation.normals:
+        columns[MOTION_NORMALS] = Column(normals.domain, deformation.normals[normals.domain])
+    return columns
+
+
 class Surface:
     """All of a mesh's triangles, on vertices that have one value of each column that is not by face."""
 
-    def __init__(self, mesh: Any, attributes: frozenset[str]) -> None:
+    def __init__(self, mesh: Any, attributes: frozenset[str], deformation: Deformation | None) -> None:
         normals, self.flat_faces = read_shading(mesh)
         found = {NORMALS: normals, **{name: read_attribute(mesh, name) for name in attributes}}
         self.columns = {name: column for name, column in found.items() if column}
+        self.columns.update(motion_columns(deformation, normals))
         self.positions = read_positions(mesh)
         self.faces = read(mesh.loop_triangle_polygons, "value", np.int32)
         corner_points = read(mesh.attributes[".corner_vert"].data, "value", np.int32)
@@ -70,19 +80,23 @@ class Surface:
                             width=column.values.shape[1], values=values(column).ravel())
             for name in sorted(of_meshes(worn.attributes)) if (column := self.columns.get(name)))
         normals = None if is_flat else self.columns.get(NORMALS)
+        steps = {name: values(self.columns[name]).reshape(-1, 3) for name in (MOTION, MOTION_NORMALS)
+                 if name in self.columns and (normals or name == MOTION)}
         return sheaf.Part(material=worn.index, triangles=settled(triangles.view(np.uint32)),
                           positions=values(Column("POINT", self.positions)),
-                          normals=normals and values(normals), attributes=attributes)
+                          normals=normals and values(normals), attributes=attributes, **steps)
 
 
 def used_slots(mesh: Any, slot_count: int) -> list[int]:
     return [int(slot) for slot in np.flatnonzero(np.bincount(read_slots(mesh, slot_count)))]
 
 
-def export_mesh(mesh: Any, slots: Sequence[Worn | None], changes: bool) -> sheaf.Mesh | None:
+def export_mesh(mesh: Any, slots: Sequence[Worn | None], changes: bool,
+                deformation: Deformation | None = None) -> sheaf.Mesh | None:
     """A slot that no face has may be None. Gives None for a mesh with no triangles."""
     worn = {each.index: each for each in slots if each}
-    surface = Surface(mesh, of_meshes(name for each in worn.values() for name in each.attributes))
+    surface = Surface(mesh, of_meshes(name for each in worn.values() for name in each.attributes),
+                      deformation)
     surface.drop_triangles_at_no_place()
     materials = np.array([each.index if each else 0 for each in slots], np.int32)
     kinds = (2 * materials[read_slots(mesh, len(slots))] + surface.flat_faces)[surface.faces]
