@@ -4,10 +4,10 @@
 
 #include "common/base/clock.h"
 #include "common/job/film_layout.h"
-#include "common/net/client.h"
 #include "worker/cancellation.h"
 #include "worker/denoiser.h"
 #include "worker/outcome.h"
+#include "worker/raw_frame.h"
 #include "worker/restart.h"
 #include "worker/thread.h"
 
@@ -21,19 +21,6 @@ struct DenoiseTask {
     pthread_t thread;
     atomic_bool ended;
 };
-
-static bool fetch_raw_frame(DenoiseTask *self, FloatImage *image, Error *error) {
-    Connection *connection = cancellation_connect(&self->cancellation, &self->key);
-    FetchedFrame fetched = {0};
-    bool got = client_fetch_frame(connection, &self->source, &fetched, error);
-    connection_free(connection);
-    if (got)
-        *image = fetched.image;
-    if (image->pixels && image->channels == film_layout(&self->settings).channels)
-        return true;
-    /* Whatever went wrong, it was not this worker or the job: the frame may be being rendered again. */
-    return error_set(error, ERROR_CANCELLED, "the raw frame could not be fetched");
-}
 
 static Outcome *outcome_of_colour(const DenoiseTask *self, const FloatImage *image) {
     size_t count = (size_t)image->width * image->height, unit = DENOISED_PIXEL_SIZE;
@@ -49,8 +36,9 @@ static void *run_task(void *argument) {
     FloatImage image = {0};
     Error error;
     restart_suspect(self->source.job, self->source.frame);
-    bool done = fetch_raw_frame(self, &image, &error) &&
-                denoise(&image, &self->settings, &self->cancellation.requested, &error);
+    bool done =
+        raw_frame_fetch(&self->key, &self->source, &self->settings, &self->cancellation, &image, &error) &&
+        denoise(&image, &self->settings, &self->cancellation.requested, &error);
     restart_suspect(0, 0);
     Outcome *outcome = done ? outcome_of_colour(self, &image) : outcome_of_failure(self->lease, &error);
     outcome->started = started;

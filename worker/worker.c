@@ -78,10 +78,10 @@ static bool choose_devices(Worker *self, Error *error) {
     const WorkerOptions *options = &self->options;
     bool only_blender = engine_is_blender(options->engine);
     Probe probe = probe_for(&options->blender, options->cache_folder, options->devices);
-    probe.eevee = options->engine != ENGINE_CYCLES;
+    probe.eevee = options->engine == ENGINE_AUTO || options->engine == ENGINE_EEVEE;
     for (size_t index = 0; index < options->blender.programs.count && !only_blender; index++)
         denoiser_borrow_from(options->blender.programs.items[index]);
-    return device_set_add_blenders(&self->devices, &probe, only_blender, error) &&
+    return device_set_add_blenders(&self->devices, &probe, options->engine != ENGINE_AUTO, error) &&
            device_set_select(&self->devices, options->devices, !only_blender, error) &&
            (self->devices.count <= WORKER_MAX_DEVICES ||
             error_set(error, ERROR_INPUT, "a worker drives at most %d devices: choose some with --device",

@@ -28,7 +28,7 @@ typedef struct WorkerOptions {
     RendererOptions renderer;
     BlenderOptions blender;
     /* Where it is one of Blender's, the worker is for that engine alone, and fails unless its Blender runs.
-     */
+     * So it does with ENGINE_SHEAF, whose frames that Blender is to composite. */
     Engine engine;
     /* The process's own arguments. With them, a crash or a hung driver starts the process afresh in place,
      * and the coordinator learns which job it was on. With NULL, a hung driver makes worker_run fail. */

@@ -43,7 +43,7 @@ bool frame_encode_image(const DeliveryOrder *order, uint32_t index, FrameForm fo
     const FloatImage *image = &frame->image;
     Settings settings = job_frame(order->job, index).settings;
     FilmLayout layout = film_layout(&settings);
-    if (image->channels != layout.channels)
+    if (image->channels != layout.channels && image->channels != film_without_render_passes(layout).channels)
         return error_set(error, ERROR_FAILED, "the farm sent a frame with other channels than its job's");
     json_t *description = frame_description(order->job, index, frame->samples);
     char *tag = frame_tag(order, index, form, frame->samples);

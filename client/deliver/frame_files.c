@@ -122,7 +122,7 @@ static FrameOutcome write_image(FrameWriter *writer, Connection *connection, uin
     if (is_kept(order, index, file))
         return FRAME_KEPT;
     OpenFrameMessage which = {order->id, index, file->form, .token = order->token};
-    bool is_blenders = engine_is_blender(order->job->settings.engine);
+    bool is_blenders = series_uses_blender(order->job, job_series(order->job, index));
     FetchedAttachments attachments = {.ready = true};
     if (is_blenders && file->form == FRAME_FINAL &&
         !client_fetch_attachments(connection, &which, &attachments, error))

@@ -64,7 +64,7 @@ bool output_settle(OutputOptions *output, Error *error) {
 }
 
 bool output_keeps_raw(const OutputOptions *output, const Job *job) {
-    return output->keep_raw && job->settings.denoise;
+    return output->keep_raw && (job->settings.denoise || job->composited_series);
 }
 
 char *output_metadata_path(const char *path) {

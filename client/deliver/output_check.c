@@ -60,7 +60,7 @@ static bool check_movies(const OutputOptions *output, const Job *job, const Shea
 static void warn_of_idle_options(const OutputOptions *output, const Job *job) {
     if (job->settings.aovs && output->encoding.format != IMAGE_FORMAT_EXR)
         log_warning("only EXR holds the layers of --aov: %s will lack them", output->pattern);
-    if (output->keep_raw && !job->settings.denoise)
+    if (output->keep_raw && !output_keeps_raw(output, job))
         log_warning("--keep-raw does nothing without --denoise");
     if (output->encoding.quality && output->encoding.format != IMAGE_FORMAT_JPEG)
         log_warning("--quality does nothing but for a JPEG");

@@ -9,9 +9,9 @@ typedef struct DeviceOptions {
     double cache_limit; /* GiB */
     RendererOptions renderer;
     /* No option sets these. For an engine of Blender's, a local farm offers the local Blender and nothing
-     * else. */
+     * else. With `composites` it offers that beside Sheaf's engine. */
     Engine engine;
-    bool allow_scripts;
+    bool composites, allow_scripts;
 } DeviceOptions;
 
 extern const Field DEVICE_OPTIONS[];

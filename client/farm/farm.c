@@ -38,6 +38,7 @@ SheafFarm *farm_start_local(const Hash *identity, const DeviceOptions *devices, 
         return NULL;
     }
     self->local_engine = engine_is_blender(devices->engine) ? devices->engine : ENGINE_SHEAF;
+    self->local_composites = devices->composites;
     self->key = *local_farm_key(self->local);
     self->connection = farm_connect(&self->key, PATIENCE_LATER, PATIENCE_LATER, self->cancel);
     return self;

@@ -8,9 +8,10 @@
 struct SheafFarm {
     FarmKey key;
     Connection *connection;
-    SheafCancel *cancel; /* within the caller's; a local worker that fails raises it too */
-    LocalFarm *local;    /* NULL for a farm elsewhere */
-    Engine local_engine; /* a local farm renders with this one alone */
+    SheafCancel *cancel;   /* within the caller's; a local worker that fails raises it too */
+    LocalFarm *local;      /* NULL for a farm elsewhere */
+    Engine local_engine;   /* a local farm renders with this one alone */
+    bool local_composites; /* and has a Blender for Sheaf's engine only if it was started for such a job */
 };
 
 /* Seconds without a coordinator after which a call gives up, as SheafPatience describes them. */

@@ -107,7 +107,7 @@ static bool start(LocalFarm *local, const DeviceOptions *devices, Error *error) 
     local->worker_options.devices = devices->selection ? string_copy(devices->selection) : NULL;
     local->worker_options.key = &local->worker_key;
     local->worker_options.name = "this machine";
-    if (engine_is_blender(devices->engine))
+    if (engine_is_blender(devices->engine) || devices->composites)
         offer_local_blender(local, devices);
     local->worker = worker_new(&local->worker_options, error);
     if (!local->worker)

@@ -9,7 +9,11 @@
     "Start a worker with --blender PROGRAM%s, or give --engine sheaf to render without what only Blender " \
     "can"
 
-static bool check_blender(SheafFarm *farm, const SheafPlan *plan, Error *error) {
+static bool asks_for_sheaf(const SheafPlan *plan) {
+    return plan->options->plan.source.engine == ENGINE_SHEAF;
+}
+
+static bool check_blender(SheafFarm *farm, SheafPlan *plan, Error *error) {
     const Job *job = plan->job;
     const BlenderNeeds *needs = &job->settings.blender;
     Word tags[JOB_MAX_TAGS];
@@ -25,7 +29,9 @@ static bool check_blender(SheafFarm *farm, const SheafPlan *plan, Error *error) 
         return false;
     const char *lack = answer->blender_found.lack, *scripts = needs->scripts ? " --allow-scripts" : "";
     bool refused = *lack && answer->blender_found.workers && !plan->options->job.queue;
-    if (refused)
+    if (refused && asks_for_sheaf(plan))
+        engine_drop_compositor(plan->job);
+    else if (refused)
         error_set(error, ERROR_FAILED,
                   "the job %s. " BLENDER_WAYS_ON
                   ". --blender-version asks for another version, and with --queue the job waits",
@@ -33,7 +39,7 @@ static bool check_blender(SheafFarm *farm, const SheafPlan *plan, Error *error) 
     else if (*lack)
         log_warning("the job %s, so it will wait. " BLENDER_WAYS_ON, lack, scripts);
     message_free(answer);
-    return !refused;
+    return !refused || asks_for_sheaf(plan);
 }
 
 static bool check_denoiser(SheafFarm *farm, SheafPlan *plan, Error *error) {
@@ -53,7 +59,7 @@ static bool check_denoiser(SheafFarm *farm, SheafPlan *plan, Error *error) {
         log_warning("no worker can denoise, so the job will wait for one that has Open Image Denoise 2. "
                     "Start a worker with --blender PROGRAM; or install it there (conda-forge has "
                     "openimagedenoise) and set SHEAF_DENOISER to its lib/libOpenImageDenoise.so.2");
-    else if (options->plan.source.engine == ENGINE_SHEAF)
+    else if (asks_for_sheaf(plan))
         engine_drop_denoiser(plan->job);
     else
         return error_set(error, ERROR_FAILED,
@@ -63,14 +69,23 @@ static bool check_denoiser(SheafFarm *farm, SheafPlan *plan, Error *error) {
     return true;
 }
 
+/* No worker joins a local farm, so a job that lacks anything else there fails, and says why. */
+static bool check_local(const SheafFarm *farm, SheafPlan *plan, Error *error) {
+    Engine engine = plan->job->settings.engine;
+    if (engine != farm->local_engine)
+        return error_set(error, ERROR_INPUT, "the job needs the engine %s, and this farm was started for %s",
+                         engine_name(engine), engine_name(farm->local_engine));
+    if (!plan->job->composited_series || farm->local_composites)
+        return true;
+    if (!asks_for_sheaf(plan))
+        return error_set(error, ERROR_INPUT, "the job needs Blender to composite, and this farm has none");
+    engine_drop_compositor(plan->job);
+    return true;
+}
+
 bool readiness_check(SheafFarm *farm, SheafPlan *plan, Error *error) {
-    const Settings *settings = &plan->job->settings;
-    /* No worker joins a local farm, so a job that lacks anything else there fails, and says why. */
     if (farm->local)
-        return settings->engine == farm->local_engine ||
-               error_set(error, ERROR_INPUT, "the job needs the engine %s, and this farm was started for %s",
-                         engine_name(settings->engine), engine_name(farm->local_engine));
-    if (engine_is_blender(settings->engine))
-        return check_blender(farm, plan, error);
-    return !settings->denoise || check_denoiser(farm, plan, error);
+        return check_local(farm, plan, error);
+    return (!job_uses_blender(plan->job) || check_blender(farm, plan, error)) &&
+           (!job_needs_denoiser(plan->job) || check_denoiser(farm, plan, error));
 }

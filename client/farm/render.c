@@ -127,6 +127,7 @@ static bool render_plan(SheafPlan *plan, const SheafCancel *cancel, const SheafO
                         char **status, Error *error) {
     DeviceOptions *devices = &plan->options->devices;
     devices->engine = plan->job->settings.engine;
+    devices->composites = plan->job->composited_series;
     devices->allow_scripts = plan->job->settings.blender.scripts;
     Hash renderer = renderer_of(devices), command = command_of(plan->options);
     Hash token = token_of(plan->job, &renderer);
@@ -184,19 +185,19 @@ static SheafPlan *plan_here(const SheafOptions *options, const SheafCancel *canc
     SheafPlan *plan = plan_new(options, cancel, error);
     if (!plan)
         return NULL;
-    const Settings *settings = &plan->job->settings;
-    if (engine_is_blender(settings->engine) ? check_blender_version(plan, error)
-                                            : !settings->denoise || can_denoise_here(error))
+    if (job_uses_blender(plan->job) && !check_blender_version(plan, error)) {
+        sheaf_plan_free(plan);
+        return NULL;
+    }
+    if (!job_needs_denoiser(plan->job) || can_denoise_here(error))
         return plan;
-    bool file_denoises = settings->engine == ENGINE_SHEAF && !sheaf_options_is_set(options, "denoise");
+    bool file_denoises = !sheaf_options_is_set(options, "denoise");
     if (file_denoises && options->plan.source.engine == ENGINE_SHEAF) {
         engine_drop_denoiser(plan->job);
         return plan;
     }
-    if (settings->engine == ENGINE_SHEAF) {
-        error->kind = ERROR_INPUT;
-        error_prefix(error, "--denoise");
-    }
+    error->kind = ERROR_INPUT;
+    error_prefix(error, "--denoise");
     sheaf_plan_free(plan);
     return file_denoises ? plan_for_cycles(options, cancel, error) : NULL;
 }

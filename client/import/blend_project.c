@@ -1,4 +1,4 @@
-/* Makes the Project node of a .blend that goes to Blender. */
+/* Makes the Project node of a .blend that Blender renders or composites. */
 #include <string.h>
 
 #include "client/import/blend_report.h"
@@ -94,8 +94,7 @@ static bool check_project(WrittenScene *written, Error *error) {
     return valid;
 }
 
-bool blend_report_make_project(Source *source, const Conversion *conversion, Error *error) {
-    Bundle *bundle = source->bundle = bundle_new();
+bool blend_report_make_project(Bundle *bundle, const Conversion *conversion, Error *error) {
     ProjectNode project = NODE_DEFAULT(Project);
     bool made = add_files(bundle, conversion, &project, error);
     if (made) {

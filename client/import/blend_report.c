@@ -65,8 +65,18 @@ static BlendFacts facts_of(const json_t *report, BlenderVersion version) {
                         .view_layers = lines_of(json_object_get(report, "view_layers")),
                         .may_split = json_is_true(json_object_get(report, "may_split")),
                         .needs_finishing = json_is_true(json_object_get(report, "needs_finishing")),
+                        .composites = json_is_true(json_object_get(report, "composites")),
                         .needs_scripts = json_is_true(json_object_get(report, "needs_scripts")),
                         .file_count = json_array_size(json_object_get(report, "files"))};
+}
+
+/* The report has them as the text of the setting. */
+static bool read_passes(const json_t *report, BlendFacts *facts, Error *error) {
+    const char *text = json_string_value(json_object_get(report, "passes"));
+    Settings settings = {0};
+    bool valid = !text || !*text || field_parse(fields_find(ENGINE_TABLE, "passes"), text, &settings, error);
+    facts->passes = settings.compositing.passes;
+    return valid;
 }
 
 bool blend_report_read(Source *source, const Conversion *conversion, Error *error) {
@@ -80,5 +90,5 @@ bool blend_report_read(Source *source, const Conversion *conversion, Error *erro
             source->engine = each;
     source->blend = NEW(BlendFacts);
     *source->blend = facts_of(conversion->report, version);
-    return read_defaults(source, conversion, error);
+    return read_passes(conversion->report, source->blend, error) && read_defaults(source, conversion, error);
 }

@@ -15,5 +15,5 @@
 /* Gives the source its engine, its defaults and its facts. */
 bool blend_report_read(Source *source, const Conversion *conversion, Error *error);
 
-/* Gives the source a bundle that holds the project. The user's files stay where they lie. */
-bool blend_report_make_project(Source *source, const Conversion *conversion, Error *error);
+/* Fills an empty bundle with the project. The user's files stay where they lie. */
+bool blend_report_make_project(Bundle *bundle, const Conversion *conversion, Error *error);

@@ -66,7 +66,10 @@ static bool finish(Source *source, const Conversion *conversion, Error *error) {
     if (!blend_report_read(source, conversion, error))
         return false;
     if (engine_is_blender(source->engine))
-        return blend_report_make_project(source, conversion, error);
+        return blend_report_make_project(source->bundle = bundle_new(), conversion, error);
+    if (source->blend->composites &&
+        !blend_report_make_project(source->project = bundle_new(), conversion, error))
+        return false;
     char *path = string_format("%s/scene.sheaf", conversion->folder);
     bool read = sheaf_file_import_temporary(source, path, error);
     if (!read && error->kind == ERROR_INPUT)

@@ -46,6 +46,8 @@ typedef struct BlendFacts {
     char *scene;       /* the one that is rendered */
     Lines scenes, view_layers;       /* all of the file's, and all of that scene's */
     bool may_split, needs_finishing; /* as a Series has them */
+    bool composites;                 /* Blender is to composite what Sheaf's engine renders */
+    uint32_t passes;                 /* for that, as a Compositing has them */
     bool needs_scripts;              /* only ever true where scripts are allowed */
     size_t file_count;               /* of a project, the .blend included */
     char *refusal;                   /* where the import has failed on Blender's export: a finding */
@@ -58,6 +60,7 @@ typedef struct Source {
     Engine engine;  /* never ENGINE_AUTO */
     Bundle *bundle; /* the scene in Sheaf's format. For Blender it is a project, as common/scene/project.h has
                        it, and its summary has only cameras and warnings. */
+    Bundle *project; /* of a .blend that Sheaf's engine renders and Blender composites; else NULL */
     InputFile
         *snapshots; /* the .sheaf file that the bundle came from, which may have no name left; or NULL */
     SourceDefaults *defaults; /* NULL where the format has none */

@@ -105,6 +105,7 @@ void source_free(Source *source) {
     ongoing_discard(source->ongoing);
     free_facts(source->blend);
     bundle_free(source->bundle);
+    bundle_free(source->project);
     input_close(source->snapshots);
     scene_files_free(source->files);
     free(source);

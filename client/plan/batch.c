@@ -59,8 +59,7 @@ static Name folder_name(const char *path) {
     return name;
 }
 
-static bool add_assets(SheafPlan *plan, const Source *source, Error *error) {
-    const Bundle *bundle = source->bundle;
+static bool add_assets(SheafPlan *plan, const Bundle *bundle, Error *error) {
     for (const BundleAsset *asset = bundle->assets; asset < bundle->assets + bundle->asset_count; asset++) {
         if (asset->path)
             plan_assets_add_range(plan->assets, &asset->hash, asset->path, asset->offset, asset->bytes);
@@ -72,6 +71,12 @@ static bool add_assets(SheafPlan *plan, const Source *source, Error *error) {
     return true;
 }
 
+static void list_project(SheafPlan *plan, const Snapshot *project) {
+    plan_assets_list(plan->assets, &project->root, &plan->job->assets);
+    for (size_t i = 0; i < project->assets.count; i++)
+        plan_assets_list(plan->assets, &project->assets.items[i], &plan->job->assets);
+}
+
 /* Puts in the job's list what the frames of a scene's first series need, which its other series share.
  * `first_frame` is that series' first index in the job. */
 static void list_assets(SheafPlan *plan, const Source *source, const Series *series, uint32_t first_frame) {
@@ -81,6 +86,8 @@ static void list_assets(SheafPlan *plan, const Source *source, const Series *ser
     for (uint32_t i = 0; i < count; i++) {
         Milestone before = {first_frame + i, (uint32_t)list->count};
         const Snapshot *snapshot = snapshots_find(bundle, frame_list_number(&series->frames, i));
+        if (source->project && i == 0)
+            list_project(plan, source->project->snapshots.items);
         plan_assets_list(plan->assets, &snapshot->root, list);
         for (size_t j = 0; j < snapshot->assets.count; j++) {
             plan_assets_list(plan->assets, &snapshot->assets.items[j], list);
@@ -155,7 +162,8 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
         batch->failed = batch->frame_count > JOB_MAX_FRAMES;
         return error_prefix(error, "%s", path);
     }
-    if (!add_assets(plan, source, error)) {
+    if (!add_assets(plan, source->bundle, error) ||
+        (source->project && !add_assets(plan, source->project, error))) {
         batch->failed = true;
         return false;
     }

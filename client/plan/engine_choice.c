@@ -72,8 +72,9 @@ void engine_choice_record(EngineChoice *choice, Job *job, const char *label, con
     job->settings.engine = source->engine;
     if (!blend)
         return;
+    choice->composites |= blend->composites;
     bool is_blender = engine_is_blender(source->engine);
-    if (is_blender)
+    if (is_blender || blend->composites)
         job->settings.blender =
             (BlenderNeeds){blend->version, job->settings.blender.scripts || blend->needs_scripts};
     if (blend->engine_note)
@@ -94,7 +95,8 @@ void engine_choice_finish(const EngineChoice *choice, Job *job, bool has_blend) 
     count_the_rest(&job->engine_reasons, choice->reasons);
     count_the_rest(&job->engine_notes, choice->notes);
     if (has_blend)
-        log_info("Rendering with %s%s", TITLES[job->settings.engine],
+        log_info("Rendering with %s%s%s", TITLES[job->settings.engine],
+                 choice->composites ? ", and compositing with Blender" : "",
                  choice->reasons ? ", since Sheaf's engine would not match Blender:" : ".");
     for (size_t i = 0; i < choice->reasons && i < REASONS_LOGGED; i++)
         log_info("  %s", job->engine_reasons.items[i].text);
@@ -102,9 +104,19 @@ void engine_choice_finish(const EngineChoice *choice, Job *job, bool has_blend) 
         log_info("  and %zu more, which 'sheaf info' lists", choice->reasons - REASONS_LOGGED);
 }
 
-void engine_drop_denoiser(Job *job) {
-    const char *loss = "the picture is not denoised, for want of Open Image Denoise";
-    job->settings.denoise = false;
+static void tell_of_loss(Job *job, const char *loss) {
     add_line(&job->engine_notes, &(size_t){job->engine_notes.count}, NULL, ENGINE_LOSS, loss);
     log_warning(ENGINE_LOSS "%s", loss);
+}
+
+void engine_drop_denoiser(Job *job) {
+    job->settings.denoise = false;
+    tell_of_loss(job, "the picture is not denoised, for want of Open Image Denoise");
+}
+
+void engine_drop_compositor(Job *job) {
+    for (size_t i = 0; i < job->series.count; i++)
+        job->series.items[i].compositing = (Compositing){0};
+    job->composited_series = 0;
+    tell_of_loss(job, "the picture is not composited and has no passes, for want of Blender");
 }

@@ -13,6 +13,7 @@ typedef struct EngineChoice {
     const char *first_path, *first_other_format; /* of the scenes so far, and of those that are no .blend */
     Engine engine;
     size_t reasons, notes; /* those that the job has no room for included */
+    bool composites;       /* Blender does, for some scene on Sheaf's engine */
     bool cycles_would_do;  /* for the scenes so far, though the latest could not be admitted */
 } EngineChoice;
 
@@ -33,3 +34,6 @@ void engine_choice_finish(const EngineChoice *choice, Job *job, bool has_blend);
 
 /* For a job under `--engine sheaf` whose file is set to denoise, where nothing can. It tells the user. */
 void engine_drop_denoiser(Job *job);
+
+/* Likewise for one whose files composite, where no Blender can. */
+void engine_drop_compositor(Job *job);

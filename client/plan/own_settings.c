@@ -20,6 +20,8 @@ void own_settings_fill_series(const SheafOptions *options, const Source *source,
         series->may_split = source->blend->may_split;
         series->needs_finishing = source->blend->needs_finishing || settings->denoise;
     }
+    if (source->project)
+        series->compositing = (Compositing){source->project->snapshots.items[0].root, source->blend->passes};
 }
 
 Sampling own_settings_sampling(const SheafOptions *options, const SourceDefaults *own) {

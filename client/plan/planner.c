@@ -117,7 +117,7 @@ static bool add_scenes(SheafPlan *plan, BatchMemory *memory, const SheafCancel *
         sort_inputs(&plan->job->inputs);
         name_job(plan->job, paths.count);
         plan->scene_count = paths.count;
-        if (engine_is_blender(plan->job->settings.engine) && sheaf_options_is_set(given, "blender-version"))
+        if (job_uses_blender(plan->job) && sheaf_options_is_set(given, "blender-version"))
             plan->job->settings.blender.version = options->blender_version;
     }
     scene_list_free(&paths);

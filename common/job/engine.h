@@ -14,7 +14,7 @@ typedef struct BlenderVersion {
     uint32_t major, minor;
 } BlenderVersion;
 
-/* What a job asks of Blender, if its engine is one of Blender's. */
+/* What a job asks of Blender, if its engine is one of Blender's or its frames are composited. */
 typedef struct BlenderNeeds {
     BlenderVersion version;
     bool scripts; /* the file's Python may run, so only a worker that allows that fits */

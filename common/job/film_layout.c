@@ -18,12 +18,21 @@ FilmLayout film_layout(const Settings *settings) {
     layout.columns = (region.x + region.width + BLOCK_SIDE - 1) / BLOCK_SIDE - layout.block_x;
     layout.rows = (region.y + region.height + BLOCK_SIDE - 1) / BLOCK_SIDE - layout.block_y;
     bool has_guides = settings->denoise && !engine_is_blender(settings->engine);
-    uint32_t wanted = settings->aovs | (has_guides ? AOV_BIT(AOV_ALBEDO) | AOV_BIT(AOV_NORMAL) : 0);
+    uint32_t wanted = settings->aovs | settings->compositing.passes << FIRST_RENDER_PASS |
+                      (has_guides ? AOV_BIT(AOV_ALBEDO) | AOV_BIT(AOV_NORMAL) : 0);
     for (Aov aov = 0; aov < AOV_COUNT; aov++) {
         if (wanted & AOV_BIT(aov)) {
             layout.aovs[aov] = layout.channels;
             layout.channels += AOV_ROWS[aov].components;
         }
+    }
+    return layout;
+}
+
+FilmLayout film_without_render_passes(FilmLayout layout) {
+    for (Aov aov = (Aov)FIRST_RENDER_PASS; aov < AOV_COUNT; aov++) {
+        layout.channels -= layout.aovs[aov] ? AOV_ROWS[aov].components : 0;
+        layout.aovs[aov] = 0;
     }
     return layout;
 }

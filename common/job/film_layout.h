@@ -44,6 +44,9 @@ typedef struct ChunkRange {
  * Blender keeps its denoiser's guides among its own layers. */
 FilmLayout film_layout(const Settings *settings);
 
+/* That of a composited frame, which has its render passes among Blender's layers. */
+FilmLayout film_without_render_passes(FilmLayout layout);
+
 /* How the passes of one of a film's channels are combined. */
 AovCombination film_combination(const FilmLayout *layout, uint32_t channel);
 

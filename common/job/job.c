@@ -78,7 +78,8 @@ FilmLayout series_layout(const Job *job, const Series *series) {
                                    .region = series_region(job, series),
                                    .aovs = job->settings.aovs,
                                    .denoise = job->settings.denoise,
-                                   .engine = job->settings.engine});
+                                   .engine = job->settings.engine,
+                                   .compositing = series->compositing});
 }
 
 static Settings series_settings(const Job *job, const Series *series) {
@@ -89,6 +90,7 @@ static Settings series_settings(const Job *job, const Series *series) {
     settings.samples = series_samples(job, series);
     settings.fps = series->fps;
     settings.transparent |= series->transparent;
+    settings.compositing = series->compositing;
     if (series->own_settings) {
         settings.sampling = job->own_settings.items[series->own_settings - 1].sampling;
         settings.light_scale = job->own_settings.items[series->own_settings - 1].light_scale;
@@ -117,6 +119,11 @@ static bool seal_series(Job *job, Series *series, Error *error) {
         return error_set(error, ERROR_INPUT, "a series lacks its settings");
     if (!series->width || !series->height || (uint64_t)series->width * series->height > FRAME_MAX_PIXELS)
         return error_set(error, ERROR_INPUT, "a frame has from 1 to %d pixels", FRAME_MAX_PIXELS);
+    bool is_composited = compositing_is_on(&series->compositing);
+    if (is_composited ? job_is_for_blender(job) : series->compositing.passes)
+        return error_set(error, ERROR_INPUT,
+                         "only Sheaf's engine has a project to composite, and passes for it");
+    job->composited_series += is_composited;
     double count = (double)series->view_count * series->variant_count * series->frames.count;
     if (job->frame_count + count > JOB_MAX_FRAMES)
         return error_set(error, ERROR_INPUT, "a job has at most %d frames", JOB_MAX_FRAMES);
@@ -166,7 +173,7 @@ bool job_seal(Job *job, Error *error) {
     for (size_t i = 0; i < job->views.count; i++)
         if (!view_check(&job->views.items[i], error))
             return false;
-    job->frame_count = 0;
+    job->frame_count = job->composited_series = 0;
     for (size_t i = 0; i < job->series.count; i++)
         if (!seal_series(job, &job->series.items[i], error))
             return false;

@@ -41,10 +41,11 @@ typedef struct Series {
     Hash scene; /* its root; of snapshots the first, which stands for them all in scheduling */
     Name name;  /* of the scene, for people and for file names */
     uint32_t width, height;
-    Region region;        /* the scene's own, for a job that names none; or of width 0 */
-    uint32_t samples;     /* the scene's own, which count only where they are more than the job's */
-    bool may_split;       /* for Blender: bands of a frame give the same picture as the whole */
-    bool needs_finishing; /* for Blender: a frame that was made of bands needs a lease to composite it */
+    Region region;           /* the scene's own, for a job that names none; or of width 0 */
+    uint32_t samples;        /* the scene's own, which count only where they are more than the job's */
+    bool may_split;          /* for Blender: bands of a frame give the same picture as the whole */
+    bool needs_finishing;    /* for Blender: a frame that was made of bands needs a lease to composite it */
+    Compositing compositing; /* for Sheaf's engine */
     double fps;
     Hash world;       /* the scene's own environment map, for a job that names none; or all zeros */
     bool transparent; /* the scene's own wish */
@@ -86,8 +87,9 @@ typedef struct Job {
     Names engine_reasons; /* what sent it to Blender, in the user's own names */
     Names
         engine_notes; /* what else the user should know of the engine, as that an EEVEE file is path traced */
-    uint32_t frame_count;   /* job_seal sets it */
-    ARRAY(void *) outgrown; /* the places that its lists had before it was extended */
+    uint32_t frame_count;       /* job_seal sets it */
+    uint32_t composited_series; /* and this count of those that Blender composites for Sheaf's engine */
+    ARRAY(void *) outgrown;     /* the places that its lists had before it was extended */
 } Job;
 
 /* All that a worker needs to know of one frame. A plain value. */
@@ -118,6 +120,25 @@ Frame job_frame(const Job *job, uint32_t index);
 uint32_t series_samples(const Job *job, const Series *series);
 
 FilmLayout series_layout(const Job *job, const Series *series);
+
+/* Blender takes all of a frame's samples in one pass, and runs its own denoiser. */
+static inline bool job_is_for_blender(const Job *job) {
+    return engine_is_blender(job->settings.engine);
+}
+
+/* To render or to composite. Only the frames of such a job have attachments. */
+static inline bool job_uses_blender(const Job *job) {
+    return job_is_for_blender(job) || job->composited_series;
+}
+
+static inline bool series_uses_blender(const Job *job, const Series *series) {
+    return job_is_for_blender(job) || compositing_is_on(&series->compositing);
+}
+
+/* Sheaf's own. Blender denoises the frames that it composites. */
+static inline bool job_needs_denoiser(const Job *job) {
+    return job->settings.denoise && !job_is_for_blender(job) && job->composited_series < job->series.count;
+}
 
 /* How many of a sealed job's frames have their roots, and need no more than its first `asset_count` assets.
  */

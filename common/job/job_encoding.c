@@ -1,21 +1,8 @@
 /* Farm directories hold these keys: one may be added, but never renamed or given another meaning. */
-#include <stdio.h>
 #include <string.h>
 
 #include "common/job/job.h"
 #include "common/job/packed.h"
-
-static bool hash_value_parse(const Field *field, const char *text, void *value, Error *error) {
-    (void)field;
-    return hash_parse(text, value) || error_set(error, ERROR_INPUT, "expected a hash");
-}
-
-static ValueText hash_value_format(const Field *field, const void *value) {
-    (void)field;
-    ValueText text;
-    snprintf(text.text, sizeof text.text, "%s", hash_text(value).text);
-    return text;
-}
 
 static bool frame_number_parse(const Field *field, const char *text, void *value, Error *error) {
     double number;
@@ -29,7 +16,6 @@ static ValueText frame_number_format(const Field *field, const void *value) {
     return VALUE_NUMBER.format(field, &(double){*(const int32_t *)value});
 }
 
-static const ValueType VALUE_HASH = {hash_value_parse, hash_value_format};
 static const ValueType VALUE_FRAME_NUMBER = {frame_number_parse, frame_number_format};
 
 static const Field JOB_TABLE[] = {
@@ -51,6 +37,8 @@ static const Field SERIES_TABLE[] = {
     {"samples", .type = &VALUE_COUNT, offsetof(Series, samples), .most = FRAME_MAX_SAMPLES},
     {"may-split", .type = &VALUE_FLAG, offsetof(Series, may_split)},
     {"needs-finishing", .type = &VALUE_FLAG, offsetof(Series, needs_finishing)},
+    {"project", .type = &VALUE_HASH, offsetof(Series, compositing.project)},
+    {"passes", RENDER_PASS_WORDS + 1, &VALUE_SET, .offset = offsetof(Series, compositing.passes)},
     {"fps", .type = &VALUE_NUMBER, offsetof(Series, fps), .least = FPS_MIN, FPS_MAX},
     {"world", .type = &VALUE_HASH, offsetof(Series, world)},
     {"transparent", .type = &VALUE_FLAG, offsetof(Series, transparent)},

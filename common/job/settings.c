@@ -98,16 +98,30 @@ static ValueText environment_format(const Field *field, const void *value) {
     return text;
 }
 
+static bool hash_value_parse(const Field *field, const char *text, void *value, Error *error) {
+    (void)field;
+    return hash_parse(text, value) || error_set(error, ERROR_INPUT, "expected a hash");
+}
+
+static ValueText hash_value_format(const Field *field, const void *value) {
+    (void)field;
+    ValueText text;
+    snprintf(text.text, sizeof text.text, "%s", hash_text(value).text);
+    return text;
+}
+
 /* A size and an environment span several members, so their value is the whole Settings. */
 static const ValueType VALUE_SIZE = {size_parse, size_format};
 static const ValueType VALUE_ENVIRONMENT = {environment_parse, environment_format};
 const ValueType VALUE_REGION = {region_parse, region_format};
+const ValueType VALUE_HASH = {hash_value_parse, hash_value_format};
 static const ValueType VALUE_CLAMP = {clamp_parse, clamp_format};
 
 /* The names with a bar before each. The row leaves out the first bar. */
 #define BAR_AND_NAME(id, name, components, combination, precision, exr_names) "|" #name
-static const char AOV_WORDS[] = AOV_TABLE(BAR_AND_NAME);
-_Static_assert(AOV_COUNT <= 32 && sizeof AOV_WORDS <= sizeof(ValueText),
+static const char AOV_WORDS[] = OPTION_AOVS(BAR_AND_NAME);
+const char RENDER_PASS_WORDS[] = RENDER_PASSES(BAR_AND_NAME);
+_Static_assert(AOV_COUNT <= 32 && sizeof AOV_WORDS + sizeof RENDER_PASS_WORDS <= sizeof(ValueText),
                "a set of every AOV fits its word and its text");
 
 #define AT(member) offsetof(Settings, member)
@@ -170,6 +184,8 @@ const Field ENGINE_TABLE[] = {
     {"engine", ENGINE_WORDS, &VALUE_CHOICE, AT(engine), .fallback = "sheaf"},
     {"blender-version", "X.Y|any", &VALUE_BLENDER_VERSION, .offset = AT(blender.version)},
     {"scripts", NULL, &VALUE_FLAG, .offset = AT(blender.scripts)},
+    {"project", "HASH", &VALUE_HASH, .offset = AT(compositing.project)},
+    {"passes", RENDER_PASS_WORDS + 1, &VALUE_SET, .offset = AT(compositing.passes)},
     {0},
 };
 

@@ -47,6 +47,16 @@ typedef struct Region {
     uint32_t x, y, width, height; /* pixels, from the top left */
 } Region;
 
+/* What Blender needs to composite the frames that Sheaf's engine makes of a .blend. */
+typedef struct Compositing {
+    Hash project;    /* its root; all zeros where frames are not composited */
+    uint32_t passes; /* a bit for each of the RENDER_PASSES that the film has */
+} Compositing;
+
+static inline bool compositing_is_on(const Compositing *compositing) {
+    return !hash_equal(&compositing->project, &(Hash){0});
+}
+
 typedef struct Settings {
     uint32_t width, height;
     Region region; /* of width 0 for the whole frame */
@@ -81,6 +91,7 @@ typedef struct Settings {
     /* These are in ENGINE_TABLE. */
     Engine engine;
     BlenderNeeds blender;
+    Compositing compositing; /* a frame's is its series' */
 } Settings;
 
 typedef enum ViewKind {
@@ -126,7 +137,10 @@ extern const Field SETTINGS_TABLE[];
 /* The members of a Settings that no option sets as it stands, since the client works them out. */
 extern const Field ENGINE_TABLE[];
 
-extern const ValueType VALUE_REGION;
+extern const ValueType VALUE_REGION, VALUE_HASH;
+
+/* The names of the RENDER_PASSES with a bar before each. A Field of VALUE_SET leaves out the first bar. */
+extern const char RENDER_PASS_WORDS[];
 
 /* The members of a View, as a job stores them. */
 extern const Field VIEW_TABLE[];

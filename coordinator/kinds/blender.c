@@ -1,6 +1,6 @@
 /* A lease to have Blender render a whole frame, or a band of one, with all its samples. Its pixels and its
  * attachment belong together, so the result is gathered, and then goes to the frame's spool in one batch. */
-#include "coordinator/kinds/blocks.h"
+#include "coordinator/kinds/in_blender.h"
 #include "coordinator/schedule/bands.h"
 #include "coordinator/serve/result_sink.h"
 
@@ -29,21 +29,15 @@ static void take_whole(ResultSink *sink, Lease *lease) {
 }
 
 const LeaseRules BLENDER_RULES = {
+    IN_BLENDER_RULES,
     .activity = "rendering",
     .on_device = true,
-    .is_long = true,
     .is_needed = is_needed,
-    .fit = blenders_fit,
-    .bind = blenders_bind,
-    .explain = blenders_explain,
-    .names_blender = true,
     .result_size = blocks_result_size,
     .may_duplicate = true,
     .cut = bands_cut,
     .claim = claim,
     .put_back = work_pool_put_back,
-    .piece_unit = blocks_piece_unit,
-    .may_be_packed = true,
     .take_piece = gather_piece,
     .take_whole = take_whole,
 };

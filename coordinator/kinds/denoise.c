@@ -1,6 +1,5 @@
 /* A lease to denoise one whole frame, whose raw file the worker downloads. */
 #include "coordinator/kinds/finishing.h"
-#include "coordinator/serve/result_sink.h"
 
 static bool is_needed(const FarmJob *job) {
     return job_needs_denoiser(job->description);
@@ -19,7 +18,7 @@ static uint64_t result_size(const FilmLayout *layout, Chunk chunk) {
 }
 
 static bool next_frame(const WorkPool *pool, Chunk *chunk) {
-    return job_needs_denoiser(pool->job) && finishing_next(pool, chunk);
+    return job_needs_denoiser(pool->job) && finishing_next(pool, false, chunk);
 }
 
 static size_t piece_unit(const Lease *lease) {
@@ -32,16 +31,13 @@ static void take_whole(ResultSink *sink, Lease *lease) {
 }
 
 const LeaseRules DENOISE_RULES = {
+    FINISHING_RULES,
     .activity = "denoising",
     .is_needed = is_needed,
     .explain = explain,
     .result_size = result_size,
     .max_per_worker = 2, /* the one that it works on and the next, so that it never waits for a round trip */
     .next = next_frame,
-    .claim = finishing_claim,
-    .put_back = finishing_put_back,
-    .reads_frame = true,
     .piece_unit = piece_unit,
-    .take_piece = gather_piece,
     .take_whole = take_whole,
 };

@@ -1,14 +1,19 @@
 #include "coordinator/kinds/finishing.h"
 
 #include "coordinator/disk.h"
-#include "coordinator/serve/result_sink.h"
 #include "coordinator/serve/room.h"
 #include "coordinator/store/attachment_rows.h"
 
-bool finishing_next(const WorkPool *pool, Chunk *chunk) {
-    if (pool->to_finish.total)
-        *chunk = (Chunk){.frame = pool->to_finish.runs.items[0].first};
-    return pool->to_finish.total;
+bool finishing_next(const WorkPool *pool, bool for_blender, Chunk *chunk) {
+    const Run all = {0, pool->job->frame_count};
+    RUN_SET_FOREACH(&pool->to_finish, all, run) {
+        SERIES_PARTS_FOREACH(pool->job, run, part) {
+            *chunk = (Chunk){.frame = part.first};
+            if (frame_uses_blender(pool->job, part.first) == for_blender)
+                return true;
+        }
+    }
+    return false;
 }
 
 bool finishing_claim(WorkPool *pool, Chunk chunk) {

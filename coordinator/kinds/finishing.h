@@ -5,8 +5,10 @@
 
 #include "coordinator/pixels/assembly.h"
 #include "coordinator/schedule/lease_rules.h"
+#include "coordinator/serve/result_sink.h"
 
-bool finishing_next(const WorkPool *pool, Chunk *chunk);
+/* The first frame that waits for Blender, or the first that waits for anything else. */
+bool finishing_next(const WorkPool *pool, bool for_blender, Chunk *chunk);
 bool finishing_claim(WorkPool *pool, Chunk chunk);
 void finishing_put_back(WorkPool *pool, Chunk chunk);
 
@@ -15,3 +17,7 @@ typedef bool FinishedWriter(const char *folder, const FrameParts *parts, const f
                             Error *error);
 
 void finishing_store(ResultSink *sink, Lease *lease, FinishedWriter *write_file);
+
+/* The members of a LeaseRules that all such kinds share. */
+#define FINISHING_RULES \
+    .claim = finishing_claim, .put_back = finishing_put_back, .reads_frame = true, .take_piece = gather_piece

@@ -9,7 +9,7 @@ typedef enum Match { MATCH_NOTHING, MATCH_BLENDER, MATCH_VERSION, MATCH_ENGINE, 
 static Match match(const FarmBlender *blender, Engine engine, BlenderNeeds needs) {
     if (!blender_version_fits(needs.version, blender->version))
         return MATCH_BLENDER;
-    if (!(engine == ENGINE_EEVEE ? blender->eevee : blender->cycles))
+    if (engine_is_blender(engine) && !(engine == ENGINE_EEVEE ? blender->eevee : blender->cycles))
         return MATCH_VERSION;
     return needs.scripts && !blender->scripts ? MATCH_ENGINE : MATCH_ALL;
 }
@@ -19,8 +19,13 @@ static bool suits(const FarmBlender *blender, const FarmJob *job) {
     return match(blender, settings->engine, settings->blender) == MATCH_ALL;
 }
 
+/* Empty where any will do, as for a job that Blender only composites, whose renderer is Sheaf's. */
+static const char *bound_version(const FarmJob *job) {
+    return job_is_for_blender(job->description) ? job->record.renderer.text : "";
+}
+
 Obstacle blenders_fit(const FarmDevice *device, const FarmJob *job) {
-    const char *bound = job->record.renderer.text;
+    const char *bound = bound_version(job);
     Obstacle obstacle = OBSTACLE_KIND;
     for (size_t i = 0; i < device->blenders.count && obstacle != OBSTACLE_NONE; i++) {
         const FarmBlender *blender = &device->blenders.items[i];
@@ -28,6 +33,17 @@ Obstacle blenders_fit(const FarmDevice *device, const FarmJob *job) {
             obstacle = !*bound || strcmp(bound, blender->version) == 0 ? OBSTACLE_NONE : OBSTACLE_RENDERER;
     }
     return obstacle;
+}
+
+const char *blenders_version(const Lease *lease) {
+    const char *version = bound_version(lease->job);
+    for (uint32_t i = 0; i < lease->worker->device_count; i++) {
+        const FarmDevice *device = &lease->worker->devices[i];
+        for (size_t j = 0; j < device->blenders.count && !*version; j++)
+            if (suits(&device->blenders.items[j], lease->job))
+                version = device->blenders.items[j].version;
+    }
+    return version;
 }
 
 typedef struct Candidate {
@@ -49,7 +65,7 @@ static void add_to(Candidates *candidates, const char *version, double rate) {
 /* The version with most of the farm behind it, whichever worker asks first; of equals, the latest. */
 void blenders_bind(const Scheduler *scheduler, FarmJob *job, const FarmWorker *worker) {
     (void)worker;
-    if (*job->record.renderer.text)
+    if (!job_is_for_blender(job->description) || *job->record.renderer.text)
         return;
     Candidates candidates = {0};
     FARM_DEVICES_FOREACH(scheduler, device) {
@@ -81,11 +97,12 @@ static Reason explain_match(Match best, Engine engine, BlenderNeeds needs, const
     Reason blender = needs.version.major
                          ? reason_format("Blender %s", blender_version_text(needs.version).text)
                          : reason_format("Blender");
+    const char *purpose = engine == ENGINE_SHEAF ? " to composite" : "";
     switch (best) {
     case MATCH_NOTHING:
-        return reason_format("needs %s, and no %s offers Blender", blender.text, worker);
+        return reason_format("needs %s%s, and no %s offers Blender", blender.text, purpose, worker);
     case MATCH_BLENDER:
-        return reason_format("needs %s, and no %s offers it, only %s", blender.text, worker,
+        return reason_format("needs %s%s, and no %s offers it, only %s", blender.text, purpose, worker,
                              list_versions(offered).text);
     case MATCH_VERSION:
         return reason_format("needs %s, which works on no %s that offers %s",

@@ -10,6 +10,10 @@ uint32_t frame_samples(const Job *job, uint32_t frame) {
     return series_samples(job, job_series(job, frame));
 }
 
+bool frame_uses_blender(const Job *job, uint32_t frame) {
+    return series_uses_blender(job, job_series(job, frame));
+}
+
 Run frames_of_first_series(const Job *job, Run frames) {
     const Series *series = frames.count ? job_series(job, frames.first) : NULL;
     return series ? run_overlap(frames, (Run){series->first_frame, series->frame_count}) : frames;

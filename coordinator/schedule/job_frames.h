@@ -6,6 +6,7 @@
 
 FilmLayout frame_layout(const Job *job, uint32_t frame);
 uint32_t frame_samples(const Job *job, uint32_t frame);
+bool frame_uses_blender(const Job *job, uint32_t frame);
 
 /* The first of `frames` that belong to one series. */
 Run frames_of_first_series(const Job *job, Run frames);
@@ -17,12 +18,3 @@ Run frames_of_first_series(const Job *job, Run frames);
 
 /* The samples of one block that these frames come to, counting at most `samples` in each. */
 uint64_t frames_work(const Job *job, Run frames, uint32_t samples);
-
-/* Blender takes all of a frame's samples in one pass, and runs its own denoiser. */
-static inline bool job_is_for_blender(const Job *job) {
-    return engine_is_blender(job->settings.engine);
-}
-
-static inline bool job_needs_denoiser(const Job *job) {
-    return job->settings.denoise && !job_is_for_blender(job);
-}

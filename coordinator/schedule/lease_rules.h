@@ -31,7 +31,7 @@ struct LeaseRules {
     /* Sets the job's renderer, before this worker gets a lease. It may then fit no more. This may be NULL. */
     void (*bind)(const Scheduler *scheduler, FarmJob *job, const FarmWorker *worker);
     Reason (*explain)(const Scheduler *scheduler, const FarmJob *job); /* why the job waits, when none fits */
-    bool names_blender; /* the job's renderer is a version of Blender, which each lease names */
+    const char *(*blender)(const Lease *lease); /* the full version that a lease names; NULL for none */
 
     /* What it costs. */
     uint64_t (*result_size)(const FilmLayout *layout, Chunk chunk); /* in bytes */

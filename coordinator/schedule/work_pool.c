@@ -73,12 +73,13 @@ static void withdraw(WorkPool *pool, Run frames) {
         run_set_remove(sets[i], frames);
 }
 
-static bool is_final(const WorkPool *pool, Finish finish) {
-    return finish != FINISH_NONE || !(job_needs_denoiser(pool->job) || job_is_for_blender(pool->job));
+static bool is_final(const WorkPool *pool, uint32_t frame, Finish finish) {
+    return finish != FINISH_NONE || !(pool->job->settings.denoise || frame_uses_blender(pool->job, frame));
 }
 
+/* The frames are of one series. */
 static void mark_rendered(WorkPool *pool, Run frames, Finish finish) {
-    if (is_final(pool, finish)) {
+    if (is_final(pool, frames.first, finish)) {
         run_set_add(&pool->done, frames);
     } else {
         run_set_add(&pool->raw, frames);
@@ -399,7 +400,16 @@ void work_pool_refine(WorkPool *pool) {
 
 bool work_pool_were_done(const WorkPool *pool, const FrameGroup *group) {
     /* A job is refined only once it is done, and a denoised file stays until the next one replaces it. */
-    return is_final(pool, group->finish) || group->samples > pool->submitted_samples;
+    const Run all = {0, pool->job->frame_count};
+    if (group->samples > pool->submitted_samples)
+        return true;
+    RUN_SET_FOREACH(&group->frames, all, run) {
+        SERIES_PARTS_FOREACH(pool->job, run, part) {
+            if (!is_final(pool, part.first, group->finish))
+                return false;
+        }
+    }
+    return true;
 }
 
 double work_pool_progress(const WorkPool *pool) {

@@ -77,8 +77,11 @@ static void open_file(Task *task, const Storage *storage) {
     if (task->error.kind)
         return;
     FrameReader reader;
-    bool read = frame_open(storage->folder, opening->name, &reader) &&
-                frame_has_shape(&reader, &opening->parts.layout) && (partial || frame_verify(&reader));
+    FilmLayout layout = opening->parts.layout;
+    if (opening->name.kind == FRAME_KIND_DENOISED)
+        layout = film_without_render_passes(layout);
+    bool read = frame_open(storage->folder, opening->name, &reader) && frame_has_shape(&reader, &layout) &&
+                (partial || frame_verify(&reader));
     if (!read && !disk_is_loss(errno))
         error_from_errno(&task->error, ERROR_DISK, "cannot read a frame's file");
     opening->damaged = !read || reader.header.samples < opening->min_samples;

@@ -78,6 +78,8 @@ void grants_revoke(Grants *self, const Lease *lease) {
 
 /* A job that has had no result is bound to no Blender between sessions, so the ticket binds it again. */
 static bool has_jobs_blender(FarmJob *job, const Ticket *ticket) {
+    if (!job_is_for_blender(job->description))
+        return true;
     if (*ticket->blender && !*job->record.renderer.text)
         job->record.renderer = name_of(ticket->blender);
     return !*ticket->blender || strcmp(job->record.renderer.text, ticket->blender) == 0;

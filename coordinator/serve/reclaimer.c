@@ -59,7 +59,7 @@ static void delete_later(Reclaimer *self, uint64_t job, Run frames) {
     static const TaskType FIND = {find_attachments, attachments_found, TRY_ONCE};
     const JobEntry *entry = job_table_peek(self->jobs, job);
     /* Without attachments it need not wait for the store, whose commit may be waiting for this very room. */
-    bool may_have_attachments = !entry || job_is_for_blender(entry->job->description);
+    bool may_have_attachments = !entry || job_uses_blender(entry->job->description);
     if (frames.count)
         tasks_start(self->tasks, memory_copy(&(Deletion){.job = job, frames}, sizeof(Deletion)),
                     may_have_attachments ? (Task){&FIND, QUEUE_QUERY, .owner = self->tasks}

@@ -28,6 +28,7 @@ uint64_t room_for_later_files(const Scheduler *scheduler, const FarmJob *job, co
     STORED_FRAMES_FOREACH(&job->pool.stored, group) {
         frames -= group->frames.total;
     }
-    uint64_t files = frames * (job_needs_denoiser(job->description) ? 2 : 1);
+    uint64_t files =
+        frames * (job_needs_denoiser(job->description) || job->description->composited_series ? 2 : 1);
     return (files ? files - 1 : 0) * room_for_file(parts);
 }

@@ -92,7 +92,7 @@ static void put_totals(JsonWriter *json, const JobTotals *totals) {
 static void put_engine(JsonWriter *json, const Job *job) {
     put_text(json, "engine", engine_name(job->settings.engine));
     put_text(json, "blender",
-             job_is_for_blender(job) ? blender_version_text(job->settings.blender.version).text : "");
+             job_uses_blender(job) ? blender_version_text(job->settings.blender.version).text : "");
     put_names(json, "engine_reasons", job->engine_reasons.items, job->engine_reasons.count);
     put_names(json, "engine_notes", job->engine_notes.items, job->engine_notes.count);
 }

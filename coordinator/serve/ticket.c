@@ -25,9 +25,8 @@ Ticket ticket_of_lease(const FarmKeys *keys, const Lease *lease, const Hash *tok
         .job_samples = lease->job->record.samples,
         .chunk = lease->chunk,
     };
-    const char *renderer = lease->job->record.renderer.text;
-    if (lease->rules->names_blender)
-        memcpy(ticket.blender, renderer, strnlen(renderer, sizeof ticket.blender - 1));
+    const char *blender = lease->rules->blender ? lease->rules->blender(lease) : "";
+    memcpy(ticket.blender, blender, strnlen(blender, sizeof ticket.blender - 1));
     sign(keys, lease->worker->run, &ticket);
     return ticket;
 }

@@ -81,9 +81,8 @@ static void serve_warning(void *service, Request *request) {
 static void serve_find_blender(void *service, Request *request) {
     const Workers *self = service;
     const FindBlenderMessage *wanted = &request->message->find_blender;
-    if (!engine_is_blender(wanted->engine) || wanted->tags.count > JOB_MAX_TAGS) {
-        request_fail(request, ERROR_INPUT, "expected one of Blender's engines, and at most %d tags",
-                     JOB_MAX_TAGS);
+    if (wanted->engine < ENGINE_SHEAF || wanted->engine > ENGINE_EEVEE || wanted->tags.count > JOB_MAX_TAGS) {
+        request_fail(request, ERROR_INPUT, "expected a job's engine, and at most %d tags", JOB_MAX_TAGS);
         return;
     }
     Name tags[JOB_MAX_TAGS];

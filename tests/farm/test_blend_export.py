@@ -121,7 +121,7 @@ def test_sheaf_renders_what_it_cannot_match_and_lists_what_it_lost(sheaf, tmp_pa
     blend = make_blend(tmp_path, "troubled", "losses", blender=LATEST)
     said = sheaf.run("render", blend, "--engine", "sheaf", "-o", "out.exr",
                      env={"SHEAF_BLENDER": LATEST}).stderr
-    for loss in "Freestyle", "compositor", 'object "sketch": it shows grease pencil', '"portal"':
+    for loss in "Freestyle", 'object "sketch": it shows grease pencil', '"portal"':
         assert loss in said
     assert not (tmp_path / "script ran").exists()
 

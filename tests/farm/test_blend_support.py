@@ -23,9 +23,9 @@ EXPECTED = {
     "second_view_layer": ['cycles: scene "Scene": it renders 2 view layers'],
     "further_pass": ['cycles: view layer "ViewLayer": UV is on'],
     "strip": ['cycles: scene "Scene": the sequencer has strips'],
-    "compositor": ['cycles: scene "Scene": the compositor changes the picture'],
+    "compositor": [],
     "muted_compositor": [],
-    "file_output": ['cycles: scene "Scene": the compositor has a File Output node'],
+    "file_output": [],
     "setting_of_a_later_blender": ['cycles: scene "Scene": Spectral Rendering is on'],
     "that_setting_at_its_default": [],
     "setting_of_a_node_in_a_later_blender": [

@@ -48,7 +48,7 @@ static void every_row_is_a_word_of_the_option(void **state) {
     (void)state;
 #define CHECK_WORD(id, name, components, combination, precision, exr_names) \
     assert_int_equal(with_aovs(#name).aovs, AOV_BIT(AOV_##id));
-    AOV_TABLE(CHECK_WORD)
+    OPTION_AOVS(CHECK_WORD)
 }
 
 int main(void) {

@@ -114,17 +114,17 @@ static bool start_blender(Session *self, const BlenderTask *task, const char *fo
 static json_t *open_request(const Session *self, const BlenderTask *task, json_t *project) {
     static const char *const AOV_NAMES[] = {AOV_TABLE(AOV_NAME)};
     const Settings *settings = &task->frame.settings;
-    json_t *aovs = json_array();
+    json_t *aovs = json_array(), *passes = json_array();
     FilmLayout layout = film_layout(settings);
     for (Aov aov = 0; aov < AOV_COUNT; aov++)
         if (layout.aovs[aov])
-            json_array_append_new(aovs, json_string(AOV_NAMES[aov]));
+            json_array_append_new(aov < (Aov)FIRST_RENDER_PASS ? aovs : passes, json_string(AOV_NAMES[aov]));
     const BlenderProcess *process = self->channel.process;
-    return json_pack("{s:s s:s s:O s:s s:s s:b s:s s:i s:o s:o}", "type", "open", "folder",
+    return json_pack("{s:s s:s s:O s:s s:s s:b s:s s:i s:o s:o s:o}", "type", "open", "folder",
                      process_project_folder(process), "project", project, "scratch",
                      process_scratch_folder(process), "engine", engine_name(settings->engine), "scripts",
                      settings->blender.scripts, "device", task->device->id, "threads", processors_allowed(),
-                     "settings", settings_json(settings), "aovs", aovs);
+                     "settings", settings_json(settings), "aovs", aovs, "passes", passes);
 }
 
 static bool encode_studio(EncodedImage *encoded, Error *error) {
@@ -156,7 +156,7 @@ static bool get_environment(const Settings *settings, Fetcher *fetcher, EncodedI
 static bool load(Session *self, const BlenderTask *task, const char *folder, Fetcher *fetcher, Error *error) {
     const Settings *settings = &task->frame.settings;
     char *files = string_format("%s/" WORKSPACE_PROJECT, self->workspace->folder);
-    json_t *project = project_files_lay_out(&task->frame.shot.scene, files, fetcher, error);
+    json_t *project = project_files_lay_out(&task->project, files, fetcher, error);
     free(files);
     AttachedFile map = {.name = "environment"};
     EncodedImage studio = {0};

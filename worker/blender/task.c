@@ -4,9 +4,15 @@
 #include <string.h>
 
 #include "common/net/client.h"
+#include "worker/raw_frame.h"
+
+static Hash project_of(const Frame *frame) {
+    const Compositing *compositing = &frame->settings.compositing;
+    return compositing_is_on(compositing) ? compositing->project : frame->shot.scene;
+}
 
 static Hash session_of(const Frame *frame, const Blender *blender) {
-    Frame shared = {.settings = frame->settings, .shot.scene = frame->shot.scene};
+    Frame shared = {.settings = frame->settings, .shot.scene = project_of(frame)};
     size_t size;
     uint8_t *description = frame_encode(&shared, &size);
     Hash parts[] = {hash_of(description, size), hash_of(blender->version, strlen(blender->version))};
@@ -29,11 +35,12 @@ BlenderTask *blender_task_new(const LeaseMessage *terms, const Frame *frame, con
         .frame = *frame,
         .blender = blender,
         .device = device,
+        .project = project_of(frame),
         .session = session_of(frame, blender),
         .first_block = terms->first_block,
         .block_count = terms->block_count,
         .composites = composites,
-        .bands = {.job = terms->job, .frame = terms->frame, .form = FRAME_RAW, .run = run, .ticket = ticket},
+        .raw = {.job = terms->job, .frame = terms->frame, .form = FRAME_RAW, .run = run, .ticket = ticket},
     };
     cancellation_open(&self->cancellation);
     return self;
@@ -48,7 +55,7 @@ void blender_task_release(BlenderTask *task) {
     if (--task->holders)
         return;
     cancellation_close(&task->cancellation);
-    free((void *)task->bands.ticket.data);
+    free((void *)task->raw.ticket.data);
     free(task);
 }
 
@@ -83,11 +90,11 @@ static bool add_layers(AttachedFiles *bands, Bytes attachment, Error *error) {
     return layers || error_set(error, ERROR_INPUT, "a band of the frame has no layers to composite");
 }
 
-static bool send_composite(BlenderTask *self, Channel *channel, const FarmKey *key, Error *error) {
+static bool send_bands(BlenderTask *self, Channel *channel, const FarmKey *key, Error *error) {
     Connection *connection = cancellation_connect(&self->cancellation, key);
     FetchedAttachments fetched = {0};
     /* Whatever went wrong, it was not this worker or the job: the frame may be being rendered again. */
-    bool ready = (client_fetch_attachments(connection, &self->bands, &fetched, error) && fetched.ready) ||
+    bool ready = (client_fetch_attachments(connection, &self->raw, &fetched, error) && fetched.ready) ||
                  error_set(error, ERROR_CANCELLED, "the frame's bands could not be fetched");
     connection_free(connection);
     AttachedFiles bands = {0};
@@ -100,12 +107,29 @@ static bool send_composite(BlenderTask *self, Channel *channel, const FarmKey *k
     return sent;
 }
 
+static bool send_raw_frame(BlenderTask *self, Channel *channel, const FarmKey *key, Error *error) {
+    FloatImage image = {0};
+    bool sent = raw_frame_fetch(key, &self->raw, &self->frame.settings, &self->cancellation, &image, error);
+    size_t size = sizeof(float) * image.width * image.height * image.channels;
+    AttachedFile file = {.name = "frame", .bytes = {(const uint8_t *)image.pixels, size}};
+    sent = sent && channel_send(channel, request_for(self, "composite"), &file, 1, error);
+    free(image.pixels);
+    return sent;
+}
+
 bool blender_task_send(BlenderTask *task, Channel *channel, const FarmKey *key, Error *error) {
-    return task->composites ? send_composite(task, channel, key, error) : send_render(task, channel, error);
+    if (!task->composites)
+        return send_render(task, channel, error);
+    return engine_is_blender(task->frame.settings.engine) ? send_bands(task, channel, key, error)
+                                                          : send_raw_frame(task, channel, key, error);
+}
+
+static uint32_t result_channels(const BlenderTask *self) {
+    return film_without_render_passes(film_layout(&self->frame.settings)).channels;
 }
 
 static uint64_t film_size(const BlenderTask *self) {
-    return self->block_count * block_size(film_layout(&self->frame.settings).channels);
+    return self->block_count * block_size(result_channels(self));
 }
 
 uint64_t blender_task_max_answer(const BlenderTask *task) {
@@ -143,8 +167,7 @@ Outcome *blender_task_outcome(const BlenderTask *task, Answer *done, Error *erro
     float *pixels = (float *)film->bytes.data;
     film->bytes.data = NULL;
     make_finite(pixels, film->bytes.size / sizeof *pixels);
-    Outcome *outcome =
-        outcome_of_pixels(task->lease, pixels, film->bytes.size, film_layout(settings).channels);
+    Outcome *outcome = outcome_of_pixels(task->lease, pixels, film->bytes.size, result_channels(task));
     outcome->result.paths =
         task->composites ? 0 : (uint64_t)task->block_count * BLOCK_PIXELS * settings->samples;
     read_camera(json_object_get(done->header, "camera"), outcome);

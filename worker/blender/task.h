@@ -15,10 +15,11 @@ typedef struct BlenderTask {
     Frame frame;
     const Blender *blender;
     const CyclesDevice *device;
+    Hash project; /* its root */
     Hash session; /* the same for tasks that one run of Blender can do */
     uint32_t first_block, block_count;
     bool composites;
-    OpenFrameMessage bands; /* where it composites; owns its ticket */
+    OpenFrameMessage raw; /* where it composites; owns its ticket */
 } BlenderTask;
 
 /* NULL unless the lease is for whole rows of the frame's blocks, or for all of them where it `composites`. */
@@ -27,7 +28,7 @@ BlenderTask *blender_task_new(const LeaseMessage *terms, const Frame *frame, con
 BlenderTask *blender_task_retain(BlenderTask *task);
 void blender_task_release(BlenderTask *task);
 
-/* Asks Blender to do it. One that composites first fetches its bands. */
+/* Asks Blender to do it. One that composites first fetches its bands, or the raw frame. */
 bool blender_task_send(BlenderTask *task, Channel *channel, const FarmKey *key, Error *error);
 
 /* The most bytes that the files of its answer may have. */

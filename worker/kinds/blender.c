@@ -1,5 +1,5 @@
 /* Runs the two kinds of lease that Blender does. Each becomes a task for a Blender's thread: its device's
- * where it renders, and the host's where it composites a frame from its bands. */
+ * where it renders, and the host's where it composites a frame. */
 #include <string.h>
 
 #include "worker/kinds/runner.h"
@@ -26,12 +26,13 @@ static bool close_runner(void *runner, double deadline) {
 /* Whatever the coordinator asks, a file's scripts run only with the owner's leave. */
 static bool accept_for(const RunnerContext *context, RunnerLease *lease, const Frame *frame, BlenderUse use,
                        BlenderThread *thread) {
-    if (!engine_is_blender(frame->settings.engine) ||
-        (frame->settings.blender.scripts && !context->allow_scripts))
+    const Settings *settings = &frame->settings;
+    bool composites = thread == context->compositor;
+    if (!(engine_is_blender(settings->engine) || (composites && compositing_is_on(&settings->compositing))) ||
+        (settings->blender.scripts && !context->allow_scripts))
         return false;
     const CyclesDevice *device = use.cycles ? use.cycles : use.blender->devices.items;
-    BlenderTask *task = blender_task_new(lease->terms, frame, use.blender, device,
-                                         thread == context->compositor, context->run);
+    BlenderTask *task = blender_task_new(lease->terms, frame, use.blender, device, composites, context->run);
     if (task)
         lease->work = memory_copy(&(BlenderWork){task, thread}, sizeof(BlenderWork));
     return task;

@@ -9,10 +9,11 @@ until one of type "done" or "error". The command ends when the socket closes. Th
     {"type": "open",
      "folder": the project's files, which are only read, "project": the Project node's description,
      "scratch": an empty folder that may be written,
-     "engine": "cycles" | "eevee", "scripts": bool,
+     "engine": "cycles" | "eevee" | "sheaf", "scripts": bool,
      "device": an "id" of offer.py's, "threads": how many to use on the CPU, or 0 for all,
      "settings": every setting by its option's name, as in an image's header,
      "aovs": the film's AOVs by name, in the order of common/job/film_channels.h,
+     "passes": likewise its render passes, which only Sheaf's engine has,
      "files": "environment", where the settings name a map}
 
 Only the options that the project lists as given override the file. Other settings take a new process.
@@ -23,7 +24,8 @@ Only the options that the project lists as given override the file. Other settin
 VIEW is {"kind", "name", "eye": [x, y, z], "target": [x, y, z], "fov"}, as in common/job/settings.h. Without
 "rows" the whole frame is rendered and finished. With them it is a band, of the pixels from row `top` of the
 full frame to before row `bottom`, both on the grid of blocks. "composite" finishes a frame from its bands,
-which may overlap. The answers are:
+which may overlap. With the engine "sheaf" it is the only request, and its one file is the raw frame: the
+pixels of the job's region as floats, row by row, with the film's channels. The answers are:
 
     {"type": "progress", "fraction": 0 to 1, "activity": Blender's words}
     {"type": "error", "kind": "job" | "memory" | "device", "message": Blender's words}
@@ -52,6 +54,7 @@ import bpy
 from sheaf.blender.errors import BadScene
 from sheaf.blender.project.opening import open_project
 from sheaf.blender.render.channel import Channel, Files, Json
+from sheaf.blender.render.compositor import Compositor
 from sheaf.blender.render.devices import DeviceFault
 from sheaf.blender.render.session import Listener, Session
 
@@ -86,7 +89,8 @@ def open_session(request: Json, files: Files, listener: Listener) -> Session:
     bpy.context.preferences.filepaths.use_scripts_auto_execute = request["scripts"]
     bpy.context.preferences.filepaths.temporary_directory = request["scratch"]
     scene = open_project(request["folder"], request["project"], scripts=request["scripts"])
-    return Session(scene, request, environment_map, listener)
+    kind = Compositor if request["engine"] == "sheaf" else Session
+    return kind(scene, request, environment_map, listener)
 
 
 def answer(session: Session, request: Json, files: Files) -> Files:

@@ -19,6 +19,7 @@ from ..project.mirror import LATER_BLENDER_ADVICE
 from ..project.scripts import script_users
 from ..project.simulations import bake_simulations
 from ..render.splitting import may_split, needs_finishing, used_layers
+from ..support.pipeline import composites
 from . import exporting, settings, view
 
 Json = dict[str, Any]
@@ -111,6 +112,7 @@ def import_file(request: argparse.Namespace) -> Json:
         "findings": [finding.text for finding in findings],
         "defaults": settings.read_defaults(scene, engine), "needs_scripts": needs_scripts,
         "may_split": may_split(scene, engine), "needs_finishing": needs_finishing(scene),
+        "composites": engine == "sheaf" and composites(scene, used_layers(scene)),
     }
     view.write_tables(scene)
     if in_parts and engine == "sheaf":

@@ -69,4 +69,4 @@ def use_device(identifier: str, threads: int) -> None:
 
 def use_engine(scene: Any, engine: str) -> None:
     eevee = "BLENDER_EEVEE_NEXT" if (4, 2) <= bpy.app.version < (5, 0) else "BLENDER_EEVEE"
-    override(scene.render, engine="CYCLES" if engine == "cycles" else eevee)
+    override(scene.render, engine=eevee if engine == "eevee" else "CYCLES")

@@ -12,6 +12,8 @@ from sheaf.blender.render.window import Rect
 BLOCK_SIDE = 8
 NOTHING_HIT = 1e9  # Cycles gives a depth of 1e10 there, and Sheaf 0.
 
+AOV_COMPONENTS = {"albedo": 3, "normal": 3, "depth": 1}
+
 # The passes that make each AOV, by the view layer's switch.
 AOV_PASSES = {
     "albedo": {"use_pass_diffuse_color": "DiffCol", "use_pass_glossy_color": "GlossCol",

@@ -1,8 +1,8 @@
-"""Finishing a frame that was rendered in bands.
+"""Finishing a frame that was rendered in bands, or by Sheaf's engine.
 
-The bands are stitched and denoised. Blender then runs an ordinary render of the scene, in which those pixels
-are handed to it in place of Cycles' own. So the compositor runs unchanged, with all that it reads from a
-render: view layers, Cryptomatte's manifests, the camera."""
+Its layers are put together and denoised. Blender then runs an ordinary render of the scene, in which those
+pixels are handed to it in place of Cycles' own. So the compositor runs unchanged, with all that it reads from
+a render: view layers, Cryptomatte's manifests, the camera."""
 
 from pathlib import Path
 from typing import Any

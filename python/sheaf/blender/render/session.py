@@ -50,11 +50,11 @@ class Session:
         override(scene.render, use_persistent_data=True, use_single_layer=False)
         override_sampling(scene, options)
         self.needs_finishing = needs_finishing(scene) or ("denoise" in options and options["denoise"])
-        self.warnings = choose_denoiser(scene, options) if request["engine"] == "cycles" else []
+        self.warnings = choose_denoiser(scene, options) if request["engine"] != "eevee" else []
+        self.has_layers = has_layers(scene)
+        self.prepare(request)
         if scene.render.use_multiview:
             self.warnings.append("the picture is the first of the scene's views, and an EXR holds them all")
-        self.has_layers = has_layers(scene)
-        self.film = Film(used_layers(scene)[0], request["aovs"])
         self.developer = Developer(scene, self.scratch)
         file_outputs.redirect(self.scratch / "outputs")
 
@@ -75,6 +75,10 @@ class Session:
         self.shot: tuple[int, Json] | None = None
         self.window = self.rig.plain_window
         self.camera: list[float] | None = None
+
+    def prepare(self, request: Json) -> None:
+        """Makes the film, which may turn passes on."""
+        self.film = Film(used_layers(self.scene)[0], request["aovs"])
 
     def stage(self) -> None:
         options = self.options
@@ -194,13 +198,17 @@ class Session:
         film = self.film_file(picture, layers)
         return [film, ("layers.exr", exr.encode(layers))] if self.needs_finishing else [film]
 
-    def composite(self, frame: int, view: Json, bands: list[bytes]) -> Files:
-        self.go_to(frame, view)
+    def finish(self, frame: int, layers: Layers) -> Files:
+        """Denoises and composites the job's region."""
         window = self.window.narrowed(self.region)
         window.apply(self.scene.render)
-        layers = finishing.stitch(bands, self.region).cut(window.rendered)
+        layers = layers.cut(window.rendered)
         self.listener.report(0, "Denoising")
         finishing.denoise(self.scene, layers, self.scratch)
         with self.watched():
             finishing.composite(self.scene, layers)
         return self.finished_frame(self.read_last(self.has_layers), window, frame)
+
+    def composite(self, frame: int, view: Json, files: list[bytes]) -> Files:
+        self.go_to(frame, view)
+        return self.finish(frame, finishing.stitch(files, self.region))

@@ -7,13 +7,12 @@ import bpy
 
 from ..export.film import read_sampling, read_window
 from ..export.node_trees import Wiring, all_nodes, group_output
+from ..render.splitting import renders_other_scenes
+from ..render.trees import compositor_tree, live_nodes
 from ..shown import why_tables_fall_short
 
-
-def compositor_of(scene: Any) -> Any:
-    if not scene.render.use_compositing:
-        return None
-    return scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.use_nodes and scene.node_tree
+# The outputs of a Render Layers node that need no pass but the picture.
+PICTURE_OUTPUTS = ("Image", "Alpha", "Noisy Image")
 
 
 def passes_through(sink: Any, scene: Any, view_layer: Any) -> bool:
@@ -25,15 +24,42 @@ def passes_through(sink: Any, scene: Any, view_layer: Any) -> bool:
                 not any(feed.place for feed in others) and getattr(sink, "use_alpha", True))
 
 
-def compositor_causes(scene: Any, view_layer: Any) -> Iterator[str]:
-    if not (tree := compositor_of(scene)):
-        return
-    if any(node.type == "OUTPUT_FILE" and not node.mute for node in all_nodes(tree)):
-        yield "the compositor has a File Output node"
+def compositor_works(scene: Any, view_layer: Any) -> bool:
+    """Whether it writes files or changes the picture."""
+    if not (tree := compositor_tree(scene)):
+        return False
     sinks = ([group_output(tree)] if bpy.app.version >= (5, 0) else
              [node for node in tree.nodes if node.type == "COMPOSITE"])
-    if any(sink and not sink.mute and not passes_through(sink, scene, view_layer) for sink in sinks):
-        yield "the compositor changes the picture"
+    return (any(node.type == "OUTPUT_FILE" and not node.mute for node in all_nodes(tree)) or
+            any(sink and not sink.mute and not passes_through(sink, scene, view_layer) for sink in sinks))
+
+
+def has_one_render(scene: Any, view_layers: Sequence[Any]) -> bool:
+    """Sheaf's engine renders one view layer, so a compositor that may read another cannot run."""
+    return len(view_layers) == 1 and not renders_other_scenes(scene)
+
+
+def composites(scene: Any, view_layers: Sequence[Any]) -> bool:
+    """Whether Blender is to finish the frames of Sheaf's engine."""
+    return has_one_render(scene, view_layers) and compositor_works(scene, view_layers[0])
+
+
+def outputs_read(scene: Any) -> set[str]:
+    """Of Render Layers nodes."""
+    nodes = set(live_nodes(compositor_tree(scene)))
+    return {output.name for node in nodes if node.type == "R_LAYERS" for output in node.outputs
+            if output.enabled and any(not link.is_muted and (link.to_node in nodes or link.to_node.mute)
+                                      for link in output.links)}
+
+
+def compositor_causes(scene: Any, view_layers: Sequence[Any]) -> Iterator[str]:
+    if not compositor_works(scene, view_layers[0]):
+        return
+    if not has_one_render(scene, view_layers):
+        yield "the compositor takes more than one view layer"
+        return
+    for name in sorted(outputs_read(scene).difference(PICTURE_OUTPUTS)):
+        yield f"the compositor reads the {name} pass"
 
 
 def has_strips(scene: Any) -> bool:
@@ -48,7 +74,7 @@ def pipeline_causes(scene: Any, view_layers: Sequence[Any]) -> Iterator[str]:
     # Blender 2 and 3 gave every file a depth pass, whether or not anything was to come of it.
     if view_layers[0].use_pass_z and scene.render.image_settings.file_format == "OPEN_EXR_MULTILAYER":
         yield "its output has a depth pass"
-    yield from compositor_causes(scene, view_layers[0])
+    yield from compositor_causes(scene, view_layers)
     if has_strips(scene):
         yield "the sequencer has strips"
     if bpy.app.version >= (5, 0) and bpy.data.colorspace.working_space != "Linear Rec.709":

@@ -1,0 +1,39 @@
+"""A file whose compositor halves the picture, writes its alpha, and has a ball that moves. Beside it go
+"plain", the same without a compositor, and "denoised", with the denoiser too."""
+
+from pathlib import Path
+
+import bpy
+
+import kit
+
+scene = kit.empty_scene(24, 16)
+kit.assign(scene, {"frame_start": 1, "frame_end": 2})
+kit.assign(scene.render, {"film_transparent": True, "filepath": "//own/"})
+scene.cycles.samples = 8
+kit.shade(scene.world, lambda nodes: nodes("Background", {"Color": (0.3, 0.4, 0.6)}))
+ball = kit.shape("ico_sphere", kit.simple("red", "BsdfDiffuse", Color=(0.8, 0.1, 0.05)), (0, 0, 0))
+kit.shape("plane", kit.simple("grey", "BsdfDiffuse"), (0, 0, -1), size=4)
+for frame in 1, 2:
+    ball.location.x = frame - 1.5
+    ball.keyframe_insert("location", frame=frame)
+kit.camera("front", (0, -7, 2), (0, 0, 0))
+bpy.ops.wm.save_as_mainfile(filepath=str(Path(kit.OUTPUT).with_name("plain.blend")))
+
+tree, layers, sink = kit.compositor()
+darker, files = map(tree.nodes.new, ("CompositorNodeExposure", "CompositorNodeOutputFile"))
+darker.inputs["Exposure"].default_value = -1
+if bpy.app.version >= (5, 0):
+    files.format.media_type = "IMAGE"
+    files.directory, files.file_name = "//own/mattes/", ""
+    files.file_output_items.new("RGBA", "alpha")
+else:
+    files.base_path, files.file_slots[0].path = "//own/mattes/", "alpha"
+kit.assign(files.format, {"file_format": "OPEN_EXR", "color_depth": "32"})
+tree.links.new(layers.outputs["Image"], darker.inputs[0])
+tree.links.new(layers.outputs["Alpha"], files.inputs[0])
+tree.links.new(darker.outputs[0], sink.inputs[0])
+kit.save()
+
+scene.cycles.use_denoising = True
+bpy.ops.wm.save_as_mainfile(filepath=str(Path(kit.OUTPUT).with_name("denoised.blend")))
