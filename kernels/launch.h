@@ -71,6 +71,7 @@ typedef struct QueueRoom {
     FIELD(float4, throughput) /* w: flags */                                  \
     FIELD(float4, radiance)   /* w: film address */                           \
     FIELD(uint4, history)     /* pixel's seed, sample, last normal, medium */ \
+    FIELD(uint4, walk)        /* only while it is under a surface */          \
     FIELD(float4, lineage)    /* for shader graphs */                         \
     FIELD(uint32_t, left)     /* likewise */                                  \
     FIELD(float, time)        /* for motion blur */

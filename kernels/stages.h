@@ -15,14 +15,15 @@
  * paths to it, which also includes that header. */
 #pragma once
 
-#define STAGE_TABLE(FIXED, SHADING)                      \
-    FIXED(GENERATE, generate, POOL, generated)           \
-    FIXED(INTERSECT, intersect, TRACE, traced)           \
-    FIXED(SORT, sort, POOL, traced)                      \
-    SHADING(SHADE, shade, CLASS_COUNT, 0)                \
-    SHADING(SHADE_GRAPH, shade_graph, 1, FEATURE_GRAPHS) \
-    FIXED(LIGHT, light, LIGHT, shadowed)                 \
-    FIXED(SHADOW, shadow, TRACE, shadowed)               \
+#define STAGE_TABLE(FIXED, SHADING)                                         \
+    FIXED(GENERATE, generate, POOL, generated)                              \
+    FIXED(INTERSECT, intersect, TRACE, traced)                              \
+    FIXED(SORT, sort, POOL, traced)                                         \
+    SHADING(SHADE, shade, CLASS_COUNT, 0)                                   \
+    SHADING(SHADE_GRAPH, shade_graph, 1, FEATURE_GRAPHS)                    \
+    SHADING(SUBSURFACE, subsurface, 1, FEATURE_GRAPHS | FEATURE_SUBSURFACE) \
+    FIXED(LIGHT, light, LIGHT, shadowed)                                    \
+    FIXED(SHADOW, shadow, TRACE, shadowed)                                  \
     FIXED(ACCUMULATE, accumulate, POOL, generated)
 
 /* For the kind of row that a use of the table passes over. */

@@ -37,6 +37,8 @@ INLINE Path learning_path(const KernelGlobals *kg, uint32_t index) {
  * hit, and one that scatters off a rough lobe moves on to a new place. The ground is not recorded, since it
  * reaches to the horizon and would outweigh the scene. */
 INLINE void record_vertex(const KernelGlobals *kg, Path *path, Hit hit, GLOBAL VertexRecord *vertices) {
+    if (path->start == FAR) /* It is under a surface, whose record stands. */
+        return;
     bool left_rough_surface = path->pdf > 0.0f && path->start == 0.0f;
     if (left_rough_surface)
         path->address += LEARNING_PATHS;

@@ -12,6 +12,7 @@
 #include "kernels/split/shade_graph.h"
 #else
 #define stage_shade_graph(rest...) path_terminate()
+#define stage_subsurface(rest...) path_terminate()
 #endif
 
 #define CALL_IF_CHOSEN(id, name, queues, features)                    \

@@ -46,6 +46,7 @@ typedef struct Path {
     Lineage lineage;
     float time;
     uint32_t left; /* as Ray has it */
+    uint4 walk;    /* for subsurface.h */
 } Path;
 
 typedef struct ShadowRay {
@@ -86,6 +87,10 @@ INLINE bool path_is_unscattered(const Path *path) {
                        : !(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK));
 }
 
+INLINE bool path_is_under_surface(const Path *path) {
+    return HAS(SUBSURFACE) && path->lineage.kind & TRACED_SUBSURFACE;
+}
+
 INLINE bool path_is_caught(const Path *path) {
     return HAS(GRAPHS) && path->address & ADDRESS_CAUGHT;
 }
@@ -122,6 +127,8 @@ INLINE void path_store(Bank bank, uint32_t slot, const Path *path) {
                                     uint_as_float(path->lineage.kind));
     if (SKIPS_LEFT)
         bank.left[slot] = path->left;
+    if (path_is_under_surface(path))
+        bank.walk[slot] = path->walk;
     path_store_result(bank, slot, path);
 }
 
@@ -145,6 +152,8 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
                  {lineage.x, lineage.y, lineage.z, float_as_uint(lineage.w)},
                  path_time(bank, slot)};
     path.left = SKIPS_LEFT ? bank.left[slot] : 0;
+    if (path_is_under_surface(&path))
+        path.walk = bank.walk[slot];
     return path;
 }
 

@@ -8,6 +8,7 @@
 #include "kernels/shader/triangle.h"
 #include "kernels/split/catcher.h"
 #include "kernels/split/shade.h"
+#include "kernels/split/subsurface.h"
 #include "kernels/split/terminator.h"
 
 INLINE ShaderRay shader_ray_of(const KernelGlobals *kg, const Path *path, Hit hit) {
@@ -28,6 +29,8 @@ INLINE void ask_for_lobes(const KernelGlobals *kg, const Path *path, ShaderPoint
     at->options = (shader_head(point)->corrects_bumps ? CLOSURE_BUMP_CORRECTION : 0) |
                   (after_diffuse && graphs->no_reflective_caustics ? CLOSURE_NO_REFLECTION : 0) |
                   (after_diffuse && graphs->no_refractive_caustics ? CLOSURE_NO_REFRACTION : 0);
+    if (HAS(SUBSURFACE) && (after_diffuse || path->flags >> PATH_DIFFUSE_SHIFT & PATH_BOUNCE_MASK))
+        at->options |= CLOSURE_AFTER_DIFFUSE;
     at->min_alpha = filter_glossy_alpha(graphs->filter_glossy, path->lineage.min_pdf);
 }
 
@@ -115,18 +118,24 @@ INLINE bool survives_as_in_cycles(Path *path, float u) {
 }
 
 INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit, ShadowRay *shadow) {
+    bool surfaces = path_is_under_surface(path);
+    if (surfaces)
+        hit = subsurface_exit_hit(path);
     Vertex vertex = vertex_at(kg, hit, path->direction);
     ShaderTriangle triangle = triangle_of_hit(kg, hit);
     Lobe lobes[MAX_LOBES];
     ShaderPoint point;
     point.closures.lobes = lobes;
-    absorb(kg, path, hit);
+    if (!surfaces)
+        absorb(kg, path, hit);
     shader_point_begin(kg, &point, &triangle, shader_ray_of(kg, path, hit));
     point.closures.point.seed =
         sequence_hash(path->sequence, ~(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK)));
     if (!path_is_spent(kg, path))
         ask_for_lobes(kg, path, &point);
     shader_run(kg, &point, PROGRAM_SURFACE);
+    if (surfaces)
+        closures_replace_by_exit(&point.closures);
     if (meets_catcher(kg, path, &point)) {
         write_aovs(kg, path, &vertex, &point.closures);
         catch_path(kg, path);
@@ -161,6 +170,11 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     write_aovs(kg, path, &vertex, closures);
     if (!carries_light)
         return path_terminate();
+    if (HAS(SUBSURFACE) && sample.bounce & BOUNCE_SUBSURFACE) {
+        path->throughput *= sample.weight;
+        return subsurface_enter(kg, path, hit, &vertex, &lobes[sample.lobe].subsurface,
+                                from_graph_axes(sample.direction));
+    }
     path->throughput *= sample.weight * terminator_shading(&point, sample.direction);
     Bounce bounce = {from_graph_axes(sample.direction), sample.pdf,
                      traced_kind(sample.bounce) |

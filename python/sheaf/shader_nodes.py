@@ -146,6 +146,11 @@ NODES = {
             "thin_wall": Socket("float", (0,)),
             "normal": Socket("vector", fallback=("geometry", "normal")),
             "diffuse_roughness": Socket("float", (0,)),
+            "subsurface_weight": Socket("float", (0,)),
+            "subsurface_radius": Socket("vector", (1, 0.2, 0.1)),
+            "subsurface_scale": Socket("float", (0.005,)),
+            "subsurface_ior": Socket("float", (1.4,)),
+            "subsurface_anisotropy": Socket("float", (0,)),
             "specular_ior_level": Socket("float", (0.5,)),
             "specular_tint": Socket("color", (1, 1, 1)),
             "anisotropic": Socket("float", (0,)),
@@ -167,6 +172,9 @@ NODES = {
         },
         options={
             "distribution": Option("choice", choices=("multi_ggx", "ggx")),
+            "subsurface_method": Option("choice", choices=(
+                "random_walk", "random_walk_legacy", "random_walk_skin", "burley")),
+            "is_matt_after_diffuse": Option("flag", 0),
         },
         outputs={
             "bsdf": "shader",
@@ -265,6 +273,26 @@ NODES = {
         options={},
         outputs={
             "bsdf": "shader",
+        },
+    ),
+    "subsurface_scattering": NodeKind(
+        "ShaderNodeSubsurfaceScattering",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+            "scale": Socket("float", (0.005,)),
+            "radius": Socket("vector", (1, 0.2, 0.1)),
+            "ior": Socket("float", (1.4,)),
+            "roughness": Socket("float", (1,)),
+            "anisotropy": Socket("float", (0,)),
+            "normal": Socket("vector", fallback=("geometry", "normal")),
+        },
+        options={
+            "falloff": Option("choice", choices=(
+                "random_walk", "random_walk_legacy", "random_walk_skin", "burley")),
+            "is_matt_after_diffuse": Option("flag", 0),
+        },
+        outputs={
+            "bssrdf": "shader",
         },
     ),
     "sheen_bsdf": NodeKind(

@@ -39,9 +39,10 @@ def test_a_material_has_the_output_that_cycles_takes(charts, name):
     assert theirs.max() > 0.05 and ours == pytest.approx(theirs, abs=0.002)
 
 
-@pytest.mark.parametrize("name", ["skin", "smoke"])
-def test_a_surface_that_sheaf_lacks_is_matt_in_its_colours_and_a_volume_is_no_surface(blend, charts, name):
-    ours, theirs = (chart[name].reshape(2, 4, 4, 4, 3).mean(axis=(1, 3)) for chart in charts)
+@pytest.mark.parametrize("name, like", [("fibres", "matt"), ("smoke", "smoke")])
+def test_a_surface_that_sheaf_lacks_is_matt_in_its_colours_and_a_volume_is_none(blend, charts, name, like):
+    ours, theirs = (chart[case].reshape(2, 4, 4, 4, 3).mean(axis=(1, 3))
+                    for chart, case in zip(charts, (name, like)))
     assert ours == pytest.approx(theirs, abs=0.002)
     assert any(f'material "{name}": Sheaf lacks' in line for line in notes_of(blend)["findings"])
 

@@ -34,8 +34,8 @@ EXPECTED = {
     "unknown_node_that_reaches_no_output": [],
     "unknown_node_on_hidden_objects": [],
     "unknown_node_in_one_frame": ['cycles: material "Portal": Sheaf lacks its Ray Portal BSDF node'],
-    "unknown_input_in_one_frame": [
-        'cycles: material "Oak": Sheaf lacks the Subsurface Weight setting of its Principled BSDF node'],
+    "untrusted_input_in_one_frame": [
+        'cycles: material "Oak": it has a Wave Texture whose Detail is not from 0 to 15'],
     "setting_in_one_frame": ['cycles: object "Chest": Cast Shadow Caustics is on'],
     "animated_bounces": ['cycles: scene "Scene": its render settings are animated'],
     "sheared_camera": ['cycles: camera "view": its parent\'s scale shears it'],

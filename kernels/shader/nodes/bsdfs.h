@@ -16,6 +16,12 @@ NODE_FUNCTION(principled_bsdf) {
         .diffuse_roughness = in->diffuse_roughness,
         .transmission = in->transmission_weight,
         .is_thin_wall = in->thin_wall > 0.0f,
+        .subsurface = in->subsurface_weight,
+        .subsurface_ior = in->subsurface_ior,
+        .subsurface_anisotropy = in->subsurface_anisotropy,
+        .subsurface_radius = in->subsurface_radius * in->subsurface_scale,
+        .subsurface_method = (SubsurfaceMethod)in->subsurface_method,
+        .is_matt_after_diffuse = in->is_matt_after_diffuse,
         .specular_level = in->specular_ior_level,
         .specular_tint = in->specular_tint,
         .anisotropy = {in->anisotropic, in->anisotropic_rotation, in->tangent},
@@ -76,6 +82,15 @@ NODE_FUNCTION(refraction_bsdf) {
 
 NODE_FUNCTION(translucent_bsdf) {
     closures_add_translucent(&point->closures, in->weight, in->color, in->normal);
+}
+
+NODE_FUNCTION(subsurface_scattering) {
+    Subsurface below = {non_negative(in->color),  in->radius * in->scale,
+                        in->anisotropy,           in->ior,
+                        saturate(in->roughness),  in->falloff,
+                        in->is_matt_after_diffuse};
+    closures_add_subsurface(&point->closures, FLOAT3(in->weight), below,
+                            closure_normal(&point->closures, in->normal));
 }
 
 NODE_FUNCTION(sheen_bsdf) {

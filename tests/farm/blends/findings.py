@@ -136,9 +136,9 @@ def unknown_node_in_one_frame(scene, cube):
 
 
 @case
-def unknown_input_in_one_frame(scene, cube):
-    tree = paint(cube, lambda nodes: nodes("BsdfPrincipled", name="skin")).node_tree
-    only_at_the_last_frame(tree.nodes["skin"].inputs["Subsurface Weight"], "default_value", 0.5)
+def untrusted_input_in_one_frame(scene, cube):
+    tree = paint(cube, lambda nodes: nodes("TexWave", name="grain")).node_tree
+    only_at_the_last_frame(tree.nodes["grain"].inputs["Detail"], "default_value", 20)
 
 
 @case

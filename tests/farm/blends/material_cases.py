@@ -16,11 +16,12 @@ def sign(sampling):
     return add
 
 
-def skin(x):
-    """Light goes no way into it, so Cycles draws it matt too."""
-    material = kit.material("skin", lambda nodes: nodes("SubsurfaceScattering", {
-        "Color": nodes("TexCoord").outputs["UV"], "Scale": 0}))
-    kit.shape("plane", material, (x, 0, 0.1))
+def coloured(name, kind):
+    def add(x):
+        material = kit.material(name, lambda nodes: nodes(kind, {"Color": nodes("TexCoord").outputs["UV"]}))
+        kit.shape("plane", material, (x, 0, 0.1))
+
+    return add
 
 
 def smoke_as_surface(x):
@@ -57,7 +58,8 @@ def outputs(*targets):
     return add
 
 
-CASES = {"sampled": sign("AUTO"), "not sampled": sign("NONE"), "skin": skin, "smoke": smoke_as_surface,
+CASES = {"sampled": sign("AUTO"), "not sampled": sign("NONE"), "smoke": smoke_as_surface,
+         "fibres": coloured("fibres", "BsdfHair"), "matt": coloured("matt", "BsdfDiffuse"),
          "hollow": surface_as_volume, "twin lamps": twin_lamps,
          "three outputs": outputs("ALL", "EEVEE", "CYCLES"), "one for Cycles": outputs("CYCLES"),
          "one for EEVEE first": outputs("EEVEE", "ALL"), "two for all": outputs("ALL", "ALL")}

@@ -239,7 +239,7 @@ def render_subdivision(square):
 
 def two_materials(square):
     kit.assign(square.modifiers.new("shell", "SOLIDIFY"), {"material_offset": 2, "offset": 1})
-    square.data.materials.append(kit.simple("unused", "SubsurfaceScattering"))
+    square.data.materials.append(kit.simple("unused", "BsdfHair"))
     square.data.materials.append(kit.simple("lining", "Emission", Color=TEAL))
 
 

@@ -12,7 +12,8 @@ import bpy
 from sheaf.shader_nodes import LIMIT_SHADER_OPERATIONS, NODES
 
 from ..errors import BadScene
-from .node_settings import INERT, KINDS, ImageUse, changed_beyond_table, has_own_mapping, read_option, snake
+from .node_settings import (INERT, KINDS, ImageUse, changed_beyond_table, has_own_mapping, is_idle,
+                            read_option, snake)
 from .node_trees import INLINES_GROUPS, Feed, Place, Wiring, output_node, outputs_among, uses_nodes
 from .profiles import read_profile
 from .texture_mapping import is_identity, map_vector
@@ -133,6 +134,8 @@ class Translator:
         feeds = []
         for socket, feed in self._wiring.feeds(place):
             name = snake(socket.identifier)
+            if is_idle(place.node, name):
+                continue
             if name in NODES[kind].inputs:
                 feeds.append((socket, feed))
             elif name == "volume" and is_no_volume(feed):

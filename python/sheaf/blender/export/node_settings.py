@@ -22,9 +22,7 @@ KINDS = {row.blender_type: kind for kind, row in NODES.items() if row.blender_ty
 OF_ALL_NODES = set(bpy.types.ShaderNode.bl_rna.properties.keys())
 
 # Properties and inputs that change nothing in Cycles, or only along with another that the table lacks.
-INERT = {"color_mapping", "image_user", "is_active_output", "target", "thickness", "use_alpha", "base",
-         "subsurface_method", "subsurface_radius", "subsurface_scale", "subsurface_ior",
-         "subsurface_anisotropy"}
+INERT = {"color_mapping", "image_user", "is_active_output", "target", "thickness", "use_alpha", "base"}
 
 # The nodes whose tables are made from all their properties.
 WHOLLY_IN_TABLES = ("TEX_SKY", "TEX_IES")
@@ -80,6 +78,19 @@ def filter_width(node: Any, owner: Any) -> float:
     return 0.1 if bpy.app.version >= (4, 4) else 1
 
 
+def subsurface_method(method: str) -> str:
+    """Blender 5.2 has a new Random Walk, and calls the earlier one legacy."""
+    return "RANDOM_WALK_LEGACY" if method == "RANDOM_WALK" and bpy.app.version < (5, 2) else method
+
+
+def is_idle(node: Any, name: str) -> bool:
+    """Whether that input changes nothing as the node is set, so that what feeds it need not be exported."""
+    if node.type != "BSDF_PRINCIPLED" or not name.startswith("subsurface_"):
+        return False
+    weight = node.inputs["Subsurface Weight"]
+    return not weight.is_linked and weight.default_value == 0
+
+
 # Each takes the node, and the material, lamp or world that it is in.
 READERS: dict[str, Callable[[Any, Any], Any]] = {
     "image": lambda node, owner: node.image and image_use(node),
@@ -91,6 +102,9 @@ READERS: dict[str, Callable[[Any, Any], Any]] = {
     "extrapolate": lambda node, owner: node.mapping.extend == "EXTRAPOLATED",
     "infinite_powers": lambda node, owner: bpy.app.version < (5, 0),
     "filter_width": filter_width,
+    "subsurface_method": lambda node, owner: subsurface_method(node.subsurface_method),
+    "is_matt_after_diffuse": lambda node, owner: bpy.app.version < (5, 0),
+    "falloff": lambda node, owner: subsurface_method(node.falloff),
     "sky": lambda node, owner: sky_tables(node).sky,
     "disc": lambda node, owner: sky_tables(node).disc,
     "sun_azimuth": lambda node, owner: sun_angles(node)[0],

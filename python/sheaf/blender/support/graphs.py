@@ -43,6 +43,10 @@ def is_outside(name: str, low: float, high: float) -> Callable[[Step], bool]:
     return lambda step: not isinstance(value := step.inputs[name], Link) and not low <= value[0] <= high
 
 
+def may_scatter_backward(name: str) -> Callable[[Step], bool]:
+    return lambda step: isinstance(value := step.inputs.get(name, (0,)), Link) or value[0] < 0
+
+
 PROVISOS = [
     Proviso("wave_texture", is_outside("detail", 0, 15), "a Wave Texture whose Detail is not from 0 to 15"),
     Proviso("principled_bsdf", above("thin_wall", 0), "a thin wall, which lets shadow rays through"),
@@ -57,6 +61,9 @@ PROVISOS = [
             "a rough coat", (4, 5)),
     *(Proviso(f"{kind}_bsdf", lambda step: "normal" in step.inputs, "a matt surface with a normal", (4, 5))
       for kind in ("principled", "diffuse", "translucent", "sheen", "toon")),
+    *(Proviso(kind, may_scatter_backward(name), "a subsurface whose Anisotropy may be negative", (5, 2))
+      for kind, name in (("principled_bsdf", "subsurface_anisotropy"),
+                         ("subsurface_scattering", "anisotropy"))),
     Proviso("glossy_bsdf",
             lambda step: step.inputs["distribution"] == "ashikhmin_shirley" and above("roughness", 0.4)(step),
             "a rough Ashikhmin-Shirley lobe"),
