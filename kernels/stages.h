@@ -22,6 +22,7 @@
     SHADING(SHADE, shade, CLASS_COUNT, 0)                                   \
     SHADING(SHADE_GRAPH, shade_graph, 1, FEATURE_GRAPHS)                    \
     SHADING(SUBSURFACE, subsurface, 1, FEATURE_GRAPHS | FEATURE_SUBSURFACE) \
+    SHADING(SOLID, solid, 1, FEATURE_SCATTERING_SOLIDS)                     \
     FIXED(LIGHT, light, LIGHT, shadowed)                                    \
     FIXED(SHADOW, shadow, TRACE, shadowed)                                  \
     FIXED(ACCUMULATE, accumulate, POOL, generated)

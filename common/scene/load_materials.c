@@ -21,6 +21,8 @@ static Material untextured(const MaterialNode *node) {
     COPY(clearcoat), COPY(clearcoat_roughness), COPY(clearcoat_normal_scale);
     COPY(sheen_colour), COPY(sheen_roughness), COPY(anisotropy), COPY(anisotropy_rotation);
     COPY(iridescence), COPY(iridescence_ior), COPY(iridescence_thickness);
+    if (node->solid)
+        COPY(dispersion), COPY(scatter_colour), COPY(scatter_anisotropy);
 #undef COPY
     return material;
 }

@@ -71,5 +71,8 @@ typedef struct Material {
     float sheen_colour[3], sheen_roughness;
     float anisotropy, anisotropy_rotation;
     float iridescence, iridescence_ior, iridescence_thickness[2]; /* least and most, in nanometres */
+    float dispersion;                                             /* 20 over the Abbe number */
+    /* Of a deep solid. Where it is not black, `absorption` is the extinction, of which a part scatters. */
+    float scatter_colour[3], scatter_anisotropy;
     TextureSlot textures[TEXTURE_SLOT_COUNT];
 } Material;

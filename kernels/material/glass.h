@@ -12,6 +12,12 @@ typedef struct Glass {
     float f90;
 } Glass;
 
+/* At an index of exactly 1 a rough boundary has no half vector. */
+INLINE float glass_eta(float ior, bool entering) {
+    ior = clampf(ior, 1.001f, 1000.0f);
+    return entering ? ior : reciprocal(ior);
+}
+
 /* The cosine after refraction, or 0 where all is reflected. */
 INLINE float refracted_cosine(float eta, float cosine) {
     return safe_sqrt(1.0f - (1.0f - cosine * cosine) * reciprocal(eta * eta));

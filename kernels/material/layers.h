@@ -163,9 +163,7 @@ INLINE void add_anisotropy(const KernelGlobals *kg, const Vertex *vertex, GLOBAL
 
 INLINE void add_glass(const KernelGlobals *kg, const Base *base, float ior, bool entering, float light,
                       Bsdf *bsdf) {
-    /* At an index of exactly 1 a rough boundary has no half vector. */
-    ior = clampf(ior, 1.001f, 1000.0f);
-    Glass glass = {light, entering ? ior : reciprocal(ior), base->f0, base->colour, base->f90};
+    Glass glass = {light, glass_eta(ior, entering), base->f0, base->colour, base->f90};
     if (bsdf->alpha.x > 0.0f)
         glass.weight *= reciprocal(
             glass_albedo(kg, glass.eta, fast_sqrt(0.5f * (bsdf->alpha.x + bsdf->alpha.y)), bsdf->wo.z));

@@ -5,10 +5,12 @@
  * bounce: the ray keeps its origin and pdf, and starts further on. */
 #pragma once
 
+#include "kernels/material/dispersion.h"
 #include "kernels/material/layers.h"
 #include "kernels/split/aovs.h"
 #include "kernels/split/direct_light.h"
 #include "kernels/split/flow.h"
+#include "kernels/split/solid.h"
 
 /* Roulette spares a path until it has scattered twice, and while it carries this much. A survivor that finds
  * a bright place is a speck in a dark pixel, so ending paths any sooner costs more in noise than it saves in
@@ -73,7 +75,7 @@ INLINE Transition scatter(const KernelGlobals *kg, Path *path, Hit hit, const Ve
     }
     if (path_is_spent(kg, path) || !sides_agree(vertex, sample.direction, sample.transmits))
         return path_terminate();
-    if (sample.lobe == LOBE_GLASS && sample.transmits)
+    if (sample.transmits && (sample.lobe == LOBE_GLASS || solid_scatters(kg, vertex->point.surface)))
         path->medium = vertex->front ? vertex->point.surface : NO_INDEX;
     bool diffuse = sample.lobe == LOBE_DIFFUSE || sample.lobe == LOBE_TRANSLUCENT;
     uint32_t kind = (diffuse ? TRACED_DIFFUSE : TRACED_GLOSSY) | (sample.pdf > 0.0f ? 0 : TRACED_SINGULAR) |
@@ -103,6 +105,8 @@ INLINE bool meet_surface(const KernelGlobals *kg, Path *path, Hit hit, Vertex *v
     if (path_is_spent(kg, path) && !(vertex->point.surface & SURFACE_PANE))
         return false;
     bsdf_make(kg, vertex, -path->direction, colour, hit.shade_class, bsdf);
+    if (HAS(DISPERSION))
+        disperse(material, vertex->front, path->sequence, &path->throughput, bsdf);
     if (wants_aovs(kg, path))
         aovs_write_first_hit(kg, path, vertex->position, bsdf->normal, colour);
     return true;
@@ -120,7 +124,8 @@ INLINE Transition stage_shade(const KernelGlobals *kg, Path *path, Hit hit, Shad
         vertex = ground_vertex(kg, path, hit.t);
         bsdf_make_matte(UPWARD, FLOAT3(GROUND_ALBEDO), &bsdf);
     } else if (!meet_surface(kg, path, hit, &vertex, &bsdf)) {
-        return vertex.point.surface & SURFACE_LAMP ? pass_through(path, hit) : path_terminate();
+        return vertex.point.surface & SURFACE_LAMP ? solid_divert(kg, path, pass_through(path, hit))
+                                                   : path_terminate();
     }
     bsdf.shade_class = hit.shade_class;
     float2 choices = path_random(path, PAIR_CHOICES);
@@ -142,5 +147,5 @@ INLINE Transition stage_shade(const KernelGlobals *kg, Path *path, Hit hit, Shad
         shadow->is_cast =
             sample.kind != LIGHT_NONE && connect_to_light(kg, path, &vertex, &bsdf, &sample, shadow);
     }
-    return scatter(kg, path, hit, &vertex, &bsdf, choices);
+    return solid_divert(kg, path, scatter(kg, path, hit, &vertex, &bsdf, choices));
 }

@@ -328,6 +328,12 @@ class Material(Node):
     textures: Sequence[Texture] = ()
     #: A graph, in place of the standard surface.
     shader: int | None = None
+    #: Of a solid: 20 over its Abbe number.
+    dispersion: float = 0
+    #: Of a deep solid, if it scatters.
+    scatter_colour: ArrayLike = (0, 0, 0)
+    #: The mean cosine of a scattering.
+    scatter_anisotropy: float = 0
 
     NUMBER = 7
     FIELDS = {
@@ -364,6 +370,9 @@ class Material(Node):
         "iridescence_thickness": fields.Numbers("<f4", (100, 400)),
         "textures": fields.List("Texture"),
         "shader": fields.Integer(None),
+        "dispersion": fields.Numbers("<f4", 0),
+        "scatter_colour": fields.Numbers("<f4", (0, 0, 0)),
+        "scatter_anisotropy": fields.Numbers("<f4", 0),
     }
 
 

@@ -159,6 +159,16 @@ static uint32_t viewing_features(const Scene *scene, const Settings *settings, c
     return (is_plain ? 0 : FEATURE_GRAPHS) | (scene->hides_objects ? FEATURE_GRAPHS | FEATURE_VISIBILITY : 0);
 }
 
+static uint32_t solid_features(const Materials *materials) {
+    uint32_t features = 0;
+    for (uint32_t i = 0; i < materials->scene->material_count; i++) {
+        const Material *material = &materials->items[i];
+        features |= material->dispersion > 0 ? FEATURE_DISPERSION : 0;
+        features |= vector_average(VECTOR_FROM(material->scatter_colour)) > 0 ? FEATURE_SCATTERING_SOLIDS : 0;
+    }
+    return features;
+}
+
 static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settings, const Pose *pose,
                              const Environment *environment) {
     const Geometry *geometry = &builder->geometry;
@@ -206,6 +216,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     frame->features = geometry->surfaces & (SURFACE_CUTOUT | SURFACE_PANE) ? FEATURE_TRANSPARENCY : 0;
     frame->features |= geometry->has_curves ? FEATURE_CURVES : 0;
     frame->features |= builder->materials.features | viewing_features(builder->scene, settings, pose);
+    frame->features |= solid_features(&builder->materials);
     if (frame->scene.has_ground) {
         /* A little beneath the scene, in case it has a floor of its own. */
         Vector eye = VECTOR_FROM(frame->scene.lens.position);

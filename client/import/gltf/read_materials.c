@@ -17,6 +17,7 @@
 #define CLEARCOAT "KHR_materials_clearcoat"
 #define TRANSLUCENCY "KHR_materials_diffuse_transmission"
 #define IRIDESCENCE "KHR_materials_iridescence"
+#define SCATTER "KHR_materials_volume_scatter"
 #define SHEEN "KHR_materials_sheen"
 #define SPECULAR "KHR_materials_specular"
 #define TRANSMISSION "KHR_materials_transmission"
@@ -51,6 +52,11 @@ static const struct {
     {IRIDESCENCE, "iridescenceIor", FIELD(iridescence_ior), 1, MAX_IOR},
     {IRIDESCENCE, "iridescenceThicknessMinimum", FIELD(iridescence_thickness[0]), 0, UNBOUNDED},
     {IRIDESCENCE, "iridescenceThicknessMaximum", FIELD(iridescence_thickness[1]), 0, UNBOUNDED},
+    {"KHR_materials_dispersion", "dispersion", FIELD(dispersion), 0, UNBOUNDED},
+    /* The extension is a draft, whose colour has had two names. */
+    {SCATTER, "multiscatterColor", FIELD(scatter_colour), 0, 1},
+    {SCATTER, "multiscatterColorFactor", FIELD(scatter_colour), 0, 1},
+    {SCATTER, "scatterAnisotropy", FIELD(scatter_anisotropy), -1, 1},
 };
 
 static const struct {
@@ -206,6 +212,8 @@ static void read_material(Reader *reader, const json_t *json, MaterialNode *mate
     /* An index of 0 is glTF's way to write an infinite one. */
     material->ior = material->ior == 0 ? (float)MAX_IOR : fmaxf(material->ior, 1);
     read_volume(document, get_extension(document, json, "KHR_materials_volume"), material);
+    if (get_object(document, get_extension(document, json, SCATTER), "multiscatterColorTexture"))
+        summary_warn(reader->summary, "a volume's scattering has a texture, which is left out");
     if (get_extension(document, json, GLOSS))
         read_glossiness(document, get_extension(document, json, GLOSS), material);
 }

@@ -165,6 +165,9 @@ NUMBER(Material, iridescence_ior, OPTIONAL, float, 1, 1000, 1.3)
 NUMBERS(Material, iridescence_thickness, OPTIONAL, float, 2, 0, BIG, 100, 400) /* Its range, in nanometres. */
 LIST(Material, textures, OPTIONAL, Texture, MANY) /* At most one for each input. */
 INDEX(Material, shader, OPTIONAL, Shader) /* A graph, in place of the standard surface. */
+NUMBER(Material, dispersion, OPTIONAL, float, 0, BIG, 0) /* Of a solid: 20 over its Abbe number. */
+NUMBERS(Material, scatter_colour, OPTIONAL, float, 3, 0, 1, 0, 0, 0) /* Of a deep solid, if it scatters. */
+NUMBER(Material, scatter_anisotropy, OPTIONAL, float, -1, 1, 0) /* The mean cosine of a scattering. */
 END(Material)
 
 /* An image that multiplies one of a material's inputs, through the channels that glTF gives that input. */
