@@ -8,11 +8,16 @@ _Static_assert((int)FILM_BLOCK_SIDE == (int)BLOCK_SIDE, "the kernels and the pro
 /* A GPU stalls to allocate, so a buffer grows by powers of two, from a size that holds most chunks. */
 enum { MIN_CAPACITY = 4 << 20 };
 
+/* No buffer takes more than one part in this of a device's memory before a chunk needs it. That binds only
+ * below a gigabyte, as under Oclgrind, whose search for races visits every byte after every launch. */
+enum { AHEAD_OF_NEED_DIVISOR = 64 };
+
 /* Pinning memory takes long enough to leave a GPU idle, so there is room for any RGBA chunk from the start.
  */
 Film film_open(Device *device, const DeviceInfo *info) {
-    return (Film){.means = info->shares_host_memory ? NULL
-                                                    : download_new(device, CHUNK_MAX_BLOCKS * block_size(4))};
+    size_t ahead = MIN(CHUNK_MAX_BLOCKS * block_size(4), info->memory / AHEAD_OF_NEED_DIVISOR);
+    return (Film){.min_capacity = MIN(MIN_CAPACITY, ahead),
+                  .means = info->shares_host_memory ? NULL : download_new(device, ahead)};
 }
 
 void film_close(Film *film) {
@@ -20,8 +25,8 @@ void film_close(Film *film) {
     download_free(film->means);
 }
 
-static size_t capacity_for(size_t size) {
-    return (size_t)1 << (64 - __builtin_clzll(MAX(size, MIN_CAPACITY) - 1));
+static size_t capacity_for(const Film *film, size_t size) {
+    return (size_t)1 << (64 - __builtin_clzll(MAX(size, film->min_capacity) - 1));
 }
 
 void film_clear(Film *film, Device *device, const FilmData *data, uint32_t block_count) {
@@ -29,13 +34,13 @@ void film_clear(Film *film, Device *device, const FilmData *data, uint32_t block
         block_count * (sizeof(BlockState) + (size_t)BLOCK_PIXELS * data->sums * sizeof(int64_t));
     if (sums_size > film->sums_capacity) {
         buffer_free(film->sums);
-        film->sums_capacity = capacity_for(sums_size);
+        film->sums_capacity = capacity_for(film, sums_size);
         film->sums = device_allocate(device, film->sums_capacity);
     }
     film->means_size = block_count * block_size(data->channels);
     if (film->means_size > download_capacity(film->means)) {
         download_free(film->means);
-        film->means = download_new(device, capacity_for(film->means_size));
+        film->means = download_new(device, capacity_for(film, film->means_size));
     }
     device_zero(device, film->sums, 0, sums_size);
 }

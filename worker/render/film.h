@@ -8,7 +8,7 @@
 typedef struct Film {
     bool held; /* by a chunk */
     Buffer *sums;
-    size_t sums_capacity; /* bytes */
+    size_t min_capacity, sums_capacity; /* bytes */
     Download *means;
     size_t means_size; /* the bytes of those that the chunk fills */
 } Film;
