@@ -72,6 +72,7 @@ typedef struct QueueRoom {
     FIELD(float4, radiance)   /* w: film address */                           \
     FIELD(uint4, history)     /* pixel's seed, sample, last normal, medium */ \
     FIELD(uint4, walk)        /* only while it is under a surface */          \
+    FIELD(uint4, volumes)     /* the top of w: their counts */                \
     FIELD(float4, lineage)    /* for shader graphs */                         \
     FIELD(uint32_t, left)     /* likewise */                                  \
     FIELD(float, time)        /* for motion blur */
@@ -82,7 +83,8 @@ typedef struct QueueRoom {
     FIELD(float4, shadow_direction) /* w: seed */                                            \
     FIELD(float4, shadow_light)     /* w: the path's slot */                                 \
     FIELD(uint4, shadow_source)     /* for shader graphs: emitter, u, v, the path's flags */ \
-    FIELD(uint32_t, shadow_left)    /* likewise */                                           \
+    FIELD(uint4, shadow_volumes)    /* those that it begins in */                            \
+    FIELD(uint32_t, shadow_left)    /* for shader graphs */                                  \
     FIELD(QueueRoom, queues)        /* the slots of each queue, one queue after another */   \
     FIELD(uint32_t, hit_owner)      /* object, class and shading stage */
 

@@ -229,6 +229,19 @@ typedef struct Lights {
 
 /* ---- Shader graphs ---- */
 
+/* As many names of volumes as fit a path's word for them. */
+enum { MAX_NESTED_VOLUMES = 7 };
+
+/* kernels/volume/data.h has the layout. */
+typedef struct VolumeTable {
+    Ref table;
+    uint32_t count;
+    uint32_t vary;                              /* some have majorants */
+    uint32_t world;                             /* a name, or 0 */
+    uint32_t around_camera[MAX_NESTED_VOLUMES]; /* likewise */
+    uint32_t bounces;
+} VolumeTable;
+
 /* kernels/shader/program.h has the layouts. */
 typedef struct Graphs {
     Ref blocks;          /* words: the place among them of each material's block, and then the blocks */
@@ -243,6 +256,7 @@ typedef struct Graphs {
     uint32_t no_reflective_caustics, no_refractive_caustics, transparent_bounces;
     float exposure;
     float clear_glass; /* the largest product of alphas that shows a transparent film; negative for none */
+    VolumeTable volumes;
 } Graphs;
 
 /* ---- The whole ---- */

@@ -23,6 +23,7 @@
     SHADING(SHADE_GRAPH, shade_graph, 1, FEATURE_GRAPHS)                    \
     SHADING(SUBSURFACE, subsurface, 1, FEATURE_GRAPHS | FEATURE_SUBSURFACE) \
     SHADING(SOLID, solid, 1, FEATURE_SCATTERING_SOLIDS)                     \
+    SHADING(VOLUME, volume, 1, FEATURE_VOLUMES)                             \
     FIXED(LIGHT, light, LIGHT, shadowed)                                    \
     FIXED(SHADOW, shadow, TRACE, shadowed)                                  \
     FIXED(ACCUMULATE, accumulate, POOL, generated)

@@ -8,7 +8,7 @@
 typedef struct Integrator {
     bool is_given; /* else the rest changes nothing */
     bool no_reflective_caustics, no_refractive_caustics, transparent_glass;
-    uint32_t transparent_bounces;
+    uint32_t transparent_bounces, volume_bounces;
     float filter_glossy, exposure, transparent_roughness;
 } Integrator;
 

@@ -25,7 +25,8 @@ INLINE void ray_visit_item(const KernelGlobals *kg, uint slot, Traversal *walk, 
     }
 }
 
-INLINE void ray_retire(const KernelGlobals *kg, uint slot, const Traversal *walk, bool is_shadow) {
+INLINE void ray_retire(const KernelGlobals *kg, uint slot, const Traversal *walk, const uint2 *stack,
+                       bool is_shadow) {
     if (!is_shadow) {
         Path path = path_load(kg->paths, slot);
         Hit hit;
@@ -34,6 +35,7 @@ INLINE void ray_retire(const KernelGlobals *kg, uint slot, const Traversal *walk
     } else if (shadow_counts(kg, walk)) {
         uint path_slot;
         ShadowRay shadow = shadow_load(kg, slot, &path_slot);
+        shadow_cross_volumes(kg, &shadow, walk, stack);
         float4 radiance = kg->next_paths.radiance[path_slot];
         kg->next_paths.radiance[path_slot] = FLOAT4(radiance.xyz + shadow_end(&shadow, walk), radiance.w);
     }
@@ -74,7 +76,7 @@ INLINE void walk_queue(KernelGlobals *kg, uint count, GLOBAL Counter *next, bool
         uint idle = popcount(warp_ballot(warp, !busy));
         if (idle >= (spent ? 32 : REFILL_AT)) {
             if (!busy && slot < count)
-                ray_retire(kg, slot, &walk, is_shadow);
+                ray_retire(kg, slot, &walk, stack, is_shadow);
             if (spent)
                 return;
             if (steps > MAX_STEPS && !busy)
@@ -119,7 +121,7 @@ INLINE uint walk_ray(KernelGlobals *kg, uint slot, bool is_shadow) {
         for (steps++; traversal_has_items(&walk); steps++)
             ray_visit_item(kg, slot, &walk, stack, is_shadow);
     } while (traversal_resume(kg, &walk, stack));
-    ray_retire(kg, slot, &walk, is_shadow);
+    ray_retire(kg, slot, &walk, stack, is_shadow);
     return steps;
 }
 

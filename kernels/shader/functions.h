@@ -18,3 +18,4 @@
 #include "kernels/shader/nodes/surface.h"
 #include "kernels/shader/nodes/textures.h"
 #include "kernels/shader/nodes/vectors.h"
+#include "kernels/shader/nodes/volumes.h"

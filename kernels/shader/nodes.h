@@ -114,6 +114,7 @@
 #include "kernels/shader/nodes/surface_rows.h"
 #include "kernels/shader/nodes/textures_rows.h"
 #include "kernels/shader/nodes/vectors_rows.h"
+#include "kernels/shader/nodes/volumes_rows.h"
 
 #undef NODE
 #undef END

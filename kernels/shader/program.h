@@ -1,7 +1,7 @@
 /* A scene's shader graphs as the host lays them out and the interpreter reads them. C and OpenCL C both
  * include this file.
  *
- * A graph becomes a block of words: a ShaderHead, its tables and images, and up to three programs. A program
+ * A graph becomes a block of words: a ShaderHead, its tables and images, and up to four programs. A program
  * is a list of instructions, one for each node that is left after folding, and then a word of 0. Values pass
  * from node to node in a stack of floats, a slot for each component. */
 #pragma once
@@ -42,8 +42,11 @@ typedef enum ShaderProgram {
     PROGRAM_SURFACE,  /* yields all closures */
     PROGRAM_SHADOW,   /* only transparency, for a graph that may have any */
     PROGRAM_EMISSION, /* only emission, for a graph in which that varies */
+    PROGRAM_VOLUME,   /* the medium and the emission of what the output's `volume` is linked to */
     PROGRAM_COUNT
 } ShaderProgram;
+
+#define IS_MEDIUM(closure) ((closure) >= KIND_volume_absorption && (closure) <= KIND_principled_volume)
 
 /* The compiler leaves the other closures out of a program, and so its kernel needs no code for them. For a
  * shadow, a Principled BSDF becomes a Transparent one. */
@@ -51,12 +54,17 @@ typedef enum ShaderProgram {
     ((program) == PROGRAM_SHADOW ? (closure) == KIND_transparent_bsdf                                      \
      : (program) == PROGRAM_EMISSION                                                                       \
          ? (closure) == KIND_emission || (closure) == KIND_background || (closure) == KIND_principled_bsdf \
-         : true)
+     : (program) == PROGRAM_VOLUME ? IS_MEDIUM(closure) || (closure) == KIND_emission                      \
+                                   : !IS_MEDIUM(closure))
+
+/* What the triangles that wear a graph are, besides a surface or in place of one. */
+enum { BOUNDS_NOTHING, BOUNDS_VOLUME, BOUNDS_ONLY_VOLUME };
 
 /* Places are counted in words from the head itself. */
 typedef struct ShaderHead {
     uint32_t programs[PROGRAM_COUNT];
     uint32_t corrects_bumps;
+    uint32_t bounds;
 } ShaderHead;
 
 /* ---- Images ---- */

@@ -11,6 +11,7 @@
 INLINE bool shadow_aim(const KernelGlobals *kg, const Path *path, const Vertex *vertex,
                        const LightSample *sample, ShadowRay *shadow) {
     shadow->origin = vertex_exit(vertex, sample->direction);
+    shadow->left = vertex->left;
     shadow->direction = sample->direction;
     shadow->length = FAR;
     if (sample->kind >= LIGHT_POINT) {
@@ -21,12 +22,13 @@ INLINE bool shadow_aim(const KernelGlobals *kg, const Path *path, const Vertex *
     if (lamp && lamp->flags & LAMP_SHADOWLESS)
         shadow->length = 0.0f;
     shadow->seed =
-        HAS(TRANSPARENCY)
+        HAS(TRANSPARENCY) || HAS(VOLUMES)
             ? sequence_hash(path->sequence, 2 * (path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK)) + 1)
             : 0;
     shadow->inverted = false;
     shadow->only_catchers = (path->address & ADDRESS_ONLY_CATCHERS) != 0;
     shadow->path_flags = path->flags;
+    shadow->volumes = path->volumes;
     shadow->emitter = sample->varies ? sample->emitter : NO_INDEX;
     shadow->barycentric = sample->barycentric;
     return ground_distance(kg, shadow->origin, shadow->direction) >= shadow->length;

@@ -15,18 +15,33 @@
 #define stage_subsurface(rest...) path_terminate()
 #endif
 
+#if HAS(VOLUMES)
+#include "kernels/split/volume.h"
+#else
+#define stage_volume(kg, path, hit, shadow) path_terminate()
+#define cross_surface(kg, hit, incoming, next, path, shadow) ((void)(incoming))
+#endif
+
 #define CALL_IF_CHOSEN(id, name, queues, features)                    \
     if (stage == STAGE_##id && (FEATURES & (features)) == (features)) \
         return stage_##name(kg, path, hit, shadow);
+
+INLINE Transition call_stage(const KernelGlobals *kg, Stage stage, Path *path, Hit hit, ShadowRay *shadow) {
+    STAGE_TABLE(SKIP_STAGE, CALL_IF_CHOSEN)
+    return path_terminate();
+}
 
 /* Runs a shading stage. Where `stage` is a constant, the kernel holds that stage alone. */
 INLINE Transition dispatch_shading(const KernelGlobals *kg, Stage stage, Path *path, Hit hit,
                                    ShadowRay *shadow) {
     shadow->is_cast = shadow->only_catchers = false;
-    if (HAS(LAMPS) && gather_lamps(kg, path, hit, shadow))
+    if (HAS(LAMPS) && stage != STAGE_VOLUME && gather_lamps(kg, path, hit, shadow))
         return path_next(path, STAGE_INTERSECT);
-    STAGE_TABLE(SKIP_STAGE, CALL_IF_CHOSEN)
-    return path_terminate();
+    float3 incoming = path->direction;
+    Transition next = call_stage(kg, stage, path, hit, shadow);
+    if (stage == STAGE_SHADE_GRAPH)
+        cross_surface(kg, hit, incoming, next, path, shadow);
+    return next;
 }
 
 typedef struct RayCounts {

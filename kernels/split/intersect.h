@@ -4,7 +4,9 @@
 
 #include "kernels/split/camera.h"
 #include "kernels/split/flow.h"
+#include "kernels/split/gather_lamps.h"
 #include "kernels/split/ground.h"
+#include "kernels/volume/boundary.h"
 
 /* The camera's ray ends at its far clip. */
 INLINE float path_reach(const KernelGlobals *kg, const Path *path) {
@@ -29,6 +31,12 @@ INLINE Ray intersect_begin(const KernelGlobals *kg, const Path *path) {
     return ray;
 }
 
+/* Whether it has media to go through before its hit, or has hit a volume that has no surface. */
+INLINE bool meets_volume(const KernelGlobals *kg, const Path *path, Hit hit) {
+    return (!volumes_are_empty(path->volumes) && path->start < hit.t * SHORT_OF_HIT) ||
+           hit_bounds(kg, hit) == BOUNDS_ONLY_VOLUME;
+}
+
 INLINE Transition intersect_end(const KernelGlobals *kg, const Path *path, const Traversal *walk, Hit *hit) {
     *hit = walk->hit;
     /* The ray ended at the ground's plane, so one that met nothing before it has hit the ground. */
@@ -38,6 +46,8 @@ INLINE Transition intersect_end(const KernelGlobals *kg, const Path *path, const
         hit->triangle = HIT_GROUND;
         hit->shade_class = CLASS_MATTE;
     }
+    if (HAS(VOLUMES) && meets_volume(kg, path, *hit))
+        return path_shade_hit(path, STAGE_VOLUME);
     bool on_graph = HAS(GRAPHS) && hit->triangle != HIT_NOTHING && hit->shade_class == CLASS_GRAPH;
     return path_shade_hit(path, on_graph ? STAGE_SHADE_GRAPH : STAGE_SHADE);
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/bvh/traversal.h"
 #include "kernels/split/lineage.h"
+#include "kernels/volume/stack.h"
 
 /* Path.flags */
 enum {
@@ -16,6 +17,9 @@ enum {
     PATH_DIFFUSE_SHIFT = 16, /* a byte that counts its diffuse reflections */
     PATH_GLOSSY_SHIFT = 24,  /* and one for its other reflections; the other bounces were transmissions */
 };
+
+/* Path.volume_counts: of the segments along its ray, and above that of its bounces in media. */
+enum { VOLUME_SEGMENT_MASK = 0xff, VOLUME_BOUNCE_UNIT = VOLUME_SEGMENT_MASK + 1 };
 
 /* Path.address: a pixel of a film, how the path counts there, and the stage that it goes to next. */
 enum {
@@ -45,8 +49,10 @@ typedef struct Path {
     uint32_t medium;      /* the surface word of the volume that it is in, or NO_INDEX */
     Lineage lineage;
     float time;
-    uint32_t left; /* as Ray has it */
-    uint4 walk;    /* for subsurface.h */
+    uint32_t left;       /* as Ray has it */
+    uint4 walk;          /* for subsurface.h */
+    VolumeStack volumes; /* only programs with FEATURE_VOLUMES store these two */
+    uint32_t volume_counts;
 } Path;
 
 typedef struct ShadowRay {
@@ -62,6 +68,7 @@ typedef struct ShadowRay {
     float2 barycentric; /* for a lamp or the world, x is the TRACED_ bits of a path that has found it, or 0 */
     bool only_catchers; /* may block it */
     uint32_t left;      /* as Ray has it */
+    VolumeStack volumes;
 } ShadowRay;
 
 #define SHADOW_INVERTED 0x80000000u
@@ -78,8 +85,10 @@ INLINE bool path_is_spent(const KernelGlobals *kg, const Path *path) {
     const SceneData *scene = kg->scene;
     uint32_t all = path_bounces(path), diffuse = path->flags >> PATH_DIFFUSE_SHIFT & PATH_BOUNCE_MASK,
              glossy = path->flags >> PATH_GLOSSY_SHIFT;
+    uint32_t in_media = HAS(VOLUMES) ? path->volume_counts / VOLUME_BOUNCE_UNIT : 0;
     return (all > scene->bounces) | (diffuse > scene->diffuse_bounces) | (glossy > scene->glossy_bounces) |
-           (all - diffuse - glossy > scene->transmission_bounces);
+           (all - diffuse - glossy - in_media > scene->transmission_bounces) |
+           (in_media > scene->graphs.volumes.bounces);
 }
 /* Whether it is still the camera's own ray, which a graph's transparency leaves it and a pane does not. */
 INLINE bool path_is_unscattered(const Path *path) {
@@ -129,6 +138,9 @@ INLINE void path_store(Bank bank, uint32_t slot, const Path *path) {
         bank.left[slot] = path->left;
     if (path_is_under_surface(path))
         bank.walk[slot] = path->walk;
+    if (HAS(VOLUMES))
+        bank.volumes[slot] = UINT4(path->volumes.x, path->volumes.y, path->volumes.z,
+                                   path->volumes.w | path->volume_counts << VOLUME_NAME_BITS);
     path_store_result(bank, slot, path);
 }
 
@@ -154,6 +166,11 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
     path.left = SKIPS_LEFT ? bank.left[slot] : 0;
     if (path_is_under_surface(&path))
         path.walk = bank.walk[slot];
+    if (HAS(VOLUMES)) {
+        path.volumes = bank.volumes[slot];
+        path.volume_counts = path.volumes.w >> VOLUME_NAME_BITS;
+        path.volumes.w &= MAX_VOLUMES;
+    }
     return path;
 }
 
@@ -188,6 +205,8 @@ INLINE void shadow_store(const KernelGlobals *kg, uint32_t slot, const ShadowRay
                                         float_as_uint(shadow->barycentric.y), shadow->path_flags);
     if (SKIPS_LEFT)
         kg->shadow_left[slot] = shadow->left;
+    if (HAS(VOLUMES))
+        kg->shadow_volumes[slot] = shadow->volumes;
 }
 
 INLINE ShadowRay shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *path_slot) {
@@ -207,5 +226,7 @@ INLINE ShadowRay shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *p
                         (float_as_uint(light.w) & SHADOW_ONLY_CATCHERS) != 0};
     shadow.left = SKIPS_LEFT ? kg->shadow_left[slot] : 0;
     *path_slot = float_as_uint(light.w) & ~(SHADOW_INVERTED | SHADOW_ONLY_CATCHERS);
+    if (HAS(VOLUMES))
+        shadow.volumes = kg->shadow_volumes[slot];
     return shadow;
 }

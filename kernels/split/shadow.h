@@ -1,10 +1,11 @@
 /* Shadow: finds how much of a sampled light reaches its path. A shadow ray has no next stage.
  * The entry point walks the ray from shadow_begin to shadow_end, and after each item asks shadow_met_graph.
- */
+ * It calls shadow_cross_volumes just before the end. */
 #pragma once
 
 #include "kernels/split/gather.h"
 #include "kernels/split/path.h"
+#include "kernels/volume/boundary.h"
 
 #if HAS(GRAPHS)
 #include "kernels/split/shadow_graph.h"
@@ -13,16 +14,24 @@
 #define stage_light(kg, shadow)
 #endif
 
+#if HAS(VOLUMES)
+#include "kernels/split/shadow_volume.h"
+#else
+#define shadow_note_crossing(kg, walk, crossings) ((void)0)
+#define shadow_transmittance(kg, shadow, walk, crossings) ((void)(kg), (void)(crossings), FLOAT3(1.0f))
+#endif
+
 INLINE Ray shadow_begin(const ShadowRay *shadow) {
     Ray ray = {shadow->origin, shadow->direction, 0.0f, shadow->length, RAY_SHADOW,
                shadow->seed,   HIDDEN_FROM_SHADOW};
+    ray.left = shadow->left;
     if (HAS(VISIBILITY) && shadow->only_catchers)
         ray.hidden_by |= INSTANCE_CATCHES_NOTHING;
     return ray;
 }
 
 INLINE bool shadow_met_graph(const Traversal *walk) {
-    return HAS(GRAPH_SHADOWS) && walk->hit.triangle != HIT_NOTHING;
+    return (HAS(GRAPH_SHADOWS) || HAS(VOLUMES)) && walk->hit.triangle != HIT_NOTHING;
 }
 
 /* Counts the walk's hit, and tells whether the ray has transparent bounces left for it. A tree may hold a
@@ -43,13 +52,25 @@ INLINE bool shadow_may_pass(const KernelGlobals *kg, const ShadowRay *shadow, Tr
 
 INLINE void shadow_pass_graph(const KernelGlobals *kg, const ShadowRay *shadow, Traversal *walk,
                               uint2 *stack) {
-    bool may_pass = shadow_may_pass(kg, shadow, walk, stack + BVH_STACK_SIZE);
-    traversal_keep_channels(walk, may_pass ? graph_passing_channels(kg, shadow, walk->hit) : 0);
+    uint32_t bounds = HAS(VOLUMES) ? hit_bounds(kg, walk->hit) : (uint32_t)BOUNDS_NOTHING;
+    if (bounds != BOUNDS_NOTHING)
+        shadow_note_crossing(kg, walk, stack + FIRST_CROSSING);
+    if (HAS(GRAPH_SHADOWS) && bounds != BOUNDS_ONLY_VOLUME) {
+        bool may_pass = shadow_may_pass(kg, shadow, walk, stack + BVH_STACK_SIZE);
+        traversal_keep_channels(walk, may_pass ? graph_passing_channels(kg, shadow, walk->hit) : 0);
+    }
     walk->hit.triangle = HIT_NOTHING;
 }
 
+/* Dims the light of a ray whose walk is over. */
+INLINE void shadow_cross_volumes(const KernelGlobals *kg, ShadowRay *shadow, const Traversal *walk,
+                                 const uint2 *stack) {
+    if (HAS(VOLUMES) && walk->channels && shadow->length > 0.0f && !shadow->inverted)
+        shadow->light *= shadow_transmittance(kg, shadow, walk, stack + FIRST_CROSSING);
+}
+
 /* The whole walk at once. */
-INLINE void shadow_traverse(const KernelGlobals *kg, const ShadowRay *shadow, Traversal *walk) {
+INLINE void shadow_traverse(const KernelGlobals *kg, ShadowRay *shadow, Traversal *walk) {
     TraversalStack stack;
     traversal_begin(kg, walk, shadow_begin(shadow));
     do {
@@ -61,6 +82,7 @@ INLINE void shadow_traverse(const KernelGlobals *kg, const ShadowRay *shadow, Tr
                 shadow_pass_graph(kg, shadow, walk, stack);
         }
     } while (traversal_resume(kg, walk, stack));
+    shadow_cross_volumes(kg, shadow, walk, stack);
 }
 
 /* Whether shadow_end can give any light. */

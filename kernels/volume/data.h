@@ -7,7 +7,7 @@
 #include "kernels/scene_data.h"
 
 /* A path names a volume in 16 bits, by its place in the frame's table plus 1. */
-enum { MAX_VOLUMES = 0xffff, MAX_NESTED_VOLUMES = 7 };
+enum { MAX_VOLUMES = 0xffff };
 
 /* A shadow ray heeds this many of the boundaries that it crosses, the nearest ones. */
 enum { MAX_CROSSINGS = 32 };

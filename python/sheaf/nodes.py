@@ -924,6 +924,8 @@ class Integrator(Node):
     transparent_glass: bool = False
     #: The roughest glass that it does.
     transparent_roughness: float = 0.1
+    #: How often media may scatter a path after the first time.
+    volume_bounces: int = 250
 
     NUMBER = 29
     FIELDS = {
@@ -934,4 +936,5 @@ class Integrator(Node):
         "exposure": fields.Numbers("<f4", 1),
         "transparent_glass": fields.Flag(),
         "transparent_roughness": fields.Numbers("<f4", 0.1),
+        "volume_bounces": fields.Integer(250),
     }

@@ -502,6 +502,7 @@ NODES = {
         "ShaderNodeOutputWorld",
         inputs={
             "surface": Socket("shader"),
+            "volume": Socket("shader"),
         },
         options={},
         outputs={},
@@ -1057,6 +1058,7 @@ NODES = {
         "ShaderNodeOutputMaterial",
         inputs={
             "surface": Socket("shader"),
+            "volume": Socket("shader"),
             "displacement": Socket("vector", (0, 0, 0)),
         },
         options={
@@ -1394,5 +1396,74 @@ NODES = {
         outputs={
             "vector": "vector",
         },
+    ),
+    "volume_absorption": NodeKind(
+        "ShaderNodeVolumeAbsorption",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+            "density": Socket("float", (1,)),
+        },
+        options={},
+        outputs={
+            "volume": "shader",
+        },
+    ),
+    "volume_scatter": NodeKind(
+        "ShaderNodeVolumeScatter",
+        inputs={
+            "color": Socket("color", (0.8, 0.8, 0.8)),
+            "density": Socket("float", (1,)),
+            "anisotropy": Socket("float", (0,)),
+            "alpha": Socket("float", (0.5,)),
+        },
+        options={
+            "phase": Option("choice", choices=("henyey_greenstein", "draine", "rayleigh")),
+        },
+        outputs={
+            "volume": "shader",
+        },
+    ),
+    "volume_coefficients": NodeKind(
+        "ShaderNodeVolumeCoefficients",
+        inputs={
+            "absorption_coefficients": Socket("vector", (1, 1, 1)),
+            "scatter_coefficients": Socket("vector", (1, 1, 1)),
+            "emission_coefficients": Socket("vector", (0, 0, 0)),
+            "anisotropy": Socket("float", (0,)),
+            "alpha": Socket("float", (0.5,)),
+        },
+        options={
+            "phase": Option("choice", choices=("henyey_greenstein", "draine", "rayleigh")),
+        },
+        outputs={
+            "volume": "shader",
+        },
+    ),
+    "principled_volume": NodeKind(
+        "ShaderNodeVolumePrincipled",
+        inputs={
+            "color": Socket("color", (0.5, 0.5, 0.5)),
+            "density": Socket("float", (1,)),
+            "anisotropy": Socket("float", (0,)),
+            "absorption_color": Socket("color", (0, 0, 0)),
+            "emission_strength": Socket("float", (0,)),
+            "emission_color": Socket("color", (1, 1, 1)),
+            "blackbody_intensity": Socket("float", (0,)),
+            "blackbody_tint": Socket("color", (1, 1, 1)),
+            "temperature": Socket("float", (1000,)),
+        },
+        options={
+            "color_attribute": Option("text"),
+            "density_attribute": Option("text"),
+            "temperature_attribute": Option("text"),
+        },
+        outputs={
+            "volume": "shader",
+        },
+        attribute_patterns=(
+            ("geometry:{color_attribute}", None),
+            ("geometry:{density_attribute}", None),
+            ("geometry:{temperature_attribute}", None),
+        ),
     ),
 }

@@ -8,6 +8,8 @@
 #include "worker/render/lens.h"
 #include "worker/render/lighting.h"
 #include "worker/render/sky.h"
+#include "worker/render/volume/camera.h"
+#include "worker/render/volume/table.h"
 #include "worker/render/world.h"
 
 _Static_assert((int)FILTER_BOX == PIXEL_FILTER_BOX && (int)FILTER_GAUSSIAN == PIXEL_FILTER_GAUSSIAN,
@@ -150,6 +152,9 @@ static Graphs graphs_for(const FrameBuilder *builder, const Settings *settings, 
     graphs.transparent_bounces = integrator->transparent_bounces;
     graphs.exposure = integrator->exposure;
     graphs.clear_glass = integrator->transparent_glass ? powf(integrator->transparent_roughness, 4) : -1;
+    graphs.volumes.bounces = integrator->is_given ? integrator->volume_bounces : UINT32_MAX;
+    if (!scene_shows_world(builder->scene, settings))
+        graphs.volumes.world = 0;
     return graphs;
 }
 
@@ -217,6 +222,8 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     frame->features |= geometry->has_curves ? FEATURE_CURVES : 0;
     frame->features |= builder->materials.features | viewing_features(builder->scene, settings, pose);
     frame->features |= solid_features(&builder->materials);
+    frame->features |= volume_features(&builder->materials, &frame->scene.graphs.volumes);
+    volumes_find_camera(&builder->materials, pose, geometry->origin, frame);
     if (frame->scene.has_ground) {
         /* A little beneath the scene, in case it has a floor of its own. */
         Vector eye = VECTOR_FROM(frame->scene.lens.position);

@@ -40,7 +40,7 @@ static KernelSpec shading_spec(Stage stage, uint32_t features, uint32_t shade_cl
      */
     if (stage == STAGE_SHADE && shade_class == CLASS_MISS)
         features &= FEATURE_SKY_LIGHT | FEATURE_PORTALS | FEATURE_MANY_PAGES | FEATURE_GRAPHS |
-                    FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | FEATURE_MOTION;
+                    FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | FEATURE_MOTION | FEATURE_VOLUMES;
     int length =
         snprintf(kernel.defines, sizeof kernel.defines,
                  "-DFEATURES=%u -DSHADING_STAGE=%u -DSHADING_KERNEL=%s", features, stage, kernel.name);
@@ -60,8 +60,9 @@ static KernelSpec unsorted_spec(Stage stage, uint32_t features, uint32_t classes
 
 static void add_shading(KernelList *list, Stage stage, bool sorted, uint32_t features, uint32_t classes) {
     KernelSpec *specs = list->specs + STAGES[stage].first_kernel;
-    features &=
-        ~(FEATURE_GRAPH_SHADOWS | FEATURE_VISIBILITY | (stage == STAGE_SHADE ? FEATURE_ALL_NODES : 0));
+    bool runs_graphs = stage == STAGE_VOLUME ? features & FEATURE_VARYING_VOLUMES : stage != STAGE_SHADE;
+    features &= ~(FEATURE_GRAPH_SHADOWS | FEATURE_VISIBILITY | (runs_graphs ? 0 : FEATURE_ALL_NODES) |
+                  (stage == STAGE_VOLUME ? 0 : FEATURE_VARYING_VOLUMES));
     if (!sorted || STAGES[stage].queues == 1) {
         specs[0] = unsorted_spec(stage, features, classes);
         return;
@@ -98,8 +99,9 @@ static KernelSpec fixed_spec(Stage stage, uint32_t features, uint32_t shading, u
                        (shading & (FEATURE_EXTRAS | FEATURE_CURVES)) | pooling;
     if (stage == STAGE_LIGHT)
         return spec(features & FEATURE_GRAPH_LIGHTS ? row->source : NULL, row->name, stage, pooling | nodes);
-    if (stage == STAGE_SHADOW && features & FEATURE_GRAPH_SHADOWS)
-        return spec(&TRACE_WITH_GRAPHS, row->name, stage, tracing | FEATURE_GRAPH_SHADOWS | nodes);
+    uint32_t shadow_graphs = features & (FEATURE_GRAPH_SHADOWS | FEATURE_VARYING_VOLUMES);
+    if (stage == STAGE_SHADOW && shadow_graphs)
+        return spec(&TRACE_WITH_GRAPHS, row->name, stage, tracing | shadow_graphs | nodes);
     return spec(row->source, row->name, stage, row->source == &TRACE ? tracing : pooling);
 }
 

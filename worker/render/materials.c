@@ -136,7 +136,7 @@ static uint32_t graph_features(const Materials *materials, uint32_t index) {
     const CompiledShader *shader = shaders_of_material(&materials->shaders, index);
     return FEATURE_GRAPHS | materials->shaders.needs.features |
            (shader->emission_varies ? FEATURE_GRAPH_LIGHTS : 0) |
-           (shader->lets_shadows_through ? FEATURE_GRAPH_SHADOWS : 0);
+           (shader->has_clear_surface ? FEATURE_GRAPH_SHADOWS : 0);
 }
 
 static void take_emission(const CompiledShader *shader, Material *item) {

@@ -383,6 +383,7 @@ INTEGER(Integrator, transparent_bounces, OPTIONAL, 1024) /* Above 60, there is n
 NUMBER(Integrator, exposure, OPTIONAL, float, 0, BIG, 1) /* Multiplies the picture's light. */
 FLAG(Integrator, transparent_glass, OPTIONAL) /* A transparent film shows through glass. */
 NUMBER(Integrator, transparent_roughness, OPTIONAL, float, 0, 1, 0.1) /* The roughest glass that it does. */
+INTEGER(Integrator, volume_bounces, OPTIONAL, 250) /* How often media may scatter a path after the first time. */
 END(Integrator)
 
 /* clang-format on */

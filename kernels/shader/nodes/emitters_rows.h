@@ -1,9 +1,10 @@
 /* The outputs of the world and of lamps, and their textures. kernels/shader/nodes.h explains the rows. */
 /* clang-format off */
 
-/* Of what these two are linked to, only the emission counts. */
+/* Of what their surfaces are linked to, only the emission counts. */
 NODE(world_output, OutputWorld, WIRING, GRAPHS)
 SHADER_INPUT(world_output, surface)
+SHADER_INPUT(world_output, volume)
 END(world_output)
 
 NODE(light_output, OutputLight, WIRING, GRAPHS)

@@ -4,6 +4,7 @@
 /* A displacement bends the normal, and moves nothing. */
 NODE(material_output, OutputMaterial, POINT, GRAPHS)
 SHADER_INPUT(material_output, surface)
+SHADER_INPUT(material_output, volume)
 INPUT(material_output, displacement, VECTOR, 0, 0, 0)
 NUMBER(material_output, filter_width, 0.1)
 FLAG(material_output, use_transparent_shadow, 1)

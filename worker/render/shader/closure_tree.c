@@ -20,6 +20,7 @@ typedef struct Tree {
     Lowering lowering;
     const ShaderOperation *operations;
     uint32_t output;
+    const char *root; /* the input of the output that the program is of */
     Branch *branches;
     ARRAY(Link) links;
 } Tree;
@@ -44,7 +45,8 @@ static void link_inputs(Tree *tree, uint32_t user) {
     const ShaderOperation *operation = &tree->operations[user];
     const ShaderKind *kind = &SHADER_KINDS[operation->kind];
     for (uint32_t port = 0, seen = 0; port < kind->port_count; port++) {
-        if (kind->ports[port].kind != PORT_SHADER_INPUT)
+        if (kind->ports[port].kind != PORT_SHADER_INPUT ||
+            (user == tree->output && strcmp(kind->ports[port].name, tree->root) != 0))
             continue;
         bool is_second = seen++ > 0;
         if (operation->inputs[port].source == NO_INDEX)
@@ -146,7 +148,7 @@ static void add_principled_emission(Tree *tree, uint32_t index) {
 
 static void lower_closure(Tree *tree, uint32_t index, ShaderProgram program) {
     const ShaderOperation *operation = &tree->operations[index];
-    bool is_principled = operation->kind == KIND_principled_bsdf;
+    bool is_principled = operation->kind == KIND_principled_bsdf && program != PROGRAM_VOLUME;
     if ((!is_principled && !PROGRAM_HOLDS(program, operation->kind)) || operand_equals(weigh(tree, index), 0))
         return;
     if (is_principled && program == PROGRAM_SHADOW)
@@ -186,7 +188,7 @@ static void mark_live_steps(Tree *tree) {
 bool shader_steps(const Shader *shader, ShaderProgram program, Steps *steps, Error *error) {
     uint32_t count = shader->operations.count;
     Tree tree = {lowering_new(shader, error), shader->operations.items, count - 1,
-                 .branches = NEW_ARRAY(Branch, count)};
+                 program == PROGRAM_VOLUME ? "volume" : "surface", .branches = NEW_ARRAY(Branch, count)};
     find_branches(&tree);
     const ShaderOperation *output = &tree.operations[tree.output];
     if (program == PROGRAM_SURFACE && operation_input(output, "displacement")->source != NO_INDEX)

@@ -49,6 +49,45 @@ static bool has_live_step(const Steps *steps) {
     return false;
 }
 
+/* Of Texture Coordinate, only the outputs Generated and Object are the same in any instance. */
+static bool reads_own_coordinates(const Steps *steps, const Step *step) {
+    if (step->inputs[shader_kind_input(step->kind, "object")].index != NO_INDEX)
+        return false;
+    Operand first = OPERAND_SLOT + step->first_register;
+    uint32_t generated = port_offset(step->kind, shader_kind_output(step->kind, "generated")),
+             object = port_offset(step->kind, shader_kind_output(step->kind, "object"));
+    for (size_t i = 0; i < steps->operands.count; i++) {
+        uint32_t offset = steps->operands.items[i] - first;
+        if (offset < step->register_count && offset - generated >= 3 && offset - object >= 3)
+            return false;
+    }
+    return true;
+}
+
+static uint32_t step_reads(const Steps *steps, const Step *step) {
+    switch (step->kind) {
+    case KIND_image_texture:
+        return READS_PLACE;
+    case KIND_attribute:
+    case KIND_volume_info:
+    case KIND_object_info:
+    case KIND_particle_info:
+        return READS_INSTANCE;
+    case KIND_light_path:
+        return READS_RAY;
+    case KIND_texture_coordinate:
+        return READS_PLACE | (reads_own_coordinates(steps, step) ? 0 : READS_INSTANCE);
+    default:
+        return SHADER_KINDS[step->kind].role == ROLE_POINT ? READS_PLACE | READS_INSTANCE : 0;
+    }
+}
+
+static bool is_linked(const Shader *shader, const char *name) {
+    const ShaderOperation *output = &shader->operations.items[shader->operations.count - 1];
+    return shader_kind_input(output->kind, name) != NO_INDEX &&
+           operation_input(output, name)->source != NO_INDEX;
+}
+
 static bool output_flag(const Shader *shader, const char *name) {
     return operation_input(&shader->operations.items[shader->operations.count - 1], name)->numbers[0] != 0;
 }
@@ -65,8 +104,11 @@ static bool add_program(Block *block, const Shader *shader, ShaderProgram progra
     if (added && program == PROGRAM_EMISSION && is_sampled_as_light(shader))
         find_emission(&steps, compiled);
     if (added && program == PROGRAM_SHADOW)
-        compiled->lets_shadows_through =
-            has_live_step(&steps) && output_flag(shader, "use_transparent_shadow");
+        compiled->has_clear_surface =
+            has_live_step(&steps) && (compiled->has_volume || output_flag(shader, "use_transparent_shadow"));
+    for (size_t i = 0; added && program == PROGRAM_VOLUME && i < steps.steps.count; i++)
+        if (steps.steps.items[i].is_live)
+            compiled->volume_reads |= step_reads(&steps, &steps.steps.items[i]);
     added = added && block_add_program(block, &steps, place, error);
     steps_free(&steps);
     return added;
@@ -75,6 +117,10 @@ static bool add_program(Block *block, const Shader *shader, ShaderProgram progra
 static bool compile(Shaders *shaders, const Shader *shader, CompiledShader *compiled, Error *error) {
     bool is_surface = shader_output(shader) == KIND_material_output;
     ShaderHead head = {.corrects_bumps = is_surface && output_flag(shader, "use_bump_map_correction")};
+    compiled->has_volume = is_linked(shader, "volume");
+    shaders->has_volumes |= compiled->has_volume;
+    if (compiled->has_volume)
+        head.bounds = is_linked(shader, "surface") ? BOUNDS_VOLUME : BOUNDS_ONLY_VOLUME;
     Block block = {shaders->scene, .needs = &shaders->needs};
     while (block.words.count < sizeof head / sizeof(uint32_t))
         ARRAY_PUSH(&block.words, 0);
@@ -82,6 +128,7 @@ static bool compile(Shaders *shaders, const Shader *shader, CompiledShader *comp
     for (ShaderProgram program = is_surface ? 0 : PROGRAM_EMISSION; built && program < PROGRAM_COUNT;
          program++)
         built = add_program(&block, shader, program, compiled, &head.programs[program], error);
+    compiled->lets_shadows_through = compiled->has_clear_surface || head.bounds == BOUNDS_ONLY_VOLUME;
     built = built && memory_claim(block.words.count * sizeof(uint32_t), 0, error);
     memcpy(block.words.items, &head, sizeof head);
     compiled->block = shaders->words.count;
@@ -123,7 +170,7 @@ bool shaders_build(Shaders *shaders, const Scene *scene, Error *error) {
             continue;
         if (!compile_once(shaders, index, error))
             return false;
-        shaders->lights_vary |= shaders->items[index].emission_varies;
+        shaders->lights_vary |= shaders->items[index].emission_varies || shaders->items[index].volume_reads;
     }
     return true;
 }

@@ -3,6 +3,9 @@
 
 #include "worker/render/shader/encode.h"
 
+/* What a medium may depend on. */
+enum { READS_PLACE = 1 << 0, READS_RAY = 1 << 1, READS_INSTANCE = 1 << 2 };
+
 /* What the rest of the renderer must know of one graph. */
 typedef struct CompiledShader {
     uint32_t block; /* its place among the words; 0 until it has been compiled */
@@ -10,8 +13,11 @@ typedef struct CompiledShader {
     Names attributes;
     Hash attributes_hash;
     float emission[3];
-    bool emission_varies; /* and that is only a guess at its mean */
-    bool lets_shadows_through;
+    bool emission_varies;      /* and that is only a guess at its mean */
+    bool has_clear_surface;    /* shadow rays must run its graph */
+    bool lets_shadows_through; /* by that, or by having no surface round its volume */
+    bool has_volume;
+    uint32_t volume_reads; /* READS_ bits */
 } CompiledShader;
 
 typedef struct Shaders {
@@ -19,7 +25,8 @@ typedef struct Shaders {
     Words words;           /* as Graphs.blocks has them; none where there is no graph */
     CompiledShader *items; /* for each of the scene's */
     ShaderNeeds needs;
-    bool lights_vary; /* the graph of the world or of some lamp does */
+    bool lights_vary; /* the graph of the world, its medium included, or of some lamp does */
+    bool has_volumes;
 } Shaders;
 
 /* Compiles the graphs that materials wear, and those for lamps and the world. Release them afterwards, even

@@ -31,6 +31,7 @@ def export_integrator(scene: Any) -> sheaf.Integrator:
         filter_glossy=cycles.blur_glossy, no_reflective_caustics=not cycles.caustics_reflective,
         no_refractive_caustics=not cycles.caustics_refractive,
         transparent_bounces=cycles.transparent_max_bounces, exposure=cycles.film_exposure,
+        volume_bounces=cycles.volume_bounces,
         transparent_glass=scene.render.film_transparent and cycles.film_transparent_glass,
         transparent_roughness=cycles.film_transparent_roughness)
 

@@ -65,7 +65,7 @@ class Graph:
             for name, socket in row.inputs.items():
                 if socket.fallback and name not in step.inputs and is_read(step, name):
                     names |= NODES[socket.fallback[0]].attributes({}, socket.fallback[1:])
-        return frozenset(names)
+        return frozenset(names - {"geometry:"})  # An empty name finds nothing.
 
 
 def is_read(step: Step, name: str) -> bool:
@@ -134,12 +134,10 @@ class Translator:
         feeds = []
         for socket, feed in self._wiring.feeds(place):
             name = snake(socket.identifier)
-            if is_idle(place.node, name):
+            if is_idle(place.node, name) or (name == "volume" and is_no_volume(feed)):
                 continue
             if name in NODES[kind].inputs:
                 feeds.append((socket, feed))
-            elif name == "volume" and is_no_volume(feed):
-                continue
             elif name not in INERT and (feed.place or constant_of(feed.socket) != constant_of(socket)):
                 self._lose(place.node, f"the {socket.name} input")
         return feeds
@@ -264,10 +262,10 @@ def material_graph(material: Any) -> Graph:
         inputs.pop("displacement", None)
     elif material.displacement_method != "BUMP":
         graph.losses.append("true displacement")
-    volume = output.inputs["Volume"]
-    if "surface" not in inputs and volume.is_linked:
+    if "surface" not in inputs and "volume" not in inputs and output.inputs["Volume"].is_linked:
         bounds = plain_surface("transparent_bsdf").steps
-        bounds[-1].inputs["use_transparent_shadow"] = (float(not is_no_volume(Wiring().feed(volume))),)
+        casts_shadow = is_no_volume(Wiring().feed(output.inputs["Volume"]))
+        bounds[-1].inputs["use_transparent_shadow"] = (float(not casts_shadow),)
         return Graph(bounds, graph.losses)
     return graph
 

@@ -123,7 +123,11 @@ READERS: dict[str, Callable[[Any, Any], Any]] = {
 
 def read_option(name: str, node: Any, owner: Any) -> Any:
     """None where this Blender's node lacks it."""
-    return READERS[name](node, owner) if name in READERS else getattr(node, name, None)
+    if name in READERS:
+        return READERS[name](node, owner)
+    texts = (socket.default_value for socket in node.inputs
+             if socket.type == "STRING" and snake(socket.identifier) == name)
+    return next(texts, getattr(node, name, None))
 
 
 def comparable(value: Any) -> Any:

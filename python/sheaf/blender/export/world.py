@@ -17,7 +17,10 @@ def world_of(scene: Any, view_layer: Any) -> Any:
 
 def world_graph(world: Any) -> Graph:
     if world and uses_nodes(world):
-        return light_graph(world, "world_output")
+        graph = light_graph(world, "world_output")
+        for step in (step for step in graph.steps if step.kind == "principled_volume"):  # It has no grids.
+            step.inputs = {name: value for name, value in step.inputs.items() if "attribute" not in name}
+        return graph
     graph = Graph()
     colour = tuple(world.color) if world else (0, 0, 0)
     graph.add("world_output", surface=graph.add("background", "background", color=colour))

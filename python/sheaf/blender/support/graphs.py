@@ -17,6 +17,7 @@ from ..export.node_trees import Wiring, all_nodes, output_node, outputs_among, r
 from ..export.object_attributes import BeyondExport, read_object_attribute
 from ..export.placements import Placement
 from .optics import may_emit
+from .volumes import grid_names, has_volume, medium_causes
 
 ONLY_IN_EEVEE = ("ShaderNodeShaderToRGB", "ShaderNodeEeveeSpecular")
 
@@ -24,6 +25,7 @@ ONLY_IN_EEVEE = ("ShaderNodeShaderToRGB", "ShaderNodeEeveeSpecular")
 class Examined(NamedTuple):
     causes: list[str]
     attributes: frozenset[str] = frozenset()  # that it reads
+    has_volume: bool = False
 
 
 class Proviso(NamedTuple):
@@ -109,13 +111,13 @@ def examine_material(material: Any) -> Examined:
         graph = material_graph(material)
     except BadScene as error:
         return Examined([str(error)])
-    causes = graph_causes(graph)
+    causes = [*graph_causes(graph), *medium_causes(graph, material)]
     if any(step.kind == "sky_texture" for step in graph.steps):
         causes.append("it has a Sky Texture, which Sheaf has only for the world")
     # Both sides emit either way, but a clamp takes more from a side that is not sampled.
     if material.cycles.emission_sampling in ("FRONT", "BACK") and any(map(may_emit, graph.steps)):
         causes.append("only one of its sides is sampled as a light")
-    return Examined(causes, graph.attributes())
+    return Examined(causes, graph.attributes() - grid_names(graph), has_volume(graph))
 
 
 def attribute_causes(placement: Placement, names: Iterable[str], frame: Frame) -> Iterator[str]:

@@ -24,6 +24,7 @@ from .overlaps import Overlaps
 from .pipeline import job_settings, pipeline_causes
 from .report import Finding, Report, Subject
 from .settings import Checker
+from .volumes import Volumes, world_medium_causes
 
 FIRST_VERSION = (4, 2)
 
@@ -69,7 +70,7 @@ class Survey:
         self._uses_eevee = uses_eevee(scene)
         self._job_settings = job_settings(scene)
         self._graphs: dict[int, tuple[str, Examined]] = {}  # by identity, with the root of their owner
-        self._doubles, self._overlaps = Doubles(), Overlaps()
+        self._doubles, self._overlaps, self._volumes = Doubles(), Overlaps(), Volumes()
         self._skies = set(map(sky_settings, sky_nodes(world_of(scene, view_layers[0]))))
         fresh_settings()
         self._add("scene", scene, pipeline_causes(scene, view_layers))
@@ -99,6 +100,7 @@ class Survey:
         if frame.fresh:
             self._add("scene", scene, catcher_causes(frame))
         self._find_twins(frame)
+        self._add("scene", scene, self._volumes.causes(frame))
         for member in blurred(frame):
             self._add("object", member, ["it may move, and Motion Blur is on"])
         if frame.camera:
@@ -153,6 +155,8 @@ class Survey:
         worn = [materials[slot] for slot in used_slots(placement.data, len(materials)) if materials[slot]]
         names = {name for material in worn for name in self._graph("Material", material).attributes}
         self._add("object", owner, attribute_causes(placement, names, frame))
+        if any(self._graph("Material", material).has_volume for material in worn):
+            self._add("object", owner, self._volumes.note(placement, frame))
 
     def _graph(self, root: str, owner: Any) -> Examined:
         """Of a material or a world."""
@@ -162,6 +166,7 @@ class Survey:
             self._graphs[key] = root, examined
             self._check(root.lower(), owner, root)
             self._add(root.lower(), owner, [*examined.causes, *output_causes(owner)])
+            self._add("world", owner, world_medium_causes(owner) if root == "World" else ())
             for cause in eevee_causes(owner) if self._uses_eevee else ():
                 self.report.add(Subject(root.lower(), owner.name), cause, "eevee")
         return self._graphs[key][1]
