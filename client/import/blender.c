@@ -41,6 +41,7 @@ static char *const *command_line(const char *path, const SourceOptions *options)
     add_option(&words, "scene", options->scene);
     add_option(&words, "view-layer", options->view_layer);
     add_option(&words, "frames", options->frames);
+    add_option(&words, "shutter", options->shutter ? string_format("%.17g", *options->shutter) : NULL);
     for (size_t i = 0; i < options->asset_roots.count; i++)
         add_option(&words, "asset-root", options->asset_roots.items[i]);
     add_flag(&words, "--allow-scripts", options->allow_scripts);

@@ -13,6 +13,7 @@ typedef struct SourceOptions {
     Engine engine;
     const char *scene, *view_layer; /* NULL for the file's own choice */
     const char *frames;             /* as --frames has it; NULL for the file's current frame */
+    const double *shutter;          /* in place of the file's motion blur; may be NULL */
     bool allow_scripts, allow_missing;
     bool in_parts; /* an export may return with its first frame, and go on */
     Strings given; /* the names of the options that override the file's settings on a worker */

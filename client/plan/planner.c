@@ -100,6 +100,7 @@ static bool add_scenes(SheafPlan *plan, BatchMemory *memory, const SheafCancel *
                            .is_metered = given->output.encoding.look.is_metered};
     char *frames = frames_to_import(options);
     request.source.frames = frames;
+    request.source.shutter = sheaf_options_is_set(given, "shutter") ? &options->settings.shutter : NULL;
     request.source.given = own_settings_overridden(given);
     SceneList paths = {0};
     const Strings *roots = &options->source.asset_roots;

@@ -11,7 +11,6 @@ from support.farm import needs_tools
 from sheaf.shader_nodes import NODES
 
 TOON = 'material "Oak": Sheaf lacks its Shader to RGB node'
-BLURRED = "it may move, and Motion Blur is on"
 OVERLAP = "faces overlap in one plane, which Cycles draws darker"
 EXPECTED = {
     "plain": [],
@@ -44,11 +43,13 @@ EXPECTED = {
         'cycles: scene "Scene": it has a shadow catcher, on a film that is not transparent'],
     "catcher_beside_an_emitter": [
         'cycles: scene "Scene": it has a shadow catcher, and light from something that is none'],
-    "blur_of_what_stands_still": [],
-    "blur_of_a_child": [f'cycles: object "Chest": {BLURRED}'],
-    "blur_of_a_modifier": [f'cycles: object "Chest": {BLURRED}'],
-    "blur_of_a_zoom": [f'cycles: object "view": {BLURRED}'],
-    "blur_by_velocity": [f'cycles: object "Chest": {BLURRED}'],
+    "rolling_shutter_on_what_stands_still": [],
+    "rolling_shutter_on_a_zoom": ['cycles: scene "Scene": Sheaf lacks a rolling shutter'],
+    "late_shutter_on_a_material": ['cycles: scene "Scene": its shutter is not centred on the frame, and a '
+                                   'material, the world or a lens is animated'],
+    "blur_of_strands_that_flow": [
+        'cycles: object "Tuft": Sheaf does not blur curves or points that change their shape'],
+    "velocity_on_faces": ['cycles: object "Chest": its velocity attribute is not a vector on each point'],
     "duplicate_in_place": [
         'cycles: objects "Chest", "Cube.001": it is there twice, which Cycles draws darker'],
     "mirrored_onto_itself": ['cycles: object "Chest": its faces are there twice, which Cycles draws darker',

@@ -174,36 +174,43 @@ def catcher_beside_an_emitter(scene, cube):
     kit.shape("plane", kit.simple("glow", "Emission"), (0, 0, 2))
 
 
+def roll_the_shutter(scene):
+    scene.render.use_motion_blur, scene.cycles.rolling_shutter_type = True, "TOP"
+
+
 @case
-def blur_of_what_stands_still(scene, cube):
-    kit.assign(scene.render, {"use_motion_blur": True, "motion_blur_shutter": 1})
+def rolling_shutter_on_what_stands_still(scene, cube):
+    roll_the_shutter(scene)
     tree = paint(cube, lambda nodes: nodes("Emission", name="glow")).node_tree
     only_at_the_last_frame(tree.nodes["glow"].inputs["Strength"], "default_value", 2)
 
 
 @case
-def blur_of_a_child(scene, cube):
-    scene.render.use_motion_blur = True
-    cube.parent = kit.place(None, "carrier", (0, 0, 0), (0, 0, -1))
-    only_at_the_last_frame(cube.parent, "location", (1, 0, 0))
-
-
-@case
-def blur_of_a_modifier(scene, cube):
-    scene.render.use_motion_blur = True
-    cube.modifiers.new("ripple", "WAVE")
-
-
-@case
-def blur_of_a_zoom(scene, cube):
-    scene.render.use_motion_blur = True
+def rolling_shutter_on_a_zoom(scene, cube):
+    roll_the_shutter(scene)
     only_at_the_last_frame(scene.camera.data, "lens", 20)
 
 
 @case
-def blur_by_velocity(scene, cube):
+def late_shutter_on_a_material(scene, cube):
+    kit.assign(scene.render, {"use_motion_blur": True, "motion_blur_position": "START"})
+    tree = paint(cube, lambda nodes: nodes("Emission", name="glow")).node_tree
+    only_at_the_last_frame(tree.nodes["glow"].inputs["Strength"], "default_value", 2)
+
+
+@case
+def blur_of_strands_that_flow(scene, cube):
     scene.render.use_motion_blur = True
-    cube.data.attributes.new("velocity", "FLOAT_VECTOR", "POINT")
+    curves = bpy.data.hair_curves.new("tuft")
+    curves.add_curves([2])
+    curves.attributes.new("velocity", "FLOAT_VECTOR", "POINT")
+    kit.place(curves, "Tuft", (0, 0, 0), (0, 0, -1))
+
+
+@case
+def velocity_on_faces(scene, cube):
+    scene.render.use_motion_blur = True
+    cube.data.attributes.new("velocity", "FLOAT_VECTOR", "FACE")
 
 
 @case

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 import sheaf
 
 from ..focus import focus_distance
@@ -16,6 +18,7 @@ SWITCHED_CAMERA = "(markers)"
 MIN_FSTOP = 1e-5  # Blender allows 0.
 MIN_FOCUS_DISTANCE = 1e-5  # Likewise, and to Sheaf 0 means the middle of the scene.
 MAX_ASPECT = 1e6  # the format's limit
+MAX_ZOOM = 1e4  # likewise
 
 
 def read_aperture(camera: Any) -> dict[str, Any]:
@@ -52,11 +55,21 @@ def read_view(data: Any, window: Window) -> dict[str, Any]:
                       (film.centre[1] + up * film.height) / height)}
 
 
-def export_camera(camera: Any, name: str, window: Window, object_index: int) -> sheaf.Camera:
+def read_steps(camera: Any, frame: Frame) -> tuple[Any, Any]:
+    """Its object's `motion` and its own `zoom`. Either is None where it stays the same."""
+    if not frame.steps:
+        return None, None
+    matrices, widths = map(np.array, zip(*frame.steps.camera(camera)))
+    zoom = (widths / widths[len(widths) // 2]).clip(1 / MAX_ZOOM, MAX_ZOOM)
+    return (settled(to_sheaf(matrices)) if (matrices != matrices[0]).any() else None,
+            settled(zoom) if np.ptp(zoom) else None)
+
+
+def export_camera(camera: Any, name: str, window: Window, object_index: int, zoom: Any) -> sheaf.Camera:
     data = camera.data
     return sheaf.Camera(name=name, alias=data.name, object=object_index, near_clip=data.clip_start,
                         far_clip=min(data.clip_end, MAX_NUMBER), mirrored=camera.matrix_world.is_negative,
-                        **read_view(data, window), **read_aperture(camera))
+                        zoom=zoom, **read_view(data, window), **read_aperture(camera))
 
 
 class Cameras:
@@ -80,7 +93,10 @@ class Cameras:
             else:
                 others = [(name, camera) for name, camera in named if camera != frame.camera]
                 named = [(frame.camera.name, frame.camera), *others]
-        return ([export_camera(camera, name, self._window, first_index + index)
-                 for index, (name, camera) in enumerate(named)],
-                [sheaf.Object(name=name, matrix=settled(to_sheaf(camera.matrix_world)), moves=moves)
-                 for name, camera in named])
+        cameras, carriers = [], []
+        for index, (name, camera) in enumerate(named, first_index):
+            motion, zoom = read_steps(camera, frame)
+            cameras.append(export_camera(camera, name, self._window, index, zoom))
+            carriers.append(sheaf.Object(name=name, matrix=settled(to_sheaf(camera.matrix_world)),
+                                         moves=moves, motion=motion))
+        return cameras, carriers

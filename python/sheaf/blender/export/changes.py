@@ -14,15 +14,24 @@ class Changes:
 
     def __init__(self, depsgraph: Any) -> None:
         self.updated: dict[int, Any] = {}  # evaluated data-blocks, by identity
+        self._originals: dict[int, Any] = {}
         self.moved: set[int] = set()
         self.reshaped: set[int] = set()
         for update in depsgraph.updates:
             key = identity(update.id)
-            self.updated[key] = update.id
+            self.updated[key], self._originals[key] = update.id, update.id.original
             if update.is_updated_transform:
                 self.moved.add(key)
             if update.is_updated_geometry:
                 self.reshaped.add(key)
+
+    def include(self, earlier: "Changes", depsgraph: Any) -> None:
+        """Adds those of an evaluation that nobody visited."""
+        self.moved |= earlier.moved
+        self.reshaped |= earlier.reshaped
+        for key in earlier.updated.keys() - self.updated.keys():
+            self._originals[key] = earlier._originals[key]
+            self.updated[key] = self._originals[key].evaluated_get(depsgraph)
 
     def touch(self, data: Any) -> bool:
         return identity(data) in self.updated

@@ -6,6 +6,7 @@ which draws nothing.
 """
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,8 @@ from ..errors import BadScene
 from ..render.properties import temporarily
 from .changes import Changes
 from .placements import Placement, Placements
+from .shutter import Shutter, read_shutter, step_times
+from .steps import Steps
 
 ENGINE = "SHEAF_EVALUATION"
 
@@ -34,6 +37,8 @@ class Frame:
     placements: list[Placement]
     # Those that are not the very objects that the last frame had. None if the whole list is as it was.
     fresh: list[Placement] | None
+    shutter: Shutter | None
+    steps: Steps | None  # where it has a shutter, and they were asked for
 
 
 @contextlib.contextmanager
@@ -75,20 +80,74 @@ def run_as_engine(scene: Any, view_layer: Any, work: Callable[[Any, Any], None])
         raise failures[0]
 
 
-def evaluate_frames(scene: Any, view_layer: Any, numbers: Sequence[int],
-                    visit: Callable[[Frame], None]) -> None:
-    """Visits the frames in the given order. The scene is left as it was, but in Object Mode."""
+class Evaluation:
+    """Takes the engine from frame to frame, and through the steps of each one's shutter."""
+
+    def __init__(self, engine: Any, depsgraph: Any, stand_in: Any, with_steps: bool) -> None:
+        self._engine, self._depsgraph, self._scene = engine, depsgraph, depsgraph.scene
+        self._stand_in, self._with_steps = stand_in, with_steps
+        self._shutter = self._read_shutter()
+        may_blur = bool(self._shutter or self._scene.animation_data)
+        self._placements = Placements(with_ids=with_steps and may_blur)
+        # Since the last frame: the changes of each evaluation, and the placements that they have made.
+        self._changes: list[Changes] = []
+        self._made: set[Placement] | None = None
+
+    def frame(self, number: int) -> Frame:
+        """It stands as in the middle of its shutter."""
+        self._changes, self._made = [], None
+        # The frame itself may have another shutter than the last one, and its markers choose the camera.
+        if is_there := bool(not self._shutter or self._shutter.middle or self._scene.animation_data):
+            self._go_to(number)
+            self._shutter = self._read_shutter()
+        shutter, camera = self._shutter, self._scene.camera
+        steps = self._take_steps(number, shutter) if shutter and self._with_steps else None
+        if shutter and (steps or shutter.middle or not is_there):
+            self._go_to(number + shutter.middle)
+        camera = camera if is_there else self._scene.camera
+        *earlier, changes = self._changes
+        for each in earlier:
+            changes.include(each, self._depsgraph)
+        placements, made = self._placements.all, self._made
+        fresh = None if made is None else [each for each in placements if each in made]
+        if steps:
+            steps.apply(fresh or ())
+        camera = camera.evaluated_get(self._depsgraph) if camera != self._stand_in else None
+        return Frame(number, self._depsgraph, camera, changes, placements, fresh, shutter, steps)
+
+    def _read_shutter(self) -> Shutter | None:
+        return read_shutter(self._depsgraph.scene_eval, self._depsgraph.view_layer_eval)
+
+    def _go_to(self, time: float) -> None:
+        self._engine.frame_set(math.floor(time), time % 1)
+        self._changes.append(Changes(self._depsgraph))
+        made = self._placements.update(self._depsgraph, self._changes[-1])
+        if made is not None:
+            self._made = set(made).union(self._made or ())
+
+    def _take_steps(self, number: int, shutter: Shutter) -> Steps:
+        members = bpy.data.objects
+        steps = Steps(shutter, self._depsgraph, [member for member in members if member.type == "CAMERA"])
+        for time in step_times(max(3, *(shutter.step_count([member]) for member in members))):
+            if time:
+                self._go_to(number + shutter.middle + time * shutter.reach)
+                steps.note(time, self._placements.all, self._changes[-1])
+        return steps
+
+
+def evaluate_frames(scene: Any, view_layer: Any, numbers: Sequence[int], visit: Callable[[Frame], None],
+                    with_steps: bool = True) -> None:
+    """Visits the frames in the given order. The scene is left as it was, but in Object Mode.
+
+    Motion blur's steps take at least two more evaluations of each frame, and only an export needs them.
+    """
     if bpy.context.object and bpy.context.object.mode != "OBJECT":  # A mesh in Edit Mode has no arrays.
         bpy.ops.object.mode_set(mode="OBJECT")
     with stand_in_camera(scene) as stand_in:
         def visit_all(engine: Any, depsgraph: Any) -> None:
-            placements = Placements()
+            evaluation = Evaluation(engine, depsgraph, stand_in, with_steps)
             for number in numbers:
-                engine.frame_set(number, 0)
-                changes = Changes(depsgraph)
-                fresh = placements.update(depsgraph, changes)
-                camera = scene.camera.evaluated_get(depsgraph) if scene.camera != stand_in else None
-                visit(Frame(number, depsgraph, camera, changes, placements.all, fresh))
+                visit(evaluation.frame(number))
 
         with temporarily(scene, frame_current=numbers[0], frame_subframe=0):
             run_as_engine(scene, view_layer, visit_all)

@@ -66,9 +66,11 @@ def export_object(placement: Placement, names: frozenset[str], frame: Frame,
     matrices = settled(to_sheaf(placement.matrices[placed]))
     node = sheaf.Object(name=placement.owners[-1].name, moves=moves, attributes=tuple(shared),
                         **read_appearance(placement, frame))
+    motion = None if placement.steps is None else settled(to_sheaf(placement.steps[placed]))
     if len(placed) == 1:
-        return dataclasses.replace(node, matrix=matrices)
-    return dataclasses.replace(node, instances=(sheaf.Instances(matrices=matrices, attributes=tuple(each)),))
+        return dataclasses.replace(node, matrix=matrices, motion=motion)
+    table = sheaf.Instances(matrices=matrices, motion=motion, attributes=tuple(each))
+    return dataclasses.replace(node, instances=(table,))
 
 
 class Objects:
@@ -144,7 +146,8 @@ class Objects:
         slots: list[Worn | None] = [None] * len(materials)
         for slot in used_slots(placement.data, len(materials)):
             slots[slot] = self._materials.wear(materials[slot], frame)
-        return Shape(export_mesh(placement.data, slots, self._motion.changes(placement)),
+        return Shape(export_mesh(placement.data, slots, self._motion.changes(placement),
+                                 placement.deformation),
                      frozenset(name for worn in slots if worn for name in worn.attributes))
 
     def _make_lists(self) -> None:

@@ -1,7 +1,8 @@
 """What stands where in a frame: Blender's objects, and its instances gathered into arrays."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import bpy
@@ -9,9 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .changes import Changes, identity
+from .deformation import Deformation
 
 # Blender has +Z up and Sheaf has +Y. Only world space is turned: an object's own space stays Blender's.
 Y_UP = np.array([(1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0)], np.float64)
+
+# Blender knows an instance from frame to frame by a number for each level of instancing.
+ID_LEVELS = 8
+INSTANCE_ID = np.dtype((np.void, 4 * ID_LEVELS))
 
 
 def to_sheaf(matrices: Any) -> NDArray[np.float64]:
@@ -39,10 +45,27 @@ class Placement:
     particle_system: Any = None
     random_ids: NDArray[np.uint32] | None = None
     rows: NDArray[np.intp] | None = None  # in the dependency graph's list of instances
+    # These are for motion blur. The ids tell apart the instances that have the same owners.
+    ids: NDArray[np.void] = field(default_factory=lambda: np.zeros(1, INSTANCE_ID))
+    steps: NDArray[np.float32] | None = None  # N by the steps over the shutter by 4 by 4
+    deformation: Deformation | None = None
 
     @property
     def owners(self) -> tuple[Any, ...]:
         return (self.source, self.instancer) if self.instancer else (self.source,)
+
+    @cached_property
+    def owner_ids(self) -> tuple[int, ...]:
+        """Once read, they outlast the evaluation."""
+        return tuple(map(identity, self.owners))
+
+    def keep(self, chosen: NDArray[np.bool_]) -> None:
+        """Drops the other instances."""
+        if not chosen.any():
+            self.type, self.data = "EMPTY", None
+            return
+        for name in "matrices", "random_ids", "rows", "ids", "steps":
+            setattr(self, name, getattr(self, name)[chosen])
 
 
 def describe(member: Any, source: Any, shows_hair: bool) -> Placement:
@@ -69,7 +92,7 @@ def read_column(depsgraph: Any, name: str, dtype: Any, *shape: int) -> NDArray[A
     return column
 
 
-def read_placements(depsgraph: Any) -> dict[Hashable, Placement]:
+def read_placements(depsgraph: Any, with_ids: bool) -> dict[Hashable, Placement]:
     """Each under a key that it keeps for as long as Blender keeps its data."""
     placements: dict[Hashable, Placement] = {}
     numbers: dict[Hashable, int] = {}
@@ -87,18 +110,22 @@ def read_placements(depsgraph: Any) -> dict[Hashable, Placement]:
         # Blender stores a matrix column by column.
         matrices = read_column(depsgraph, "matrix_world", np.float32, len(labels), 4, 4).transpose(0, 2, 1)
         random_ids = read_column(depsgraph, "random_id", np.int32, len(labels)).view(np.uint32)
+        ids = read_column(depsgraph, "persistent_id", np.int32, len(labels), ID_LEVELS) if with_ids else None
         groups = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
         for placement, rows in zip(placements.values(), groups):
             if placement.instancer:
                 placement.matrices, placement.random_ids = matrices[rows], random_ids[rows]
                 placement.rows = rows
+                if ids is not None:
+                    placement.ids = ids[rows].view(INSTANCE_ID).ravel()
     return placements
 
 
 class Placements:
     """Follows the placements from frame to frame. One that cannot have changed stays the same object."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_ids: bool) -> None:
+        self._with_ids = with_ids
         self.all: list[Placement] = []
         self._keys: list[Hashable] | None = None  # of `all`, from the first frame on
         self._alone: dict[int, int] = {}  # by identity, where each object is that has no part in instancing
@@ -121,12 +148,12 @@ class Placements:
                                                                            member.is_instancer)
 
     def _read_all(self, depsgraph: Any, changes: Changes) -> list[Placement]:
-        before, now = dict(zip(self._keys or (), self.all)), read_placements(depsgraph)
+        before, now = dict(zip(self._keys or (), self.all)), read_placements(depsgraph, self._with_ids)
         fresh = []
         for key, placement in now.items():
             old = before.get(key)
-            if old and not any(map(changes.touch, placement.owners)) and np.array_equal(old.matrices,
-                                                                                        placement.matrices):
+            if old and old.steps is None and not any(map(changes.touch, placement.owners)) and \
+                    np.array_equal(old.matrices, placement.matrices):
                 now[key], old.rows = old, placement.rows
             else:
                 fresh.append(placement)

@@ -47,7 +47,8 @@ class Exporter:
                             lamps=objects.lamps, cameras=tuple(cameras), materials=materials.material_nodes(),
                             shaders=materials.shader_nodes(), images=tuple(materials.images.nodes),
                             world=self._world.shader, world_hidden_from=self._world.hidden_from,
-                            integrators=(export_integrator(frame.depsgraph.scene_eval),))
+                            integrators=(export_integrator(frame.depsgraph.scene_eval),),
+                            shutter=frame.shutter.times if frame.shutter else None)
         self._add(scene, frame.number)
 
 

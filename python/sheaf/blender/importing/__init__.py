@@ -18,6 +18,7 @@ from ..project.gathering import Gathering, listed
 from ..project.mirror import LATER_BLENDER_ADVICE
 from ..project.scripts import script_users
 from ..project.simulations import bake_simulations
+from ..render.options import override_shutter
 from ..render.splitting import may_split, needs_finishing, used_layers
 from ..support.pipeline import composites
 from . import exporting, settings, view
@@ -34,6 +35,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         parser.add_argument(name)
     for name in "--allow-scripts", "--allow-missing", "--in-parts":
         parser.add_argument(name, action="store_true")
+    parser.add_argument("--shutter", type=float)
     parser.add_argument("--asset-root", action="append", default=[])
     return parser.parse_args(arguments)
 
@@ -96,6 +98,8 @@ def import_file(request: argparse.Namespace) -> Json:
         gathering.take_bakes()
     if not used_layers(scene):
         raise BadScene(f'no view layer of the scene "{scene.name}" is used for rendering: see --view-layer')
+    if request.shutter is not None:
+        override_shutter(scene, request.shutter)
     is_forced = request.engine == "sheaf"
     in_parts = request.in_parts and exporting.can_go_in_parts(scene, frames)
     if request.engine in ("cycles", "eevee"):

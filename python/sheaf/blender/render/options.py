@@ -50,6 +50,13 @@ def override_paths(cycles: Any, options: Options) -> None:
         override(cycles, sample_clamp_direct=direct, sample_clamp_indirect=indirect)
 
 
+def override_shutter(scene: Any, frames: float) -> None:
+    """The file's position, curve and steps still hold."""
+    override(scene.render, use_motion_blur=frames > 0, motion_blur_shutter=frames)
+    for layer in scene.view_layers:
+        override(layer, use_motion_blur=True)
+
+
 def override_sampling(scene: Any, options: Options) -> None:
     cycles = scene.cycles
     override_paths(cycles, options)
@@ -65,6 +72,8 @@ def override_sampling(scene: Any, options: Options) -> None:
     if "filter-width" in options:
         override(cycles, filter_width=options["filter-width"])
         override(scene.render, filter_size=options["filter-width"])
+    if "shutter" in options:
+        override_shutter(scene, options["shutter"])
     if "transparent" in options:
         override(scene.render, film_transparent=options["transparent"])
 

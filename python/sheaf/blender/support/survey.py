@@ -18,7 +18,7 @@ from .curves import curves_causes, curves_materials
 from .doubles import Doubles
 from .graphs import Examined, attribute_causes, eevee_causes, examine_material, output_causes
 from .lights import examine_world, lamp_causes
-from .motion_blur import blurred
+from .motion_blur import blur_causes, shutter_causes
 from .optics import camera_causes, catcher_causes, integrator_causes
 from .overlaps import Overlaps
 from .pipeline import job_settings, pipeline_causes
@@ -101,8 +101,7 @@ class Survey:
             self._add("scene", scene, catcher_causes(frame))
         self._find_twins(frame)
         self._add("scene", scene, self._volumes.causes(frame))
-        for member in blurred(frame):
-            self._add("object", member, ["it may move, and Motion Blur is on"])
+        self._add("scene", scene, shutter_causes(frame))
         if frame.camera:
             self._visit_camera(frame.camera, frame)
 
@@ -123,6 +122,7 @@ class Survey:
     def _visit_placement(self, placement: Placement, frame: Frame) -> None:
         owner = placement.owners[-1]
         self._add("object", owner, modifier_causes(placement, self._scene))
+        self._add("object", owner, blur_causes(placement, frame))
         if shows_curves(placement):
             self._visit_curves(placement, frame)
         if is_empty(placement):
@@ -212,5 +212,6 @@ def findings(scene: Any, view_layers: Sequence[Any], frames: Sequence[int],
             export(frame)
 
     for layer in view_layers:
-        evaluate_frames(scene, layer, frames, visit_and_export if layer == view_layers[0] else survey.visit)
+        is_exported = bool(export) and layer == view_layers[0]
+        evaluate_frames(scene, layer, frames, visit_and_export if is_exported else survey.visit, is_exported)
     return survey.report.findings()

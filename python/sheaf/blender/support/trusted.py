@@ -81,6 +81,12 @@ ROWS: dict[str, list[Row]] = {
         *rows("Scene.cycles_curves", "shape", "subdivisions"),
         *rows("ViewLayer", "use_strand"),
     ],
+    "blur": [
+        *rows("Scene.render", "use_motion_blur", "motion_blur_shutter",
+              motion_blur_position=["START", "CENTER", "END"]),
+        *rows("ViewLayer", "use_motion_blur"),
+        *rows("Object.cycles", "use_motion_blur", "use_deform_motion", "motion_steps"),
+    ],
     "cut_out": [
         *rows("Scene.render", "film_transparent"),
         *rows("Scene.cycles", pixel_filter_type="BLACKMAN_HARRIS"),
