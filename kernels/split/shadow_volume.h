@@ -3,13 +3,7 @@
 #pragma once
 
 #include "kernels/volume/boundary.h"
-#include "kernels/volume/segment.h"
-
-#if HAS(VARYING_VOLUMES)
 #include "kernels/volume/tracking.h"
-#else
-#define transmit_varying(kg, segment, seed, steps, transmittance) ((void)(steps))
-#endif
 
 /* A crossing is the bits of its distance, and twice the volume's name plus 1 where the ray leaves. */
 INLINE bool crossing_precedes(uint2 a, uint2 b) {
@@ -61,7 +55,7 @@ INLINE float3 shadow_transmittance(const KernelGlobals *kg, const ShadowRay *sha
             segment.volumes = volumes_of_world(kg);
         transmittance *=
             exp(uniform_medium(kg, segment.volumes, 0.0f).extinction * (segment.start - segment.end));
-        if (volumes_vary(kg, segment.volumes))
+        if (HAS(VARYING_VOLUMES) && volumes_vary(kg, segment.volumes))
             transmit_varying(kg, &segment, hash_pair(shadow->seed, i), &steps, &transmittance);
         if (!is_last)
             segment.volumes = volumes_cross(segment.volumes, crossings[i].y / 2, crossings[i].y % 2 == 0);

@@ -7,12 +7,7 @@
 #include "kernels/split/gather_lamps.h"
 #include "kernels/split/volume_light.h"
 #include "kernels/volume/boundary.h"
-
-#if HAS(VARYING_VOLUMES)
 #include "kernels/volume/tracking.h"
-#else
-#define passage_varying(kg, segment, uniform, throughput, beacon, place, seed) passage_clear(segment)
-#endif
 
 /* A ray from a path's last bounce only finds what a shadow ray would find as well. So it is scattered this
  * much less readily, which leaves more paths for what lies behind the medium. */
@@ -84,7 +79,7 @@ INLINE bool travel(const KernelGlobals *kg, Path *path, Hit hit, float *end, Sha
     if (may_scatter && (varies || average(medium.scattering) > 0.0f))
         light = segment_choose_light(kg, &segment, segment_random(path, SEGMENT_LIGHT), choices.x);
     float3 throughput = may_scatter ? path->throughput : FLOAT3(0.0f);
-    Passage passage = varies
+    Passage passage = HAS(VARYING_VOLUMES) && varies
                           ? passage_varying(kg, &segment, &medium, throughput, &light.beacon, places.y, seed)
                           : passage_uniform(&segment, &medium, throughput, &light.beacon, places, picks.x);
     if (max_component(fabs(passage.emission)) > 0.0f)
