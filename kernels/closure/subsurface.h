@@ -56,7 +56,7 @@ INLINE void closures_replace_by_exit(Closures *closures) {
     NO_UNROLL for (uint32_t i = 0; i < closures->count; i++) {
         const Lobe *lobe = &closures->lobes[i];
         if (lobe->model == MODEL_SUBSURFACE)
-            normal += lobe->normal * lobe->chance;
+            normal += (lobe->bent ? specular_normal(closures, lobe->normal) : lobe->normal) * lobe->chance;
     }
     closures_clear(closures);
     closures_push(closures, MODEL_LAMBERT, FLOAT3(1.0f), FLOAT3(1.0f), closure_normal(closures, normal));

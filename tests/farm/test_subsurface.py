@@ -60,7 +60,7 @@ def test_each_method_and_each_kind_of_mesh_looks_as_in_cycles(sheaf):
     assert_trusted(blend)
     theirs, names = read_image(blend.with_suffix(".exr")), notes_of(blend)["names"]
     ours = host_render(sheaf, blend.with_suffix(".sheaf"), "--size", f"{theirs.shape[1]}x8",
-                       "--samples", 1024, "--bounces", 0, "--filter", "box")
+                       "--samples", 2048, "--bounces", 0, "--filter", "box")
 
     def measures(pixels):  # Of each case: its colour, and its halves toward the sun and away from it.
         halves = pixels[..., :3].reshape(2, 4, len(names), 8, 3).mean(axis=(1, 3))

@@ -32,32 +32,29 @@ def ball(x, surface):
     return made
 
 
-def shells(x, surface, joined):
-    """Slabs that overlap, as one mesh or as objects of their own."""
+def shells(x, surface):
+    """Slabs that overlap, as one mesh."""
     slabs = [kit.shape("cube", surface, (x + 0.1 * step, 0.07 * step, -0.13 * step), (1.5, 1.5, 0.1))
              for step in range(4)]
-    if joined:
-        for slab in slabs:
-            slab.select_set(True)
-        bpy.ops.object.join()
+    for slab in slabs:
+        slab.select_set(True)
+    bpy.ops.object.join()
 
 
 CASES = {
     "walk": lambda x: ball(x, subsurface("RANDOM_WALK", Roughness=0.5, IOR=2, Anisotropy=0.5)),
-    "legacy walk": lambda x: ball(x, principled(LEGACY, Roughness=0.7)),
+    "legacy walk": lambda x: ball(x, principled(LEGACY, Roughness=0.7, Subsurface_Radius=(1, 0, 0.2))),
     "skin": lambda x: ball(x, principled("RANDOM_WALK_SKIN", Subsurface_IOR=1.6, Subsurface_Anisotropy=0.8)),
     "burley": lambda x: ball(x, subsurface("BURLEY")),
     "bumps": lambda x: ball(x, principled(LEGACY, tilt=0.5)),
-    "one colour stays": lambda x: ball(x, subsurface(LEGACY, Radius=(1, 0, 0.2))),
     "inside out": lambda x: ball(x, subsurface("BURLEY")).data.flip_normals(),
-    "open": lambda x: kit.shape("plane", subsurface(LEGACY, Scale=10), (x, 0, 0), size=3.6),
-    "shells in one mesh": lambda x: shells(x, subsurface(LEGACY), joined=True),
-    "shells apart": lambda x: shells(x, subsurface(LEGACY), joined=False),
+    "open": lambda x: kit.shape("plane", subsurface(LEGACY, Scale=5), (x, 0, 0), size=3.6),
+    "shells in one mesh": lambda x: shells(x, subsurface(LEGACY)),
 }
 
 scene = kit.empty_scene(8 * len(CASES), 8)
 kit.overhead_camera(2 * len(CASES) - 2, 0, 4 * len(CASES))
-kit.assign(scene.cycles, {"samples": 1024, "max_bounces": 0})
+kit.assign(scene.cycles, {"samples": 2048, "max_bounces": 0})
 kit.shade(scene.world, lambda nodes: nodes("Background", {"Color": (0, 0, 0)}))
 kit.light("SUN", (0, 1, 0.8), (0, 0, 0), energy=3, angle=0)
 for number, build in enumerate(CASES.values()):
