@@ -88,7 +88,7 @@ def farm(farm):
 
 @without_sanitizer
 @pytest.mark.parametrize("save, env, limit, words", [
-    (save_textured, {"POCL_MEMORY_LIMIT": "1"}, None, "MB of device memory"),
+    (save_many_triangles, {"POCL_MEMORY_LIMIT": "1"}, None, "MB of device memory"),
     (save_textured, {}, resource.RLIMIT_DATA, "`ulimit -d` is 2147 MB"),
     (save_many_triangles, {"MALLOC_ARENA_MAX": "1"}, resource.RLIMIT_AS, "`ulimit -v` is 2147 MB"),
 ], ids=["device", "data", "addresses"])
