@@ -64,6 +64,7 @@ bool load_integrator(Loading *loading) {
                                                     .no_refractive_caustics = node->no_refractive_caustics,
                                                     .transparent_glass = node->transparent_glass,
                                                     .transparent_bounces = node->transparent_bounces,
+                                                    .volume_bounces = node->volume_bounces,
                                                     .filter_glossy = node->filter_glossy,
                                                     .exposure = node->exposure,
                                                     .transparent_roughness = node->transparent_roughness}

@@ -21,6 +21,8 @@ INLINE float2 filter_sample(const SceneData *scene, float2 u) {
 INLINE void camera_aim(const KernelGlobals *kg, uint2 position, Path *path) {
     float2 u = filter_sample(kg->scene, sequence_pair(path->sequence, PAIR_PIXEL));
     camera_aim_through(kg, FLOAT2((float)position.x + u.x, (float)position.y + u.y), path);
+    if (HAS(VOLUMES))
+        path->volumes = volumes_of_camera(kg->scene);
 }
 
 INLINE Transition stage_generate(const KernelGlobals *kg, uint32_t film, uint32_t index, Path *path) {
