@@ -5,6 +5,7 @@
 #include "kernels/curve_data.h"
 #include "worker/render/light_tree.h"
 #include "worker/render/shader/instances.h"
+#include "worker/render/volume/table.h"
 
 /* Copies of meshes are set in place while they add no more triangles than this. */
 enum { MOST_COPIED_TRIANGLES = 1000000 };
@@ -311,7 +312,10 @@ static bool add_graphs(Geometry *geometry, const Pose *pose, Error *error) {
     for (size_t i = 0; firsts && i < geometry->placements.count; i++)
         firsts[i] = geometry->placements.items[i].first_instance;
     return firsts &&
-           shader_instances_add(shaders, pose, geometry->origin, &geometry->posed, &geometry->graphs, error);
+           shader_instances_add(shaders, pose, geometry->origin, &geometry->posed, &geometry->graphs,
+                                error) &&
+           volume_table_add(geometry->materials, pose, geometry->origin, &geometry->posed, &geometry->graphs,
+                            error);
 }
 
 /* Once the objects are made, only the lights need to know where parts stand. */
