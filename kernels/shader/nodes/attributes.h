@@ -1,6 +1,7 @@
 /* Values that a part, an instance or an object has by name. */
 #pragma once
 
+#include "kernels/shader/grid_attribute.h"
 #include "kernels/shader/node.h"
 
 INLINE float3 attribute_vector(const ShaderPoint *point, uint32_t attribute) {
@@ -15,7 +16,8 @@ NODE_FUNCTION(uv_map) {
 }
 
 NODE_FUNCTION(attribute) {
-    AttributeValue found = point_attribute(point, in->values);
+    AttributeValue found =
+        point->rows ? point_attribute(point, in->values) : grid_attribute(kg, point, in->values);
     out->color = out->vector = found.value.xyz;
     out->fac = found.width > 2 ? average(found.value.xyz) : found.value.x;
     out->alpha = found.width ? found.value.w : 1.0f;
