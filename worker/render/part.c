@@ -394,8 +394,7 @@ static bool check_room(const PieceList *pieces, const Materials *materials, cons
         size += count * (sizeof(Triangle) + (attribute_rows(piece, materials) + step_rows) * sizeof(Row));
         glows += piece_emits(piece, materials) ? count : 0;
     }
-    return memory_check_device(section_size(&materials->pages->section) + section_size(section) + size,
-                               error) &&
+    return memory_check_device(section_size(section) + size, error) &&
            memory_claim(0, size + glows * sizeof(Glow), error);
 }
 
