@@ -8,6 +8,7 @@
 #include "kernels/shader/nodes/emitters.h"
 #include "kernels/shader/nodes/geometry.h"
 #include "kernels/shader/nodes/grids.h"
+#include "kernels/shader/nodes/hair.h"
 #include "kernels/shader/nodes/image.h"
 #include "kernels/shader/nodes/light.h"
 #include "kernels/shader/nodes/math.h"

@@ -104,6 +104,7 @@
 #include "kernels/shader/nodes/emitters_rows.h"
 #include "kernels/shader/nodes/geometry_rows.h"
 #include "kernels/shader/nodes/grids_rows.h"
+#include "kernels/shader/nodes/hair_rows.h"
 #include "kernels/shader/nodes/image_rows.h"
 #include "kernels/shader/nodes/light_rows.h"
 #include "kernels/shader/nodes/math_rows.h"

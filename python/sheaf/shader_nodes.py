@@ -696,6 +696,31 @@ NODES = {
             ("geometry:temperature", "temperature"),
         ),
     ),
+    "principled_hair_bsdf": NodeKind(
+        "ShaderNodeBsdfHairPrincipled",
+        inputs={
+            "color": Socket("color", (0.017513, 0.005763, 0.002059)),
+            "melanin": Socket("float", (0.8,)),
+            "melanin_redness": Socket("float", (1,)),
+            "tint": Socket("color", (1, 1, 1)),
+            "absorption_coefficient": Socket("vector", (0.245531, 0.52, 1.365)),
+            "roughness": Socket("float", (0.3,)),
+            "radial_roughness": Socket("float", (0.3,)),
+            "coat": Socket("float", (0,)),
+            "ior": Socket("float", (1.55,)),
+            "offset": Socket("float", (0.0349066,)),
+            "random_color": Socket("float", (0,)),
+            "random_roughness": Socket("float", (0,)),
+            "random": Socket("float", fallback=("curves_info", "random")),
+        },
+        options={
+            "model": Option("choice", choices=("chiang",)),
+            "parametrization": Option("choice", choices=("color", "melanin", "absorption")),
+        },
+        outputs={
+            "bsdf": "shader",
+        },
+    ),
     "image_texture": NodeKind(
         "ShaderNodeTexImage",
         inputs={
