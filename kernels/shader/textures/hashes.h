@@ -52,6 +52,12 @@ OUTLINE float4 randoms_at(float4 p, uint32_t dimensions, bool for_colour) {
     return randoms;
 }
 
+/* The same for three dimensions, with no loop. */
+INLINE float3 randoms_in_space(float3 p) {
+    return FLOAT3(random_at(FLOAT4(p, 0.0f), 3), random_at(FLOAT4(p, 1.0f), 4),
+                  random_at(FLOAT4(p, 2.0f), 4));
+}
+
 /* ---- Jarzynski and Olano 2020, "Hash functions for GPU rendering": pcg2d, pcg3d and pcg4d ---- */
 
 #define PCG_MULTIPLIER 1664525u
@@ -75,8 +81,8 @@ INLINE float pcg_unit(uint32_t word) {
 }
 
 /* A number from 0 to 1 for each of two to four dimensions. */
-INLINE float4 pcg_randoms(float4 cell, uint32_t dimensions) {
-    uint4 v = pcg_stir(cell_words(cell) * PCG_MULTIPLIER + PCG_INCREMENT, dimensions);
+INLINE float4 pcg_randoms(uint4 cell, uint32_t dimensions) {
+    uint4 v = pcg_stir(cell * PCG_MULTIPLIER + PCG_INCREMENT, dimensions);
     v = pcg_stir(UINT4(pcg_fold(v.x), pcg_fold(v.y), pcg_fold(v.z), pcg_fold(v.w)), dimensions);
     return keep_dimensions(FLOAT4(pcg_unit(v.x), pcg_unit(v.y), pcg_unit(v.z), pcg_unit(v.w)), dimensions);
 }

@@ -18,9 +18,8 @@ INLINE float corner_slope(uint32_t hash, float4 v, uint32_t dimensions) {
         return 0.6616f * (flip_by_bit(hash & 4 ? v.y : v.x, hash, 0) +
                           flip_by_bit(2.0f * (hash & 4 ? v.x : v.y), hash, 1));
     if (dimensions == 3) {
-        uint32_t edge = hash % 16;
-        float second = edge < 4 ? v.y : (edge & 13) == 12 ? v.x : v.z;
-        return 0.9820f * (flip_by_bit(edge < 8 ? v.x : v.y, hash, 0) + flip_by_bit(second, hash, 1));
+        float first = hash & 8 ? v.y : v.x, x_or_z = (hash & 13) == 12 ? v.x : v.z;
+        return 0.9820f * (flip_by_bit(first, hash, 0) + flip_by_bit(hash & 12 ? x_or_z : v.y, hash, 1));
     }
     uint32_t left_out = 3 - hash / 8 % 4;
     return 0.8344f *
@@ -37,19 +36,33 @@ INLINE float within_period(float x) {
            (fabs(x) >= 10.0f * NOISE_PERIOD ? 0.5f : 0.0f);
 }
 
+/* What one corner of a cell adds at `inside`. `high` has the weights of the upper corners along each axis. */
+INLINE float corner_share(uint4 cell, uint32_t corner, float4 inside, float4 high, uint32_t dimensions) {
+    uint4 step = UINT4(corner & 1, corner >> 1 & 1, corner >> 2 & 1, corner >> 3);
+    float4 low = 1.0f - high;
+    float weight = (step.x ? high.x : low.x) * (step.y ? high.y : low.y) * (step.z ? high.z : low.z) *
+                   (step.w ? high.w : low.w);
+    float4 from_corner = inside - FLOAT4((float)step.x, (float)step.y, (float)step.z, (float)step.w);
+    return weight * corner_slope(lookup3(cell + step, dimensions), from_corner, dimensions);
+}
+
 OUTLINE float perlin_noise(float4 p, uint32_t dimensions) {
     if (largest_magnitude(p) >= NOISE_PERIOD)
         p = FLOAT4(within_period(p.x), within_period(p.y), within_period(p.z), within_period(p.w));
     float4 cell = cell_of(p), inside = p - cell;
-    float4 high = inside * inside * inside * (inside * (inside * 6.0f - 15.0f) + 10.0f), low = 1.0f - high;
+    float4 high = inside * inside * inside * (inside * (inside * 6.0f - 15.0f) + 10.0f);
     uint4 words = cell_words(cell);
     float sum = 0.0f;
+    /* Nearly all noise has three dimensions. With no branch between them, its eight hashes run side by side.
+     */
+    if (dimensions == 3) {
+        UNROLL for (uint32_t corner = 0; corner < 8; corner++) {
+            sum += corner_share(words, corner, inside, high, 3);
+        }
+        return sum;
+    }
     NO_UNROLL for (uint32_t corner = 0; corner < 1u << dimensions; corner++) {
-        uint4 step = UINT4(corner & 1, corner >> 1 & 1, corner >> 2 & 1, corner >> 3);
-        float weight = (step.x ? high.x : low.x) * (step.y ? high.y : low.y) * (step.z ? high.z : low.z) *
-                       (step.w ? high.w : low.w);
-        float4 from_corner = inside - FLOAT4((float)step.x, (float)step.y, (float)step.z, (float)step.w);
-        sum += weight * corner_slope(lookup3(words + step, dimensions), from_corner, dimensions);
+        sum += corner_share(words, corner, inside, high, dimensions);
     }
     return sum;
 }

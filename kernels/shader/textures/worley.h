@@ -24,7 +24,7 @@ typedef struct Site {
 INLINE float4 cell_randoms(const Sites *sites, float4 cell, bool for_colour) {
     if (!sites->by_pcg)
         return randoms_at(cell, sites->dimensions, for_colour);
-    return pcg_randoms(cell, for_colour && sites->dimensions == 2 ? 3 : sites->dimensions);
+    return pcg_randoms(cell_words(cell), for_colour && sites->dimensions == 2 ? 3 : sites->dimensions);
 }
 
 INLINE float4 site_position(const Sites *sites, float4 cell, float4 step) {
@@ -53,8 +53,64 @@ INLINE float metric_length(const Sites *sites, float4 v) {
     return minkowski_length(v, sites->dimensions, sites->exponent);
 }
 
+/* ---- The usual search, in three dimensions and by any metric but Minkowski's ----
+ * A site's rank is the bits of a number that rises with its distance, with its cell's number among the 27 in
+ * place of the lowest five. So one integer's minimum keeps the nearest site, and the first of equals. */
+
+enum { RANK_CELL_MASK = 31 };
+
+INLINE uint32_t distance_rank(uint32_t metric, float3 v) {
+    float3 size = fabs(v);
+    float squared = dot3(v, v), sum = size.x + size.y + size.z, largest = max_component(size);
+    float other = metric == METRIC_MANHATTAN ? sum : largest;
+    return float_as_uint(metric == METRIC_EUCLIDEAN ? squared : other) & ~RANK_CELL_MASK;
+}
+
+/* The least distance along an axis from `inside` to any site of the cells that lie `step` away. */
+INLINE float gap_to_cells(float inside, float step, float randomness) {
+    return maxf(maxf(step - inside, inside - step - randomness), 0.0f);
+}
+
+/* Rows of three cells along x, as y + 3 z. The nearer come first, so that the farther can mostly be left out.
+ */
+static CONSTANT uint8_t ROWS_BY_DISTANCE[9] = {4, 1, 3, 5, 7, 0, 2, 6, 8};
+
+/* The step to the site's cell. `by_pcg` must be a constant. */
+INLINE float4 nearest_step_in_space(const Sites *sites, bool by_pcg, float4 cell, float3 inside,
+                                    bool second_nearest) {
+    uint4 words = cell_words(cell);
+    uint32_t first = NO_INDEX, second = NO_INDEX;
+    NO_UNROLL for (uint32_t i = 0; i < 9; i++) {
+        uint32_t row = ROWS_BY_DISTANCE[i], y = row % 3, z = row / 3;
+        float3 gap = FLOAT3(0.0f, gap_to_cells(inside.y, (float)y - 1.0f, sites->randomness),
+                            gap_to_cells(inside.z, (float)z - 1.0f, sites->randomness));
+        if (distance_rank(sites->metric, gap) > (second_nearest ? second : first))
+            continue;
+        UNROLL for (uint32_t x = 0; x < 3; x++) {
+            float3 step = FLOAT3((float)x, (float)y, (float)z) - 1.0f;
+            float3 randoms = by_pcg ? (float3)pcg_randoms(words + UINT4(x - 1, y - 1, z - 1, 0), 3).xyz
+                                    : randoms_in_space(cell.xyz + step);
+            uint32_t rank =
+                distance_rank(sites->metric, step - inside + randoms * sites->randomness) | (x + 3 * row);
+            second = min(second, max(first, rank));
+            first = min(first, rank);
+        }
+    }
+    uint32_t found = (second_nearest ? second : first) & RANK_CELL_MASK, y = found / 3 % 3, z = found / 9;
+    return FLOAT4(FLOAT3((float)(found % 3), (float)y, (float)z) - 1.0f, 0.0f);
+}
+
+/* ---- Any search ---- */
+
 /* The nearest to `inside`, a point of `cell`, or else the second nearest. Of equals, the first found wins. */
 INLINE Site nearest_site(const Sites *sites, float4 cell, float4 inside, float reach, bool second_nearest) {
+    if (sites->dimensions == 3 && sites->metric != METRIC_MINKOWSKI) {
+        float4 step = sites->by_pcg ? nearest_step_in_space(sites, true, cell, inside.xyz, second_nearest)
+                                    : nearest_step_in_space(sites, false, cell, inside.xyz, second_nearest);
+        float4 position = site_position(sites, cell, step);
+        Site site = {metric_length(sites, position - inside), step, position};
+        return site;
+    }
     Site first = {FAR, FLOAT4(0.0f), FLOAT4(0.0f)}, second = first;
     NO_UNROLL for (Neighbours n = neighbours_within(reach, sites->dimensions); !n.done; neighbours_next(&n)) {
         float4 position = site_position(sites, cell, n.step);
