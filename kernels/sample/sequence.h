@@ -51,11 +51,39 @@ INLINE uint32_t sobol_second_reversed(uint32_t index) {
     return index ^ index >> 16;
 }
 
+/* The third and fourth, likewise, from the recurrences of their direction numbers (Joe and Kuo 2008).
+ * Unrolled, those are constants. */
+INLINE uint2 sobol_third_and_fourth_reversed(uint32_t index) {
+    uint2 sum = UINT2(0, 0), third = UINT2(1, 3);
+    uint3 fourth = UINT3(1, 3, 4);
+    UNROLL for (uint32_t bit = 0; bit < 32; bit++) {
+        sum = index >> bit & 1 ? UINT2(sum.x ^ third.x, sum.y ^ fourth.x) : sum;
+        third = UINT2(third.y, third.y ^ third.x ^ third.x << 2);
+        fourth = UINT3(fourth.y, fourth.z, fourth.y ^ fourth.x ^ fourth.x << 3);
+    }
+    return sum;
+}
+
+INLINE uint32_t shuffled_index(Sequence sequence, uint32_t pair) {
+    return reverse_bits(scramble_upward(reverse_bits(sequence.sample), hash_pair(sequence.seed, pair)));
+}
+
+INLINE float2 scrambled_pair(Sequence sequence, uint32_t pair, uint2 reversed) {
+    uint32_t first = hash_word(hash_pair(sequence.seed, pair)), second = hash_word(first);
+    return FLOAT2(unit_float(reverse_bits(scramble_upward(reversed.x, first))),
+                  unit_float(reverse_bits(scramble_upward(reversed.y, second))));
+}
+
 INLINE float2 sequence_pair(Sequence sequence, uint32_t pair) {
-    uint32_t shuffle = hash_pair(sequence.seed, pair), first = hash_word(shuffle), second = hash_word(first);
-    uint32_t index = reverse_bits(scramble_upward(reverse_bits(sequence.sample), shuffle));
-    return FLOAT2(unit_float(reverse_bits(scramble_upward(index, first))),
-                  unit_float(reverse_bits(scramble_upward(sobol_second_reversed(index), second))));
+    uint32_t index = shuffled_index(sequence, pair);
+    return scrambled_pair(sequence, pair, UINT2(index, sobol_second_reversed(index)));
+}
+
+/* The place on the lens, which is stratified together with that in the pixel. Where the blur is a few pixels
+ * wide both move the ray alike, and an edge then has half the variance that two separate pairs would give. */
+INLINE float2 sequence_lens(Sequence sequence) {
+    return scrambled_pair(sequence, PAIR_LENS,
+                          sobol_third_and_fourth_reversed(shuffled_index(sequence, PAIR_PIXEL)));
 }
 
 /* A seed for choices that need no stratification. */

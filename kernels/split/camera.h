@@ -109,7 +109,7 @@ INLINE void camera_aim_through(const KernelGlobals *kg, float2 pixel, Path *path
     float2 offset = lens->orthographic ? film : FLOAT2(0.0f),
            slope = lens->orthographic ? FLOAT2(0.0f) : film, aperture = FLOAT2(0.0f);
     if (lens->radius > 0.0f) {
-        aperture = aperture_sample(scene, sequence_pair(path->sequence, PAIR_LENS));
+        aperture = aperture_sample(scene, sequence_lens(path->sequence));
         offset += aperture;
         slope -= aperture * reciprocal(lens->focus_distance);
     }
