@@ -98,3 +98,11 @@ INLINE uint32_t reverse_bits(uint32_t word) {
 INLINE void atomic_add_64(int64_t *sum, int64_t amount) {
     *sum += amount;
 }
+
+/* A thread has no warp to keep in step with. */
+inline uint32_t warp_active_mask() {
+    return 1;
+}
+inline bool warp_any(uint32_t, bool yes) {
+    return yes;
+}

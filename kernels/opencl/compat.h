@@ -102,6 +102,30 @@ INLINE uint dot_bytes(uint a, uint b, uint sum) {
 #define biased_byte(word, index) ((float)byte_of(word, index))
 #endif
 
+/* The threads that run in step with this one, and whether any of them says yes. All of them must ask, and
+ * they are in step again afterwards. Where there are no votes, a thread is alone. */
+#ifdef TARGET_NVIDIA
+/* A bit for each thread that says yes. `warp` is the mask of the threads that vote. */
+INLINE uint warp_ballot(uint warp, bool yes) {
+    uint votes;
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
+                     : "=r"(votes)
+                     : "r"((uint)yes), "r"(warp));
+    return votes;
+}
+
+INLINE uint warp_active_mask(void) {
+    uint warp;
+    __asm__ volatile("activemask.b32 %0;" : "=r"(warp));
+    return warp;
+}
+
+#define warp_any(warp, yes) (warp_ballot(warp, yes) != 0)
+#else
+#define warp_active_mask() 1u
+#define warp_any(warp, yes) ((void)(warp), (yes))
+#endif
+
 /* Returns the value before. */
 #define atomic_add_32(counter, amount) atomic_add(counter, amount)
 

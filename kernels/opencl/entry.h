@@ -61,21 +61,6 @@ INLINE uint queue_place(Ticket ticket) {
          index += get_global_size(0))
 
 #ifdef TARGET_NVIDIA
-/* A bit for each thread that says yes. `warp` is the mask of the threads that vote. */
-INLINE uint warp_ballot(uint warp, bool yes) {
-    uint votes;
-    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }"
-                     : "=r"(votes)
-                     : "r"((uint)yes), "r"(warp));
-    return votes;
-}
-
-INLINE uint warp_active_mask(void) {
-    uint warp;
-    __asm__ volatile("activemask.b32 %0;" : "=r"(warp));
-    return warp;
-}
-
 /* The threads of a warp join a queue with one atomic between them. queue_join() starts it and queue_place()
  * waits for it, so that the atomics of several queues can be in flight at once. */
 typedef struct Ticket {

@@ -111,27 +111,40 @@ INLINE GLOBAL const uint32_t *instruction_words(GLOBAL const Instruction *instru
 #define IS_HELD_POINT(program, kind) true
 #define IS_HELD_CLOSURE PROGRAM_HOLDS
 
-/* `program` must be a constant, so that the code of the closures that it cannot hold folds away. */
+INLINE void run_instruction(const KernelGlobals *kg, ShaderPoint *point, ShaderProgram program,
+                            GLOBAL const Instruction *instruction, float *stack) {
+    float weight = operand_value(stack, instruction->weight);
+    if (weight == 0.0f)
+        return;
+    point->shift = FLOAT2(instruction->shift[0], instruction->shift[1]);
+    switch (instruction->kind_and_length & INSTRUCTION_KIND_MASK) {
+/* clang-format off */
+#define NODE(kind, blender_type, role, group) WITH_FUNCTION_##role(                \
+    case KIND_##kind:                                                              \
+        if (HAS(group) && IS_HELD_##role(program, KIND_##kind))                    \
+            run_##kind(kg, point, instruction_words(instruction), stack, weight);  \
+        break;)
+/* clang-format on */
+#include "kernels/shader/nodes.h"
+    default:
+        break;
+    }
+}
+
+/* `program` must be a constant, so that the code of the closures that it cannot hold folds away.
+ *
+ * A warp runs one kind of node at a time, so the votes keep its threads together. Those that skip an
+ * instruction would otherwise get ahead of the rest for good. And closures, which cost most and end most
+ * programs, wait until the threads of every graph in the warp have come to one. */
 INLINE void shader_run(const KernelGlobals *kg, ShaderPoint *point, ShaderProgram program) {
     float stack[SHADER_STACK_SIZE];
     GLOBAL const uint32_t *next = point->block + shader_head(point)->programs[program];
-    for (; *next; next += *next >> INSTRUCTION_LENGTH_SHIFT) {
-        GLOBAL const Instruction *instruction = (GLOBAL const Instruction *)next;
-        float weight = operand_value(stack, instruction->weight);
-        if (weight == 0.0f)
-            continue;
-        point->shift = FLOAT2(instruction->shift[0], instruction->shift[1]);
-        switch (instruction->kind_and_length & INSTRUCTION_KIND_MASK) {
-/* clang-format off */
-#define NODE(kind, blender_type, role, group) WITH_FUNCTION_##role(                \
-        case KIND_##kind:                                                          \
-            if (HAS(group) && IS_HELD_##role(program, KIND_##kind))                \
-                run_##kind(kg, point, instruction_words(instruction), stack, weight); \
-            break;)
-/* clang-format on */
-#include "kernels/shader/nodes.h"
-        default:
-            break;
+    uint32_t warp = warp_active_mask();
+    for (uint32_t word = *next; warp_any(warp, word != 0); word = *next) {
+        bool gives_value = word && !(word & INSTRUCTION_IS_CLOSURE);
+        if (warp_any(warp, gives_value) ? gives_value : word != 0) {
+            run_instruction(kg, point, program, (GLOBAL const Instruction *)next, stack);
+            next += word >> INSTRUCTION_LENGTH_SHIFT;
         }
     }
 }

@@ -36,7 +36,11 @@ typedef struct Instruction {
     float shift[2]; /* how far from the point it is evaluated, in footprints of a pixel */
 } Instruction;
 
-enum { INSTRUCTION_LENGTH_SHIFT = 16, INSTRUCTION_KIND_MASK = (1 << INSTRUCTION_LENGTH_SHIFT) - 1 };
+enum {
+    INSTRUCTION_IS_CLOSURE = 1 << 15,
+    INSTRUCTION_KIND_MASK = INSTRUCTION_IS_CLOSURE - 1,
+    INSTRUCTION_LENGTH_SHIFT = 16
+};
 
 typedef enum ShaderProgram {
     PROGRAM_SURFACE,  /* yields all closures */

@@ -175,7 +175,8 @@ static uint32_t step_features(const Steps *steps, const Step *step) {
 static void encode_step(Block *block, const Steps *steps, const Step *step, const uint32_t *slots,
                         Words *code) {
     size_t start = code->count;
-    ARRAY_PUSH(code, step->kind);
+    ARRAY_PUSH(code,
+               step->kind | (SHADER_KINDS[step->kind].role == ROLE_CLOSURE ? INSTRUCTION_IS_CLOSURE : 0));
     ARRAY_PUSH(code, operand_in_stack(step->weight, slots));
     ARRAY_PUSH(code, operand_of(step->shift[0]));
     ARRAY_PUSH(code, operand_of(step->shift[1]));
