@@ -201,7 +201,9 @@ typedef struct LightBranch {
     float centre[3], radius;
     float axis[3], cos_spread;
     float intensity; /* an upper bound, over all directions, in candela */
-    float unused;
+    /* Where all its emitters lie in one plane, that is this far from the centre along the axis. Else FLT_MAX.
+     */
+    float plane_offset;
     uint32_t child; /* a node; an emitter where count is 1 */
     uint32_t count;
 } LightBranch;

@@ -16,11 +16,17 @@ INLINE float cosine_of_excess(float cos_a, float cos_b, float sin_b) {
     return cos_a >= cos_b ? 1.0f : cos_a * cos_b + sine_from_cosine(cos_a) * sin_b;
 }
 
+/* A flat emitter sends nothing along its own plane, so a floor that glows must not take the samples of the
+ * lamps that light it. Its importance fades within this share of its radius from the plane: gradually, so
+ * that a ray's two ends agree on it though the ray starts a little off the surface. */
+#define GRAZING_HEIGHT (1.0f / 256.0f)
+
 INLINE float branch_importance(GLOBAL const LightBranch *branch, Receiver receiver) {
     GLOBAL const float4 *rows = (GLOBAL const float4 *)branch;
     float4 sphere = rows[0], cone = rows[1];
-    float intensity = branch->intensity;
     float3 toward = sphere.xyz - receiver.position;
+    float height = fabs(dot3(cone.xyz, toward) + branch->plane_offset), grazing = GRAZING_HEIGHT * sphere.w;
+    float intensity = branch->intensity * (height < grazing ? height * reciprocal(grazing) : 1.0f);
     float distance_squared = dot3(toward, toward), radius_squared = square(sphere.w);
     if (distance_squared <= radius_squared)
         return intensity * reciprocal(maxf(0.5f * (distance_squared + radius_squared), 1e-30f));

@@ -48,8 +48,31 @@ static void try_axis(const LightLeaf *leaves, uint32_t count, const Bounds *cent
     }
 }
 
+static void swap_leaves(LightLeaf *a, LightLeaf *b) {
+    LightLeaf kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* No cut across an axis narrows down a leaf that spans most of its node, such as a glowing floor, and it
+ * would hide where the others are. Moves those to the front, and counts them. */
+static uint32_t set_large_apart(LightLeaf *leaves, uint32_t count) {
+    Bounds all = BOUNDS_EMPTY;
+    for (uint32_t i = 0; i < count; i++)
+        bounds_join(&all, &leaves[i].box);
+    double large = 0.75 * vector_length(bounds_size(&all));
+    uint32_t front = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (vector_length(bounds_size(&leaves[i].box)) > large)
+            swap_leaves(&leaves[i], &leaves[front++]);
+    return front;
+}
+
 /* Returns how many it has moved to the front: some, and not all. */
 static uint32_t partition(LightLeaf *leaves, uint32_t count) {
+    uint32_t large = count > 2 ? set_large_apart(leaves, count) : 0;
+    if (large > 0 && large < count)
+        return large;
     Bounds centres = BOUNDS_EMPTY;
     for (uint32_t i = 0; i < count; i++) {
         float centre[3];
@@ -63,14 +86,30 @@ static uint32_t partition(LightLeaf *leaves, uint32_t count) {
     if (cut.cost == INFINITY)
         return count / 2;
     uint32_t front = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (bin_of(&leaves[i], &centres, cut.axis) <= cut.last_bin) {
-            LightLeaf moved = leaves[i];
-            leaves[i] = leaves[front];
-            leaves[front++] = moved;
-        }
-    }
+    for (uint32_t i = 0; i < count; i++)
+        if (bin_of(&leaves[i], &centres, cut.axis) <= cut.last_bin)
+            swap_leaves(&leaves[i], &leaves[front++]);
     return front;
+}
+
+/* Gives a branch the plane of its leaves, if they all lie in one to within a small part of GRAZING_HEIGHT. A
+ * branch that faces every way has no other use for its axis. */
+static void find_plane(const LightLeaf *leaves, uint32_t count, LightBranch *branch) {
+    const double tolerance = 1e-4;
+    Vector normal = VECTOR_FROM(leaves[0].normal), centre = VECTOR_FROM(branch->centre);
+    double offset = leaves[0].level - vector_dot(normal, centre);
+    for (uint32_t i = 0; i < count; i++) {
+        Vector own = VECTOR_FROM(leaves[i].normal);
+        double side = vector_dot(own, normal), own_offset = leaves[i].level - vector_dot(own, centre);
+        if (side == 0 || vector_length(vector_cross(own, normal)) > tolerance ||
+            fabs(own_offset * side - offset) > tolerance * branch->radius)
+            return;
+    }
+    if (branch->cos_spread < 0) {
+        branch->cos_spread = -1;
+        vector_to_floats(normal, branch->axis);
+    }
+    branch->plane_offset = (float)(offset * vector_dot(normal, VECTOR_FROM(branch->axis)));
 }
 
 static LightBranch branch_around(const LightLeaf *leaves, uint32_t count) {
@@ -89,10 +128,12 @@ static LightBranch branch_around(const LightLeaf *leaves, uint32_t count) {
     LightBranch branch = {.radius = (float)(vector_length(bounds_size(&cluster.box)) / 2),
                           .cos_spread = (float)fmax(cos_spread, -1),
                           .intensity = (float)cluster.intensity,
+                          .plane_offset = FLT_MAX,
                           .child = leaves[0].emitter,
                           .count = count};
     vector_to_floats(bounds_centre(&cluster.box), branch.centre);
     vector_to_floats(axis, branch.axis);
+    find_plane(leaves, count, &branch);
     return branch;
 }
 

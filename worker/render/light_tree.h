@@ -8,6 +8,8 @@ typedef struct LightLeaf {
     Bounds box;
     float axis[3]; /* the way that it faces; zero if it shines every way */
     float intensity;
+    /* A triangle lies where dot(normal, point) is `level`. Any other emitter has a normal of zero. */
+    float normal[3], level;
     uint32_t emitter;
 } LightLeaf;
 

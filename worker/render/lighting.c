@@ -38,6 +38,8 @@ static void add_glow(Gathered *gathered, const Glow *glow, const Transform *to_w
     if (!(materials->items[emitter.surface & SURFACE_MATERIAL_MASK].flags & MATERIAL_DOUBLE_SIDED))
         emitter.side = transform_determinant(to_world) < 0 ? -1 : 1;
     vector_to_floats(vector_scale(vector_direction(span), emitter.side), leaf.axis);
+    vector_to_floats(vector_direction(span), leaf.normal);
+    leaf.level = (float)vector_dot(vector_direction(span), VECTOR_FROM(emitter.a));
     add_emitter(gathered, &emitter, leaf, glow->radiance * vector_length(span) / 2);
 }
 

@@ -7,7 +7,7 @@
 
 /* Raise this when a change to how the host loads or prepares a scene changes pixels. Any change to the
  * kernels shows in their hash. */
-enum { HOST_REVISION = 3 };
+enum { HOST_REVISION = 4 };
 
 static char version[32];
 

@@ -8,10 +8,12 @@
 #include "common/scene/format/nodes.h"
 #include "worker/render/shader/closure_tree.h"
 
-/* What an unknown factor of an emission is taken to be. */
-static float or_one(Operand operand, bool *is_unknown) {
+/* An unknown colour or share of a mix lies between 0 and 1, and is taken to be the middle. */
+#define USUAL_FRACTION 0.5f
+
+static float or_guess(Operand operand, float guess, bool *is_unknown) {
     *is_unknown |= !operand_is_constant(operand);
-    return operand_is_constant(operand) ? operand_constant(operand) : 1;
+    return operand_is_constant(operand) ? operand_constant(operand) : guess;
 }
 
 static void add_emission(const Steps *steps, const Step *step, CompiledShader *compiled) {
@@ -22,9 +24,10 @@ static void add_emission(const Steps *steps, const Step *step, CompiledShader *c
     uint32_t strength = port_offset(
         step->kind, shader_kind_input(step->kind, is_principled ? "emission_strength" : "strength"));
     bool varies = is_principled;
-    float scale = or_one(step->weight, &varies) * or_one(operands[strength], &varies), largest = 0;
+    float scale = or_guess(step->weight, USUAL_FRACTION, &varies) * or_guess(operands[strength], 1, &varies),
+          largest = 0;
     for (int channel = 0; channel < 3; channel++) {
-        float light = scale * or_one(operands[colour + channel], &varies);
+        float light = scale * or_guess(operands[colour + channel], USUAL_FRACTION, &varies);
         compiled->emission[channel] += light;
         largest = fmaxf(largest, light);
     }
