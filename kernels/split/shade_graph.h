@@ -85,7 +85,7 @@ INLINE void resample_lights(const KernelGlobals *kg, const Path *path, const Ver
                             const ShaderPoint *point, Receiver receiver, float2 choices, ShadowRay *shadow) {
     float2 u = path_random(path, PAIR_LIGHT);
     uint32_t count = candidate_count(kg, path);
-    float total = 0.0f, chosen = 0.0f, step = reciprocal((float)count);
+    float lot = choices.y, total = 0.0f, chosen = 0.0f, step = reciprocal((float)count);
     NO_UNROLL for (uint32_t i = 0; i < count; i++) {
         LightSample light = light_candidate(kg, receiver, u, choices.x, (float)i * step);
         count = light.is_from_tree ? count : 1;
@@ -93,7 +93,7 @@ INLINE void resample_lights(const KernelGlobals *kg, const Path *path, const Ver
         if (light.kind != LIGHT_NONE && connect_closures(kg, path, *vertex, point, &light, &ray)) {
             float weight = max_component(ray.light);
             total += weight;
-            if (!shadow->is_cast || choose(&choices.y, weight * reciprocal(total))) {
+            if (!shadow->is_cast || choose(&lot, weight * reciprocal(total))) {
                 *shadow = ray;
                 shadow->is_cast = true;
                 chosen = weight;
