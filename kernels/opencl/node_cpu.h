@@ -19,7 +19,8 @@ INLINE uint32_t node_hits(GLOBAL const BvhNode *node, uint4 head, uint4 links, B
     Slabs slabs = node_slabs(head, ray, 0.0f);
     /* `low` and `high` are 24 bytes each, from byte 32 on. The ray enters by `low` on an axis where it rises.
      */
-    uint32_t x = ray.octant & 1 ? 0 : 24, y = ray.octant & 2 ? 0 : 24, z = ray.octant & 4 ? 0 : 24;
+    uint32_t x = ray.inverse.x < 0.0f ? 24 : 0, y = ray.inverse.y < 0.0f ? 24 : 0,
+             z = ray.inverse.z < 0.0f ? 24 : 0;
     GLOBAL const uint8_t *planes = (GLOBAL const uint8_t *)node + 32;
     float8 enter = max8(max8(eight_bytes(planes + x) * slabs.step.x + slabs.near.x,
                              eight_bytes(planes + 8 + y) * slabs.step.y + slabs.near.y),
