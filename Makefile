@@ -176,13 +176,15 @@ chaos:
 	CHAOS_FAULTS=1000 $(PYTEST) tests/farm/test_chaos.py $(ARGS)
 
 INTEL = $(abspath $(BUILD))/intel
+NVIDIA = $(abspath $(BUILD))/nvidia
 
 test-drivers: test-compilers test-intel
 
 test-compilers:
 	+$(call prepare,test drivers,test-programs)
 	.ci/install-intel $(INTEL)
-	OCLOC_ROOT=$(INTEL)/ocloc $(PYTEST) --numprocesses 2 tests/farm/offline_compilers.py $(ARGS)
+	.ci/install-nvidia $(NVIDIA)
+	OCLOC_ROOT=$(INTEL)/ocloc NVVM_ROOT=$(NVIDIA) $(PYTEST) --numprocesses 2 tests/farm/offline_compilers.py $(ARGS)
 
 # In one process, so that no program is compiled twice.
 test-intel:

@@ -1,14 +1,23 @@
-"""Every kernel builds for an AMD and an Intel GPU, with the source and the options that their drivers would
-be handed. `make test-compilers` runs this."""
+"""Every kernel builds for an NVIDIA, an AMD and an Intel GPU, with the source and the options that their
+drivers would be handed. `make test-compilers` runs this."""
 
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from support.kernels import run_program
+
+
+def for_nvidia(source, options):
+    """An H100, as far as PTX. NVVM_ROOT names the folder that .ci/install-nvidia has filled."""
+    [library] = Path(os.environ.get("NVVM_ROOT", "/")).glob("usr/lib/*/nvidia/current/libnvidia-nvvm.so.*.*")
+    output = source.with_suffix(".ptx")
+    return [sys.executable, Path(__file__).parent / "support/nvidia_compiler.py", library, source, output,
+            *options.split(), "-cl-nv-cstd=CL1.2", "-nv-m64", "-cl-nv-arch", "sm_90"], output
 
 
 def for_amd(source, options):
@@ -48,17 +57,31 @@ def test_the_kernels_of_shader_graphs_pass_amds_front_end(sheaf):
         assert result.returncode == 0, f"{names} with {options}:\n{result.stderr}"
 
 
+def test_the_kernels_of_shader_graphs_pass_nvidias_front_end(sheaf):
+    """It cannot be told to stop there, but it checks a function that nothing calls, and then drops it. Only a
+    kernel may declare local memory, so the small program that does is built whole."""
+    programs = {source.read_text(): (source, options) for source, options, _ in
+                programs_of(sheaf, "--graphs", "--nvidia")}
+    for text, (source, options) in programs.items():
+        source.write_text(text if "__local" in text else
+                          text.replace("KERNEL __kernel void", "KERNEL static void"))
+        result = subprocess.run(for_nvidia(source, options)[0], capture_output=True, text=True)
+        assert result.returncode == 0, f"with {options}:\n{result.stderr}"
+
+
 @pytest.mark.parametrize("variant", [
     pytest.param((), id="split"),
     pytest.param(("--megakernel", "--precise-maths", "--many-pages"),
                  id="precise megakernel in many buffers"),
     pytest.param(("--graphs",), id="graphs", marks=pytest.mark.skipif(
         "BUILD_GRAPHS" not in os.environ, reason="takes many minutes: set BUILD_GRAPHS"))])
-@pytest.mark.parametrize("compiler", [for_amd, for_intel])
+@pytest.mark.parametrize("compiler", [for_nvidia, for_amd, for_intel])
 def test_every_kernel_builds(sheaf, compiler, variant):
-    for source, options, names in programs_of(sheaf, *variant):
+    is_nvidia = compiler is for_nvidia
+    for source, options, names in programs_of(sheaf, *variant, *["--nvidia"] * is_nvidia):
         command, output = compiler(source, options)
         result = subprocess.run(command, capture_output=True, text=True, cwd=sheaf.folder)
         assert result.returncode == 0, f"{names} with {options}:\n{result.stdout}{result.stderr}"
         binary = output.read_bytes()
-        assert binary.startswith(b"\x7fELF") and all(name.encode() in binary for name in names)
+        assert b".target sm_90" in binary if is_nvidia else binary.startswith(b"\x7fELF")
+        assert all(name.encode() in binary for name in names)
