@@ -54,6 +54,18 @@ def test_a_walk_meets_only_the_object_that_it_entered(sheaf, moves):
     assert seen().min() > 0.1 and seen(1) == pytest.approx(seen(), rel=1e-3)
 
 
+@pytest.mark.parametrize("method, is_flagged, shines", [
+    ("random_walk", False, True), ("random_walk", True, False), ("burley", False, False)])
+def test_which_walls_pass_light_on_to_a_matt_floor(sheaf, method, is_flagged, shines):
+    wall = op("subsurface_scattering", scale=1, falloff=method, is_matt_after_diffuse=int(is_flagged))
+    slab = gltf.box((40, 40, 0.1))
+    slab["POSITION"] += (0, 0, 6)
+    parts = [part_of(slab), card(1), card(2, side=30, z=6.1)]
+    made = scene([wall, op("diffuse_bsdf"), op("emission")], parts)
+    floor = host_render(sheaf, save(sheaf, made), "--size", "8x8", "--samples", 16)[..., :3].mean()
+    assert floor > 0.2 if shines else floor == 0
+
+
 @needs_bpy
 def test_each_method_and_each_kind_of_mesh_looks_as_in_cycles(sheaf):
     blend = make_blend(sheaf.folder, "skin", blender=LATEST)
