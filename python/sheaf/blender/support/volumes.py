@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
@@ -100,9 +101,13 @@ class Volumes:
 
     def __init__(self) -> None:
         self._boxes: dict[Placement, NDArray[Any]] = {}  # the least and greatest corner of each instance
+        self._faces: WeakKeyDictionary[Placement, NDArray[Any]] = WeakKeyDictionary()
 
-    def note(self, placement: Placement, frame: Frame) -> Iterator[str]:
-        points = read_positions(placement.data)
+    def note(self, placement: Placement, frame: Frame, faces: NDArray[Any] | None = None) -> Iterator[str]:
+        """`faces` are the corners of the triangles round a volume of grids, which has no mesh of its own."""
+        if faces is not None:
+            self._faces[placement] = faces
+        points = read_positions(placement.data) if faces is None else faces.reshape(-1, 3)
         low, high = points.min(0), points.max(0)
         turns, shifts = placement.matrices[:, :3, :3], placement.matrices[:, :3, 3]
         centres, reaches = turns @ ((low + high) / 2) + shifts, np.abs(turns) @ ((high - low) / 2)
@@ -132,15 +137,19 @@ class Volumes:
         for placement, boxes in self._boxes.items():
             is_near = ((boxes[:, 0] <= eye + reach) & (boxes[:, 1] >= eye - reach)).all(1)
             for matrix in placement.matrices[is_near]:
-                if faces_meet_box(placement.data, np.linalg.pinv(to_world) @ matrix, low, high):
+                faces = self._faces[placement] if placement in self._faces else faces_of(placement.data)
+                if faces_meet_box(faces, np.linalg.pinv(to_world) @ matrix, low, high):
                     return True
         return False
 
 
-def faces_meet_box(mesh: Any, matrix: NDArray[Any], low: NDArray[Any], high: NDArray[Any]) -> bool:
+def faces_of(mesh: Any) -> NDArray[Any]:
+    return read_positions(mesh)[read(mesh.loop_triangles, "vertices", np.int32, 3)]
+
+
+def faces_meet_box(faces: NDArray[Any], matrix: NDArray[Any], low: NDArray[Any], high: NDArray[Any]) -> bool:
     """Whether the box meets both the bounds and the plane of some face, after that matrix."""
-    points = read_positions(mesh) @ matrix[:3, :3].T + matrix[:3, 3] - (low + high) / 2
-    corners = points[read(mesh.loop_triangles, "vertices", np.int32, 3)]
+    corners = faces @ matrix[:3, :3].T + matrix[:3, 3] - (low + high) / 2
     half = (high - low) / 2
     corners = corners[((corners.min(1) <= half) & (corners.max(1) >= -half)).all(1)]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
