@@ -49,6 +49,12 @@ def may_scatter_backward(name: str) -> Callable[[Step], bool]:
     return lambda step: isinstance(value := step.inputs.get(name, (0,)), Link) or value[0] < 0
 
 
+def is_unmeasured_subsurface(step: Step) -> bool:
+    """Cycles changed its walks between 4.5 and 5.2, and the versions between have not been compared."""
+    scatters = step.kind == "subsurface_scattering" or above("subsurface_weight", 0)(step)
+    return scatters and bpy.app.version >= (5, 0)
+
+
 PROVISOS = [
     Proviso("wave_texture", is_outside("detail", 0, 15), "a Wave Texture whose Detail is not from 0 to 15"),
     Proviso("principled_bsdf", above("thin_wall", 0), "a thin wall, which lets shadow rays through"),
@@ -66,6 +72,8 @@ PROVISOS = [
     *(Proviso(kind, may_scatter_backward(name), "a subsurface whose Anisotropy may be negative", (5, 2))
       for kind, name in (("principled_bsdf", "subsurface_anisotropy"),
                          ("subsurface_scattering", "anisotropy"))),
+    *(Proviso(kind, is_unmeasured_subsurface, "subsurface scattering, in Blender 5.0 or 5.1", (5, 2))
+      for kind in ("principled_bsdf", "subsurface_scattering")),
     Proviso("glossy_bsdf",
             lambda step: step.inputs["distribution"] == "ashikhmin_shirley" and above("roughness", 0.4)(step),
             "a rough Ashikhmin-Shirley lobe"),
