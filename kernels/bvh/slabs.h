@@ -8,6 +8,7 @@
 typedef struct BoxRay {
     float3 origin, inverse;
     uint32_t octant; /* a bit for each axis along which it rises, repeated in every byte */
+    float margin;    /* how far it may lie from the true ray, where it has been turned */
 } BoxRay;
 
 INLINE float safe_inverse(float x, float smallest) {
@@ -39,6 +40,8 @@ INLINE Slabs node_slabs(uint4 head, BoxRay ray, float bias) {
     /* The slabs are widened by more than the rounding of the sums that follow, which a bias of 2^16 coarsens.
      */
     float3 slack = fabs(step) * 0x1p-6f + fabs(start) * 0x1p-20f;
+    if (ray.margin > 0.0f)
+        slack += fabs(ray.inverse) * ray.margin;
     start -= bias * step;
     Slabs slabs = {step, start - slack, start + slack};
     return slabs;

@@ -220,16 +220,19 @@ static void assign_slots(const Child *children, size_t count, const Bounds *box,
     }
 }
 
-static void quantise(BvhNode *node, const Bounds *box, const Child *const *slots) {
+void bvh_node_set_boxes(BvhNode *node, const Bounds boxes[BVH_WIDTH]) {
+    Bounds whole = BOUNDS_EMPTY;
+    for (int slot = 0; slot < BVH_WIDTH; slot++)
+        bounds_join(&whole, &boxes[slot]);
     for (int axis = 0; axis < 3; axis++) {
         int exponent;
-        frexp(fmax(vector_axis(bounds_size(box), axis) / 255, 0x1p-100), &exponent);
-        double origin = node->origin[axis] = box->low[axis], scale = ldexp(1, -exponent);
+        frexp(fmax(vector_axis(bounds_size(&whole), axis) / 255, 0x1p-100), &exponent);
+        double origin = node->origin[axis] = whole.low[axis], scale = ldexp(1, -exponent);
         node->exponent[axis] = (uint8_t)(exponent + 127);
         for (int slot = 0; slot < BVH_WIDTH; slot++) {
-            if (slots[slot]) {
-                node->low[axis][slot] = (uint8_t)((slots[slot]->box.low[axis] - origin) * scale);
-                node->high[axis][slot] = (uint8_t)ceil((slots[slot]->box.high[axis] - origin) * scale);
+            if (!bounds_is_empty(&boxes[slot])) {
+                node->low[axis][slot] = (uint8_t)((boxes[slot].low[axis] - origin) * scale);
+                node->high[axis][slot] = (uint8_t)ceil((boxes[slot].high[axis] - origin) * scale);
             }
         }
     }
@@ -245,7 +248,10 @@ static size_t write_node(Subtree *tree, size_t index, Child whole, Child inner[B
         bounds_join(&box, &children[i].box);
     assign_slots(children, count, &box, slots);
     BvhNode node = {.first_child = (uint32_t)tree->nodes.count, .first_item = tree->next_item};
-    quantise(&node, &box, slots);
+    Bounds boxes[BVH_WIDTH];
+    for (int slot = 0; slot < BVH_WIDTH; slot++)
+        boxes[slot] = slots[slot] ? slots[slot]->box : BOUNDS_EMPTY;
+    bvh_node_set_boxes(&node, boxes);
     size_t inner_count = 0;
     for (int slot = 0; slot < BVH_WIDTH; slot++) {
         const Branch *branch = slots[slot] ? slots[slot]->branch : NULL;

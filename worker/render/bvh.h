@@ -11,5 +11,8 @@ typedef struct Bvh {
     Bounds bounds;
 } Bvh;
 
+/* Rounds each slot's box outward onto a grid that fits them all. That of an empty slot is BOUNDS_EMPTY. */
+void bvh_node_set_boxes(BvhNode *node, const Bounds boxes[BVH_WIDTH]);
+
 /* The nodes go into `section`. */
 bool bvh_build(const BvhInput *input, Section *section, Bvh *bvh, Error *error);
