@@ -155,7 +155,6 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     bool surfaces = path_is_under_surface(path);
     if (surfaces)
         hit = subsurface_exit_hit(path);
-    Vertex vertex = vertex_at(kg, hit, path->direction);
     ShaderTriangle triangle = triangle_of_hit(kg, hit);
     Lobe lobes[MAX_LOBES];
     ShaderPoint point;
@@ -168,6 +167,8 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     if (!path_is_spent(kg, path))
         ask_for_lobes(kg, path, &point);
     shader_run(kg, &point, PROGRAM_SURFACE);
+    Vertex vertex =
+        vertex_at(kg, hit, path->direction); /* only now, to spare the interpreter its registers */
     if (surfaces)
         closures_replace_by_exit(&point.closures);
     if (meets_catcher(kg, path, &point)) {
