@@ -60,6 +60,19 @@ INLINE uint queue_place(Ticket ticket) {
     for (uint index = get_global_id(0), index##_end = (count); index < index##_end; \
          index += get_global_size(0))
 
+INLINE bool has_item(uint index, uint count, bool in_step) {
+    if (in_step)
+        barrier(CLK_LOCAL_MEM_FENCE);
+    return index < count;
+}
+
+/* The same, but where the constant `in_step` holds, a group's threads begin each item together. That is for a
+ * kernel whose code outgrows the instruction cache: what one warp has fetched then serves the others too. */
+#define FOR_EACH_IN_STEP(index, count, in_step)                                                      \
+    for (uint index = get_global_id(0), index##_end = (count);                                       \
+         index - ((in_step) ? (uint)get_local_id(0) : 0) < index##_end; index += get_global_size(0)) \
+        if (has_item(index, index##_end, in_step))
+
 #ifdef TARGET_NVIDIA
 /* The threads of a warp join a queue with one atomic between them. queue_join() starts it and queue_place()
  * waits for it, so that the atomics of several queues can be in flight at once. */

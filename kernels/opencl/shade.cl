@@ -50,7 +50,7 @@ KERNEL SHADING_KERNEL(PARAMETERS) {
         if (hit_stage(kg, slot) != SHADING_STAGE)
             continue;
 #else
-    FOR_EACH(i, kg->partition->queued[SHADING_QUEUE].value) {
+    FOR_EACH_IN_STEP(i, kg->partition->queued[SHADING_QUEUE].value, SHADING_STAGE == STAGE_SHADE_GRAPH) {
         uint slot = queue_slots(kg, SHADING_QUEUE)[i];
 #endif
         Hit hit = hit_load(kg, slot);

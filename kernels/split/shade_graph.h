@@ -70,10 +70,10 @@ INLINE bool connect_closures(const KernelGlobals *kg, const Path *path, Vertex v
     return cast_to_light(kg, path, &vertex, value, sample, shadow);
 }
 
-/* A graph costs more to run than several lights cost to weigh. Where a clamp may act there is only one
+/* A graph costs more to run than a second light costs to weigh. Where a clamp may act there is only one
  * candidate, as in Cycles, since quieter samples would lose less to it than Cycles' do. */
 INLINE uint32_t candidate_count(const KernelGlobals *kg, const Path *path) {
-    enum { LIGHT_CANDIDATES = 4 };
+    enum { LIGHT_CANDIDATES = 2 };
     bool may_be_clamped = path_bounces(path) > 0 || kg->scene->direct_clamp < FAR;
     return may_be_clamped || kg->scene->lights.emitter_count < 2 ? 1 : LIGHT_CANDIDATES;
 }
@@ -167,8 +167,8 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     if (!path_is_spent(kg, path))
         ask_for_lobes(kg, path, &point);
     shader_run(kg, &point, PROGRAM_SURFACE);
-    Vertex vertex =
-        vertex_at(kg, hit, path->direction); /* only now, to spare the interpreter its registers */
+    /* Only now, so that it takes none of the interpreter's registers. */
+    Vertex vertex = vertex_at(kg, hit, path->direction);
     if (surfaces)
         closures_replace_by_exit(&point.closures);
     if (meets_catcher(kg, path, &point)) {

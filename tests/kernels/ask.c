@@ -52,8 +52,8 @@ int main(int count, char **arguments) {
     need(frame, &error);
     char defines[32];
     snprintf(defines, sizeof defines, "-DFEATURES=%d", FEATURE_ALL & ~FEATURE_MANY_PAGES);
-    Kernel *kernel =
-        device_kernel(device, &(Source){"tests/kernels/questions.cl", 128}, defines, options.kernel, &error);
+    Kernel *kernel = device_kernel(device, &(Source){"tests/kernels/questions.cl", .registers = 128}, defines,
+                                   options.kernel, &error);
     need(kernel, &error);
 
     Download *download = download_new(device, rows.size);

@@ -49,8 +49,9 @@ void device_unshare(Device *device, Buffer *buffer);
 void device_zero(Device *device, Buffer *buffer, size_t offset, size_t size);
 
 typedef struct Source {
-    const char *path;   /* of an embedded file */
-    uint32_t registers; /* the most that a thread should take, where a driver can be told */
+    const char *path;    /* of an embedded file */
+    uint32_t registers;  /* the most that a thread should take, where a driver can be told */
+    uint32_t group_size; /* there too, in place of the device's; 0 for that */
 } Source;
 
 /* From its source, through the process's cache. `defines` are compiler options. The kernel lives

@@ -5,12 +5,17 @@
 
 /* Each with the registers that a thread may have on NVIDIA's GPUs. Fewer let more threads run at once, and
  * too few spill to memory. */
-static const Source POOL = {"kernels/opencl/pool.cl", 64}, TRACE = {"kernels/opencl/trace.cl", 72},
-                    SHADE = {"kernels/opencl/shade.cl", 128}, LIGHT = {"kernels/opencl/light.cl", 128},
-                    MEGAKERNEL = {"kernels/opencl/megakernel.cl", 128};
+static const Source POOL = {"kernels/opencl/pool.cl", .registers = 64},
+                    TRACE = {"kernels/opencl/trace.cl", .registers = 72},
+                    SHADE = {"kernels/opencl/shade.cl", .registers = 128},
+                    LIGHT = {"kernels/opencl/light.cl", .registers = 128},
+                    MEGAKERNEL = {"kernels/opencl/megakernel.cl", .registers = 128};
 
 /* The shadow kernel needs more registers where it holds the interpreter. */
-static const Source TRACE_WITH_GRAPHS = {"kernels/opencl/trace.cl", 128};
+static const Source TRACE_WITH_GRAPHS = {"kernels/opencl/trace.cl", .registers = 128};
+
+/* The larger a group that keeps in step, the fewer times the code of a graph's stage is fetched. */
+static const Source SHADE_IN_STEP = {"kernels/opencl/shade.cl", .registers = 128, .group_size = 256};
 
 typedef struct StageRow {
     const char *name;
@@ -35,7 +40,8 @@ static KernelSpec spec(const Source *source, const char *name, Stage stage, uint
 
 /* For hits of any class, or of `shade_class` alone where that is below CLASS_COUNT. */
 static KernelSpec shading_spec(Stage stage, uint32_t features, uint32_t shade_class) {
-    KernelSpec kernel = {&SHADE, stage_name(stage), .stage = stage};
+    KernelSpec kernel = {stage == STAGE_SHADE_GRAPH ? &SHADE_IN_STEP : &SHADE, stage_name(stage),
+                         .stage = stage};
     /* A miss sees only the sky and the lamps, so frames that differ in their surfaces can share its program.
      */
     if (stage == STAGE_SHADE && shade_class == CLASS_MISS)

@@ -15,7 +15,7 @@ enum { LONG_RAY_BUDGET = 8192 };
 enum { FILM_SIDE = 4096 };
 
 /* These kernels are short, so they may have all the registers that they like. */
-static const Source LEARN = {"kernels/opencl/learn.cl", 128};
+static const Source LEARN = {"kernels/opencl/learn.cl", .registers = 128};
 
 static const char *const KERNEL_NAMES[LEARN_KERNEL_COUNT] = {"begin_step", "start_paths", "record_vertices",
                                                              "aim_rays", "record_rays"};

@@ -91,7 +91,8 @@ static Kernel *make_kernel(Device *device, const Source *source, const char *def
     clGetKernelWorkGroupInfo(made, opencl_device_id(device->info), CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                              sizeof sizes, sizes, NULL);
     Kernel *kernel = NEW(Kernel);
-    *kernel = (Kernel){.kernel = made, .group_size = sizes[0] ? sizes[0] : device_shape(device).group_size};
+    size_t undeclared = source->group_size ? source->group_size : device_shape(device).group_size;
+    *kernel = (Kernel){.kernel = made, .group_size = sizes[0] ? sizes[0] : undeclared};
     return kernel;
 }
 
