@@ -97,6 +97,15 @@ static bool begin_delivery(Follower *self, const DeliveryOrder *order, Error *er
     return self->delivery && delivery_skip_existing(self->delivery, self->job->farm->connection, error);
 }
 
+/* A local farm's scene is freed before the last frames are encoded, so that the two never need memory at one
+ * time. A job that was done runs again if one of its frames then turns out to be damaged. */
+static bool tend_local_worker(const Follower *self, JobState state, Error *error) {
+    LocalFarm *local = self->job->farm->local;
+    if (local && state == JOB_DONE)
+        local_farm_release_worker(local);
+    return !local || job_state_is_final(state) || local_farm_ensure_worker(local, error);
+}
+
 static bool follow_to_end(Follower *self, Error *error) {
     SheafMonitor *monitor = self->monitor;
     double interval = self->observer.interval;
@@ -114,6 +123,8 @@ static bool follow_to_end(Follower *self, Error *error) {
             !farm_resend_assets(self->job, &self->observer, error))
             return false;
         if (self->delivery) {
+            if (!tend_local_worker(self, progress->state, error))
+                return false;
             offer_frames(self, progress);
             if (!delivery_collect(self->delivery, ended ? interval : 0, error))
                 return false;

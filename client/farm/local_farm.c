@@ -1,6 +1,7 @@
 #include "client/farm/local_farm.h"
 
 #include <dirent.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -20,7 +21,7 @@ enum { KEPT_SECONDS = 7 * 24 * 3600 };
 struct LocalFarm {
     ClaimedFolder folder;
     char *command_file; /* the name of an empty file in it, or NULL */
-    bool running, keeps_folder;
+    bool coordinator_runs, worker_runs, keeps_folder;
     Coordinator *coordinator;
     FarmKey admin_key, worker_key;
     WorkerOptions worker_options;
@@ -97,6 +98,26 @@ static void offer_local_blender(LocalFarm *local, const DeviceOptions *devices) 
                                                      .supervisor = {is_wanted, local->failure}};
 }
 
+static bool start_worker(LocalFarm *local, Error *error) {
+    Worker *worker = worker_new(&local->worker_options, error);
+    if (!worker)
+        return false;
+    worker_free(local->worker);
+    local->worker = worker;
+    if (pthread_create(&local->worker_thread, NULL, run_worker, local) != 0)
+        abort();
+    local->worker_runs = true;
+    return true;
+}
+
+static void stop_worker(LocalFarm *local) {
+    if (!local->worker_runs)
+        return;
+    worker_stop(local->worker);
+    pthread_join(local->worker_thread, NULL);
+    local->worker_runs = false;
+}
+
 static bool start(LocalFarm *local, const DeviceOptions *devices, Error *error) {
     local->coordinator = coordinator_new(&(CoordinatorOptions){.folder = local->folder.path}, error);
     if (!local->coordinator)
@@ -109,13 +130,11 @@ static bool start(LocalFarm *local, const DeviceOptions *devices, Error *error) 
     local->worker_options.name = "this machine";
     if (engine_is_blender(devices->engine) || devices->composites)
         offer_local_blender(local, devices);
-    local->worker = worker_new(&local->worker_options, error);
-    if (!local->worker)
+    if (!start_worker(local, error))
         return false;
-    if (pthread_create(&local->coordinator_thread, NULL, run_coordinator, local->coordinator) != 0 ||
-        pthread_create(&local->worker_thread, NULL, run_worker, local) != 0)
+    if (pthread_create(&local->coordinator_thread, NULL, run_coordinator, local->coordinator) != 0)
         abort();
-    local->running = true;
+    local->coordinator_runs = true;
     return true;
 }
 
@@ -169,13 +188,23 @@ void local_farm_keep_folder(LocalFarm *local) {
     local->keeps_folder = true;
 }
 
+void local_farm_release_worker(LocalFarm *local) {
+    if (!local->worker_runs)
+        return;
+    stop_worker(local);
+    malloc_trim(0);
+}
+
+bool local_farm_ensure_worker(LocalFarm *local, Error *error) {
+    return local->worker_runs || start_worker(local, error);
+}
+
 void local_farm_stop(LocalFarm *local) {
-    if (local->running) {
-        worker_stop(local->worker);
-        pthread_join(local->worker_thread, NULL);
+    stop_worker(local);
+    if (local->coordinator_runs) {
         coordinator_stop(local->coordinator);
         pthread_join(local->coordinator_thread, NULL);
-        local->running = false;
+        local->coordinator_runs = false;
     }
 }
 
@@ -183,8 +212,7 @@ void local_farm_free(LocalFarm *local) {
     if (!local)
         return;
     local_farm_stop(local);
-    if (local->worker)
-        worker_free(local->worker);
+    worker_free(local->worker);
     if (local->coordinator)
         coordinator_free(local->coordinator);
     if (local->folder.path)

@@ -27,6 +27,12 @@ void local_farm_forget_earlier_runs(const LocalFarm *local);
 /* Without this, freeing the farm removes its folder. */
 void local_farm_keep_folder(LocalFarm *local);
 
+/* Stops the worker, and gives the memory of its scenes back to the system. */
+void local_farm_release_worker(LocalFarm *local);
+
+/* Starts another worker, if the last one was released. */
+bool local_farm_ensure_worker(LocalFarm *local, Error *error);
+
 /* Free the connections to it first. */
 void local_farm_stop(LocalFarm *local);
 

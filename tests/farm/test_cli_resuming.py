@@ -113,13 +113,26 @@ def test_a_batch_goes_on_once_its_broken_scene_is_mended(sheaf, tmp_path, ending
     assert {path.name[0] for path in files if inodes.get(path.name) == path.stat().st_ino} == {"b"}
 
 
-@needs_tools("ffmpeg")
-def test_a_movie_that_cannot_be_encoded_is_not_rendered_again(sheaf, rolling_ball, tmp_path):
-    script = tmp_path / "ffmpeg"
+def failing_ffmpeg(folder):
+    script = folder / "ffmpeg"
     script.write_text('#!/bin/sh\ncase "$*" in *%07d*) echo "out of memory" >&2; exit 1;; esac\n'
                       f'exec {shutil.which("ffmpeg")} "$@"\n')
     script.chmod(0o755)
+    return {"PATH": str(folder)}
+
+
+@needs_tools("ffmpeg")
+def test_a_movie_that_cannot_be_encoded_is_not_rendered_again(sheaf, rolling_ball, tmp_path):
     command = ("render", rolling_ball, *QUICK, "--frames", "1-4", "-o", "out/a.mp4", "--profile", "--json")
-    assert "out of memory" in sheaf.run(*command, env={"PATH": str(tmp_path)}, status=1).stderr
+    assert "out of memory" in sheaf.run(*command, env=failing_ffmpeg(tmp_path), status=1).stderr
     assert paths_traced(sheaf.run(*command)) == 0
     assert os.listdir(sheaf.folder / "out") == ["a.mp4"] and not renders(sheaf)
+
+
+@needs_tools("ffmpeg")
+def test_a_frame_that_is_lost_after_its_job_was_done_is_rendered_again(sheaf, rolling_ball, tmp_path):
+    command = ("render", rolling_ball, *QUICK, "--frames", "1-4", "-o", "out/a.mp4", "--profile", "--json")
+    sheaf.run(*command, env=failing_ffmpeg(tmp_path), status=1)
+    next((sheaf.folder / "out").rglob("*.png")).unlink()
+    assert paths_traced(sheaf.run(*command)) == QUICK_PATHS
+    assert os.listdir(sheaf.folder / "out") == ["a.mp4"]
