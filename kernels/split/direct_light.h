@@ -48,7 +48,9 @@ INLINE bool cast_to_light(const KernelGlobals *kg, const Path *path, const Verte
         return false;
     float weight = sample->pdf > 0.0f ? mis_weight(sample->pdf, value.w) : 1.0f;
     shadow->light = path->throughput * value.xyz * sample->light * weight;
-    if (!sample->varies)
+    /* Media may yet dim it, and the clamp comes after them. */
+    bool is_final = !HAS(VOLUMES) || (lamp && lamp->flags & LAMP_SHADOWLESS);
+    if (!sample->varies && is_final)
         shadow->light = clamp_direct_light(kg, shadow->light, path->flags);
     return max_component(shadow->light) > 0.0f && shadow_aim(kg, path, vertex, sample, shadow);
 }

@@ -62,11 +62,13 @@ INLINE void shadow_pass_graph(const KernelGlobals *kg, const ShadowRay *shadow, 
     walk->hit.triangle = HIT_NOTHING;
 }
 
-/* Dims the light of a ray whose walk is over. */
+/* Dims the light of a ray whose walk is over, and only then clamps it. */
 INLINE void shadow_cross_volumes(const KernelGlobals *kg, ShadowRay *shadow, const Traversal *walk,
                                  const uint2 *stack) {
     if (HAS(VOLUMES) && walk->channels && shadow->length > 0.0f && !shadow->inverted)
-        shadow->light *= shadow_transmittance(kg, shadow, walk, stack + FIRST_CROSSING);
+        shadow->light = clamp_direct_light(
+            kg, shadow->light * shadow_transmittance(kg, shadow, walk, stack + FIRST_CROSSING),
+            shadow->path_flags);
 }
 
 /* The whole walk at once. */

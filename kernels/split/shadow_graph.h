@@ -53,6 +53,8 @@ INLINE void stage_light(const KernelGlobals *kg, ShadowRay *shadow) {
     float3 gain = emitter_point_begin(kg, shadow, found_by ? found_by : (uint32_t)TRACED_TO_LIGHT, &point);
     shader_run(kg, &point, PROGRAM_EMISSION);
     float3 light = shadow->light * (point.closures.emission * gain);
-    shadow->light = found_by ? clamp_found_light(kg, light, shadow->path_flags)
-                             : clamp_direct_light(kg, light, shadow->path_flags);
+    bool media_follow = HAS(VOLUMES) && shadow->length > 0.0f; /* the clamp comes after them */
+    shadow->light = media_follow ? light
+                    : found_by   ? clamp_found_light(kg, light, shadow->path_flags)
+                                 : clamp_direct_light(kg, light, shadow->path_flags);
 }

@@ -11,7 +11,10 @@
 
 /* A ray from a path's last bounce only finds what a shadow ray would find as well. So it is scattered this
  * much less readily, which leaves more paths for what lies behind the medium. */
-#define LAST_BOUNCE_EAGERNESS 0.125f
+#define LAST_BOUNCE_EAGERNESS (1.0f / 32.0f)
+
+/* That leaves many faint paths. After their first bounce, roulette thins out those below this. */
+#define FAINT_BELOW 0.25f
 
 /* Each segment of a ray has pairs of its own, beyond those of all vertices. */
 enum { SEGMENT_LIGHT, SEGMENT_PLACES, SEGMENT_CHOICES, SEGMENT_PICKS, SEGMENT_PHASE, PAIRS_PER_SEGMENT };
@@ -37,12 +40,31 @@ INLINE void count_segment(Path *path) {
         path->sequence.seed = hash_word(path->sequence.seed);
 }
 
-INLINE float scattering_eagerness(const KernelGlobals *kg, const Path *path) {
+/* Whether the light at the segment's end may be clamped as indirect. What a clamp takes depends on the
+ * weights of the paths, so those are then kept near to Cycles'. */
+INLINE bool ends_in_indirect_light(const Path *path, bool ends_at_lamp) {
+    return path_bounces(path) > (ends_at_lamp ? 1u : 0u);
+}
+
+/* A sky that no shadow ray samples needs scattered rays, the more so the brighter it is. */
+INLINE float scattering_eagerness(const KernelGlobals *kg, const Path *path, bool is_indirect) {
     Path after = *path;
     after.flags++;
     after.volume_counts += VOLUME_BOUNCE_UNIT;
-    bool only_rays_find_sky = !samples_sky(kg) && max_component(VECTOR(kg->scene->sky.scale)) > 0.0f;
-    return path_is_spent(kg, &after) && !only_rays_find_sky ? LAST_BOUNCE_EAGERNESS : 1.0f;
+    if (!path_is_spent(kg, &after) || (is_indirect && kg->scene->indirect_clamp < FAR))
+        return 1.0f;
+    float sky = samples_sky(kg) ? 0.0f : max_component(VECTOR(kg->scene->sky.scale));
+    return clampf(2.0f * sky, LAST_BOUNCE_EAGERNESS, 1.0f);
+}
+
+INLINE bool survives_faintness(Path *path) {
+    if (path_bounces(path) != 1 || path->volume_counts)
+        return true;
+    float chance = minf(max_component(path->throughput) * (1.0f / FAINT_BELOW), 1.0f);
+    if (!(unit_float(sequence_hash(path->sequence, segment_dimension(path, SEGMENT_PICKS))) < chance))
+        return false;
+    path->throughput *= reciprocal(chance);
+    return true;
 }
 
 /* The path's throughput has been weighted already. */
@@ -66,8 +88,8 @@ INLINE Transition scatter_in_medium(const KernelGlobals *kg, Path *path, Hit hit
 
 /* Takes the path along its ray, at most to `*end`. Returns whether it is still on that ray, and then sets
  * `*end` to how far it has come. Otherwise it sets `*next`. */
-INLINE bool travel(const KernelGlobals *kg, Path *path, Hit hit, float *end, ShadowRay *shadow,
-                   Transition *next) {
+INLINE bool travel(const KernelGlobals *kg, Path *path, Hit hit, bool is_indirect, float *end,
+                   ShadowRay *shadow, Transition *next) {
     Segment segment = {path->origin,  path->direction,    path->start, minf(*end, MAX_SEGMENT),
                        path->volumes, path->lineage.kind, path->flags};
     float2 choices = segment_random(path, SEGMENT_CHOICES), places = segment_random(path, SEGMENT_PLACES),
@@ -84,7 +106,7 @@ INLINE bool travel(const KernelGlobals *kg, Path *path, Hit hit, float *end, Sha
                           : passage_uniform(&segment, &medium, throughput, &light.beacon, places, picks.x);
     if (max_component(fabs(passage.emission)) > 0.0f)
         gather(kg, path, passage.emission);
-    float eagerness = scattering_eagerness(kg, path);
+    float eagerness = scattering_eagerness(kg, path, is_indirect);
     if (light.kind != LIGHT_NONE && passage.lit.total > 0.0f)
         shadow->is_cast = connect_medium(kg, path, &light, &passage.lit, eagerness, shadow);
 
@@ -146,7 +168,10 @@ INLINE Transition stage_volume(const KernelGlobals *kg, Path *path, Hit hit, Sha
     float goal = minf(lamp, escapes ? FAR : hit.t) * SHORT_OF_HIT, end = goal;
     if (!volumes_are_empty(path->volumes) && path->start < goal) {
         Transition next;
-        if (!travel(kg, path, hit, &end, shadow, &next))
+        bool is_indirect = ends_in_indirect_light(path, lamp < FAR);
+        if (is_indirect && !escapes && !survives_faintness(path))
+            return path_terminate();
+        if (!travel(kg, path, hit, is_indirect, &end, shadow, &next))
             return next;
     }
     if (lamp < FAR || end < goal) {

@@ -59,7 +59,7 @@ def sun():
 
 @case
 def absorption():
-    stage(0.5)
+    stage(0.5, samples=64)
     sun()
     cube(medium(node("VolumeAbsorption", Color=TEAL, Density=0.8)))
 
@@ -80,11 +80,18 @@ def many_bounces():
 
 @case
 def beams_round_the_camera():
-    stage()
+    stage(samples=512)
     kit.light("SPOT", (-2, 0, 3), (1, 0, 0), energy=400, spot_size=0.7, color=RED)
     kit.light("AREA", (2, 1, 2), (0, 0, 1), energy=30, spread=1.2).visible_camera = True
     kit.shape("cube", kit.simple("glow", "Emission", Color=TEAL, Strength=4), (-1, 1, 1), (0.3, 0.3, 0.3))
     cube(medium(node("VolumePrincipled", Density=0.15)), (0, 0, 0), (8, 8, 8))
+
+
+@case
+def clamped_after_the_fog():
+    stage(samples=16, sample_clamp_direct=0.3)
+    kit.light("SUN", (2, 1, 3), (0, 0, 0), energy=30, angle=0)
+    cube(medium(node("VolumeAbsorption", Color=(0.5, 0.5, 0.5))), (0, 0, 9), (20, 20, 1))
 
 
 @case
@@ -98,7 +105,7 @@ def world_fog():
 
 @case
 def beyond_the_far_clip():
-    stage(1).camera.data.clip_end = 6
+    stage(1, samples=64).camera.data.clip_end = 6
     cube(medium(node("VolumeAbsorption", Color=RED)))
 
 
@@ -150,7 +157,7 @@ def clumps(nodes, peak):
 
 @case
 def patterned():
-    stage(0.1, volume_bounces=1)
+    stage(0.1, samples=512, volume_bounces=1)
     kit.light("POINT", (0.4, -0.6, 1.4), (0, 0, 0), energy=60, shadow_soft_size=0.2)
     cube(medium(lambda nodes: node("VolumePrincipled", Color=RED, Density=clumps(nodes, 4))(nodes)))
     cube(medium(node("VolumeScatter", Density=0.05)), (0, 0, 0), (8, 8, 8))
@@ -158,7 +165,7 @@ def patterned():
 
 @case
 def patterned_glow():
-    stage(floor=False)
+    stage(floor=False, samples=1024)
     cube(medium(lambda nodes: node("Emission", Color=TEAL, Strength=clumps(nodes, 2))(nodes)))
 
 
@@ -175,9 +182,21 @@ def hidden_from_rays():
 
 @case
 def on_a_transparent_film():
-    stage(0.3, floor=False, samples=2048).render.film_transparent = True
+    stage(0.3, floor=False, samples=1024).render.film_transparent = True
     sun()
     cube(medium(node("VolumePrincipled", Color=RED, Density=0.6)))
+
+
+def beyond_sheaf():
+    """One scene with each thing that must go to Cycles. Gives the findings."""
+    scene = stage()
+    fill(scene.world, lambda nodes: node("VolumeScatter", Density=clumps(nodes, 1))(nodes))
+    cube(medium(node("VolumeScatter", "MIE"))).is_holdout = True
+    cube(medium(lambda nodes: node("Emission", Strength=nodes("LightPath").outputs["Ray Depth"])(nodes)),
+         (0.3, -5, 2.5), (1, 0.9, 1))
+    for size in range(2, 8):
+        cube(medium(node("VolumeScatter")), (0, 0, 1.3), (size / 10,) * 3)
+    return kit.survey([1])["findings"]
 
 
 def make(name):
@@ -197,5 +216,6 @@ def make(name):
 
 made = {name: make(name) for name in kit.ARGUMENTS or CASES}
 FILE.with_suffix(".json").write_text(json.dumps({
+    "beyond": beyond_sheaf(),
     "options": {name: notes["options"] for name, notes in made.items()},
     **{key: [item for notes in made.values() for item in notes[key]] for key in ("findings", "rows")}}))
