@@ -9,7 +9,7 @@
 /* What a program is specialised to, in the FEATURES macro. Leaving one in changes only the speed. */
 #define FEATURE_OBJECTS (1 << 0)
 #define FEATURE_TRANSPARENCY (1 << 1) /* cutouts and panes */
-#define FEATURE_MANY_PAGES (1 << 2)
+#define FEATURE_MANY_PAGES (1 << 2)   /* or packed textures: a scene that is large for its device */
 #define FEATURE_SKY_LIGHT (1 << 3)
 #define FEATURE_EMITTERS (1 << 4)
 #define FEATURE_EXTRAS (1 << 5) /* the ground, and film channels beyond RGBA */

@@ -107,6 +107,15 @@ typedef struct Object {
 /* The type of each of a texel's four channels. TEXELS_LINEAR is added where colours are not sRGB-encoded. */
 enum { TEXELS_UINT8, TEXELS_UINT16, TEXELS_HALF, TEXELS_FLOAT, TEXELS_TYPE_MASK = 3, TEXELS_LINEAR = 4 };
 
+/* With this added, a texture's Ref leads to a table with a Ref for each block of 8 by 8 texels, row by row.
+ * Only a program with FEATURE_MANY_PAGES reads it.
+ *
+ * A lane is one channel of a block; for floats, the upper halves of the four come first, and then the lower.
+ * A block opens with a word for each lane: its least value, how many bits the excess over that takes, and the
+ * place among the block's words of a plane of those bits, texel by texel. */
+enum { TEXELS_PACKED = 8, PACKED_SIDE = 8 };
+enum { LANE_BASE_MASK = 0xffff, LANE_BITS_SHIFT = 16, LANE_BITS_MASK = 31, LANE_PLACE_SHIFT = 21 };
+
 /* A texel of floats counts for no more than this, so that products and sums of it stay finite. */
 #define MAX_TEXEL_VALUE 1e9f
 

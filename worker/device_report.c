@@ -33,6 +33,13 @@ static void add_stages(CounterList *list, const RendererCounters *renderer) {
     }
 }
 
+static void add_memory(CounterList *list, const RendererCounters *renderer) {
+    for (MemoryUse use = 0; use < MEMORY_USE_COUNT; use++)
+        add(list, "memory_", MEMORY_USE_NAMES[use], (double)renderer->memory.uses[use]);
+    add(list, "memory_", "paths", (double)renderer->path_bytes);
+    add(list, "memory_", "on_host", (double)renderer->memory.on_host);
+}
+
 DeviceReport device_report(Activity activity, const DeviceStatus *status, const BlenderStatus *blender,
                            const LoaderCounters *loaded, CounterList *counters) {
     const RendererCounters *renderer = &status->counters;
@@ -59,11 +66,13 @@ DeviceReport device_report(Activity activity, const DeviceStatus *status, const 
         {"film_bytes_copied", (double)renderer->film_bytes_copied},
         {"scene_bytes_uploaded", (double)renderer->scene_bytes_uploaded},
     };
-    _Static_assert(COUNT_OF(values) + (size_t)3 * STAGE_COUNT <= REPORT_MAX_COUNTERS,
+    _Static_assert(COUNT_OF(values) + MEMORY_COUNTERS + (size_t)3 * STAGE_COUNT <= REPORT_MAX_COUNTERS,
                    "the list is too short");
     counters->count = 0;
     for (size_t index = 0; index < COUNT_OF(values); index++)
         add(counters, values[index].name, "", values[index].value);
+    if (status->has_renderer)
+        add_memory(counters, renderer);
     add_stages(counters, renderer);
     return (DeviceReport){
         activity,       status->steps,    {counters->items, counters->count}, status->unfit.message,

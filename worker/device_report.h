@@ -9,7 +9,7 @@
 #include "worker/loader.h"
 
 /* Those of the process and the device, and then each stage's seconds, launches and items. */
-enum { REPORT_MAX_COUNTERS = 21 + 3 * STAGE_COUNT };
+enum { MEMORY_COUNTERS = MEMORY_USE_COUNT + 2, REPORT_MAX_COUNTERS = 21 + MEMORY_COUNTERS + 3 * STAGE_COUNT };
 
 typedef struct CounterList {
     Counter items[REPORT_MAX_COUNTERS];

@@ -1,3 +1,4 @@
+#include "cli/screen/memory_use.h"
 #include "cli/screen/status_screen.h"
 #include "cli/screen/table.h"
 #include "common/base/memory.h"
@@ -133,6 +134,7 @@ static void add_device(Table *table, const Terminal *terminal, const json_t *far
                rate > 0 ? figure_scaled(rate, "").text : "");
     table_bar(table, STYLE_GOOD, busy + 0.02, 8);
     table_text(table, STYLE_PLAIN, figure_percent(busy + 0.005).text);
+    table_text(table, STYLE_FAINT, memory_summary(device).text);
     add_blenders(table, device);
     add_tags(table, row);
     if (*text_at(worker, "reason"))
@@ -150,17 +152,9 @@ static int compare_rows(const void *left, const void *right) {
 
 void devices_draw(const Terminal *terminal, const json_t *farm, uint64_t only, int rows) {
     static const Column COLUMNS[] = {
-        {"WORKER", false, 0},
-        {"DEVICE", false, 1},
-        {"STATE", false, 0},
-        {"RENDERS", false, 2},
-        {"PATHS/S", true, 0},
-        {"", false, 5},
-        {"BUSY", true, 0},
-        {"BLENDER", false, 3},
-        {"TAGS", false, 4},
-        {"NOTE", false, 0},
-        {0},
+        {"WORKER", false, 0},  {"DEVICE", false, 1}, {"STATE", false, 0}, {"RENDERS", false, 2},
+        {"PATHS/S", true, 0},  {"", false, 5},       {"BUSY", true, 0},   {"MEMORY", false, 6},
+        {"BLENDER", false, 3}, {"TAGS", false, 4},   {"NOTE", false, 0},  {0},
     };
     DeviceRows devices = list_devices(farm, only);
     if (devices.count)

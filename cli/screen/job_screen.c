@@ -1,6 +1,7 @@
 #include <sys/param.h>
 
 #include "cli/screen/engine_lines.h"
+#include "cli/screen/memory_use.h"
 #include "cli/screen/picture.h"
 #include "cli/screen/status_screen.h"
 #include "cli/screen/table.h"
@@ -11,6 +12,7 @@
 enum {
     HEADING_ROWS = 4,
     ENGINE_LINES = 2,
+    MEMORY_ROWS = 1,
     MARGIN_COLUMNS = 20,
     PICTURE_MIN_ROWS = 4,
     PICTURE_MAX_ROWS = 60,
@@ -128,7 +130,7 @@ void job_screen_draw(const Terminal *terminal, const void *screen) {
     int engine_rows = draw_engine_lines(terminal, self);
 
     /* The room for devices follows the farm's count, which is steadier than the job's. */
-    int rows = terminal->rows - HEADING_ROWS - engine_rows;
+    int rows = terminal->rows - HEADING_ROWS - engine_rows - (self->address ? MEMORY_ROWS : 0);
     int device_rows = MIN(devices_count(self->farm, 0) + 1, MAX(3, rows / 4));
     if (self->preview && terminal->coloured && rows - device_rows >= PICTURE_MIN_ROWS)
         draw_picture(terminal, self, rows - device_rows);
@@ -138,4 +140,6 @@ void job_screen_draw(const Terminal *terminal, const void *screen) {
         fputc('\n', terminal->stream);
         devices_draw(terminal, self->farm, count_at(self->job, "id"), device_rows);
     }
+    if (self->address)
+        memory_line_draw(terminal, self->farm, count_at(self->job, "id"));
 }

@@ -82,12 +82,10 @@ static void decode_image(void *context, size_t index) {
  * in the form that goes to devices. */
 static bool decode_images(Loading *loading, const ImageFiles *sources, Bytes *files) {
     const Scene *scene = loading->scene;
-    uint64_t size = 0, new_size = 0;
-    for (size_t i = 0; i < scene->image_count; i++) {
-        size += image_bytes(&scene->images[i]);
-        new_size += loading->graph->images[i] ? 0 : image_bytes(&scene->images[i]);
-    }
-    if (!memory_check_device(size, loading->error) || !memory_claim(new_size, new_size, loading->error))
+    uint64_t size = 0;
+    for (size_t i = 0; i < scene->image_count; i++)
+        size += loading->graph->images[i] ? 0 : image_bytes(&scene->images[i]);
+    if (!memory_claim(size, size, loading->error))
         return false;
     Decoding decoding = {scene, files, NEW_ARRAY(Error *, scene->image_count)};
     parallel_for(scene->image_count, decode_image, &decoding);

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "common/base/memo.h"
-#include "common/base/memory_budget.h"
 #include "common/scene/limits.h"
 #include "common/scene/loading.h"
 
@@ -128,12 +127,10 @@ static bool load_volume(Loading *loading, const VolumeNode *node, SceneVolume *v
     return true;
 }
 
-static bool measure_volume(const VolumeNode *node, uint64_t *bytes, Error *error) {
-    for (size_t i = 0; i < node->grids.count; i++) {
+static bool check_shapes(const VolumeNode *node, Error *error) {
+    for (size_t i = 0; i < node->grids.count; i++)
         if (!check_shape(&node->grids.items[i], error))
             return node_error_at(error, "grids", i, node->grids.items[i].name);
-        *bytes += voxel_bytes(&node->grids.items[i]);
-    }
     return true;
 }
 
@@ -142,12 +139,10 @@ bool load_volumes(Loading *loading) {
     Volumes *volumes = &loading->scene->volumes;
     if (!nodes->volumes.count || (loading->to_render && !loading->with_pixels))
         return true;
-    uint64_t bytes = 0;
     for (size_t i = 0; i < nodes->volumes.count; i++)
-        if (!measure_volume(&nodes->volumes.items[i], &bytes, loading->error))
+        if (!check_shapes(&nodes->volumes.items[i], loading->error))
             return node_error_at(loading->error, "volumes", i, nodes->volumes.items[i].name);
-    if (!memory_check_device(bytes, loading->error) ||
-        !load_spend(loading, nodes->volumes.count * sizeof(SceneVolume)))
+    if (!load_spend(loading, nodes->volumes.count * sizeof(SceneVolume)))
         return false;
     volumes->count = nodes->volumes.count;
     volumes->items = NEW_ARRAY(SceneVolume, volumes->count);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/material/attributes.h"
+#include "kernels/material/texels.h"
 
 /* The slots that hold colours, which are sRGB-encoded unless their texture is linear. */
 enum {
@@ -48,12 +49,11 @@ INLINE float half_value(uint32_t bits) {
     return bits < smallest_normal ? (float)bits * 0x1p-24f : uint_as_float((bits << 13) + bias_difference);
 }
 
-/* One channel of a texture that is deeper than 8 bits, where `index` counts channels. It is not negative. */
-INLINE float deep_channel(GLOBAL const uint32_t *words, uint32_t index, uint32_t type) {
+/* One channel of a texture that is deeper than 8 bits. It is not negative. */
+INLINE float deep_channel(uint32_t bits, uint32_t type) {
     const uint32_t infinity = 0x7f800000u;
     if (type == TEXELS_FLOAT)
-        return words[index] > infinity ? 0.0f : uint_as_float(words[index]);
-    uint32_t bits = words[index / 2] >> index % 2 * 16 & 0xffffu;
+        return bits > infinity ? 0.0f : uint_as_float(bits);
     return type == TEXELS_HALF ? half_value(bits) : (float)bits * (1.0f / 65535.0f);
 }
 
@@ -63,10 +63,10 @@ INLINE float srgb_decode(float encoded, GLOBAL const float *srgb_to_linear) {
     return lerp(srgb_to_linear[(int)below], srgb_to_linear[(int)below + 1], position - below);
 }
 
-INLINE float4 deep_texel_value(GLOBAL const uint32_t *words, uint32_t texel, uint32_t type,
-                               GLOBAL const float *srgb_to_linear, bool srgb, float max_colour) {
-    float r = deep_channel(words, 4 * texel, type), g = deep_channel(words, 4 * texel + 1, type),
-          b = deep_channel(words, 4 * texel + 2, type), alpha = deep_channel(words, 4 * texel + 3, type);
+INLINE float4 deep_texel_value(uint4 channels, uint32_t type, GLOBAL const float *srgb_to_linear, bool srgb,
+                               float max_colour) {
+    float r = deep_channel(channels.x, type), g = deep_channel(channels.y, type),
+          b = deep_channel(channels.z, type), alpha = deep_channel(channels.w, type);
     float3 colour = srgb ? FLOAT3(srgb_decode(r, srgb_to_linear), srgb_decode(g, srgb_to_linear),
                                   srgb_decode(b, srgb_to_linear))
                          : FLOAT3(minf(r, max_colour), minf(g, max_colour), minf(b, max_colour));
@@ -82,32 +82,29 @@ OUTLINE float4 texture_filter(const KernelGlobals *kg, SurfacePoint point, GLOBA
                               uint32_t slot_index) {
     GLOBAL const TextureSlot *slot = material->textures + slot_index;
     float3 uv = FLOAT3(surface_uv(kg, point, slot->uv_set), 1.0f);
-    /* A Texture, in one load. */
-    uint4 texture = ((GLOBAL const uint4 *)scene_at(kg, kg->scene->textures))[slot->image];
+    uint4 texture = texture_at(kg, slot->image);
     uint32_t width = texture.y, height = texture.z, type = texture.w & TEXELS_TYPE_MASK;
     bool srgb = SRGB_SLOTS >> slot_index & 1 && !(texture.w & TEXELS_LINEAR);
     TexelPair x = texel_pair(dot3(VECTOR(slot->transform[0]), uv), width, slot->wrap_u, slot->nearest);
     TexelPair y = texel_pair(dot3(VECTOR(slot->transform[1]), uv), height, slot->wrap_v, slot->nearest);
-    GLOBAL const uint32_t *texels = scene_at(kg, texture.x);
     GLOBAL const float *table = material_tables(kg)->srgb_to_linear;
     if (type != TEXELS_UINT8) {
         /* A loop, since this function is inlined many times over and most textures are of 8 bits. */
         float4 sum = FLOAT4(0.0f);
         NO_UNROLL
         for (uint32_t corner = 0; corner < 4; corner++) {
-            uint32_t texel = (corner & 2 ? y.second : y.first) * width + (corner & 1 ? x.second : x.first);
+            uint4 texel =
+                texel_channels(kg, texture, corner & 1 ? x.second : x.first, corner & 2 ? y.second : y.first);
             float weight =
                 (corner & 2 ? y.weight : 1.0f - y.weight) * (corner & 1 ? x.weight : 1.0f - x.weight);
-            sum += weight *
-                   deep_texel_value(texels, texel, type, table, srgb, max_colour_of(material, slot_index));
+            sum += weight * deep_texel_value(texel, type, table, srgb, max_colour_of(material, slot_index));
         }
         return sum;
     }
-    GLOBAL const uint32_t *upper = texels + y.first * width, *lower = texels + y.second * width;
-    return lerp4(
-        lerp4(texel_value(upper[x.first], table, srgb), texel_value(upper[x.second], table, srgb), x.weight),
-        lerp4(texel_value(lower[x.first], table, srgb), texel_value(lower[x.second], table, srgb), x.weight),
-        y.weight);
+    uint4 texels = byte_texel_square(kg, texture, UINT2(x.first, x.second), UINT2(y.first, y.second));
+    return lerp4(lerp4(texel_value(texels.x, table, srgb), texel_value(texels.y, table, srgb), x.weight),
+                 lerp4(texel_value(texels.z, table, srgb), texel_value(texels.w, table, srgb), x.weight),
+                 y.weight);
 }
 
 INLINE bool is_textured(GLOBAL const Material *material, uint32_t slot) {

@@ -8,31 +8,30 @@
 #define MISSING_IMAGE FLOAT4(1.0f, 0.0f, 1.0f, 1.0f)
 
 /* Unlike a standard surface's, these may be negative. What is not finite counts as 0. */
-INLINE float stored_channel(GLOBAL const uint32_t *words, uint32_t index, uint32_t type) {
+INLINE float stored_channel(uint32_t bits, uint32_t type) {
     const uint32_t exponent = 0x7f800000u, half_sign = 0x8000u;
     if (type == TEXELS_FLOAT)
-        return (words[index] & exponent) == exponent ? 0.0f : uint_as_float(words[index]);
-    uint32_t bits = words[index / 2] >> index % 2 * 16 & 0xffffu;
+        return (bits & exponent) == exponent ? 0.0f : uint_as_float(bits);
     if (type == TEXELS_UINT16)
         return (float)bits * (1.0f / 65535.0f);
     return half_value(bits & ~half_sign) * (bits & half_sign ? -1.0f : 1.0f);
 }
 
 /* Cycles keeps the products as bytes, rounded down. */
-INLINE float3 byte_times_alpha(uint32_t texel) {
-    uint3 products = UINT3(texel & 0xffu, texel >> 8 & 0xffu, texel >> 16 & 0xffu) * (texel >> 24) / 255u;
+INLINE float3 byte_times_alpha(uint4 texel) {
+    uint3 products = UINT3(texel.x, texel.y, texel.z) * texel.w / 255u;
     return FLOAT3((float)products.x, (float)products.y, (float)products.z) * (1.0f / 255.0f);
 }
 
-INLINE float4 stored_texel(GLOBAL const uint32_t *words, uint32_t texel, uint32_t type, uint32_t flags) {
+INLINE float4 stored_texel(uint4 texel, uint32_t type, uint32_t flags) {
     float4 value =
         type == TEXELS_UINT8
-            ? texel_value(words[texel], 0, false)
-            : FLOAT4(stored_channel(words, 4 * texel, type), stored_channel(words, 4 * texel + 1, type),
-                     stored_channel(words, 4 * texel + 2, type), stored_channel(words, 4 * texel + 3, type));
+            ? FLOAT4((float)texel.x, (float)texel.y, (float)texel.z, (float)texel.w) * (1.0f / 255.0f)
+            : FLOAT4(stored_channel(texel.x, type), stored_channel(texel.y, type),
+                     stored_channel(texel.z, type), stored_channel(texel.w, type));
     float3 colour = value.xyz * (flags & IMAGE_WAS_DIVIDED && value.w > 0.0f ? value.w : 1.0f);
     if (flags & IMAGE_STRAIGHT)
-        colour = type == TEXELS_UINT8 ? byte_times_alpha(words[texel]) : colour * value.w;
+        colour = type == TEXELS_UINT8 ? byte_times_alpha(texel) : colour * value.w;
     return FLOAT4(colour, flags & IMAGE_OPAQUE ? 1.0f : value.w);
 }
 
@@ -76,11 +75,10 @@ INLINE float tap_weight(Taps taps, uint32_t tap, uint32_t count) {
 
 INLINE float4 blend_texels(const KernelGlobals *kg, GLOBAL const ShaderImage *image, float2 uv,
                            uint32_t interpolation, uint32_t extension) {
-    uint4 texture = ((GLOBAL const uint4 *)scene_at(kg, kg->scene->textures))[image->texture];
+    uint4 texture = texture_at(kg, image->texture);
     uint32_t count = interpolation == LOOKUP_CLOSEST ? 1 : interpolation == LOOKUP_LINEAR ? 2 : 4;
     Taps across = taps_around(uv.x, texture.y, count, extension),
          up = taps_around(uv.y, texture.z, count, extension);
-    GLOBAL const uint32_t *words = scene_at(kg, texture.x);
     float4 sum = FLOAT4(0.0f);
     NO_UNROLL for (uint32_t row = 0; row < count; row++) {
         int y = tap_texel(up, row, extension);
@@ -88,7 +86,7 @@ INLINE float4 blend_texels(const KernelGlobals *kg, GLOBAL const ShaderImage *im
         NO_UNROLL for (uint32_t column = 0; column < count && y >= 0; column++) {
             int x = tap_texel(across, column, extension);
             if (x >= 0)
-                sum += stored_texel(words, (uint32_t)((up.size - 1 - y) * across.size + x),
+                sum += stored_texel(texel_channels(kg, texture, (uint32_t)x, (uint32_t)(up.size - 1 - y)),
                                     texture.w & TEXELS_TYPE_MASK, image->flags) *
                        (row_weight * tap_weight(across, column, count));
         }

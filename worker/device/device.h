@@ -42,7 +42,10 @@ Buffer *device_try_allocate(Device *device, size_t size);
  * waiting for its kernels. */
 Buffer *device_share(Device *device, const void *data, size_t size);
 
-/* Frees such a buffer, which no queued work may still read. */
+/* The same, but it stays in the host's memory, and a graphics card reads it over its bus. */
+Buffer *device_share_on_host(Device *device, const void *data, size_t size);
+
+/* Frees either kind of buffer, which no queued work may still read. */
 void device_unshare(Device *device, Buffer *buffer);
 
 /* Offset and size are multiples of 4. */

@@ -7,6 +7,7 @@
 #include "worker/render/albedo.h"
 #include "worker/render/closure_tables.h"
 #include "worker/render/grid/tree.h"
+#include "worker/render/packed_texture.h"
 #include "worker/render/vector.h"
 
 /* Light enough to show the bounces of light, and dark enough to keep its shading. */
@@ -54,40 +55,48 @@ static uint32_t texture_format(const Image *image) {
 typedef struct TextureNeeds {
     const Scene *scene;
     bool *used; /* for each of its images */
-    bool rough_glass, graphs;
+    bool rough_glass, graphs, packed;
     uint64_t largest_buffer;
 } TextureNeeds;
+
+static bool add_tables(TexturePages *pages, const TextureNeeds *needs, Error *error) {
+    MaterialTables *tables = section_add(&pages->section, sizeof *tables, &pages->tables, error);
+    if (!tables)
+        return false;
+    albedo_tables_fill(tables, needs->rough_glass);
+    if (!needs->graphs)
+        return true;
+    ClosureTables *for_closures =
+        section_add(&pages->section, sizeof *for_closures, &pages->closure_tables, error);
+    if (for_closures)
+        closure_tables_fill(for_closures);
+    return for_closures != NULL;
+}
+
+static bool add_texture(Section *section, const Image *image, bool packed, Texture *texture, Error *error) {
+    *texture = (Texture){.width = image->width,
+                         .height = image->height,
+                         .format = texture_format(image) | (packed ? TEXELS_PACKED : 0)};
+    return packed ? packed_texture_add(section, image, &texture->texels, error)
+                  : section_add_copy(section, image->pixels, image_bytes(image), &texture->texels, error);
+}
 
 static bool write_textures(void *value, void *context, Error *error) {
     TexturePages *pages = value;
     const TextureNeeds *needs = context;
     const Scene *scene = needs->scene;
     pages->section = section_new(PAGE_FIRST_SHARED, needs->largest_buffer);
-    MaterialTables *tables = section_add(&pages->section, sizeof *tables, &pages->tables, error);
-    if (!tables)
-        return false;
-    albedo_tables_fill(tables, needs->rough_glass);
-    if (needs->graphs) {
-        ClosureTables *for_closures =
-            section_add(&pages->section, sizeof *for_closures, &pages->closure_tables, error);
-        if (!for_closures)
-            return false;
-        closure_tables_fill(for_closures);
-    }
+    pages->section.use = MEMORY_TEXTURES;
+    pages->packed = needs->packed;
     Texture *textures = NEW_ARRAY(Texture, scene->image_count);
-    bool added = true;
-    for (uint32_t i = 0; added && i < scene->image_count; i++) {
-        const Image *image = &scene->images[i];
-        if (!needs->used[i])
-            continue;
-        textures[i] =
-            (Texture){.width = image->width, .height = image->height, .format = texture_format(image)};
-        added =
-            section_add_copy(&pages->section, image->pixels, image_bytes(image), &textures[i].texels, error);
-    }
+    bool added = add_tables(pages, needs, error);
+    for (uint32_t i = 0; added && i < scene->image_count; i++)
+        added = !needs->used[i] ||
+                add_texture(&pages->section, &scene->images[i], needs->packed, &textures[i], error);
     added = added && section_add_copy(&pages->section, textures, scene->image_count * sizeof(Texture),
                                       &pages->textures, error);
     free(textures);
+    pages->section.use = MEMORY_GRIDS;
     pages->grids = NEW_ARRAY(Ref, scene->volumes.grid_count);
     return added && grid_trees_add(&pages->section, &scene->volumes, pages->grids, error);
 }
@@ -99,10 +108,24 @@ static void clear_textures(void *pages) {
 
 static const MemoType TEXTURE_PAGES = {sizeof(TexturePages), write_textures, clear_textures};
 
+/* Packed texels are slower to read, so they are for a scene whose textures would take over half of the
+ * device, or of which one would not fit a buffer. */
+static bool needs_packing(const TextureNeeds *needs) {
+    Section empty = section_new(PAGE_FIRST_SHARED, needs->largest_buffer);
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < needs->scene->image_count; i++) {
+        uint64_t size = needs->used[i] ? image_bytes(&needs->scene->images[i]) : 0;
+        if (!section_could_hold(&empty, size))
+            return true;
+        total += size;
+    }
+    return !memory_check_device(2 * total, &(Error){0});
+}
+
 static const TexturePages *get_textures(const Materials *materials, uint64_t largest_buffer, Error *error) {
     const Scene *scene = materials->scene;
-    TextureNeeds needs = {scene, NEW_ARRAY(bool, scene->image_count), false, materials->features != 0,
-                          largest_buffer};
+    TextureNeeds needs = {scene, NEW_ARRAY(bool, scene->image_count), .graphs = materials->features != 0,
+                          .largest_buffer = largest_buffer};
     if (needs.graphs)
         memcpy(needs.used, materials->shaders.needs.images, scene->image_count * sizeof(bool));
     for (const Material *item = materials->items; item < materials->items + scene->material_count; item++) {
@@ -110,7 +133,8 @@ static const TexturePages *get_textures(const Materials *materials, uint64_t lar
         for (uint32_t slots = item->textured; slots; slots &= slots - 1)
             needs.used[item->textures[__builtin_ctz(slots)].image] = true;
     }
-    uint64_t choices[] = {needs.rough_glass, needs.graphs, largest_buffer};
+    needs.packed = needs_packing(&needs);
+    uint64_t choices[] = {needs.rough_glass, needs.graphs, needs.packed, largest_buffer};
     Hash key = hash_of(choices, sizeof choices);
     memo_key_add(&key, needs.used, scene->image_count * sizeof(bool));
     memo_key_add(&key, scene->image_hashes, scene->image_count * sizeof(Hash));
@@ -164,8 +188,11 @@ bool materials_build(Materials *materials, const Scene *scene, const Settings *s
     if (materials->shaders.lights_vary)
         materials->features |= FEATURE_GRAPHS | FEATURE_GRAPH_LIGHTS | materials->shaders.needs.features;
     materials->pages = get_textures(materials, largest_buffer, error);
-    materials->shaders.needs.grids = materials->pages ? materials->pages->grids : NULL;
-    return materials->pages != NULL;
+    if (!materials->pages)
+        return false;
+    materials->shaders.needs.grids = materials->pages->grids;
+    materials->features |= materials->pages->packed ? FEATURE_MANY_PAGES : 0;
+    return true;
 }
 
 void materials_release(Materials *materials) {

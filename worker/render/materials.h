@@ -15,6 +15,7 @@ typedef struct TexturePages {
     Ref textures, tables;
     Ref closure_tables; /* only for a scene with graphs */
     Ref *grids;         /* one for each of the scene's grids of voxels */
+    bool packed;        /* the textures are */
 } TexturePages;
 
 typedef struct Materials {
@@ -24,7 +25,7 @@ typedef struct Materials {
     Material *items;    /* one for each of the scene's, with those two applied */
     const TexturePages *pages;
     Shaders shaders;
-    uint32_t features; /* the FEATURE_ bits that its graphs need */
+    uint32_t features; /* the FEATURE_ bits that its graphs and textures need */
 } Materials;
 
 /* Release them afterwards, even on failure. */

@@ -18,6 +18,7 @@ struct Page {
     atomic_uint references, watchers;
     uint8_t *data;
     size_t size, capacity;
+    uint64_t used[MEMORY_USE_COUNT];
 };
 
 static uint64_t round_up(uint64_t size, uint64_t unit) {
@@ -67,6 +68,10 @@ Bytes page_bytes(const Page *page) {
     return (Bytes){page->data, page->size};
 }
 
+uint64_t page_bytes_used(const Page *page, MemoryUse use) {
+    return page->used[use];
+}
+
 Page *page_watch(Page *page) {
     atomic_fetch_add(&page_retain(page)->watchers, 1);
     return page;
@@ -86,7 +91,10 @@ Section section_new(uint32_t first, uint64_t largest_buffer) {
     return (Section){.first = first,
                      .end = first,
                      .last = first < PAGE_FIRST_SHARED ? first : MAX_PAGES - 1,
-                     .page_limit = largest_buffer < addressable ? largest_buffer : addressable};
+                     .page_limit = largest_buffer < addressable ? largest_buffer : addressable,
+                     .use = first == PAGE_ENVIRONMENT   ? MEMORY_ENVIRONMENT
+                            : first < PAGE_FIRST_SHARED ? MEMORY_LIGHTS
+                                                        : MEMORY_GEOMETRY};
 }
 
 void section_release(Section *section) {
@@ -103,13 +111,17 @@ uint64_t section_size(const Section *section) {
     return size;
 }
 
+bool section_could_hold(const Section *section, uint64_t size) {
+    return ALIGNMENT + round_up(size, ALIGNMENT) <= section->page_limit;
+}
+
 /* The first page with room, or a new one. */
 static bool find_room(Section *section, uint64_t size, uint32_t *number, Error *error) {
     for (*number = section->first; *number < section->end; ++*number)
         if (section->pages[*number]->size + size <= section->page_limit)
             return true;
     double limit = (double)section->page_limit / 1e6;
-    if (ALIGNMENT + size > section->page_limit)
+    if (!section_could_hold(section, size))
         return error_set(error, ERROR_TOO_LARGE,
                          "the scene needs %.0f MB in one buffer, and this device's largest is %.0f MB",
                          (double)size / 1e6, limit);
@@ -135,6 +147,7 @@ void *section_add(Section *section, uint64_t size, Ref *ref, Error *error) {
         return NULL;
     }
     page->size += size;
+    page->used[section->use] += size;
     *ref = number << REF_PAGE_SHIFT | (uint32_t)(offset / REF_UNIT);
     return page->data + offset;
 }

@@ -4,6 +4,7 @@
 
 #include "common/base/memory.h"
 #include "kernels/scene_data.h"
+#include "worker/render/memory_use.h"
 
 /* Any thread may hold a reference. */
 typedef struct Page Page;
@@ -11,6 +12,7 @@ typedef struct Page Page;
 Page *page_retain(Page *page);
 void page_release(Page *page);
 Bytes page_bytes(const Page *page);
+uint64_t page_bytes_used(const Page *page, MemoryUse use);
 
 /* A reference for a device that keeps a copy. A page is abandoned when only such references are left. */
 Page *page_watch(Page *page);
@@ -21,6 +23,7 @@ typedef struct Section {
     Page *pages[MAX_PAGES]; /* by the number that a Ref gives; NULL outside [first, end) */
     uint32_t first, end, last;
     uint64_t page_limit;
+    MemoryUse use; /* of what is added next; at first it follows from `first` */
 } Section;
 
 /* An empty section, whose pages are numbered from `first`. One below PAGE_FIRST_SHARED has that page alone.
@@ -31,6 +34,9 @@ Section section_new(uint32_t first, uint64_t largest_buffer);
 void section_release(Section *section);
 
 uint64_t section_size(const Section *section);
+
+/* Whether so many bytes fit one of its pages, were that empty. */
+bool section_could_hold(const Section *section, uint64_t size);
 
 /* Zeroed bytes within one page, aligned to a cache line. The next addition to the section may move them:
  * their Ref stays good, and pages_at finds them again. Fails with ERROR_TOO_LARGE where they fit no buffer,

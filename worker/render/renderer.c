@@ -388,6 +388,8 @@ RendererCounters renderer_counters(const Renderer *renderer) {
     counters.pool_size = renderer->pool.peak_paths;
     counters.frames_learnt = learner_count(renderer->learner);
     counters.scene_bytes_uploaded = renderer->residency.uploaded;
+    counters.memory = renderer->residency.memory;
+    counters.path_bytes = pool_max_bytes(&renderer->pool);
     memcpy(counters.stages, renderer->pool.stages, sizeof counters.stages);
     return counters;
 }

@@ -7,6 +7,7 @@
 #include "common/job/film_layout.h"
 #include "worker/device/discovery.h"
 #include "worker/render/frame.h"
+#include "worker/render/memory_use.h"
 #include "worker/render/stage_profile.h"
 
 typedef struct Renderer Renderer;
@@ -44,6 +45,8 @@ typedef struct RendererCounters {
     uint64_t overlapped_reads;        /* films read back while the other film was filling */
     uint64_t film_bytes_copied;       /* 0 on a device that shares the host's memory */
     uint64_t scene_bytes_uploaded;    /* likewise */
+    FrameMemory memory;               /* no total: that of the latest frame */
+    uint64_t path_bytes;              /* that the pool may take */
     StageProfile stages[STAGE_COUNT]; /* with `profile` only */
 } RendererCounters;
 

@@ -46,16 +46,45 @@ void buffer_free(Buffer *buffer) {
         clReleaseMemObject((cl_mem)buffer);
 }
 
+/* The buffer may be NULL. */
+static Buffer *fill(Device *device, cl_mem buffer, const void *data, size_t size) {
+    if (buffer)
+        note(device, "uploading the scene",
+             clEnqueueWriteBuffer(device->copies, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL));
+    return (Buffer *)buffer;
+}
+
 Buffer *device_share(Device *device, const void *data, size_t size) {
     if (device->info->shares_host_memory)
         return (Buffer *)make_buffer(device, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, size, data);
     cl_mem buffer = size <= SMALL_BUFFER_SIZE && device->spare_buffers.count
                         ? (cl_mem)device->spare_buffers.items[--device->spare_buffers.count]
                         : make_buffer(device, CL_MEM_READ_ONLY, MAX(size, SMALL_BUFFER_SIZE), NULL);
-    if (buffer)
-        note(device, "uploading the scene",
-             clEnqueueWriteBuffer(device->copies, buffer, CL_TRUE, 0, size, data, 0, NULL, NULL));
-    return (Buffer *)buffer;
+    return fill(device, buffer, data, size);
+}
+
+/* NVIDIA's driver moves any buffer that a kernel uses onto the card, but for one of its own extension. */
+static cl_mem make_host_buffer(Device *device, size_t size) {
+    typedef cl_mem Create(cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *);
+    enum { LOCATION_HOST_NV = 1 << 0 }; /* of cl_nv_create_buffer */
+    cl_platform_id platform = NULL;
+    clGetDeviceInfo(opencl_device_id(device->info), CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                    (void *)&platform, NULL);
+    Create *create = (Create *)clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV");
+    if (!create || !healthy(device))
+        return make_buffer(device, CL_MEM_READ_ONLY | CL_MEM_ALLOC_HOST_PTR, size, NULL);
+    cl_int status;
+    cl_mem buffer = create(device->context, CL_MEM_READ_ONLY, LOCATION_HOST_NV, size, NULL, &status);
+    if (!buffer)
+        opencl_fail_to_allocate(&device->error, device->info, "making a buffer on the host", status);
+    return buffer;
+}
+
+/* It is larger than a small buffer, so that it is never kept as one. */
+Buffer *device_share_on_host(Device *device, const void *data, size_t size) {
+    if (device->info->shares_host_memory)
+        return device_share(device, data, size);
+    return fill(device, make_host_buffer(device, MAX(size, SMALL_BUFFER_SIZE + 1)), data, size);
 }
 
 void device_unshare(Device *device, Buffer *buffer) {
