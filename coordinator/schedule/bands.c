@@ -11,8 +11,12 @@
  * that follow make up for that: Hummel, Schonberg and Flynn, "Factoring", CACM 35(8), 1992. */
 #define BAND_SHARE 0.5
 
-/* Halving a band costs one more call, which pays only if the band is as long as so many. */
-#define MIN_CALLS_TO_HALVE 5.0
+/* With adaptive sampling, a band is rendered with a row of pixels more on each side. */
+#define ADAPTIVE_MARGIN_ROWS 2.0
+
+/* Halving a band costs one more call and one more margin. That pays only if the band is so many times as
+ * long, since a band's time is known to about a tenth. */
+#define MIN_OVERHEADS_TO_HALVE 10.0
 
 /* Cutting a frame up costs its devices about so many calls more, its compositing included. */
 #define SPLIT_CALLS 4.0
@@ -43,6 +47,11 @@ static bool has_plenty(const Scheduler *scheduler, const FarmJob *job) {
 bool bands_may_queue(const Scheduler *scheduler, const FarmDevice *device) {
     return device->queue_length < MIN_QUEUE_LENGTH && pace_find(device, device->queue->job) &&
            pace_due(scheduler, device, NULL) - scheduler->now < LOOKAHEAD_SECONDS;
+}
+
+double bands_margin_blocks(const Job *job, uint32_t frame) {
+    bool is_adaptive = job_frame(job, frame).settings.noise_threshold > 0;
+    return is_adaptive ? frame_layout(job, frame).columns * ADAPTIVE_MARGIN_ROWS / BLOCK_SIDE : 0;
 }
 
 /* What turns a device's guessed rate into its likely rate on this job, going by those that are measured; 0
@@ -101,9 +110,10 @@ static double wanted_work_alone(const FarmJob *job, double speed, double frame_w
     return fmax(frame_work / LONE_BANDS, MIN_CALLS_OF_LONE_BAND * pace_call_seconds(job) * speed);
 }
 
-/* The work that the device's next chunk should have. The next frame that may be split has `frame_work`. */
+/* The work that the device's next chunk should have, where the next frame may be split. */
 static double wanted_work(const Scheduler *scheduler, const FarmJob *job, const FarmDevice *device,
-                          double frame_work) {
+                          const OpenFrame *frame) {
+    double frame_work = (double)frame->block_count * frame->samples;
     double scale = scale_of_guesses(scheduler, job), speed = speed_of(device, job, scale);
     double team = speed_of_team(scheduler, job, scale);
     if (team <= speed)
@@ -113,7 +123,8 @@ static double wanted_work(const Scheduler *scheduler, const FarmJob *job, const 
     /* The margin keeps rounding from cutting up as many frames as there are like devices. */
     if (frame_work <= share * 1.01 + SPLIT_CALLS * call_work)
         return INFINITY;
-    return share < MIN_CALLS_TO_HALVE * call_work ? fmax(share, call_work) : share * BAND_SHARE;
+    double overhead = call_work + bands_margin_blocks(job->description, frame->index) * frame->samples;
+    return share < MIN_OVERHEADS_TO_HALVE * overhead ? fmax(share, overhead) : share * BAND_SHARE;
 }
 
 Chunk bands_cut(const Scheduler *scheduler, FarmJob *job, const FarmDevice *device) {
@@ -126,9 +137,12 @@ Chunk bands_cut(const Scheduler *scheduler, FarmJob *job, const FarmDevice *devi
     if (!plenty && job_series(job->description, chunk.frame)->may_split) {
         const OpenFrame *frame = work_pool_frame(&job->pool, chunk.frame);
         double row_work = (double)frame->layout.columns * frame->samples;
-        double rows = round(wanted_work(scheduler, job, device, row_work * frame->layout.rows) / row_work);
-        chunk.range.block_count =
-            (uint32_t)fmin(fmax(rows, 1) * frame->layout.columns, chunk.range.block_count);
+        double rows = round(wanted_work(scheduler, job, device, frame) / row_work);
+        uint32_t blocks = (uint32_t)fmin(fmax(rows, 1) * frame->layout.columns, chunk.range.block_count);
+        /* Bands go from the bottom up. The last are the thinnest and decide how evenly the devices end, so
+         * they should be cheap, and the top of a picture is often sky or a backdrop. */
+        chunk.range.first_block += chunk.range.block_count - blocks;
+        chunk.range.block_count = blocks;
     }
     work_pool_claim(&job->pool, chunk);
     return chunk;

@@ -8,6 +8,9 @@
 /* As LeaseRules.cut. */
 Chunk bands_cut(const Scheduler *scheduler, FarmJob *job, const FarmDevice *device);
 
+/* What Blender renders around a band and throws away, in blocks. */
+double bands_margin_blocks(const Job *job, uint32_t frame);
+
 /* Whether the device may be given anything, of any job, behind a long lease. */
 bool bands_may_queue(const Scheduler *scheduler, const FarmDevice *device);
 
