@@ -97,10 +97,10 @@ static bool begin_delivery(Follower *self, const DeliveryOrder *order, Error *er
     return self->delivery && delivery_skip_existing(self->delivery, self->job->farm->connection, error);
 }
 
-/* A local farm's scene is freed before the last frames are encoded, so that the two never need memory at one
- * time. A job that was done runs again if one of its frames then turns out to be damaged. */
+/* In a farm that was made for one render, the scene is freed before the last frames are encoded, so that the
+ * two never need memory at one time. A job that was done runs again if a frame then turns out to be lost. */
 static bool tend_local_worker(const Follower *self, JobState state, Error *error) {
-    LocalFarm *local = self->job->farm->local;
+    LocalFarm *local = self->job->has_own_farm ? self->job->farm->local : NULL;
     if (local && state == JOB_DONE)
         local_farm_release_worker(local);
     return !local || job_state_is_final(state) || local_farm_ensure_worker(local, error);

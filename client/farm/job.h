@@ -6,7 +6,8 @@
 struct SheafJob {
     SheafFarm *farm;
     JobRef ref;
-    SheafPlan *plan; /* for sending an asset that the farm has lost; NULL unless it was submitted here */
+    SheafPlan *plan;   /* for sending an asset that the farm has lost; NULL unless it was submitted here */
+    bool has_own_farm; /* a local one, which takes no other job */
 
     /* How far submission.h has come with it. While a feeder is at work, other threads read only the first
      * two. */

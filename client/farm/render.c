@@ -94,6 +94,7 @@ static bool render_job(SheafJob *job, const Hash *renderer, bool resumes, const 
     DeliveryOrder order = delivery_order_of(job, plan->job, &plan->options->output);
     order.overwrite = !resumes;
     order.local_renderer = renderer;
+    job->has_own_farm = true;
     bool done = retry_if_failed(job, error) && job_follow(job, &order, observer, error);
     if (!done && job->bad_input && plan->scene_count == 1)
         error->kind = ERROR_INPUT;
