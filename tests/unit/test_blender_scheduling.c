@@ -61,6 +61,22 @@ static void a_still_uses_eight_workers_well(void **state) {
     }
 }
 
+/* Each band then costs two rows of pixels more. */
+static void an_adaptive_still_is_cut_into_few_bands(void **state) {
+    (void)state;
+    double (*const costs[])(double) = {NULL, sky_over_floor, floor_over_sky, subject_in_the_middle};
+    uint64_t bands = 0;
+    for (size_t i = 0; i < COUNT_OF(costs); i++) {
+        start_afresh();
+        farm->cost = costs[i];
+        join(8, RATE);
+        FarmJob *job = SUBMIT_BLEND(.samples = 8192, .may_split = true, .noise_threshold = 0.01);
+        assert_between(60 / simulation_finish(farm, job, 1000), 0.88, 1);
+        bands += farm->scheduler.chunks;
+    }
+    assert_in_range(bands / COUNT_OF(costs), 8, 36);
+}
+
 static void costly_calls_are_few(void **state) {
     (void)state;
     assert_between(efficiency_of_still(NULL, 1, 0, 3), 0.4, 1);
@@ -309,6 +325,7 @@ static void a_job_for_blender_cannot_be_refined(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_still_uses_eight_workers_well),
+        TEST(an_adaptive_still_is_cut_into_few_bands),
         TEST(costly_calls_are_few),
         TEST(unequal_devices_share_a_still),
         TEST(a_lone_worker_renders_whole_frames_without_a_pause),

@@ -6,6 +6,7 @@
 #include <utlist.h>
 
 #include "coordinator/kinds/table.h"
+#include "coordinator/schedule/bands.h"
 #include "tests/support/jobs.h"
 
 #define STEP_SECONDS 0.001
@@ -49,6 +50,8 @@ static double paths_of(const Simulation *self, const Lease *lease) {
     double blocks = self->cost ? 0 : range->block_count;
     for (uint32_t i = 0; self->cost && i < range->block_count; i++)
         blocks += self->cost((range->first_block + i + 0.5) / (layout.columns * layout.rows));
+    if (lease->rules->is_long && !chunk_is_whole_frame(lease->job->description, lease->chunk))
+        blocks *= 1 + bands_margin_blocks(lease->job->description, lease->chunk.frame) / range->block_count;
     return blocks * BLOCK_PIXELS * range->sample_count;
 }
 
@@ -163,6 +166,7 @@ FarmJob *simulation_submit(Simulation *simulation, JobPlan plan) {
     settings.samples = plan.samples ? plan.samples : 1024;
     settings.engine = engine_is_blender(plan.engine) ? plan.engine : ENGINE_SHEAF;
     settings.blender = plan.blender;
+    settings.noise_threshold = plan.noise_threshold;
     char frames[32];
     snprintf(frames, sizeof frames, "1-%u", plan.frames ? plan.frames : 1);
     Hash scene = hash_of(plan.scene, plan.scene ? strlen(plan.scene) : 0);

@@ -68,6 +68,7 @@ typedef struct JobPlan {
     Engine engine;                       /* Sheaf's, unless it is one of Blender's */
     BlenderNeeds blender;
     bool may_split, needs_finishing;
+    double noise_threshold;
 } JobPlan;
 
 FarmJob *simulation_submit(Simulation *simulation, JobPlan plan);
