@@ -25,6 +25,7 @@ typedef struct SceneObject {
     uint32_t step_count;
     AttributeList attributes, copy_attributes;
     Appearance appearance;
+    LightLinks links;
 } SceneObject;
 
 /* What a scene shares with others that have the same Mesh. It never changes. */

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "common/scene/format/choices.h"
+#include "common/scene/light_links.h"
 #include "common/scene/transform.h"
 
 typedef struct Light {
@@ -20,6 +21,7 @@ typedef struct Light {
     double radius, size[2], spread;
     uint32_t shader, hidden_from, max_bounces;
     bool spot, shadowless, only_sampled;
+    LightLinks links;
 } Light;
 
 static inline bool light_has_shape(const Light *light) {

@@ -40,5 +40,7 @@
 #define LIMIT_SHADER_SHIFTS 16   /* different filter widths of bumps */
 #define LIMIT_SHADER_ATTRIBUTES 64
 #define LIMIT_SHADER_TABLE_NUMBERS 1000000
+#define LIMIT_LINK_SETS 16              /* of light linking, and as many of shadow linking */
+#define LIMIT_DISPLACED_POINTS 16777216 /* of a mesh; a float holds each number below it */
 #define LIMIT_IMAGE_TILES 1000
 #define LIMIT_ATTRIBUTE_NAMES 256 /* of a part, and of all a scene's objects together */

@@ -41,7 +41,7 @@ static bool fill_scene(Scene *scene, NodeReader *reader, bool to_render, bool wi
     return load_shaders(&loading) && load_materials(&loading) && load_overrides(&loading) &&
            load_meshes(&loading) && load_volumes(&loading) && load_images(&loading) && load_skins(&loading) &&
            load_objects(&loading) && load_cameras(&loading) && load_integrator(&loading) &&
-           load_lights(&loading) && load_animations(&loading) && measure(&loading);
+           load_lights(&loading) && load_links(&loading) && load_animations(&loading) && measure(&loading);
 }
 
 Scene *scene_load(Bytes root, AssetReader *reader, void *context, Error *error) {

@@ -30,6 +30,7 @@ bool load_objects(Loading *loading);
 bool load_cameras(Loading *loading);
 bool load_integrator(Loading *loading);
 bool load_lights(Loading *loading);
+bool load_links(Loading *loading);
 bool load_animations(Loading *loading);
 
 /* For load_meshes. Clear the geometry whether or not this succeeds. */

@@ -24,3 +24,11 @@ Transform arrangement_object_transform(const Arrangement *arrangement, uint32_t 
 Appearance scene_object_appearance(const Scene *scene, uint32_t object) {
     return scene->graph->objects[object].appearance;
 }
+
+LightLinks scene_object_links(const Scene *scene, uint32_t object) {
+    return scene->graph->objects[object].links;
+}
+
+bool scene_object_error(const Scene *scene, uint32_t object, Error *error) {
+    return node_error_at(error, "objects", object, scene->graph->objects[object].name);
+}

@@ -69,7 +69,7 @@ typedef struct Scene {
     uint32_t variant_count;
     bool is_snapshot;   /* it marks an object or a mesh as differing in other frames' roots */
     bool hides_objects; /* from some kinds of ray */
-    bool catches_shadows;
+    bool catches_shadows, links_lights;
     Integrator integrator;
     SceneGraph *graph;
 } Scene;

@@ -4,6 +4,7 @@
 #include "kernels/light/lamp.h"
 #include "kernels/light/portal.h"
 #include "kernels/light/sky.h"
+#include "kernels/light/spherical_triangle.h"
 #include "kernels/light/tree.h"
 #include "kernels/material/vertex.h"
 
@@ -21,6 +22,7 @@ typedef struct LightSample {
     uint32_t emitter; /* its index, EMITTER_LAMP plus a lamp's, or EMITTER_WORLD */
     float2 barycentric;
     bool is_from_tree; /* it was the light tree's to choose, even if that found none */
+    uint32_t links;    /* the emitter's ShaderInstance.links */
 } LightSample;
 
 /* Up to this many emitters, one number picks the emitter and then a point on it, which stratifies both. With
@@ -81,11 +83,24 @@ INLINE float triangle_pdf(float3 doubled_area, float3 toward) {
            reciprocal(maxf(fabs(dot3(doubled_area, toward * fast_rsqrt(distance_squared))), 1e-37f));
 }
 
+/* Only an emitter that wears a graph is ever sampled by solid angle. */
+INLINE SphericalTriangle emitter_seen_from(EmitterCorners corners, float3 position) {
+    SphericalTriangle none = {.area = 0.0f};
+    if (!HAS(GRAPHS) || surface_class(float_as_uint(corners.b.w)) != CLASS_GRAPH)
+        return none;
+    return spherical_triangle(corners.a.xyz - position, corners.b.xyz - corners.a.xyz,
+                              corners.c.xyz - corners.a.xyz);
+}
+
 INLINE LightSample triangle_light_sample(const KernelGlobals *kg, uint32_t index, float3 position, float2 u) {
     EmitterCorners corners = emitter_corners(kg, index);
     float4 a = corners.a, b = corners.b, c = corners.c;
     SurfacePoint point = {float_as_uint(b.w), float_as_uint(c.w), warp_to_triangle(u)};
     float3 first = b.xyz - a.xyz, second = c.xyz - a.xyz, doubled_area = cross3(first, second);
+    SphericalTriangle seen = emitter_seen_from(corners, position);
+    if (seen.area > 0.0f)
+        point.barycentric =
+            barycentric_along(spherical_triangle_sample(seen, u), a.xyz - position, first, second);
     float3 target = a.xyz + (first * point.barycentric.x + second * point.barycentric.y),
            toward = target - position;
     float3 normal = normalize_or(doubled_area, FLOAT3(0.0f));
@@ -100,7 +115,7 @@ INLINE LightSample triangle_light_sample(const KernelGlobals *kg, uint32_t index
     sample.kind = LIGHT_TRIANGLE;
     sample.direction = normalize3(toward);
     sample.target = target + normal * (height < 0.0f ? -margin : margin);
-    sample.pdf = triangle_pdf(doubled_area, toward);
+    sample.pdf = seen.area > 0.0f ? reciprocal(seen.area) : triangle_pdf(doubled_area, toward);
     sample.light = emission_at(kg, point, material) * reciprocal(sample.pdf);
     sample.varies = HAS(GRAPH_LIGHTS) && material->flags & MATERIAL_EMISSION_VARIES;
     sample.barycentric = point.barycentric;
@@ -113,6 +128,7 @@ INLINE void name_lamp(const KernelGlobals *kg, uint32_t index, float pdf, LightS
     sample->emitter = EMITTER_LAMP + index;
     sample->pdf = lamp_at(kg, index)->flags & LAMP_ONLY_SAMPLED ? 0.0f : pdf;
     sample->varies = HAS(GRAPH_LIGHTS) && lamp_at(kg, index)->graph;
+    sample->links = HAS(LIGHT_LINKS) ? lamp_at(kg, index)->instance.links : 0;
 }
 
 INLINE LightSample lamp_light_sample(const KernelGlobals *kg, uint32_t index, float3 position, float2 u) {
@@ -199,6 +215,17 @@ INLINE LightSample sky_light_sample(const KernelGlobals *kg, Receiver receiver, 
     return sample;
 }
 
+/* A scattered ray would stop at what casts no shadow of a triangle that is in a shadow set, so only shadow
+ * rays count its light. */
+INLINE void link_triangle_sample(const KernelGlobals *kg, uint32_t index, LightSample *sample) {
+    GLOBAL const Emitter *emitter = emitter_at(kg, index);
+    if (surface_class(emitter->surface) != CLASS_GRAPH)
+        return;
+    GLOBAL const uint32_t *firsts = PAGE_AT(kg, PAGE_LIGHTS, kg->scene->lights.first_instances);
+    sample->links = instance_from(kg, firsts[index], emitter->attributes)->links;
+    sample->pdf = SHADOW_SET_OF(sample->links) ? 0.0f : sample->pdf;
+}
+
 INLINE LightSample emitter_sample(const KernelGlobals *kg, uint32_t index, float3 position, float2 u) {
     const Lights *lights = &kg->scene->lights;
     if (HAS(LAMPS) && index >= lights->first_lamp)
@@ -206,6 +233,8 @@ INLINE LightSample emitter_sample(const KernelGlobals *kg, uint32_t index, float
     LightSample sample = index >= lights->first_point ? point_light_sample(emitter_at(kg, index), position)
                                                       : triangle_light_sample(kg, index, position, u);
     sample.emitter = index;
+    if (HAS(LIGHT_LINKS) && index < lights->first_point)
+        link_triangle_sample(kg, index, &sample);
     return sample;
 }
 
@@ -262,6 +291,8 @@ INLINE float light_pdf_of_emitter(const KernelGlobals *kg, Receiver receiver, co
     GLOBAL const Emitter *emitter = emitter_at(kg, vertex->emitter);
     EmitterCorners corners = emitter_corners(kg, vertex->emitter);
     float3 doubled_area = cross3(corners.b.xyz - corners.a.xyz, corners.c.xyz - corners.a.xyz);
+    float solid_angle = emitter_seen_from(corners, receiver.position).area;
     return kg->scene->lights.emitter_share * light_tree_probability(kg, receiver, emitter->rank) *
-           triangle_pdf(doubled_area, vertex->position - receiver.position);
+           (solid_angle > 0.0f ? reciprocal(solid_angle)
+                               : triangle_pdf(doubled_area, vertex->position - receiver.position));
 }

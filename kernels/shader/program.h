@@ -7,6 +7,7 @@
 #pragma once
 
 #include "kernels/hidden_from.h"
+#include "kernels/light/links.h"
 #include "kernels/scene_data.h"
 #include "kernels/shader/kinds.h"
 
@@ -125,5 +126,5 @@ typedef struct ShaderInstance {
     float to_object[3][4], to_world[3][4];
     uint32_t flags;
     float terminator_cosine, terminator_frequency; /* kernels/split/terminator.h explains them */
-    uint32_t unused;
+    uint32_t links; /* kernels/light/links.h explains this, and the high half of `flags` */
 } ShaderInstance;

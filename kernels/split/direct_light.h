@@ -25,6 +25,7 @@ INLINE bool shadow_aim(const KernelGlobals *kg, const Path *path, const Vertex *
         HAS(TRANSPARENCY) || HAS(VOLUMES)
             ? sequence_hash(path->sequence, 2 * (path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK)) + 1)
             : 0;
+    shadow->shadow_set = SHADOW_SET_OF(sample->links);
     shadow->inverted = false;
     shadow->only_catchers = (path->address & ADDRESS_ONLY_CATCHERS) != 0;
     shadow->path_flags = path->flags;

@@ -43,6 +43,7 @@ INLINE bool path_is_blind_to(const Path *path, uint32_t hidden_from) {
     return hidden_from & ((kind & TRACED_CAMERA ? HIDDEN_FROM_CAMERA : 0) |
                           (kind & TRACED_DIFFUSE ? HIDDEN_FROM_DIFFUSE : 0) |
                           (kind & TRACED_GLOSSY && kind & TRACED_REFLECTION ? HIDDEN_FROM_GLOSSY : 0) |
+                          (HAS(VOLUMES) && kind & TRACED_VOLUME ? HIDDEN_FROM_VOLUME : 0) |
                           (kind & TRACED_TRANSMISSION ? HIDDEN_FROM_TRANSMISSION : 0));
 }
 
@@ -59,20 +60,12 @@ INLINE void gather_by_graph(const Path *path, uint32_t emitter, float3 light, fl
                        .is_cast = true,
                        .path_flags = path->flags,
                        .emitter = emitter,
-                       .barycentric = FLOAT2((float)path->lineage.kind, 0.0f)};
+                       .barycentric = FLOAT2((float)(path->lineage.kind & ~LINK_BITS), 0.0f)};
     *shadow = found;
 }
 
 /* Without a `shadow` to cast, a world that varies is taken from its map. */
-INLINE void gather_sky(const KernelGlobals *kg, Path *path, ShadowRay *shadow) {
-    if (kg->scene->transparent && path_sees_backdrop(path)) {
-        if (HAS(GRAPHS) &&
-            (path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK) || max_component(path->radiance) > 0.0f))
-            film_add_transparency(kg, path, average(path->throughput));
-        else
-            path->address |= ADDRESS_CLEAR;
-        return;
-    }
+INLINE void gather_world(const KernelGlobals *kg, Path *path, ShadowRay *shadow) {
     bool weighed = path->pdf > 0.0f && samples_sky(kg);
     float2 uv = weighed || kg->scene->sky.width ? sky_uv(&kg->scene->sky, path->direction) : FLOAT2(0.0f);
     float weight = weighed
@@ -85,6 +78,25 @@ INLINE void gather_sky(const KernelGlobals *kg, Path *path, ShadowRay *shadow) {
         gather(kg, path, sky_radiance(kg, uv) * weight);
     if (path->pdf == PDF_DELTA)
         gather(kg, path, suns_radiance(kg, path->direction));
+}
+
+/* The world, or else the transparent film. */
+INLINE void gather_sky(const KernelGlobals *kg, Path *path, ShadowRay *shadow) {
+    if (kg->scene->transparent && path_sees_backdrop(path)) {
+        if (HAS(GRAPHS) && (HAS(VOLUMES) || path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK) ||
+                            max_component(path->radiance) > 0.0f))
+            film_add_transparency(kg, path, average(path->throughput));
+        else
+            path->address |= ADDRESS_CLEAR;
+        return;
+    }
+    gather_world(kg, path, shadow);
+}
+
+/* Whether the light of a surface with those links counts for the path that has hit it. */
+INLINE bool path_finds_emitter(const Path *path, const Vertex *vertex, uint32_t links) {
+    bool is_only_sampled = HAS(LIGHT_LINKS) && SHADOW_SET_OF(links) && vertex->emitter != NO_INDEX;
+    return !IS_UNLINKED(links, path->lineage.kind) && !(is_only_sampled && path->pdf > 0.0f);
 }
 
 INLINE float emitter_hit_weight(const KernelGlobals *kg, const Path *path, const Vertex *vertex) {

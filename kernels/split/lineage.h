@@ -32,7 +32,7 @@ INLINE uint32_t ray_visibility_bit(uint32_t kind) {
 typedef struct Lineage {
     float width, spread; /* at the ray's origin, and what a unit of length adds */
     float min_pdf;       /* of its rough bounces, for the glossy filter */
-    uint32_t kind;
+    uint32_t kind;       /* TRACED_ bits, and the LINK_BITS of the light sets that it cannot see */
 } Lineage;
 
 /* `cosine` is that of the ray to the camera's axis. Off the axis, a pixel's angle shrinks by the cosine one

@@ -68,11 +68,14 @@ typedef struct ShadowRay {
     float2 barycentric; /* for a lamp or the world, x is the TRACED_ bits of a path that has found it, or 0 */
     bool only_catchers; /* may block it */
     uint32_t left;      /* as Ray has it */
+    uint32_t shadow_set; /* of its emitter, as kernels/light/links.h has it */
     VolumeStack volumes;
 } ShadowRay;
 
 #define SHADOW_INVERTED 0x80000000u
 #define SHADOW_ONLY_CATCHERS (HAS(GRAPHS) ? 0x40000000u : 0u)
+#define SHADOW_SET_SHIFT 25
+#define SHADOW_SET_BITS (HAS(GRAPHS) ? (uint32_t)LINK_SET_MASK << SHADOW_SET_SHIFT : 0u)
 
 INLINE uint32_t path_bounces(const Path *path) {
     return path->flags & PATH_BOUNCE_MASK;
@@ -199,7 +202,8 @@ INLINE void shadow_store(const KernelGlobals *kg, uint32_t slot, const ShadowRay
     kg->shadow_direction[slot] = FLOAT4(shadow->direction, uint_as_float(shadow->seed));
     kg->shadow_light[slot] = FLOAT4(
         shadow->light, uint_as_float(path_slot | (shadow->inverted ? SHADOW_INVERTED : 0) |
-                                     (HAS(GRAPHS) && shadow->only_catchers ? SHADOW_ONLY_CATCHERS : 0)));
+                                     (HAS(GRAPHS) && shadow->only_catchers ? SHADOW_ONLY_CATCHERS : 0) |
+                                     (HAS(LIGHT_LINKS) ? shadow->shadow_set << SHADOW_SET_SHIFT : 0)));
     if (HAS(GRAPHS))
         kg->shadow_source[slot] = UINT4(shadow->emitter, float_as_uint(shadow->barycentric.x),
                                         float_as_uint(shadow->barycentric.y), shadow->path_flags);
@@ -225,7 +229,8 @@ INLINE ShadowRay shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *p
                         FLOAT2(uint_as_float(source.y), uint_as_float(source.z)),
                         (float_as_uint(light.w) & SHADOW_ONLY_CATCHERS) != 0};
     shadow.left = SKIPS_LEFT ? kg->shadow_left[slot] : 0;
-    *path_slot = float_as_uint(light.w) & ~(SHADOW_INVERTED | SHADOW_ONLY_CATCHERS);
+    shadow.shadow_set = (float_as_uint(light.w) & SHADOW_SET_BITS) >> SHADOW_SET_SHIFT;
+    *path_slot = float_as_uint(light.w) & ~(SHADOW_INVERTED | SHADOW_ONLY_CATCHERS | SHADOW_SET_BITS);
     if (HAS(VOLUMES))
         shadow.volumes = kg->shadow_volumes[slot];
     return shadow;

@@ -7,6 +7,7 @@
 #include "kernels/shader/interpreter.h"
 #include "kernels/shader/triangle.h"
 #include "kernels/split/catcher.h"
+#include "kernels/split/leave.h"
 #include "kernels/split/shade.h"
 #include "kernels/split/subsurface.h"
 #include "kernels/split/terminator.h"
@@ -47,13 +48,14 @@ INLINE void gather_closures(const KernelGlobals *kg, Path *path, const Vertex *v
         hold_out(point);
     if (point->holdout > 0.0f && path_sees_backdrop(path))
         film_add_transparency(kg, path, point->holdout * average(path->throughput));
-    if (max_component(fabs(point->closures.emission)) > 0.0f)
+    if (max_component(fabs(point->closures.emission)) > 0.0f &&
+        path_finds_emitter(path, vertex, point->instance->links))
         gather(kg, path, point->closures.emission * emitter_hit_weight(kg, path, vertex));
 }
 
 /* The lobes that a sample's light does not reach. */
 INLINE uint32_t light_hidden_from(const KernelGlobals *kg, const LightSample *sample) {
-    if (sample->kind != LIGHT_TRIANGLE || !kg->scene->graphs.hides_objects)
+    if (sample->kind != LIGHT_TRIANGLE || sampled_lamp(kg, sample) || !kg->scene->graphs.hides_objects)
         return sample_hidden_from(kg, sample);
     ShaderTriangle triangle = triangle_of_emitter(kg, sample->emitter, sample->barycentric);
     if (surface_class(triangle.place.surface) != CLASS_GRAPH)
@@ -63,6 +65,8 @@ INLINE uint32_t light_hidden_from(const KernelGlobals *kg, const LightSample *sa
 
 INLINE bool connect_closures(const KernelGlobals *kg, const Path *path, Vertex vertex,
                              const ShaderPoint *point, const LightSample *sample, ShadowRay *shadow) {
+    if (IS_UNLINKED(sample->links, point->instance->links))
+        return false;
     float3 toward = to_graph_axes(sample->direction);
     vertex.position += from_graph_axes(terminator_offset(point, toward));
     float4 value = closures_evaluate_seeing(&point->closures, toward, light_hidden_from(kg, sample)) *
@@ -81,7 +85,7 @@ INLINE uint32_t candidate_count(const KernelGlobals *kg, const Path *path) {
 /* Casts the shadow ray to one of several emitters, chosen by what each would give if nothing were in the way
  * (Talbot and others 2005, "Importance resampling for global illumination"). The suns and the sky take no
  * part: their shares have been learnt with what blocks them. */
-INLINE void resample_lights(const KernelGlobals *kg, const Path *path, const Vertex *vertex,
+INLINE void resample_lights(const KernelGlobals *kg, const Path *path, Hit hit, const Vertex *vertex,
                             const ShaderPoint *point, Receiver receiver, float2 choices, ShadowRay *shadow) {
     float2 u = path_random(path, PAIR_LIGHT);
     uint32_t count = candidate_count(kg, path);
@@ -90,7 +94,9 @@ INLINE void resample_lights(const KernelGlobals *kg, const Path *path, const Ver
         LightSample light = light_candidate(kg, receiver, u, choices.x, (float)i * step);
         count = light.is_from_tree ? count : 1;
         ShadowRay ray = *shadow;
-        if (light.kind != LIGHT_NONE && connect_closures(kg, path, *vertex, point, &light, &ray)) {
+        if (light.kind != LIGHT_NONE &&
+            connect_closures(kg, path, vertex_leaving(kg, *vertex, hit, point, light.direction), point,
+                             &light, &ray)) {
             float weight = max_component(ray.light);
             total += weight;
             if (!shadow->is_cast || choose(&lot, weight * reciprocal(total))) {
@@ -187,7 +193,7 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     /* The smooth normal, since a light that lies a little under the face may still shine on it. */
     Receiver receiver = {vertex.position, closures_transmit(closures) ? FLOAT3(0.0f) : vertex.normal};
     if (closures_are_rough(closures))
-        resample_lights(kg, path, &vertex, &point, receiver, choices, shadow);
+        resample_lights(kg, path, hit, &vertex, &point, receiver, choices, shadow);
 
     ClosureSample sample =
         closures_sample(closures, path_random(path, PAIR_SCATTER), reused_choice(choices.x));
@@ -209,8 +215,9 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
     }
     path->throughput *= sample.weight * terminator_shading(&point, sample.direction);
     Bounce bounce = {from_graph_axes(sample.direction), sample.pdf,
-                     traced_kind(sample.bounce) |
+                     traced_kind(sample.bounce) | (HAS(LIGHT_LINKS) ? point.instance->links & LINK_BITS : 0) |
                          (keeps_backdrop(kg, path, &sample) ? TRACED_TO_BACKDROP : 0),
                      closures_transmit(closures) ? 0 : direction_pack(vertex.normal), is_clamped};
+    vertex = vertex_leaving(kg, vertex, hit, &point, bounce.direction);
     return bounce_off(path, hit, &vertex, bounce, choices.y);
 }

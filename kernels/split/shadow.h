@@ -27,6 +27,8 @@ INLINE Ray shadow_begin(const ShadowRay *shadow) {
     ray.left = shadow->left;
     if (HAS(VISIBILITY) && shadow->only_catchers)
         ray.hidden_by |= INSTANCE_CATCHES_NOTHING;
+    if (HAS(VISIBILITY))
+        ray.hidden_by |= BIT_OF_SET(shadow->shadow_set);
     return ray;
 }
 

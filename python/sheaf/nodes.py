@@ -103,7 +103,7 @@ class Object(Node):
     holdout: bool = False
     #: On a transparent film, only shadows show on it. It needs shaders.
     shadow_catcher: bool = False
-    #: Reserved. For an object that emits.
+    #: Of its mesh. They need shaders.
     light_links: Sequence[LightLinks] = ()
     #: Replace those of its mesh's parts, in order.
     materials: ArrayLike | None = None
@@ -562,6 +562,7 @@ class Lamp(Node):
     only_sampled: bool = False
     #: A path that has made more does not sample it.
     max_bounces: int = 1024
+    light_links: Sequence[LightLinks] = ()
 
     NUMBER = 12
     FIELDS = {
@@ -582,6 +583,7 @@ class Lamp(Node):
         "shadowless": fields.Flag(),
         "only_sampled": fields.Flag(),
         "max_bounces": fields.Integer(1024),
+        "light_links": fields.List("LightLinks"),
     }
 
 
@@ -817,21 +819,24 @@ class Grid(Node):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LightLinks(Node):
-    """Which objects an emitter lights, and which cast its shadows."""
+    """Which objects an emitter lights, and which cast its shadows. Sets are numbered from 1 to 16, and 0 is
+    none."""
 
-    receivers: ArrayLike | None = None
-    #: It lights only those. Otherwise it lights all but those.
-    only_receivers: bool = False
-    blockers: ArrayLike | None = None
+    #: That it is in as an emitter.
+    light_set: int = 0
     #: Likewise.
-    only_blockers: bool = False
+    shadow_set: int = 0
+    #: The light sets that do not light it, by bit. Set 1 is the lowest.
+    unlit_by: int = 0
+    #: The shadow sets whose light goes through it, likewise.
+    shadowless_in: int = 0
 
     NUMBER = 24
     FIELDS = {
-        "receivers": fields.Array("<u4", 1),
-        "only_receivers": fields.Flag(),
-        "blockers": fields.Array("<u4", 1),
-        "only_blockers": fields.Flag(),
+        "light_set": fields.Integer(0),
+        "shadow_set": fields.Integer(0),
+        "unlit_by": fields.Integer(0),
+        "shadowless_in": fields.Integer(0),
     }
 
 

@@ -10,6 +10,8 @@ LIMIT_SHADER_VALUES = 1000
 LIMIT_SHADER_SHIFTS = 16
 LIMIT_SHADER_ATTRIBUTES = 64
 LIMIT_SHADER_TABLE_NUMBERS = 1000000
+LIMIT_LINK_SETS = 16
+LIMIT_DISPLACED_POINTS = 16777216
 LIMIT_IMAGE_TILES = 1000
 LIMIT_ATTRIBUTE_NAMES = 256
 
@@ -1079,12 +1081,26 @@ NODES = {
             "value": "float",
         },
     ),
+    "undisplace": NodeKind(
+        None,
+        inputs={},
+        options={},
+        outputs={
+            "offset": "vector",
+        },
+        attribute_patterns=(
+            ("displacement", None),
+            ("point_normal", None),
+        ),
+    ),
     "material_output": NodeKind(
         "ShaderNodeOutputMaterial",
         inputs={
             "surface": Socket("shader"),
             "volume": Socket("shader"),
+            "undisplaced": Socket("vector", (0, 0, 0)),
             "displacement": Socket("vector", (0, 0, 0)),
+            "true_displacement": Socket("vector", (0, 0, 0)),
         },
         options={
             "filter_width": Option("number", 0.1),
@@ -1095,6 +1111,7 @@ NODES = {
         outputs={},
         shifted=(
             ("displacement", "filter_width"),
+            ("undisplaced", "filter_width"),
         ),
     ),
     "mix_shader": NodeKind(

@@ -11,7 +11,7 @@ from support.farm import needs_tools
 from sheaf.shader_nodes import NODES
 
 TOON = 'material "Oak": Sheaf lacks its Shader to RGB node'
-OVERLAP = "faces overlap in one plane, which Cycles draws darker"
+OVERLAP = "faces coincide, and rounding decides how dark that is"
 EXPECTED = {
     "plain": [],
     "set_to_eevee": [],
@@ -50,11 +50,9 @@ EXPECTED = {
     "blur_of_strands_that_flow": [
         'cycles: object "Tuft": Sheaf does not blur curves or points that change their shape'],
     "velocity_on_faces": ['cycles: object "Chest": its velocity attribute is not a vector on each point'],
-    "duplicate_in_place": [
-        'cycles: objects "Chest", "Cube.001": it is there twice, which Cycles draws darker'],
-    "mirrored_onto_itself": ['cycles: object "Chest": its faces are there twice, which Cycles draws darker',
-                             f'cycles: object "Chest": {OVERLAP}'],
-    "flush_with_a_wall": [f'cycles: objects "Chest", "Lid": {OVERLAP}'],
+    "duplicate_in_place": [f'cycles: objects "Chest", "Cube.001": {OVERLAP}'],
+    "mirrored_onto_itself": [],
+    "flush_with_a_wall": [],
     "flush_where_unseen": [],
     "just_proud_of_a_wall": [],
     "faces_that_fill_the_picture": [],

@@ -59,7 +59,7 @@ def test_stored_numbers_keep_their_meaning():
             if "words" in form:
                 form["words"] = form["words"][:choices[key]]
             lines.append(f"{name} {key} {type(field).__name__} {' '.join(map(str, form.values()))}")
-    assert hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16] == "fe5c63288c7c4691"
+    assert hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16] == "7c454e7a7a9d9972"
 
 
 def test_a_scene_from_python_has_the_pixels_of_the_same_gltf(sheaf, tmp_path):
@@ -115,7 +115,7 @@ IMAGE = png(TEXELS)
 
 
 @pytest.mark.parametrize("scene, place", [
-    (card(objects=[nodes.Object(light_links=[nodes.LightLinks(receivers=[0])])]), "light_links"),
+    (card(objects=[nodes.Object(mesh=0, instances=[nodes.Instances(ids=[1])])]), "instances[0]: ids"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_what_cannot_be_rendered_yet_is_refused_by_name(sheaf, tmp_path, scene, place):
     assert f"{place}: this version of Sheaf cannot render that" in refusal(sheaf, saved(tmp_path, scene))

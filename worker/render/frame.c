@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/memo.h"
+#include "worker/render/displacement/displaced_scene.h"
 #include "worker/render/guide.h"
 #include "worker/render/lens.h"
 #include "worker/render/lighting.h"
@@ -20,6 +21,7 @@ struct FrameBuilder {
     uint64_t largest_buffer;
     pthread_mutex_t lock; /* of the rest */
     Materials materials;  /* its scene is NULL until it is built, and likewise the geometry's materials */
+    DisplacedScene *displaced; /* once it is made, `scene` is its own */
     Geometry geometry;
     bool spins; /* as the poses that the geometry was built for have it */
     const Lighting *lighting;
@@ -45,8 +47,20 @@ void frame_builder_free(FrameBuilder *builder) {
     memo_release(builder->lighting);
     memo_release(builder->world_map);
     forget_materials(builder);
+    displaced_scene_free(builder->displaced);
     pthread_mutex_destroy(&builder->lock);
     free(builder);
+}
+
+static bool displace_scene(FrameBuilder *builder, Error *error) {
+    pthread_mutex_lock(&builder->lock);
+    if (!builder->displaced) {
+        builder->displaced = displaced_scene_new(builder->scene, builder->largest_buffer, error);
+        builder->scene = builder->displaced ? &builder->displaced->scene : builder->scene;
+    }
+    bool is_made = builder->displaced != NULL;
+    pthread_mutex_unlock(&builder->lock);
+    return is_made;
 }
 
 static bool update_materials(FrameBuilder *builder, const Settings *settings, Error *error) {
@@ -161,7 +175,9 @@ static Graphs graphs_for(const FrameBuilder *builder, const Settings *settings, 
 /* What the camera and the scene's own choices need, whatever its materials are. */
 static uint32_t viewing_features(const Scene *scene, const Settings *settings, const Pose *pose) {
     bool is_plain = !scene->integrator.is_given && !camera_needs_optics(&pose->camera, settings);
-    return (is_plain ? 0 : FEATURE_GRAPHS) | (scene->hides_objects ? FEATURE_GRAPHS | FEATURE_VISIBILITY : 0);
+    return (is_plain ? 0 : FEATURE_GRAPHS) |
+           (scene->hides_objects ? FEATURE_GRAPHS | FEATURE_VISIBILITY : 0) |
+           (scene->links_lights ? FEATURE_GRAPHS | FEATURE_LIGHT_LINKS : 0);
 }
 
 static uint32_t solid_features(const Materials *materials) {
@@ -257,7 +273,8 @@ static bool light_from_afar(FrameBuilder *builder, RenderFrame *frame, const Env
 
 RenderFrame *frame_builder_build(FrameBuilder *builder, const Settings *settings, const Shot *shot,
                                  int32_t number, Environment *environment, Error *error) {
-    Pose *pose = pose_new(builder->scene, settings, shot, number, error);
+    Pose *pose =
+        displace_scene(builder, error) ? pose_new(builder->scene, settings, shot, number, error) : NULL;
     if (!pose)
         return NULL;
     pthread_mutex_lock(&builder->lock);

@@ -46,7 +46,8 @@ static KernelSpec shading_spec(Stage stage, uint32_t features, uint32_t shade_cl
      */
     if (stage == STAGE_SHADE && shade_class == CLASS_MISS)
         features &= FEATURE_SKY_LIGHT | FEATURE_PORTALS | FEATURE_MANY_PAGES | FEATURE_GRAPHS |
-                    FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | FEATURE_MOTION | FEATURE_VOLUMES;
+                    FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | FEATURE_MOTION | FEATURE_LIGHT_LINKS |
+                    FEATURE_VOLUMES;
     int length =
         snprintf(kernel.defines, sizeof kernel.defines,
                  "-DFEATURES=%u -DSHADING_STAGE=%u -DSHADING_KERNEL=%s", features, stage, kernel.name);

@@ -75,7 +75,8 @@ bool lamp_from_light(const Light *light, const Shaders *shaders, Vector origin, 
     *lamp = (Lamp){.flags = (light->shadowless ? LAMP_SHADOWLESS : 0) |
                             (light->only_sampled ? LAMP_ONLY_SAMPLED : 0),
                    .hidden_from = light->hidden_from,
-                   .max_bounces = light->max_bounces};
+                   .max_bounces = light->max_bounces,
+                   .instance.links = shader_instance_links(light->links)};
     for (int channel = 0; channel < 3; channel++)
         lamp->intensity[channel] =
             (float)fmin(light->intensity[channel] * (graph ? fmax(graph->emission[channel], 0) : 1), FLT_MAX);

@@ -67,7 +67,7 @@ VALUES(Object, motion, OPTIONAL, double, 12) /* Its matrices in the world, at ev
 INTEGER(Object, hidden_from, OPTIONAL, 0) /* Rays, by bit: camera, diffuse, glossy, transmission, volume, shadow. */
 FLAG(Object, holdout, OPTIONAL) /* It cuts a hole in the picture. This and `hidden_from` need shaders. */
 FLAG(Object, shadow_catcher, OPTIONAL) /* On a transparent film, only shadows show on it. It needs shaders. */
-LIST(Object, light_links, RESERVED, LightLinks, 1) /* For an object that emits. */
+LIST(Object, light_links, OPTIONAL, LightLinks, 1) /* Of its mesh. They need shaders. */
 INDICES(Object, materials, OPTIONAL, Material) /* Replace those of its mesh's parts, in order. */
 LIST(Object, attributes, OPTIONAL, Attribute, MANY)
 NUMBER(Object, terminator_geometry_offset, OPTIONAL, float, 0, BIG, 0.1) /* Cycles' Shadow Terminator. */
@@ -249,6 +249,7 @@ INTEGER(Lamp, hidden_from, OPTIONAL, 1) /* Rays, by bit: camera, diffuse, glossy
 FLAG(Lamp, shadowless, OPTIONAL)
 FLAG(Lamp, only_sampled, OPTIONAL) /* No scattered ray finds it, so mirrors do not show it. */
 INTEGER(Lamp, max_bounces, OPTIONAL, 1024) /* A path that has made more does not sample it. */
+LIST(Lamp, light_links, OPTIONAL, LightLinks, 1)
 END(Lamp)
 
 /* Only its joints place a skinned mesh: the transform of the mesh's own object does not. */
@@ -339,12 +340,12 @@ VALUES(Grid, tiles, OPTIONAL, uint32_t, 3) /* The places of the blocks that have
 VALUES(Grid, tile_values, OPTIONAL, float, 1) /* `width` for each tile. */
 END(Grid)
 
-/* Which objects an emitter lights, and which cast its shadows. */
+/* Which objects an emitter lights, and which cast its shadows. Sets are numbered from 1 to 16, and 0 is none. */
 NODE(LightLinks)
-INDICES(LightLinks, receivers, OPTIONAL, Object)
-FLAG(LightLinks, only_receivers, OPTIONAL) /* It lights only those. Otherwise it lights all but those. */
-INDICES(LightLinks, blockers, OPTIONAL, Object)
-FLAG(LightLinks, only_blockers, OPTIONAL) /* Likewise. */
+INTEGER(LightLinks, light_set, OPTIONAL, 0) /* That it is in as an emitter. */
+INTEGER(LightLinks, shadow_set, OPTIONAL, 0) /* Likewise. */
+INTEGER(LightLinks, unlit_by, OPTIONAL, 0) /* The light sets that do not light it, by bit. Set 1 is the lowest. */
+INTEGER(LightLinks, shadowless_in, OPTIONAL, 0) /* The shadow sets whose light goes through it, likewise. */
 END(LightLinks)
 
 /* A .blend and the files that it needs. A place is a path within the folder in which a worker lays them out. */

@@ -2,13 +2,21 @@
 #pragma once
 
 #include "kernels/shader/nodes/normals.h"
+#include "kernels/shader/nodes/undisplace.h"
 
 /* The compiler puts it first in a program, and only where a displacement is linked. */
 NODE_FUNCTION(material_output) {
     float3 normal = point->normal;
     float2 rise = FLOAT2(dot3(in->displacement_x - in->displacement, normal),
                          dot3(in->displacement_y - in->displacement, normal));
-    point->normal = point->closures.point.normal = bumped_normal(point, normal, rise, in->filter_width);
+    if (HAS(DISPLACEMENT) && point->displaced) {
+        normal = undisplaced_bumped_normal(point, rise, in->filter_width, in->undisplaced_x - in->undisplaced,
+                                           in->undisplaced_y - in->undisplaced);
+        point->position += in->undisplaced;
+    } else {
+        normal = bumped_normal(point, normal, rise, in->filter_width);
+    }
+    point->normal = point->closures.point.normal = normal;
     point->displaced = true;
 }
 

@@ -1,17 +1,28 @@
 /* The output of a material, and the closures that are not BSDFs. kernels/shader/nodes.h explains the rows. */
 /* clang-format off */
 
-/* A displacement bends the normal, and moves nothing. */
+NODE(undisplace, None, POINT, DISPLACEMENT)
+ATTRIBUTE(undisplace, offsets, "displacement", any)
+ATTRIBUTE(undisplace, normals, "point_normal", any)
+OUTPUT(undisplace, offset, VECTOR)
+END(undisplace)
+
+/* `displacement` bends the normal, and `true_displacement` moves the vertices. With both, `undisplaced` is linked to
+ * the node above. It comes before them, so that its node runs before theirs. */
 NODE(material_output, OutputMaterial, POINT, GRAPHS)
 SHADER_INPUT(material_output, surface)
 SHADER_INPUT(material_output, volume)
+INPUT(material_output, undisplaced, VECTOR, 0, 0, 0)
 INPUT(material_output, displacement, VECTOR, 0, 0, 0)
+INPUT(material_output, true_displacement, VECTOR, 0, 0, 0)
 NUMBER(material_output, filter_width, 0.1)
 FLAG(material_output, use_transparent_shadow, 1)
 FLAG(material_output, use_bump_map_correction, 1)
 FLAG(material_output, is_sampled_as_light, 1)
 SHIFTED(material_output, displacement_x, displacement, VECTOR, filter_width, 0)
 SHIFTED(material_output, displacement_y, displacement, VECTOR, filter_width, 1)
+SHIFTED(material_output, undisplaced_x, undisplaced, VECTOR, filter_width, 0)
+SHIFTED(material_output, undisplaced_y, undisplaced, VECTOR, filter_width, 1)
 END(material_output)
 
 NODE(mix_shader, MixShader, WIRING, GRAPHS)

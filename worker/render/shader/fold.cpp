@@ -1,5 +1,7 @@
 #define FEATURES FEATURE_EVERYTHING
 
+#include "kernels/cpp/rounded_maths.h"
+
 #include "kernels/shader/interpreter.h"
 
 extern "C" {

@@ -58,10 +58,12 @@ static void write_grids(const Shaders *shaders, uint32_t object, ShaderInstance 
     }
 }
 
-static void write_appearance(Appearance appearance, ShaderInstance *instance) {
+static void write_appearance(Appearance appearance, LightLinks links, ShaderInstance *instance) {
     instance->flags = (appearance.hidden_from & HIDDEN_FROM_ALL) |
                       (appearance.holdout ? INSTANCE_HOLDOUT : 0) |
-                      (appearance.shadow_catcher ? 0 : INSTANCE_CATCHES_NOTHING);
+                      (appearance.shadow_catcher ? 0 : INSTANCE_CATCHES_NOTHING) |
+                      (uint32_t)links.shadowless_in << LINK_BITS_SHIFT;
+    instance->links = shader_instance_links(links);
     instance->terminator_cosine = appearance.terminator_geometry_offset;
     instance->terminator_frequency = 1 / (1 - appearance.terminator_shading_offset / 2);
 }
@@ -75,7 +77,8 @@ static void write_instances(const Shaders *shaders, const Pose *pose, Vector ori
         const Instance *instance = &pose->instances[i];
         copy = i && instance[-1].object == instance->object ? copy + 1 : 0;
         shader_instance_place(&instance->to_world, origin, (ShaderInstance *)next);
-        write_appearance(scene_object_appearance(shaders->scene, instance->object), (ShaderInstance *)next);
+        write_appearance(scene_object_appearance(shaders->scene, instance->object),
+                         scene_object_links(shaders->scene, instance->object), (ShaderInstance *)next);
         float(*rows)[4] = (float(*)[4])(next + sizeof(ShaderInstance));
         for (size_t name = 0; name < names->count; name++) {
             if (!copy)

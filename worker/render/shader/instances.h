@@ -11,6 +11,11 @@ static inline uint32_t shader_instances_first(const Shaders *shaders) {
     return shaders->needs.objects.count;
 }
 
+static inline uint32_t shader_instance_links(LightLinks links) {
+    return links.light_set | links.shadow_set << LINKS_SHADOW_SET_SHIFT |
+           (uint32_t)links.unlit_by << LINK_BITS_SHIFT;
+}
+
 /* Sets its two matrices. `origin` is that of all that the kernels see. */
 void shader_instance_place(const Transform *in_scene, Vector origin, ShaderInstance *instance);
 

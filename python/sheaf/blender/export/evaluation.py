@@ -6,6 +6,7 @@ which draws nothing.
 """
 
 import contextlib
+import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from .changes import Changes
 from .placements import Placement, Placements
 from .shutter import Shutter, read_shutter, step_times
 from .steps import Steps
+from .subdivision import diced
 
 ENGINE = "SHEAF_EVALUATION"
 
@@ -149,5 +151,6 @@ def evaluate_frames(scene: Any, view_layer: Any, numbers: Sequence[int], visit: 
             for number in numbers:
                 visit(evaluation.frame(number))
 
-        with temporarily(scene, frame_current=numbers[0], frame_subframe=0):
-            run_as_engine(scene, view_layer, visit_all)
+        run = functools.partial(run_as_engine, scene, view_layer)
+        with temporarily(scene, frame_current=numbers[0], frame_subframe=0), diced(scene, numbers, run):
+            run(visit_all)

@@ -54,7 +54,7 @@ class Graph:
     def attributes(self) -> frozenset[str]:
         """The names of those that it reads."""
         outputs: list[set[str]] = [set() for _ in self.steps]
-        names: set[str] = set()
+        names = {"point", "point_normal"} if "true_displacement" in self.steps[-1].inputs else set()
         for step, used in zip(reversed(self.steps), reversed(outputs)):
             row = NODES[step.kind]
             texts = {name: text for name, text in step.inputs.items() if isinstance(text, str)}
@@ -248,6 +248,16 @@ def plain_surface(kind: str, **inputs: Any) -> Graph:
     return graph
 
 
+def displace(graph: Graph, also_bump: bool) -> None:
+    output = graph.steps.pop()
+    output.inputs["true_displacement"] = output.inputs["displacement"]
+    if also_bump:
+        output.inputs["undisplaced"] = graph.add("undisplace", "offset")
+    else:
+        del output.inputs["displacement"]
+    graph.steps.append(output)
+
+
 def material_graph(material: Any) -> Graph:
     """As Cycles reads it. None is the material of an empty slot."""
     if not material:
@@ -261,7 +271,7 @@ def material_graph(material: Any) -> Graph:
     if not isinstance(inputs.get("displacement"), Link):
         inputs.pop("displacement", None)
     elif material.displacement_method != "BUMP":
-        graph.losses.append("true displacement")
+        displace(graph, also_bump=material.displacement_method == "BOTH")
     if "surface" not in inputs and "volume" not in inputs and output.inputs["Volume"].is_linked:
         bounds = plain_surface("transparent_bsdf").steps
         casts_shadow = is_no_volume(Wiring().feed(output.inputs["Volume"]))

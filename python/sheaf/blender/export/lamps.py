@@ -64,7 +64,7 @@ def export_lamps(placement: Placement, materials: Materials, frame: Frame) -> li
         "name": light.name, "shadowless": not light.use_shadow, "max_bounces": light.cycles.max_bounces,
         "only_sampled": not light.cycles.use_multiple_importance_sampling,
         "shader": materials.put_shader(identity(light), light.name, graph, frame) if graph else None,
-        "hidden_from": sum(1 << bit for bit, kind in enumerate(RAY_KINDS)
+        "hidden_from": sum(1 << bit for bit, kind in enumerate((*RAY_KINDS, "volume_scatter"))
                            if not all(getattr(owner, f"visible_{kind}") for owner in placement.owners))}
     copies = [(power(light, matrix).clip(0), matrix) for matrix in placement.matrices
               if np.isfinite(matrix).all() and not is_portal(light)]

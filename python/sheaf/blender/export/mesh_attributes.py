@@ -103,7 +103,16 @@ def random_per_island(mesh: Any) -> Column:
     return Column("POINT", to_unit(hash_words([find(point) for point in range(len(parents))]))[:, None])
 
 
-COMPUTED = {"generated": generated, "pointiness": pointiness, "random_per_island": random_per_island}
+def point(mesh: Any) -> Column:
+    return Column("POINT", np.arange(len(mesh.vertices), dtype=np.float32)[:, None])
+
+
+def point_normal(mesh: Any) -> Column:
+    return Column("POINT", read(mesh.vertex_normals, "vector", np.float32, 3))
+
+
+COMPUTED = {compute.__name__: compute
+            for compute in (generated, pointiness, random_per_island, point, point_normal)}
 WIDTHS = {"uv": (2,), "color": (3, 4), "geometry": (1, 2, 3, 4)}
 
 

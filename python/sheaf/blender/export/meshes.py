@@ -16,6 +16,7 @@ from .vertices import Indices, compact, weld
 
 # These stand among the attributes, none of which has such a name.
 NORMALS, MOTION, MOTION_NORMALS = "normals", "motion", "motion_normals"
+POINT = "point"  # Where any part is displaced, all have this attribute, so that they stay joined.
 
 
 def read_flags(mesh: Any, name: str, count: int) -> Any:
@@ -68,6 +69,13 @@ class Surface:
             whole = np.isfinite(self.positions).all(axis=1)[self.rows["POINT"]][self.triangles].all(axis=1)
             self.triangles, self.faces = self.triangles[whole], self.faces[whole]
 
+    def number_points_in_use(self) -> None:
+        """The format has no room for those that no triangle has."""
+        if POINT in self.columns:
+            used = np.zeros(len(self.positions), bool)
+            used[self.rows["POINT"][self.triangles]] = True
+            self.columns[POINT] = Column("POINT", (np.cumsum(used) - 1).astype(np.float32)[:, None])
+
     def part(self, chosen: Any, worn: Worn, is_flat: bool) -> sheaf.Part:
         triangles, vertices = compact(self.triangles[chosen], len(self.rows["POINT"]))
         rows = {"FACE": self.faces[chosen], **{domain: rows[vertices] for domain, rows in self.rows.items()}}
@@ -78,7 +86,7 @@ class Surface:
         attributes = tuple(
             sheaf.Attribute(name=name, domain="face" if column.domain == "FACE" else "vertex",
                             width=column.values.shape[1], values=values(column).ravel())
-            for name in sorted(of_meshes(worn.attributes)) if (column := self.columns.get(name)))
+            for name in sorted({POINT, *of_meshes(worn.attributes)}) if (column := self.columns.get(name)))
         normals = None if is_flat else self.columns.get(NORMALS)
         steps = {name: values(self.columns[name]).reshape(-1, 3) for name in (MOTION, MOTION_NORMALS)
                  if name in self.columns and (normals or name == MOTION)}
@@ -98,6 +106,7 @@ def export_mesh(mesh: Any, slots: Sequence[Worn | None], changes: bool,
     surface = Surface(mesh, of_meshes(name for each in worn.values() for name in each.attributes),
                       deformation)
     surface.drop_triangles_at_no_place()
+    surface.number_points_in_use()
     materials = np.array([each.index if each else 0 for each in slots], np.int32)
     kinds = (2 * materials[read_slots(mesh, len(slots))] + surface.flat_faces)[surface.faces]
     present = np.flatnonzero(np.bincount(kinds)).tolist()

@@ -13,6 +13,7 @@ from .changes import identity
 from .curves import curves_key, export_curves, shows_curves, worn_slots
 from .evaluation import Frame
 from .lamps import export_lamps
+from .links import Links
 from .materials import Materials, Worn
 from .mesh_data import settled
 from .meshes import export_mesh, used_slots
@@ -79,6 +80,7 @@ class Objects:
         self.meshes: tuple[sheaf.Mesh, ...] = ()
         self.lamps: tuple[sheaf.Lamp, ...] = ()
         self._materials, self._motion = materials, motion
+        self._links = Links()
         self._shown: dict[Placement, list[Shown]] = {}
         self._shape_keys: dict[Placement, Hashable] = {}
         self._curves_keys: dict[Placement, Hashable] = {}
@@ -118,9 +120,10 @@ class Objects:
         moves = self._motion.moves(placement)
         for mesh, attributes in self._shapes_of(placement, frame):
             if mesh and (node := export_object(placement, attributes, frame, moves or mesh.changes)):
-                yield Shown(mesh, node)
+                yield Shown(mesh, dataclasses.replace(node, light_links=self._links.of(placement)))
         if placement.type == "LIGHT":
             for lamp, matrix in export_lamps(placement, self._materials, frame):
+                lamp = dataclasses.replace(lamp, light_links=self._links.of(placement))
                 yield Shown(lamp, sheaf.Object(name=placement.source.name, moves=moves,
                                                matrix=settled(to_sheaf(matrix))))
 

@@ -16,6 +16,7 @@ from ..export.mesh_attributes import is_beyond_export, of_meshes
 from ..export.node_trees import Wiring, all_nodes, output_node, outputs_among, reached, uses_nodes
 from ..export.object_attributes import BeyondExport, read_object_attribute
 from ..export.placements import Placement
+from .displacement import displacement_causes
 from .optics import may_emit
 from .volumes import grid_names, has_volume, medium_causes
 
@@ -119,7 +120,7 @@ def examine_material(material: Any) -> Examined:
         graph = material_graph(material)
     except BadScene as error:
         return Examined([str(error)])
-    causes = [*graph_causes(graph), *medium_causes(graph, material)]
+    causes = [*graph_causes(graph), *medium_causes(graph, material), *displacement_causes(graph)]
     if any(step.kind == "sky_texture" for step in graph.steps):
         causes.append("it has a Sky Texture, which Sheaf has only for the world")
     # Both sides emit either way, but a clamp takes more from a side that is not sampled.

@@ -81,10 +81,10 @@ OF_THE_JOB = {
 EXAMINED = {
     "Scene": "compositing_node_group node_tree sequence_editor use_nodes",
     "Scene.render": "compositor_* motion_blur_shutter_curve use_compositing use_sequencer",
-    "Scene.cycles": "feature_set rolling_shutter_*",
+    "Scene.cycles": "dicing_* feature_set max_subdivisions offscreen_dicing_scale rolling_shutter_*",
     "ViewLayer": "use_pass_z",
     "Object": "color pass_index",
-    "Object.cycles": "use_adaptive_subdivision shadow_terminator_*",
+    "Object.cycles": "dicing_rate use_adaptive_subdivision shadow_terminator_*",
     "Lamp": "node_tree use_nodes",
     "Material": """diffuse_color displacement_method metallic node_tree pass_index roughness specular_*
                    use_nodes use_transparent_shadow""",
@@ -93,16 +93,16 @@ EXAMINED = {
 }
 
 # What counts only along with something else that is a finding: a stamp, volumes, grease
-# pencil, Freestyle, adaptive subdivision, Fast GI, a custom camera, stereoscopy, a pass, or a Raycast node.
+# pencil, Freestyle, Fast GI, a custom camera, stereoscopy, a pass, or a Raycast node.
 WITH_A_FINDING = {
     "Scene": "use_stamp_note",
     "Scene.render": "metadata_input stamp_* use_stamp_*",
-    "Scene.cycles": "dicing_* max_subdivisions offscreen_dicing_scale volume_*",
+    "Scene.cycles": "volume_*",
     "ViewLayer": """freestyle_settings pass_cryptomatte_depth use_freestyle use_grease_pencil
                     use_pass_cryptomatte_accurate use_volumes""",
     "ViewLayer.cycles": "denoising_pass_*",
     "Object": "lightgroup shader_effects visible_raycast visible_volume_scatter",
-    "Object.cycles": "ao_distance dicing_rate use_*_cull",
+    "Object.cycles": "ao_distance use_*_cull",
     "LampObject": "is_shadow_catcher",
     "Camera": "custom_* cycles_custom stereo",
     "Material.cycles": "homogeneous_volume volume_*",

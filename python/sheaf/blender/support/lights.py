@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from sheaf.shader_nodes import LIMIT_LINK_SETS
+
 from ..errors import BadScene
 from ..export.graphs import Graph, Link
 from ..export.lamps import lamp_graph, power
+from ..export.links import Links
 from ..export.placements import Placement
 from ..export.world import world_graph
 from .graphs import Examined, graph_causes
@@ -66,6 +69,15 @@ def lamp_causes(placement: Placement) -> Iterator[str]:
         yield "it has a Sky Texture"
     if light.type == "SUN" and any("texture" in step.kind or step.kind == "geometry" for step in graph.steps):
         yield "it is a sun with a texture"
+
+
+def link_causes(placement: Placement, links: Links) -> Iterator[str]:
+    for sets, kind in (links.lights, "light"), (links.shadows, "shadow"):
+        if sets.is_past_limit(placement):
+            yield f"the file has more than {LIMIT_LINK_SETS} different collections for {kind} linking"
+    # Sheaf's mirrors show such an emitter only where nothing at all is in the way.
+    if placement.type != "LIGHT" and links.shadows.number(placement):
+        yield "it has shadow linking, and is no lamp"
 
 
 def examine_world(world: Any) -> Examined:

@@ -1,9 +1,14 @@
-"""Faces that overlap in one plane where the camera sees them. doubles.py says why Cycles darkens them.
+"""Large faces that coincide where the camera sees them, and that Sheaf may not draw as Cycles does.
 
-Hidden ones are everywhere, such as the undersides of what stands on a floor. So this casts a few of
-the camera's rays at the scene's largest triangles, which takes about the same time in any scene.
+In both engines such faces shadow each other, wherever rounding starts a ray on or under the other face. In a
+plane across an axis nothing is rounded, and over many small faces the roundings even out. That leaves large
+faces that are tilted or are traced in their own space, each of which is as dark as its own numbers make it.
+
+Hidden ones are everywhere, such as the undersides of what stands on a floor. So this casts a few of the
+camera's rays at the scene's largest triangles, which takes about the same time in any scene.
 """
 
+import collections
 import itertools
 from typing import Any
 
@@ -11,6 +16,7 @@ import numpy as np
 from mathutils import bvhtree
 from numpy.typing import NDArray
 
+from ..export.changes import identity
 from ..export.evaluation import Frame
 from ..export.mesh_data import Floats, read, read_positions
 from ..export.placements import Placement
@@ -21,6 +27,7 @@ MAX_FACES = 200_000  # Those of a finer mesh are small, and to sort them would s
 # A Fibonacci lattice, since a square grid would put a whole row of rays on the edge between two triangles.
 RAYS, RAY_STRIDE = 1597, 987
 MAX_SHARE = 0.01  # of the picture, which leaves slivers alone
+MIN_RAYS = 3  # on a triangle that is large enough to count
 # As parts of a triangle's largest coordinate: how far a ray's hit may be off, and a few roundings of a float.
 SEARCH, ROUNDING = 1e-5, 2e-7
 
@@ -51,6 +58,25 @@ def largest_of_mesh(mesh: Any) -> Floats:
     return triangles[largest(triangles, TRIANGLES_OF_A_MESH)]
 
 
+def placed(triangles: Floats, matrices: NDArray[Any]) -> NDArray[Any]:
+    """In the precision of the matrices."""
+    corners = triangles.reshape(-1, 3) @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
+    return np.reshape(corners, (-1, 3, 3))
+
+
+def is_unrounded(triangles: Floats, matrices: Floats) -> Any:
+    """Whether each lies across an axis, at the same height in Cycles' floats as in Sheaf's doubles."""
+    theirs, ours = placed(triangles, matrices), placed(triangles, matrices.astype(float)).astype(np.float32)
+    return ((theirs == theirs[:, :1]) & (ours == theirs)).all(axis=1).any(axis=1)
+
+
+def is_set_in_place(placement: Placement, frame: Frame) -> bool:
+    """Whether both engines trace it in world space."""
+    original = placement.source.original
+    is_shared = original.data.users > 1 and not any(modifier.show_render for modifier in original.modifiers)
+    return not (is_shared or placement.instancer or identity(original) in frame.changes.updated)
+
+
 def camera_rays(camera: Any, scene: Any) -> tuple[Any, Any]:
     """Their origins and directions, in the world."""
     first, second, _, fourth = np.array(camera.data.view_frame(scene=scene))
@@ -68,20 +94,22 @@ class Overlaps:
     def __init__(self) -> None:
         self._meshes: dict[int, Floats] = {}  # of this frame, by address
         self._placed: dict[Placement, Floats] = {}
+        self._is_exact: dict[Placement, Any] = {}  # for each of those triangles
+        self._exact: NDArray[np.bool_] = np.empty(0, bool)  # likewise, for those in the tree
         self._tree: Any = None
         self._triangles: NDArray[np.float64] = np.empty((0, 3, 3))
         self._sizes: list[float] = []  # of each triangle, its largest coordinate
         self._owners: list[Placement] = []  # of each triangle
 
-    def note(self, placement: Placement) -> None:
+    def note(self, placement: Placement, frame: Frame) -> None:
         is_fine = len(placement.matrices) > MAX_INSTANCES or len(placement.data.polygons) > MAX_FACES
         if is_fine or not placement.source.visible_camera:
             return
         if (address := placement.data.as_pointer()) not in self._meshes:
             self._meshes[address] = largest_of_mesh(placement.data)
-        turns, places = placement.matrices[:, :3, :3], placement.matrices[:, None, :3, 3]
-        corners = self._meshes[address].reshape(-1, 3) @ turns.transpose(0, 2, 1) + places
-        self._placed[placement] = corners.reshape(-1, 3, 3)
+        self._placed[placement] = placed(self._meshes[address], placement.matrices)
+        self._is_exact[placement] = is_unrounded(self._meshes[address], placement.matrices) & \
+            is_set_in_place(placement, frame)
 
     def found(self, frame: Frame) -> set[Placement]:
         self._meshes.clear()
@@ -93,16 +121,21 @@ class Overlaps:
         hits = map(self._tree.ray_cast, origins.tolist(), directions.tolist())
         stacks = [stack for point, _, index, _ in hits
                   if index is not None and len(stack := self._stack_at(point, index)) > 1]
+        rays = collections.Counter(index for stack in stacks for index in stack)
+        stacks = [stack for stack in stacks
+                  if not self._exact[stack].all() and min(rays[index] for index in stack) >= MIN_RAYS]
         if len(stacks) <= MAX_SHARE * len(origins):
             return set()
         return {self._owners[index] for stack in stacks for index in stack}
 
     def _build(self, placements: list[Placement]) -> None:
         self._placed = {each: self._placed[each] for each in placements if each in self._placed}
+        self._is_exact = {each: self._is_exact[each] for each in self._placed}
         triangles = np.concatenate([np.empty((0, 3, 3), np.float32), *self._placed.values()])
         rows = largest(triangles, TRIANGLES_OF_A_SCENE)
         ends, owners = np.cumsum([len(own) for own in self._placed.values()]), list(self._placed)
         self._owners = [owners[number] for number in np.searchsorted(ends, rows, side="right")]
+        self._exact = np.concatenate([np.empty(0, bool), *self._is_exact.values()])[rows]
         self._triangles = triangles[rows].astype(np.float64)
         self._sizes = np.abs(self._triangles).max(axis=(1, 2), initial=0).tolist()
         corners = np.arange(3 * len(rows)).reshape(-1, 3)

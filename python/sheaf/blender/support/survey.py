@@ -8,6 +8,7 @@ import bpy
 from ..export.changes import identity
 from ..export.curves import shows_curves
 from ..export.evaluation import Frame, evaluate_frames
+from ..export.links import Links
 from ..export.meshes import used_slots
 from ..export.node_settings import fresh_settings
 from ..export.objects import worn_materials
@@ -15,9 +16,10 @@ from ..export.placements import Placement
 from ..export.skies import sky_nodes, sky_settings
 from ..export.world import world_of
 from .curves import curves_causes, curves_materials
-from .doubles import Doubles
+from .displacement import relief_causes
+from .doubles import linked_doubles
 from .graphs import Examined, attribute_causes, eevee_causes, examine_material, output_causes
-from .lights import examine_world, lamp_causes
+from .lights import examine_world, lamp_causes, link_causes
 from .motion_blur import blur_causes, shutter_causes
 from .optics import camera_causes, catcher_causes, integrator_causes
 from .overlaps import Overlaps
@@ -40,16 +42,6 @@ def is_empty(placement: Placement) -> bool:
     return placement.type in SHAPELESS or (placement.type == "MESH" and not placement.data.polygons)
 
 
-def modifier_causes(placement: Placement, scene: Any) -> Iterator[str]:
-    """What modifiers leave to the renderer. All else that they do is in the evaluated geometry."""
-    member = placement.source
-    for modifier in (modifier for modifier in member.modifiers if modifier.show_render):
-        if modifier.type == "SUBSURF" and (
-                modifier.use_adaptive_subdivision if bpy.app.version >= (5, 0) else
-                member.cycles.use_adaptive_subdivision and scene.cycles.feature_set == "EXPERIMENTAL"):
-            yield "it has adaptive subdivision"
-
-
 def layer_collections(layer: Any) -> Iterator[Any]:
     yield layer
     if not (layer.exclude or layer.collection.hide_render):
@@ -66,11 +58,11 @@ class Survey:
         """Examines what needs no evaluation. `visit` is for the rest."""
         self.report = Report()
         self.checker = Checker()
-        self._scene = scene
         self._uses_eevee = uses_eevee(scene)
         self._job_settings = job_settings(scene)
         self._graphs: dict[int, tuple[str, Examined]] = {}  # by identity, with the root of their owner
-        self._doubles, self._overlaps, self._volumes = Doubles(), Overlaps(), Volumes()
+        self._overlaps, self._volumes = Overlaps(), Volumes()
+        self._links = Links()
         self._skies = set(map(sky_settings, sky_nodes(world_of(scene, view_layers[0]))))
         fresh_settings()
         self._add("scene", scene, pipeline_causes(scene, view_layers))
@@ -101,16 +93,18 @@ class Survey:
             self._add("scene", scene, catcher_causes(frame))
         self._find_twins(frame)
         self._add("scene", scene, self._volumes.causes(frame))
+        if self._links and any(examined.has_volume for _, examined in self._graphs.values()):
+            self._add("scene", scene, ["it has both volumes and light or shadow linking"])
         self._add("scene", scene, shutter_causes(frame))
         if frame.camera:
             self._visit_camera(frame.camera, frame)
 
     def _find_twins(self, frame: Frame) -> None:
-        doubles = [] if frame.fresh is None else self._doubles.found(frame.placements)
+        doubles = linked_doubles(frame.placements) if frame.fresh else []
         overlaps = self._overlaps.found(frame).difference(doubles)
-        for placements, fault in (doubles, "it is there twice"), (overlaps, "faces overlap in one plane"):
+        for placements, fault in (doubles, "a linked copy is in its place"), (overlaps, "faces coincide"):
             for placement in placements:
-                self._add("object", placement.owners[-1], [f"{fault}, which Cycles draws darker"])
+                self._add("object", placement.owners[-1], [f"{fault}, and rounding decides how dark that is"])
 
     def _add(self, kind: str, owner: Any, causes: Iterable[str]) -> None:
         for cause in causes:
@@ -121,7 +115,6 @@ class Survey:
 
     def _visit_placement(self, placement: Placement, frame: Frame) -> None:
         owner = placement.owners[-1]
-        self._add("object", owner, modifier_causes(placement, self._scene))
         self._add("object", owner, blur_causes(placement, frame))
         if shows_curves(placement):
             self._visit_curves(placement, frame)
@@ -135,6 +128,7 @@ class Survey:
             self._add("lamp", placement.source, lamp_causes(placement))
         elif placement.type == "MESH":
             self._visit_mesh(placement, frame)
+        self._add("object", placement.source, link_causes(placement, self._links))
         if placement.instancer:
             self._check("object", placement.instancer, "Object")
 
@@ -150,9 +144,9 @@ class Survey:
         owner, materials = placement.owners[-1], worn_materials(placement, frame)
         self._check("object", placement.source, "Object")
         self._check("object", placement.data, "Mesh", named_by=owner)
-        self._add("object", owner, self._doubles.note(placement))
-        self._overlaps.note(placement)
+        self._overlaps.note(placement, frame)
         worn = [materials[slot] for slot in used_slots(placement.data, len(materials)) if materials[slot]]
+        self._add("object", owner, relief_causes(placement, worn, frame))
         names = {name for material in worn for name in self._graph("Material", material).attributes}
         self._add("object", owner, attribute_causes(placement, names, frame))
         if any(self._graph("Material", material).has_volume for material in worn):

@@ -53,6 +53,7 @@ ROWS: dict[str, list[Row]] = {
         *rows("LampObject", "visible_diffuse", "visible_glossy", "visible_transmission", visible_camera=True),
         *rows("World.cycles_visibility", "camera", "diffuse", "glossy", "transmission"),
     ],
+    "linking": rows("Object.light_linking", "receiver_collection", "blocker_collection"),
     "settings": [
         *rows("Scene.render", "use_border", "use_crop_to_border", "border_min_x", "border_min_y",
               "border_max_x", "border_max_y"),
