@@ -21,8 +21,7 @@ typedef struct LightSample {
     bool varies;
     uint32_t emitter; /* its index, EMITTER_LAMP plus a lamp's, or EMITTER_WORLD */
     float2 barycentric;
-    bool is_from_tree; /* it was the light tree's to choose, even if that found none */
-    uint32_t links;    /* the emitter's ShaderInstance.links */
+    uint32_t links; /* the emitter's ShaderInstance.links */
 } LightSample;
 
 /* Up to this many emitters, one number picks the emitter and then a point on it, which stratifies both. With
@@ -239,10 +238,8 @@ INLINE LightSample emitter_sample(const KernelGlobals *kg, uint32_t index, float
 }
 
 /* `choice` picks among many emitters. Pdfs leave out the suns' share, here and below: they only weigh
- * one technique against another, and need only agree. `turn`, from 0 to 1, moves the pick round the emitters
- * and leaves the kind of light as it is, so even turns give a stratified set of them. */
-INLINE LightSample light_candidate(const KernelGlobals *kg, Receiver receiver, float2 u, float choice,
-                                   float turn) {
+ * one technique against another, and need only agree. */
+INLINE LightSample light_sample(const KernelGlobals *kg, Receiver receiver, float2 u, float choice) {
     const Lights *lights = &kg->scene->lights;
     LightSample sample = {.kind = LIGHT_NONE};
     float first = u.x, probability = 1.0f, of_suns = sun_chance(kg, receiver);
@@ -253,15 +250,12 @@ INLINE LightSample light_candidate(const KernelGlobals *kg, Receiver receiver, f
     }
     if (samples_emitters(kg) && choose(&first, lights->emitter_share)) {
         bool few = lights->emitter_count <= FEW_EMITTERS;
-        float pick = (few ? first : choice) + turn;
-        pick -= turn > 0.0f && pick >= 1.0f ? 1.0f : 0.0f;
-        sample.is_from_tree = true;
+        float pick = few ? first : choice;
         uint32_t index = light_tree_choose(kg, receiver, &pick, &probability);
         if (index == NO_INDEX)
             return sample;
         probability *= lights->emitter_share;
         sample = emitter_sample(kg, index, receiver.position, FLOAT2(few ? pick : first, u.y));
-        sample.is_from_tree = true;
     } else if (samples_sky(kg)) {
         probability = lights->sky_share;
         sample = sky_light_sample(kg, receiver, FLOAT2(first, u.y));
@@ -271,10 +265,6 @@ INLINE LightSample light_candidate(const KernelGlobals *kg, Receiver receiver, f
     sample.pdf *= probability;
     sample.light *= reciprocal(probability * (1.0f - of_suns));
     return sample;
-}
-
-INLINE LightSample light_sample(const KernelGlobals *kg, Receiver receiver, float2 u, float choice) {
-    return light_candidate(kg, receiver, u, choice, 0.0f);
 }
 
 INLINE float light_pdf_of_sky(const KernelGlobals *kg, Receiver receiver, float3 direction, float2 uv) {

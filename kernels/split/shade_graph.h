@@ -74,42 +74,6 @@ INLINE bool connect_closures(const KernelGlobals *kg, const Path *path, Vertex v
     return cast_to_light(kg, path, &vertex, value, sample, shadow);
 }
 
-/* A graph costs more to run than a second light costs to weigh. Where a clamp may act there is only one
- * candidate, as in Cycles, since quieter samples would lose less to it than Cycles' do. */
-INLINE uint32_t candidate_count(const KernelGlobals *kg, const Path *path) {
-    enum { LIGHT_CANDIDATES = 2 };
-    bool may_be_clamped = path_bounces(path) > 0 || kg->scene->direct_clamp < FAR;
-    return may_be_clamped || kg->scene->lights.emitter_count < 2 ? 1 : LIGHT_CANDIDATES;
-}
-
-/* Casts the shadow ray to one of several emitters, chosen by what each would give if nothing were in the way
- * (Talbot and others 2005, "Importance resampling for global illumination"). The suns and the sky take no
- * part: their shares have been learnt with what blocks them. */
-INLINE void resample_lights(const KernelGlobals *kg, const Path *path, Hit hit, const Vertex *vertex,
-                            const ShaderPoint *point, Receiver receiver, float2 choices, ShadowRay *shadow) {
-    float2 u = path_random(path, PAIR_LIGHT);
-    uint32_t count = candidate_count(kg, path);
-    float lot = choices.y, total = 0.0f, chosen = 0.0f, step = reciprocal((float)count);
-    NO_UNROLL for (uint32_t i = 0; i < count; i++) {
-        LightSample light = light_candidate(kg, receiver, u, choices.x, (float)i * step);
-        count = light.is_from_tree ? count : 1;
-        ShadowRay ray = *shadow;
-        if (light.kind != LIGHT_NONE &&
-            connect_closures(kg, path, vertex_leaving(kg, *vertex, hit, point, light.direction), point,
-                             &light, &ray)) {
-            float weight = max_component(ray.light);
-            total += weight;
-            if (!shadow->is_cast || choose(&lot, weight * reciprocal(total))) {
-                *shadow = ray;
-                shadow->is_cast = true;
-                chosen = weight;
-            }
-        }
-    }
-    if (shadow->is_cast && count > 1)
-        shadow->light *= total * step / chosen;
-}
-
 INLINE uint32_t traced_kind(uint32_t bounce) {
     return (bounce & BOUNCE_DIFFUSE ? TRACED_DIFFUSE : TRACED_GLOSSY) |
            (bounce & BOUNCE_SINGULAR ? TRACED_SINGULAR : 0) |
@@ -192,8 +156,12 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
         return path_terminate();
     /* The smooth normal, since a light that lies a little under the face may still shine on it. */
     Receiver receiver = {vertex.position, closures_transmit(closures) ? FLOAT3(0.0f) : vertex.normal};
-    if (closures_are_rough(closures))
-        resample_lights(kg, path, hit, &vertex, &point, receiver, choices, shadow);
+    if (closures_are_rough(closures)) {
+        LightSample light = light_sample(kg, receiver, path_random(path, PAIR_LIGHT), choices.x);
+        shadow->is_cast = light.kind != LIGHT_NONE &&
+                          connect_closures(kg, path, vertex_leaving(kg, vertex, hit, &point, light.direction),
+                                           &point, &light, shadow);
+    }
 
     ClosureSample sample =
         closures_sample(closures, path_random(path, PAIR_SCATTER), reused_choice(choices.x));

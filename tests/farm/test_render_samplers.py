@@ -24,6 +24,7 @@ UNWARPS = {
     "pixel filter": lambda told: (filter_integral(told[1][:, 3]), RANDOM[:, 1]),
     "cone": lambda told: (2 - 2 * told[2][:, 2], turns(told[2])),
     "sequence across pixels": lambda told: told[3][:, :2].T,
+    "lens across pixels": lambda told: told[3][:, 2:].T,
 }
 
 
@@ -51,6 +52,13 @@ def test_a_pixels_points_are_stratified_and_its_pairs_independent(module_sheaf, 
             assert (np.histogram2d(*these.T, (columns, 1024 // columns), [(0, 1), (0, 1)])[0] == 1).all()
     counts = sum(square_counts(one[:, 0], other[:, 0]) for one, other in zip(points, points[1:]))
     assert surprise(counts, np.full(BINS ** 2, 7 * 1024 / BINS ** 2)) < 4
+
+
+def test_the_lens_is_stratified_together_with_the_pixel(module_sheaf, empty):
+    """The first four dimensions of Sobol's sequence put 8 points in each box of that volume."""
+    points = ask(module_sheaf, empty, "warps", 0, [(5, 2048 + sample, 0) for sample in range(2048)])[3]
+    for boxes in (4, 4, 4, 4), (16, 1, 16, 1), (1, 16, 1, 16), (1, 1, 16, 16), (2, 8, 8, 2):
+        assert (np.histogramdd(points, boxes, [(0, 1)] * 4)[0] == 8).all()
 
 
 CLEAR = {"transmission": {"transmissionFactor": 1}}

@@ -220,6 +220,20 @@ def test_clay_replaces_the_graphs_that_give_no_light(sheaf):
     assert np.allclose(pixels[:, :4, :3], 0.7) and np.allclose(pixels[:, 4:, :3], GREEN)
 
 
+def test_a_floor_that_glows_takes_no_samples_from_the_lamps_that_light_it(sheaf):
+    """It cannot light itself."""
+    floor = op("add_shader", shader=op("diffuse_bsdf", color=(1, 1, 1)), shader_001=glow((1, 1, 1), 50))
+    places, colours = np.array([(-1, 0, 1), (1, 0.5, 2)]), np.array([(3, 0, 1), (0, 9, 1)])
+    made = scene([floor], [card(0, side=40)], lamps=[nodes.Lamp(intensity=colour) for colour in colours],
+                 objects=[nodes.Object(mesh=0), *(nodes.Object(lamp=index, translation=place)
+                                                  for index, place in enumerate(places))])
+    lit = host_render(sheaf, save(sheaf, made), "--size", "16x16", "--samples", 256, "--filter", "box")
+    y, x = (np.mgrid[:16, :16] + 0.5) / 8 - 1
+    distances = np.linalg.norm(np.dstack([x, -y, 0 * x])[:, :, None] - places, axis=3)
+    expected = (places[:, 2] / distances ** 3) @ colours / np.pi
+    assert lit[..., :3] - 50 == pytest.approx(expected, abs=0.015)
+
+
 def lit_room(tint=1.0, linked=False):
     """It needs every kernel of graphs: a pictured floor, a veil, a lamp that varies, and a standard wall."""
     texture = op("image_texture", image=0)

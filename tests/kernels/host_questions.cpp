@@ -19,7 +19,7 @@ void answer_warps(const float4 *asked, float4 *told) {
     told[0] = float4(warp_to_disk(u), warp_to_triangle(u));
     told[1] = float4(warp_to_cosine(u), warp_to_blackman_harris(u.x));
     told[2] = float4(warp_to_cone(u, 0.5f), 0.0f);
-    told[3].xy = sequence_pair(sequence, uint32_t(asked[1].z));
+    told[3] = float4(sequence_pair(sequence, uint32_t(asked[1].z)), sequence_lens(sequence));
 }
 
 // Three random numbers; a direction; the way out and the material; whether that is the front of a surface
