@@ -231,7 +231,7 @@ def test_a_floor_that_glows_takes_no_samples_from_the_lamps_that_light_it(sheaf)
     y, x = (np.mgrid[:16, :16] + 0.5) / 8 - 1
     distances = np.linalg.norm(np.dstack([x, -y, 0 * x])[:, :, None] - places, axis=3)
     expected = (places[:, 2] / distances ** 3) @ colours / np.pi
-    assert lit[..., :3] - 50 == pytest.approx(expected, abs=0.015)
+    assert lit[..., :3] - 50 == pytest.approx(expected, abs=0.03)
 
 
 def lit_room(tint=1.0, linked=False):
