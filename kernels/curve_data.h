@@ -5,8 +5,8 @@
  * points is a segment, which is drawn as a power of two of straight pieces. A sphere is a strand of one
  * point.
  *
- * A tree of curves is always an Object. One block holds its CurveItems, last first, then its Strands, at
- * which Object.triangles points, and then its points. */
+ * A tree of curves is always an Object, and has CurveNodes. One block holds its CurveItems, last first, then
+ * its Strands, at which Object.triangles points, and then its points. */
 #pragma once
 
 #include "kernels/scene_data.h"
@@ -38,6 +38,14 @@ typedef struct Strand {
     uint32_t unused[3];
     Ref attributes;
 } Strand;
+
+/* A node whose boxes lie along axes of its own, so that they can be as thin as the hair in them. The axes are
+ * the rows of a matrix whose top right number is 0. The other eight are each the top half of a float, and the
+ * first of a pair is the top half of its word. */
+typedef struct CurveNode {
+    BvhNode boxes;
+    uint32_t axes[4];
+} CurveNode;
 
 /* What a leaf holds: a segment, or a half of it, or a half of that and so on. A box round a thin thing that
  * lies aslant is mostly empty, and each halving halves the area of the boxes. */

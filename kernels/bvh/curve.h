@@ -4,6 +4,7 @@
  * tracing for curves primitive"). As in Cycles, only the outside of a round shape is ever hit. */
 #pragma once
 
+#include "kernels/bvh/slabs.h"
 #include "kernels/bvh/triangle.h"
 #include "kernels/curve_data.h"
 #include "kernels/material/attributes.h"
@@ -31,6 +32,31 @@ INLINE Shear frame_across(float3 direction) {
     Basis basis = basis_around(unit);
     Shear frame = {basis.x, basis.y, unit * reciprocal(dot3(unit, direction))};
     return frame;
+}
+
+INLINE float high_half(uint32_t word) {
+    return uint_as_float(word & 0xffff0000u);
+}
+INLINE float low_half(uint32_t word) {
+    return uint_as_float(word << 16);
+}
+
+/* A vector along a CurveNode's axes. */
+INLINE float3 to_node_axes(uint4 axes, float3 v) {
+    return FLOAT3(high_half(axes.x) * v.x + low_half(axes.x) * v.y,
+                  dot3(FLOAT3(high_half(axes.y), low_half(axes.y), high_half(axes.z)), v),
+                  dot3(FLOAT3(low_half(axes.z), high_half(axes.w), low_half(axes.w)), v));
+}
+
+/* The ray as a CurveNode's boxes see it. It keeps its octant, by which the children were put in order. The
+ * margin covers the rounding of this turn and of a piece's test; the host pads boxes for their share of it.
+ */
+INLINE BoxRay box_ray_in_node(BoxRay ray, Shear frame, uint4 axes) {
+    float3 direction = frame.along * reciprocal(dot3(frame.along, frame.along));
+    BoxRay turned = box_ray(to_node_axes(axes, ray.origin), to_node_axes(axes, direction));
+    turned.octant = ray.octant;
+    turned.margin = 0x1p-19f * max_component(fabs(ray.origin));
+    return turned;
 }
 
 /* A segment's position and radius, as the coefficients of a polynomial in u, which runs from 0 to 1. */

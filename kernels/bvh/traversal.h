@@ -46,6 +46,8 @@ typedef struct Hit {
 
 enum { ALL_CHANNELS = 7 };
 
+enum { BVH_NODE_ROWS = sizeof(BvhNode) / REF_UNIT, CURVE_NODE_ROWS = sizeof(CurveNode) / REF_UNIT };
+
 /* Its stack is apart from it, so that it can stay in registers. */
 typedef struct Traversal {
     Ray ray; /* `end` closes in as hits are found */
@@ -72,11 +74,6 @@ typedef uint2 TraversalStack[FIRST_CROSSING + (HAS(VOLUMES) ? MAX_CROSSINGS : 0)
 
 #define ROOT_ONLY UINT2(0, 0x80000000u)
 
-INLINE void traversal_aim(Traversal *walk, float3 origin, float3 direction) {
-    walk->box_ray = box_ray(origin, direction);
-    walk->shear = shear_across(direction);
-}
-
 INLINE bool traversal_is_in_curves(const Traversal *walk) {
     return HAS(CURVES) && walk->triangles & TREE_OF_CURVES;
 }
@@ -86,7 +83,8 @@ INLINE void traversal_begin(const KernelGlobals *kg, Traversal *walk, Ray ray) {
     walk->ray = ray;
     walk->hit = none;
     walk->channels = ALL_CHANNELS;
-    traversal_aim(walk, ray.origin, ray.direction);
+    walk->box_ray = box_ray(ray.origin, ray.direction);
+    walk->shear = shear_across(ray.direction);
     walk->nodes = ROOT_ONLY;
     walk->items = UINT2(0);
     walk->depth = walk->object_depth = walk->passes = walk->step_count = walk->crossings = 0;
@@ -109,9 +107,12 @@ INLINE void traversal_visit_node(const KernelGlobals *kg, Traversal *walk, uint2
     walk->nodes.y ^= 1u << bit;
     if (traversal_has_nodes(walk))
         stack[walk->depth++] = walk->nodes;
-    GLOBAL const BvhNode *node = (GLOBAL const BvhNode *)scene_at(kg, walk->tree) + index;
-    uint4 head = ((GLOBAL const uint4 *)node)[0], links = ((GLOBAL const uint4 *)node)[1];
-    uint32_t hits = node_hits(node, head, links, walk->box_ray, walk->ray.start, walk->ray.end);
+    bool is_turned = traversal_is_in_curves(walk);
+    GLOBAL const uint4 *rows = (GLOBAL const uint4 *)scene_at(kg, walk->tree) +
+                               (size_t)index * (is_turned ? CURVE_NODE_ROWS : BVH_NODE_ROWS);
+    uint4 head = rows[0], links = rows[1];
+    BoxRay ray = is_turned ? box_ray_in_node(walk->box_ray, walk->shear, rows[BVH_NODE_ROWS]) : walk->box_ray;
+    uint32_t hits = node_hits((GLOBAL const BvhNode *)rows, head, links, ray, walk->ray.start, walk->ray.end);
     walk->nodes = UINT2(links.x, (hits & ~ITEM_HITS) | head.w >> 24);
     walk->items = UINT2(links.y, hits & ITEM_HITS);
 }
@@ -124,12 +125,11 @@ INLINE void traversal_enter_object(const KernelGlobals *kg, Traversal *walk, uin
     float4 links = ((GLOBAL const float4 *)object_at(kg, index))[3];
     Affine inward = object_from_world(kg, index);
     float3 direction = to_basis(inward.rows, walk->ray.direction);
-    traversal_aim(walk, affine_apply(inward, walk->ray.origin), direction);
+    walk->box_ray = box_ray(affine_apply(inward, walk->ray.origin), direction);
     walk->step_count = moment_step_count(object_moment(kg, index));
     walk->tree = float_as_uint(links.x);
     walk->triangles = float_as_uint(links.y);
-    if (traversal_is_in_curves(walk))
-        walk->shear = frame_across(direction);
+    walk->shear = traversal_is_in_curves(walk) ? frame_across(direction) : shear_across(direction);
     walk->object = index;
     walk->object_depth = walk->depth;
     walk->nodes = ROOT_ONLY;
@@ -312,8 +312,11 @@ INLINE bool traversal_resume(const KernelGlobals *kg, Traversal *walk, const uin
     if (!walk->depth)
         return false;
     if (HAS(OBJECTS) && walk->object != NO_INDEX && walk->depth == walk->object_depth) {
-        traversal_aim(walk, walk->ray.origin, walk->ray.direction);
+        /* The world has no triangles, and a ray that goes straight into the next object needs no boxes. */
+        if (stack[walk->depth - 1].y > ITEM_HITS)
+            walk->box_ray = box_ray(walk->ray.origin, walk->ray.direction);
         walk->tree = kg->scene->nodes;
+        walk->triangles = 0;
         walk->object = NO_INDEX;
     }
     uint2 entry = stack[--walk->depth];

@@ -4,9 +4,6 @@
 
 #include "common/base/parallel.h"
 
-/* What testing a piece costs beside testing a node, with the threads that it leaves idle. */
-#define PIECE_COST 1.0
-
 /* Halving a box that is within this many radii across saves less in tests than it adds in nodes. */
 #define MIN_BOX_RADII 6.0f
 
@@ -183,31 +180,52 @@ static void include_piece(Bounds *box, const Point a, const Point b, float from,
     }
 }
 
-static bool bound_item(const void *context, uint32_t index, Bounds *box) {
-    const CurveItems *items = context;
+/* The radius grows by as much as an axis may be longer than 1. */
+static void turn_cubic(Cubic *cubic, const CurveAxes *axes) {
+    for (int power = 0; power < 4; power++) {
+        float *term = cubic->terms[power], x = term[0], y = term[1], z = term[2];
+        for (int axis = 0; axis < 3; axis++)
+            term[axis] = axes->rows[axis][0] * x + axes->rows[axis][1] * y + axes->rows[axis][2] * z;
+        term[3] *= 1.005f;
+    }
+}
+
+static uint32_t halves_of(CurveItem item) {
+    return 1u << (31 - __builtin_clz(item.stretch >> ITEM_HALF_SHIFT));
+}
+
+Bounds curve_item_bounds(const CurveItems *items, uint32_t index, const CurveAxes *axes) {
     CurveItem item = items->items[index];
     Cubic cubic =
         segment_cubic((const Point *)items->block->strands + (item.segment & ITEM_ROW_MASK),
                       item.segment >> ITEM_SHAPE_SHIFT, item.segment & ITEM_FIRST, item.segment & ITEM_LAST);
-    uint32_t half = item.stretch >> ITEM_HALF_SHIFT, halves = 1u << (31 - __builtin_clz(half));
+    if (axes)
+        turn_cubic(&cubic, axes);
+    uint32_t half = item.stretch >> ITEM_HALF_SHIFT, halves = halves_of(item);
     float pieces = (float)(1u << (item.stretch >> ITEM_SUBDIVISIONS_SHIFT & ITEM_SUBDIVISIONS_MASK));
     float from = (float)(half - halves) * pieces / (float)halves, to = from + pieces / (float)halves;
-    *box = BOUNDS_EMPTY;
+    Bounds box = BOUNDS_EMPTY;
     for (uint32_t next = (uint32_t)from; (float)next < to; next++) {
         float piece = (float)next;
         Point a, b;
         cubic_at(&cubic, piece / pieces, a);
         cubic_at(&cubic, (piece + 1) / pieces, b);
-        include_piece(box, a, b, MAX(from - piece, 0), MIN(to - piece, 1));
+        include_piece(&box, a, b, MAX(from - piece, 0), MIN(to - piece, 1));
     }
-    if (bounds_is_empty(box))
-        return false;
-    /* The kernels round the spline otherwise, by a few times the size of its numbers. */
-    bounds_pad(box, 4 * (float)(vector_length(bounds_centre(box)) + vector_length(bounds_size(box))));
-    return true;
+    /* The kernels round the spline and the ray otherwise, by a few times the size of their numbers. */
+    float magnitude = 0;
+    for (int axis = 0; axis < 3; axis++)
+        magnitude = MAX(magnitude, MAX(-box.low[axis], box.high[axis]));
+    if (!bounds_is_empty(&box))
+        bounds_pad(&box, 16 * magnitude);
+    return box;
 }
 
-BvhInput curve_items_input(const CurveItems *items) {
-    return (BvhInput){
-        .item_count = items->count, .item_cost = PIECE_COST, .context = items, .bound = bound_item};
+Vector curve_item_direction(const CurveItems *items, uint32_t index) {
+    CurveItem item = items->items[index];
+    const Point *points = (const Point *)items->block->strands + (item.segment & ITEM_ROW_MASK);
+    if (item.segment >> ITEM_SHAPE_SHIFT == STRAND_SPHERE)
+        return (Vector){0};
+    return vector_scale(vector_from_to(VECTOR_FROM(points[0]), VECTOR_FROM(points[1])),
+                        1.0 / halves_of(item));
 }

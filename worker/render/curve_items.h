@@ -3,7 +3,7 @@
 
 #include "common/base/memory.h"
 #include "kernels/curve_data.h"
-#include "worker/render/bvh_input.h"
+#include "worker/render/vector.h"
 
 /* Strands and then their points, as they will lie on a device. */
 typedef struct StrandBlock {
@@ -23,5 +23,13 @@ uint32_t round_subdivisions(const Strand *strand);
 /* There is an item for each segment or sphere, and more while they come to no more than `max_count`. */
 CurveItems curve_items_cut(const StrandBlock *block, uint64_t max_count);
 
-/* For bvh_build. It points at `items`. */
-BvhInput curve_items_input(const CurveItems *items);
+/* Unit vectors that are square to one another, to within half a percent. */
+typedef struct CurveAxes {
+    float rows[3][3];
+} CurveAxes;
+
+/* Along those axes, or the part's own for NULL. It is empty for an item that has no radius. */
+Bounds curve_item_bounds(const CurveItems *items, uint32_t index, const CurveAxes *axes);
+
+/* Of its segment, and as long as the item. */
+Vector curve_item_direction(const CurveItems *items, uint32_t index);

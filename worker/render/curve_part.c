@@ -5,16 +5,16 @@
 
 #include "common/base/memory_budget.h"
 #include "common/base/parallel.h"
-#include "worker/render/curve_items.h"
+#include "worker/render/curve_nodes.h"
 
 _Static_assert(sizeof(Strand) == sizeof(Triangle) && offsetof(Strand, id) == offsetof(Triangle, id) &&
                    offsetof(Strand, surface) == offsetof(Triangle, surface) &&
                    offsetof(Strand, attributes) == offsetof(Triangle, attributes),
                "a hit's Strand is read as a Triangle");
 
-/* A tree has this many items for each point, which makes hair about three times as fast as one each, but no
- * more in all than still get the better of bvh.c's builds. */
-enum { ITEMS_PER_POINT = 4, MIN_ITEM_BUDGET = 1 << 16, MAX_ITEM_BUDGET = 6000000 };
+/* A tree has up to this many items for each point, past which a ray's tests hardly fall. It is cut into no
+ * more in all than bvh.c gives a leaf each. */
+enum { ITEMS_PER_POINT = 4, MIN_ITEM_BUDGET = 1 << 16, MAX_ITEM_BUDGET = 2000000 };
 
 /* A part takes no more points than these allow. The bytes are those of a point that is a strand of its own,
  * with its items and their nodes. */
@@ -198,9 +198,8 @@ static bool add_tree(const StrandBlock *block, Section *section, PartList *parts
     uint64_t budget = MAX((uint64_t)block->point_count * ITEMS_PER_POINT, MIN_ITEM_BUDGET);
     CurveItems items =
         curve_items_cut(block, MIN(budget, MIN(MAX_ITEM_BUDGET, section->page_limit / MAX_BYTES_PER_ITEM)));
-    BvhInput input = curve_items_input(&items);
     Bvh bvh;
-    bool built = bvh_build(&input, section, &bvh, error);
+    bool built = curve_nodes_build(&items, section, &bvh, error);
     if (built) {
         built = !bvh.items.count || write_tree(&items, &bvh, section, parts, error);
         free(bvh.items.items);

@@ -28,7 +28,8 @@ class Strands:
 
     @cached_property
     def counts(self) -> Indices:
-        return np.diff(self.offsets)
+        counts: Indices = np.diff(self.offsets)
+        return counts
 
     @cached_property
     def travelled(self) -> Any:
@@ -46,7 +47,7 @@ class Strands:
         return self.travelled / self.lengths().clip(1e-30).repeat(self.counts)
 
     def roots(self) -> Floats:
-        return self.positions[self.offsets[:-1]]
+        return self.positions.take(self.offsets[:-1], axis=0)
 
     def read_info(self, name: str, first: int = 0) -> Column | None:
         """What Curves Info reads. `first` is how many curves of the same object come before these."""
@@ -77,7 +78,7 @@ def export_strands(strands: Strands, radii: Floats, worn: Worn, read: Callable[[
     shown = np.logical_and.reduceat(placed, strands.offsets[:-1]) & (strands.counts > 1)
     if not shown.any():
         return None
-    points = slice(None) if shown.all() else shown.repeat(strands.counts)
+    points: Any = slice(None) if shown.all() else shown.repeat(strands.counts)
     counts, settings = strands.counts[shown], scene.cycles_curves
     curves = sheaf.Curves(shape=SHAPES[settings.shape], radii=settled(np.abs(radii[points])),
                           starts=settled((counts.cumsum() - counts).astype(np.uint32)),
