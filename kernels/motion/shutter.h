@@ -8,7 +8,9 @@ INLINE float shutter_sample(const KernelGlobals *kg, Sequence sequence) {
     const Shutter *shutter = &kg->scene->shutter;
     if (!HAS(MOTION) || !shutter->block)
         return 0.0f;
-    Interval at = interval_at(2.0f * sequence_pair(sequence, PAIR_TIME).x - 1.0f, shutter->time_count);
+    /* A pinhole leaves the lens's numbers free, and those are stratified together with the pixel's. */
+    float2 u = kg->scene->lens.radius > 0.0f ? sequence_pair(sequence, PAIR_TIME) : sequence_lens(sequence);
+    Interval at = interval_at(2.0f * u.x - 1.0f, shutter->time_count);
     GLOBAL const float *times = shutter_at(kg, shutter->times);
     return lerp(times[at.first], times[at.first + 1], at.share);
 }

@@ -43,13 +43,15 @@ EXPECTED = {
         'cycles: scene "Scene": it has a shadow catcher, on a film that is not transparent'],
     "catcher_beside_an_emitter": [
         'cycles: scene "Scene": it has a shadow catcher, and light from something that is none'],
-    "rolling_shutter_on_what_stands_still": [],
-    "rolling_shutter_on_a_zoom": ['cycles: scene "Scene": Sheaf lacks a rolling shutter'],
-    "late_shutter_on_a_material": ['cycles: scene "Scene": its shutter is not centred on the frame, and a '
-                                   'material, the world or a lens is animated'],
+    "blur_by_rows_of_what_stands_still": [],
+    "blur_by_rows_of_a_zoom": ['cycles: scene "Scene": Sheaf lacks a rolling shutter'],
+    "blur_off_centre_of_a_material": ['cycles: scene "Scene": its shutter is not centred on the frame, and a '
+                                      'material, the world or a lens is animated'],
     "blur_of_strands_that_flow": [
         'cycles: object "Tuft": Sheaf does not blur curves or points that change their shape'],
-    "velocity_on_faces": ['cycles: object "Chest": its velocity attribute is not a vector on each point'],
+    "blur_by_velocity_on_faces": [
+        'cycles: object "Chest": its velocity attribute is not a vector on each point'],
+    "second_cause_in_a_later_frame": ['cycles: scene "Scene": Use Freestyle is on'],
     "duplicate_in_place": [f'cycles: objects "Chest", "Cube.001": {OVERLAP}'],
     "mirrored_onto_itself": [],
     "flush_with_a_wall": [],

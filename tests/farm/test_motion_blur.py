@@ -7,6 +7,7 @@ from support.cycles import LATEST, assert_trusted, make_blend, needs_bpy, notes_
 from support.farm import read_image
 from support.gltf import Gltf, quad
 from support.graphs import card, host_render, op, save, scene
+from support.kernels import run_program
 from support.scene_format import nodes
 
 # The view is 8 wide, so a column is a quarter wide.
@@ -101,6 +102,27 @@ def test_the_shutter_option_blurs_what_a_gltf_animates(sheaf, tmp_path, by):
     assert profile(sheaf, path, *frame) == pytest.approx(abs(COLUMNS) < 0.5)
 
 
+def test_a_turntable_blurs_the_model(sheaf, tmp_path):
+    """A card 6 wide turns an eighth of a turn either way."""
+    gltf = Gltf()
+    gltf.add(quad(6, 2), gltf.glowing())
+    gltf.camera((0, 0, 5), half_height=0.5)
+    seen = profile(sheaf, gltf.save(tmp_path / "card.glb"), "--turntable", 4, "--shutter", 1)
+    places = abs(COLUMNS[:, None] + np.linspace(-0.12, 0.12, 25))
+    covered = np.minimum(np.arccos(np.minimum(places / 3, 1)) / (np.pi / 4), 1)
+    assert seen == pytest.approx(covered.mean(axis=1), abs=0.015)
+
+
+def test_only_a_frame_in_which_something_moves_has_other_kernels(sheaf, tmp_path):
+    def features(starts, shutter):
+        gltf = Gltf()
+        gltf.animate(gltf.add(quad(), gltf.glowing()), "translation", [starts, 9], [(0., 0, 0), (1, 0, 0)])
+        path = gltf.save(tmp_path / "late.glb")
+        return run_program(sheaf, "kernels/frame_features", path, "--shutter", shutter).stdout
+
+    assert features(starts=1, shutter=0.5) == features(starts=0, shutter=0) != features(starts=0, shutter=0.5)
+
+
 @pytest.mark.parametrize("made, words", [
     (strip([nodes.Object(name="Kite", mesh=0, motion=[at(0)] * 130)]),
      'objects[0] "Kite": motion: it has 130 steps; the limit is 129'),
@@ -153,3 +175,9 @@ def test_a_frame_of_an_animation_is_blurred_as_it_is_alone(sheaf, blend):
         alone, second = (render_case(sheaf, blend, each, *notes["options"][name], "--samples", 8)
                          for each in (name, f"{name} second"))
         assert distance(second, alone) < 0.002, name
+
+
+@needs_bpy
+def test_only_a_camera_that_enters_fog_while_the_shutter_is_open_needs_cycles(blend):
+    crossing = 'cycles: scene "Scene": the camera may enter or leave a volume while the shutter is open'
+    assert notes_of(blend)["dives"] == [[], [], [crossing]]

@@ -242,6 +242,27 @@ def tuft():
 cases(tuft, strands={})
 
 
+def mist(camera_sinks_by=0):
+    """A ball of even, glowing fog, whose top is 4.2 below the camera."""
+    begin()
+    surface = kit.material("fog", lambda nodes: nodes("BsdfTransparent"))
+    tree = surface.node_tree
+    fog = kit.Nodes(tree)("VolumePrincipled", {"Color": (0, 0, 0), "Density": 0.5, "Emission Strength": 1})
+    kit.feed(tree, tree.get_output_node("CYCLES").inputs["Volume"], fog)
+    swerve(ball(surface))
+    if camera_sinks_by:
+        animate(bpy.context.scene.camera, "location", (0, 0, 5), (0, 0, 5), (0, 0, 5 - 2 * camera_sinks_by))
+
+
+def findings_of_a_dive(depth):
+    """Those that are for the blur."""
+    mist(camera_sinks_by=depth)
+    return [text for text in kit.survey([FRAME])["findings"] if "shutter" in text or "blur" in text]
+
+
+cases(mist, fog={})
+
+
 def lit_floor(source):
     """A floor, and over it something that moves."""
     begin()
@@ -294,5 +315,7 @@ def make(name):
 
 made = {name: make(name) for name in kit.ARGUMENTS or CASES}
 FILE.with_suffix(".json").write_text(json.dumps({
-    "also_second": ALSO_SECOND, "options": {name: notes["options"] for name, notes in made.items()},
-    **{key: [item for notes in made.values() for item in notes[key]] for key in ("findings", "rows")}}))
+    "also_second": ALSO_SECOND, "dives": [findings_of_a_dive(depth) for depth in (0, 3, 5)],
+    "options": {name: notes["options"] for name, notes in made.items()},
+    **{key: [item for name, notes in made.items() if name != "fog" for item in notes[key]]
+       for key in ("findings", "rows")}}))

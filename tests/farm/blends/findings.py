@@ -179,20 +179,20 @@ def roll_the_shutter(scene):
 
 
 @case
-def rolling_shutter_on_what_stands_still(scene, cube):
+def blur_by_rows_of_what_stands_still(scene, cube):
     roll_the_shutter(scene)
     tree = paint(cube, lambda nodes: nodes("Emission", name="glow")).node_tree
     only_at_the_last_frame(tree.nodes["glow"].inputs["Strength"], "default_value", 2)
 
 
 @case
-def rolling_shutter_on_a_zoom(scene, cube):
+def blur_by_rows_of_a_zoom(scene, cube):
     roll_the_shutter(scene)
     only_at_the_last_frame(scene.camera.data, "lens", 20)
 
 
 @case
-def late_shutter_on_a_material(scene, cube):
+def blur_off_centre_of_a_material(scene, cube):
     kit.assign(scene.render, {"use_motion_blur": True, "motion_blur_position": "START"})
     tree = paint(cube, lambda nodes: nodes("Emission", name="glow")).node_tree
     only_at_the_last_frame(tree.nodes["glow"].inputs["Strength"], "default_value", 2)
@@ -208,9 +208,15 @@ def blur_of_strands_that_flow(scene, cube):
 
 
 @case
-def velocity_on_faces(scene, cube):
+def blur_by_velocity_on_faces(scene, cube):
     scene.render.use_motion_blur = True
     cube.data.attributes.new("velocity", "FLOAT_VECTOR", "FACE")
+
+
+@case
+def second_cause_in_a_later_frame(scene, cube):
+    scene.render.use_freestyle = True
+    only_at_the_last_frame(cube.cycles, "is_caustics_caster", True)
 
 
 @case

@@ -110,12 +110,14 @@ class Evaluation:
         *earlier, changes = self._changes
         for each in earlier:
             changes.include(each, self._depsgraph)
-        placements, made = self._placements.all, self._made
-        fresh = None if made is None else [each for each in placements if each in made]
+        placements, fresh = self._placements.all, self._fresh()
         if steps:
             steps.apply(fresh or ())
         camera = camera.evaluated_get(self._depsgraph) if camera != self._stand_in else None
         return Frame(number, self._depsgraph, camera, changes, placements, fresh, shutter, steps)
+
+    def _fresh(self) -> list[Placement] | None:
+        return None if self._made is None else [each for each in self._placements.all if each in self._made]
 
     def _read_shutter(self) -> Shutter | None:
         return read_shutter(self._depsgraph.scene_eval, self._depsgraph.view_layer_eval)

@@ -1,5 +1,6 @@
 """Goes through a job's frames, and holds all that they use against the list."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -20,7 +21,7 @@ from .displacement import relief_causes
 from .doubles import linked_doubles
 from .graphs import Examined, attribute_causes, eevee_causes, examine_material, output_causes
 from .lights import examine_world, lamp_causes, link_causes
-from .motion_blur import blur_causes, shutter_causes
+from .motion_blur import blur_causes, needs_steps, shutter_causes
 from .optics import camera_causes, catcher_causes, integrator_causes
 from .overlaps import Overlaps
 from .pipeline import job_settings, pipeline_causes
@@ -187,25 +188,37 @@ def survey_old_blender(scene: Any, report: Report) -> None:
             report.add(Subject("material", material.name), cause, "eevee")
 
 
+class Settled(Exception):
+    """Ends a survey whose later frames could not change the engine."""
+
+
 def findings(scene: Any, view_layers: Sequence[Any], frames: Sequence[int],
              export: Callable[[Frame], None] | None = None, despite_findings: bool = False) -> list[Finding]:
     """Empty if Sheaf gives Cycles' picture of those frames.
 
     Evaluation can take long, so `export`, an Exporter's `visit`, may share it. It gets each frame of the
     first view layer for as long as nothing has been found, or with `despite_findings` to the end.
+    Without one, the survey ends with the first frame that settles on Cycles.
     """
     if bpy.app.version < FIRST_VERSION:
         report = Report()
         survey_old_blender(scene, report)
         return report.findings()
-    survey = Survey(scene, view_layers)
+    survey, may_need_eevee = Survey(scene, view_layers), uses_eevee(scene)
 
     def visit_and_export(frame: Frame) -> None:
         survey.visit(frame)
         if export and (despite_findings or not survey.report):
             export(frame)
 
-    for layer in view_layers:
-        is_exported = bool(export) and layer == view_layers[0]
-        evaluate_frames(scene, layer, frames, visit_and_export if is_exported else survey.visit, is_exported)
+    def only_visit(frame: Frame) -> None:
+        survey.visit(frame)
+        if not export and survey.report and not may_need_eevee:
+            raise Settled
+
+    with contextlib.suppress(Settled):
+        for layer in view_layers:
+            is_exported = bool(export) and layer == view_layers[0]
+            evaluate_frames(scene, layer, frames, visit_and_export if is_exported else only_visit,
+                            with_steps=is_exported or needs_steps())
     return survey.report.findings()
