@@ -35,8 +35,11 @@ struct BlenderThread {
     SessionHost host;
     Mailbox *inbox;
     pthread_t thread;
-    bool has_tasks; /* since it was last told to vacate; the network thread's own */
     atomic_uint orders_left;
+
+    /* The network thread's own. */
+    bool has_tasks;    /* since it was last told to vacate */
+    Hash last_session; /* of those */
 
     /* The thread's own. */
     Order *orders; /* oldest first, which is the one in hand */
@@ -177,6 +180,8 @@ static Outcome *finish_task(BlenderThread *self, const Order *order, Error *erro
         return outcome;
     tell_times(self, order, outcome);
     session_pass_on_warnings(self->session, outcome);
+    if (order->task->composites)
+        return outcome;
     self->status.chunks++;
     self->status.blocks += order->task->block_count;
     self->status.busy_seconds += outcome->result.seconds;
@@ -268,7 +273,12 @@ bool blender_thread_free(BlenderThread *thread, double deadline) {
 }
 
 void blender_thread_add(BlenderThread *thread, BlenderTask *task) {
+    thread->last_session = task->session;
     post(thread, (Order){ORDER_TASK, .task = blender_task_retain(task)});
+}
+
+bool blender_thread_is_idle_in(const BlenderThread *thread, const Hash *session) {
+    return thread && thread->has_tasks && !thread->orders_left && hash_equal(&thread->last_session, session);
 }
 
 bool blender_thread_vacate(BlenderThread *thread) {

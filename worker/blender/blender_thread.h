@@ -36,6 +36,9 @@ bool blender_thread_free(BlenderThread *thread, double deadline);
 /* Retains the task. */
 void blender_thread_add(BlenderThread *thread, BlenderTask *task);
 
+/* Whether it has nothing to do, and has not been told to vacate since a task of that session. */
+bool blender_thread_is_idle_in(const BlenderThread *thread, const Hash *session);
+
 /* Ends its Blender, after the tasks that it has. True once that is done, and until it is given another. */
 bool blender_thread_vacate(BlenderThread *thread);
 

@@ -11,7 +11,7 @@ static Hash project_of(const Frame *frame) {
     return compositing_is_on(compositing) ? compositing->project : frame->shot.scene;
 }
 
-static Hash session_of(const Frame *frame, const Blender *blender) {
+Hash blender_session_of(const Frame *frame, const Blender *blender) {
     Frame shared = {.settings = frame->settings, .shot.scene = project_of(frame)};
     size_t size;
     uint8_t *description = frame_encode(&shared, &size);
@@ -36,7 +36,7 @@ BlenderTask *blender_task_new(const LeaseMessage *terms, const Frame *frame, con
         .blender = blender,
         .device = device,
         .project = project_of(frame),
-        .session = session_of(frame, blender),
+        .session = blender_session_of(frame, blender),
         .first_block = terms->first_block,
         .block_count = terms->block_count,
         .composites = composites,

@@ -22,6 +22,9 @@ typedef struct BlenderTask {
     OpenFrameMessage raw; /* where it composites; owns its ticket */
 } BlenderTask;
 
+/* The `session` that a task for this frame has. */
+Hash blender_session_of(const Frame *frame, const Blender *blender);
+
 /* NULL unless the lease is for whole rows of the frame's blocks, or for all of them where it `composites`. */
 BlenderTask *blender_task_new(const LeaseMessage *terms, const Frame *frame, const Blender *blender,
                               const CyclesDevice *device, bool composites, uint64_t run);

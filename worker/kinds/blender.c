@@ -1,5 +1,5 @@
 /* Runs the two kinds of lease that Blender does. Each becomes a task for a Blender's thread: its device's
- * where it renders, and the host's where it composites a frame. */
+ * where it renders, and the host's where it composites a frame, unless an idle device has that scene open. */
 #include <string.h>
 
 #include "worker/kinds/runner.h"
@@ -25,9 +25,8 @@ static bool close_runner(void *runner, double deadline) {
 
 /* Whatever the coordinator asks, a file's scripts run only with the owner's leave. */
 static bool accept_for(const RunnerContext *context, RunnerLease *lease, const Frame *frame, BlenderUse use,
-                       BlenderThread *thread) {
+                       BlenderThread *thread, bool composites) {
     const Settings *settings = &frame->settings;
-    bool composites = thread == context->compositor;
     if (!(engine_is_blender(settings->engine) || (composites && compositing_is_on(&settings->compositing))) ||
         (settings->blender.scripts && !context->allow_scripts))
         return false;
@@ -45,16 +44,24 @@ static bool accept_render(void *runner, RunnerLease *lease, const Frame *frame) 
                                 ? worker_device_use(&context->devices->items[device], lease->terms->blender)
                                 : NULL;
     return use && (frame->settings.engine == ENGINE_EEVEE ? use->eevee : use->cycles != NULL) &&
-           accept_for(context, lease, frame, *use, context->blender_threads[device]);
+           accept_for(context, lease, frame, *use, context->blender_threads[device], false);
 }
 
 static bool accept_composite(void *runner, RunnerLease *lease, const Frame *frame) {
     const RunnerContext *context = runner;
+    /* The whole farm waits for a still's composite, so a Blender that has just rendered its bands is spared
+     * a start and a load. */
+    for (size_t i = 0; i < context->devices->count; i++) {
+        const BlenderUse *use = worker_device_use(&context->devices->items[i], lease->terms->blender);
+        Hash session = use ? blender_session_of(frame, use->blender) : (Hash){0};
+        if (use && blender_thread_is_idle_in(context->blender_threads[i], &session))
+            return accept_for(context, lease, frame, *use, context->blender_threads[i], true);
+    }
     const Blenders *blenders = &context->devices->blenders;
     for (size_t i = 0; i < blenders->count; i++)
         if (strcmp(blenders->items[i]->version, lease->terms->blender) == 0)
             return accept_for(context, lease, frame, (BlenderUse){.blender = blenders->items[i]},
-                              context->compositor);
+                              context->compositor, true);
     return false;
 }
 

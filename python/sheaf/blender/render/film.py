@@ -59,7 +59,7 @@ class Film:
     def blocks(self, picture: Layers, layers: Layers, place: Rect) -> bytes:
         """`place` is where the picture lies in the job's frame."""
         planes = [picture.stack("", "RGBA"), *(self.read_aov(layers, aov) for aov in self.aovs)]
-        pixels = numpy.nan_to_num(numpy.concatenate(planes, axis=2, dtype=numpy.float32))
+        pixels = numpy.concatenate(planes, axis=2, dtype=numpy.float32)  # The worker makes them finite.
         pixels = numpy.pad(pixels, ((place.y % BLOCK_SIDE, -place.bottom % BLOCK_SIDE),
                                     (place.x % BLOCK_SIDE, -place.right % BLOCK_SIDE), (0, 0)))
         height, width, _ = pixels.shape

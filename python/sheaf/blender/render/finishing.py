@@ -4,6 +4,7 @@ Its layers are put together and denoised. Blender then runs an ordinary render o
 pixels are handed to it in place of Cycles' own. So the compositor runs unchanged, with all that it reads from
 a render: view layers, Cryptomatte's manifests, the camera."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +25,12 @@ GUIDE_COMPONENTS = {"Albedo": "RGB", "Normal": "XYZ"}
 def stitch(bands: list[bytes], rect: Rect) -> Layers:
     whole = Layers(rect, {})
     missing = numpy.ones(rect.height, bool)
-    for data in bands:
-        band = exr.decode(data)
-        whole.paste(band)
-        whole.attributes = band.attributes
-        if shared := band.rect.overlap(rect):
-            missing[shared.slices_in(rect)[0]] = False
+    with ThreadPoolExecutor() as pool:
+        for band in pool.map(exr.decode, bands):
+            whole.paste(band)
+            whole.attributes = band.attributes
+            if shared := band.rect.overlap(rect):
+                missing[shared.slices_in(rect)[0]] = False
     if missing.any():
         raise ValueError(f"no band holds row {rect.y + missing.argmax()} of the frame")
     return whole
