@@ -29,11 +29,6 @@
 #define LIMIT_IMAGE_PIXELS (UINT64_C(1) << 28)
 #define LIMIT_SCENE_PIXELS (UINT64_C(1) << 33)
 
-/* One grid of voxels. It must fit one buffer of a device, with its tree. */
-#define LIMIT_GRID_SIDE 32768
-#define LIMIT_GRID_VOXELS (UINT64_C(1) << 32) /* in its leaves and tiles */
-#define LIMIT_GRID_BYTES UINT64_C(4000000000) /* of its leaves' voxels */
-
 /* Shader graphs. python/generate.py copies these for the export, and docs/shaders.md explains them. */
 #define LIMIT_SHADER_OPERATIONS 4096
 #define LIMIT_SHADER_VALUES 1000 /* numbers that have been worked out and are still to be read */
@@ -44,3 +39,8 @@
 #define LIMIT_DISPLACED_POINTS 16777216 /* of a mesh; a float holds each number below it */
 #define LIMIT_IMAGE_TILES 1000
 #define LIMIT_ATTRIBUTE_NAMES 256 /* of a part, and of all a scene's objects together */
+
+/* One grid of voxels, which must fit one buffer of a device with its tree. The export has these too. */
+#define LIMIT_GRID_SIDE 32768
+#define LIMIT_GRID_VOXELS 4294967296 /* in its leaves and tiles */
+#define LIMIT_GRID_BYTES 4000000000  /* of its leaves' voxels */

@@ -25,10 +25,10 @@ static bool check_shape(const GridNode *node, Error *error) {
     uint64_t voxels = (uint64_t)LEAF_VOXELS * (node->leaves.count + node->tiles.count);
     if (voxels > LIMIT_GRID_VOXELS)
         return error_set(error, ERROR_INPUT, "it has %" PRIu64 " voxels; the limit is %" PRIu64, voxels,
-                         LIMIT_GRID_VOXELS);
+                         (uint64_t)LIMIT_GRID_VOXELS);
     return voxel_bytes(node) <= LIMIT_GRID_BYTES ||
            error_set(error, ERROR_INPUT, "its voxels take %" PRIu64 " bytes; the limit is %" PRIu64,
-                     voxel_bytes(node), LIMIT_GRID_BYTES);
+                     voxel_bytes(node), (uint64_t)LIMIT_GRID_BYTES);
 }
 
 static bool include_places(Voxels *voxels, const char *field, uint32_t (*places)[3], uint32_t count,

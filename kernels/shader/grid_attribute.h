@@ -22,8 +22,11 @@ INLINE GLOBAL const VoxelGrid *point_grid(const KernelGlobals *kg, const ShaderP
     return scene_at(kg, row.y);
 }
 
+/* The colours of a grid of four numbers have been multiplied by the last, as those of a smoke are. */
 INLINE AttributeValue grid_value(const ShaderPoint *point, GLOBAL const VoxelGrid *grid) {
     AttributeValue found = {grid_lookup(grid, point_object_position(point)), grid->width};
+    if (found.width == 4 && found.value.w > 1e-6f)
+        found.value = FLOAT4(found.value.xyz * reciprocal(found.value.w), found.value.w);
     return found;
 }
 

@@ -65,7 +65,7 @@ EXPECTED = {
         'cycles: material "Oak": it has a Wave Texture whose Detail is not from 0 to 15'],
     "many_objects": [
         'cycles: objects "Glass 0", "Glass 1", "Glass 2", "Glass 3" and 2 more: Cast Shadow Caustics is on'],
-    "made_by_a_modifier": ['cycles: object "Chest": it shows a volume'],
+    "made_by_a_modifier": [],
     "modifier_for_the_viewport": [],
     "hair": ['cycles: object "Chest": its curves or points wear a Wireframe node'],
     "vertex_group": ['cycles: object "Chest": Sheaf cannot read its attribute "wear"'],

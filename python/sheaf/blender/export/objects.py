@@ -12,6 +12,7 @@ import sheaf
 from .changes import identity
 from .curves import curves_key, export_curves, shows_curves, worn_slots
 from .evaluation import Frame
+from .grids import export_grids, shows_grids
 from .lamps import export_lamps
 from .links import Links
 from .materials import Materials, Worn
@@ -29,11 +30,13 @@ class Shown:
 
     content: sheaf.Mesh | sheaf.Lamp
     object: sheaf.Object
+    volume: sheaf.Volume | None = None
 
 
 class Shape(NamedTuple):
     mesh: sheaf.Mesh | None
     attributes: frozenset[str]  # that its materials read
+    volume: sheaf.Volume | None = None
 
 
 def worn_materials(placement: Placement, frame: Frame) -> tuple[Any, ...]:
@@ -79,6 +82,7 @@ class Objects:
         self.objects: tuple[sheaf.Object, ...] = ()
         self.meshes: tuple[sheaf.Mesh, ...] = ()
         self.lamps: tuple[sheaf.Lamp, ...] = ()
+        self.volumes: tuple[sheaf.Volume, ...] = ()
         self._materials, self._motion = materials, motion
         self._links = Links()
         self._shown: dict[Placement, list[Shown]] = {}
@@ -108,7 +112,7 @@ class Objects:
     def _forget_shapes(self, frame: Frame) -> None:
         """Those that nothing shows any more, and those that Blender has made again."""
         self._shape_keys = {placement: self._shape_keys.get(placement) or shape_key(placement)
-                            for placement in frame.placements if placement.type == "MESH"}
+                            for placement in frame.placements if placement.type in ("MESH", "VOLUME")}
         self._curves_keys = {placement: self._curves_keys.get(placement) or curves_key(placement)
                              for placement in frame.placements if shows_curves(placement)}
         remade = {keys.get(placement) for keys in (self._shape_keys, self._curves_keys)
@@ -118,9 +122,9 @@ class Objects:
 
     def _export(self, placement: Placement, frame: Frame) -> Iterator[Shown]:
         moves = self._motion.moves(placement)
-        for mesh, attributes in self._shapes_of(placement, frame):
+        for mesh, attributes, volume in self._shapes_of(placement, frame):
             if mesh and (node := export_object(placement, attributes, frame, moves or mesh.changes)):
-                yield Shown(mesh, dataclasses.replace(node, light_links=self._links.of(placement)))
+                yield Shown(mesh, dataclasses.replace(node, light_links=self._links.of(placement)), volume)
         if placement.type == "LIGHT":
             for lamp, matrix in export_lamps(placement, self._materials, frame):
                 lamp = dataclasses.replace(lamp, light_links=self._links.of(placement))
@@ -129,7 +133,7 @@ class Objects:
 
     def _shapes_of(self, placement: Placement, frame: Frame) -> Iterator[Shape]:
         """A mesh's particle hair is a shape beside its faces."""
-        has_faces = placement.type == "MESH" and placement.data.polygons
+        has_faces = placement.type == "VOLUME" or (placement.type == "MESH" and placement.data.polygons)
         for key, export in ((has_faces and self._shape_keys[placement], self._export_shape),
                             (self._curves_keys.get(placement), self._export_curves)):
             if key:
@@ -146,6 +150,9 @@ class Objects:
 
     def _export_shape(self, placement: Placement, frame: Frame) -> Shape:
         materials = worn_materials(placement, frame)
+        if shows_grids(placement):
+            return Shape(*export_grids(placement, materials[0], self._materials, frame,
+                                       self._motion.changes(placement)))
         slots: list[Worn | None] = [None] * len(materials)
         for slot in used_slots(placement.data, len(materials)):
             slots[slot] = self._materials.wear(materials[slot], frame)
@@ -159,11 +166,13 @@ class Objects:
                             key=lambda shown: (shown.object.moves, getattr(shown.content, "changes", False)))
         meshes: dict[sheaf.Mesh, int] = {}
         lamps: dict[sheaf.Lamp, int] = {}
+        volumes: dict[sheaf.Volume, int] = {}
         for shown in everything:
             content = shown.content
             mesh = meshes.setdefault(content, len(meshes)) if isinstance(content, sheaf.Mesh) else None
             lamp = lamps.setdefault(content, len(lamps)) if isinstance(content, sheaf.Lamp) else None
-            if (mesh, lamp) != (shown.object.mesh, shown.object.lamp):
-                shown.object = dataclasses.replace(shown.object, mesh=mesh, lamp=lamp)
+            volume = volumes.setdefault(shown.volume, len(volumes)) if shown.volume else None
+            if (mesh, lamp, volume) != (shown.object.mesh, shown.object.lamp, shown.object.volume):
+                shown.object = dataclasses.replace(shown.object, mesh=mesh, lamp=lamp, volume=volume)
         self.objects = tuple(shown.object for shown in everything)
-        self.meshes, self.lamps = tuple(meshes), tuple(lamps)
+        self.meshes, self.lamps, self.volumes = tuple(meshes), tuple(lamps), tuple(volumes)

@@ -46,6 +46,7 @@ class Exporter:
         scene = sheaf.Scene(objects=(*anchors, *objects.objects, *carriers), meshes=objects.meshes,
                             lamps=objects.lamps, cameras=tuple(cameras), materials=materials.material_nodes(),
                             shaders=materials.shader_nodes(), images=tuple(materials.images.nodes),
+                            volumes=objects.volumes,
                             world=self._world.shader, world_hidden_from=self._world.hidden_from,
                             integrators=(export_integrator(frame.depsgraph.scene_eval),),
                             shutter=frame.shutter.times if frame.shutter else None)

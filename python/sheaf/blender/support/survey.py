@@ -9,6 +9,7 @@ import bpy
 from ..export.changes import identity
 from ..export.curves import shows_curves
 from ..export.evaluation import Frame, evaluate_frames
+from ..export.grids import shows_grids
 from ..export.links import Links
 from ..export.meshes import used_slots
 from ..export.node_settings import fresh_settings
@@ -20,6 +21,7 @@ from .curves import curves_causes, curves_materials
 from .displacement import relief_causes
 from .doubles import linked_doubles
 from .graphs import Examined, attribute_causes, eevee_causes, examine_material, output_causes
+from .grids import Grids
 from .lights import examine_world, lamp_causes, link_causes
 from .motion_blur import blur_causes, needs_steps, shutter_causes
 from .optics import camera_causes, catcher_causes, integrator_causes
@@ -34,7 +36,7 @@ FIRST_VERSION = (4, 2)
 # These show nothing themselves. The surface of a curve, a text or a metaball comes as a mesh of its own.
 SHAPELESS = {"ARMATURE", "CAMERA", "CURVE", "EMPTY", "FONT", "LATTICE", "LIGHT_PROBE", "META", "SPEAKER",
              "SURFACE"}
-TYPE_NAMES = {"VOLUME": "a volume", "GPENCIL": "grease pencil", "GREASEPENCIL": "grease pencil"}
+TYPE_NAMES = {"GPENCIL": "grease pencil", "GREASEPENCIL": "grease pencil"}
 
 
 def is_empty(placement: Placement) -> bool:
@@ -62,7 +64,7 @@ class Survey:
         self._uses_eevee = uses_eevee(scene)
         self._job_settings = job_settings(scene)
         self._graphs: dict[int, tuple[str, Examined]] = {}  # by identity, with the root of their owner
-        self._overlaps, self._volumes = Overlaps(), Volumes()
+        self._overlaps, self._volumes, self._grids = Overlaps(), Volumes(), Grids()
         self._links = Links()
         self._skies = set(map(sky_settings, sky_nodes(world_of(scene, view_layers[0]))))
         fresh_settings()
@@ -127,6 +129,8 @@ class Survey:
             self._check("lamp", placement.source, "LampObject")
             self._check("lamp", placement.data, "Lamp", named_by=placement.source)
             self._add("lamp", placement.source, lamp_causes(placement))
+        elif shows_grids(placement):
+            self._visit_grids(placement, frame)
         elif placement.type == "MESH":
             self._visit_mesh(placement, frame)
         self._add("object", placement.source, link_causes(placement, self._links))
@@ -140,6 +144,16 @@ class Survey:
         self._add("object", placement.owners[-1], curves_causes(placement, worn, names))
         of_instances = (name for name in names if name.startswith("instancer:"))
         self._add("object", placement.owners[-1], attribute_causes(placement, of_instances, frame))
+
+    def _visit_grids(self, placement: Placement, frame: Frame) -> None:
+        owner, material = placement.owners[-1], worn_materials(placement, frame)[0]
+        self._check("object", placement.source, "Object")
+        names = self._graph("Material", material).attributes if material else ()
+        of_instances = (name for name in names if name.startswith("instancer:"))
+        causes, faces = self._grids.examine(placement, material, frame)
+        self._add("object", owner, [*causes, *attribute_causes(placement, of_instances, frame)])
+        if faces is not None:
+            self._add("object", owner, self._volumes.note(placement, frame, faces))
 
     def _visit_mesh(self, placement: Placement, frame: Frame) -> None:
         owner, materials = placement.owners[-1], worn_materials(placement, frame)
