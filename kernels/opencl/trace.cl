@@ -55,8 +55,8 @@ INLINE void pause_queue(const KernelGlobals *kg, uint count, GLOBAL Counter *nex
 
 /* How many of a warp's 32 threads must be idle before it fetches rays, and how many must hold triangles or
  * objects before it tests them. Fewer would run those steps with most threads masked; more would keep them
- * waiting. */
-enum { REFILL_AT = 8, ITEMS_AT = 6 };
+ * waiting. A step among curves costs more, as its threads hold items of three kinds. */
+enum { REFILL_AT = 8, ITEMS_AT = HAS(CURVES) ? 12 : 6 };
 
 /* A warp stays until the queue is empty, so its steps, of about a microsecond each, measure the launch's
  * time. The largest pool usually takes a few thousand. */

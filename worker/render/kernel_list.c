@@ -14,6 +14,9 @@ static const Source POOL = {"kernels/opencl/pool.cl", .registers = 64},
 /* The shadow kernel needs more registers where it holds the interpreter. */
 static const Source TRACE_WITH_GRAPHS = {"kernels/opencl/trace.cl", .registers = 128};
 
+/* A piece of a curve is tested with its segment's polynomial in registers. */
+static const Source TRACE_WITH_CURVES = {"kernels/opencl/trace.cl", .registers = 96};
+
 /* The larger a group that keeps in step, the fewer times the code of a graph's stage is fetched. */
 static const Source SHADE_IN_STEP = {"kernels/opencl/shade.cl", .registers = 128, .group_size = 256};
 
@@ -109,7 +112,9 @@ static KernelSpec fixed_spec(Stage stage, uint32_t features, uint32_t shading, u
     uint32_t shadow_graphs = features & (FEATURE_GRAPH_SHADOWS | FEATURE_VARYING_VOLUMES);
     if (stage == STAGE_SHADOW && shadow_graphs)
         return spec(&TRACE_WITH_GRAPHS, row->name, stage, tracing | shadow_graphs | nodes);
-    return spec(row->source, row->name, stage, row->source == &TRACE ? tracing : pooling);
+    if (row->source == &TRACE)
+        return spec(features & FEATURE_CURVES ? &TRACE_WITH_CURVES : &TRACE, row->name, stage, tracing);
+    return spec(row->source, row->name, stage, pooling);
 }
 
 KernelList kernel_list(DeviceShape shape, bool megakernel, uint32_t features, uint32_t classes) {
