@@ -144,14 +144,16 @@ static Sighting probe_block(const Survey *survey, size_t leaf, uint32_t first) {
     const Voxels *voxels = survey->voxels;
     uint32_t side = survey->block_side, least = first, greatest = first;
     float min = INFINITY, max = -INFINITY;
-    for (uint32_t row = 0; row < side * side; row++) {
-        uint32_t start = first + (row / side * LEAF_SIDE + row % side) * LEAF_SIDE;
-        for (uint32_t slot = start; slot < start + side; slot++) {
-            float rank = voxel_rank(voxels, leaf, slot);
-            if (rank < min)
-                min = rank, least = slot;
-            if (rank > max)
-                max = rank, greatest = slot;
+    for (uint32_t x = 0; x < side; x++) {
+        for (uint32_t y = 0; y < side; y++) {
+            uint32_t start = first + (x * LEAF_SIDE + y) * LEAF_SIDE;
+            for (uint32_t slot = start; slot < start + side; slot++) {
+                float rank = voxel_rank(voxels, leaf, slot);
+                if (rank < min)
+                    min = rank, least = slot;
+                if (rank > max)
+                    max = rank, greatest = slot;
+            }
         }
     }
     Vector origin = vector_scale(VECTOR_FROM(voxels->leaves[leaf]), LEAF_SIDE),
