@@ -74,6 +74,7 @@ typedef struct QueueRoom {
     FIELD(uint4, walk)        /* only while it is under a surface */          \
     FIELD(uint4, volumes)     /* the top of w: their counts */                \
     FIELD(float4, lineage)    /* for shader graphs */                         \
+    FIELD(uint4, passes)      /* for render passes */                         \
     FIELD(uint32_t, left)     /* likewise */                                  \
     FIELD(float, time)        /* for motion blur */
 

@@ -268,6 +268,8 @@ typedef struct Graphs {
     float exposure;
     float clear_glass; /* the largest product of alphas that shows a transparent film; negative for none */
     VolumeTable volumes;
+    float mist_start, mist_rate, mist_exponent; /* the rate is one over the depth, or 0 */
+    float alpha_threshold;
 } Graphs;
 
 /* ---- The whole ---- */

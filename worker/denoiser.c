@@ -28,12 +28,15 @@ enum { NOISE_RADIUS = 2 };
       (void *filter, const char *name, void *pixels, int format, size_t width, size_t height, size_t offset, \
        size_t pixel_stride, size_t row_stride))                                                              \
     X(void, SetFilterBool, (void *filter, const char *name, bool value))                                     \
+    X(void, SetFilterInt, (void *filter, const char *name, int value))                                       \
     X(void, SetFilterProgressMonitorFunction, (void *filter, bool (*go_on)(void *, double), void *data))     \
     X(void, CommitFilter, (void *filter))                                                                    \
     X(void, ExecuteFilter, (void *filter))                                                                   \
     X(void, ReleaseFilter, (void *filter))
 
 enum { OIDN_DEVICE_CPU = 1, OIDN_FORMAT_FLOAT3 = 3, OIDN_OUT_OF_MEMORY = 4, OIDN_CANCELLED = 6 };
+
+static const int OIDN_QUALITIES[] = {[QUALITY_HIGH] = 6, [QUALITY_BALANCED] = 5, [QUALITY_FAST] = 4};
 
 static struct {
 #define DECLARE(Result, name, parameters) Result(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
@@ -115,8 +118,19 @@ typedef struct Denoising {
     void *device;
     FloatImage *frame;
     FilmLayout layout;
+    DenoiserSettings settings;
     atomic_bool *cancelled;
 } Denoising;
+
+/* Runs a filter whose images are set, and releases it. */
+static bool execute(const Denoising *self, void *filter, Error *error) {
+    oidn.SetFilterInt(filter, "quality", OIDN_QUALITIES[self->settings.quality]);
+    oidn.SetFilterProgressMonitorFunction(filter, go_on, self->cancelled);
+    oidn.CommitFilter(filter);
+    oidn.ExecuteFilter(filter);
+    oidn.ReleaseFilter(filter);
+    return check(self->device, error);
+}
 
 /* Filters the first three channels of `image`, guided by the frame's albedo and normals. */
 static bool run_filter(const Denoising *self, FloatImage *image, Error *error) {
@@ -124,15 +138,32 @@ static bool run_filter(const Denoising *self, FloatImage *image, Error *error) {
     if (!check(self->device, error))
         return false;
     set_image(filter, "color", image, 0);
-    set_image(filter, "albedo", self->frame, self->layout.aovs[AOV_ALBEDO]);
-    set_image(filter, "normal", self->frame, self->layout.aovs[AOV_NORMAL]);
+    if (self->settings.guides != GUIDES_NONE)
+        set_image(filter, "albedo", self->frame, self->layout.aovs[AOV_ALBEDO]);
+    if (self->settings.guides == GUIDES_ALBEDO_NORMAL)
+        set_image(filter, "normal", self->frame, self->layout.aovs[AOV_NORMAL]);
     set_image(filter, "output", image, 0);
     oidn.SetFilterBool(filter, "hdr", true); /* for alpha too: the other mode darkens a noisy shadow */
-    oidn.SetFilterProgressMonitorFunction(filter, go_on, self->cancelled);
-    oidn.CommitFilter(filter);
-    oidn.ExecuteFilter(filter);
-    oidn.ReleaseFilter(filter);
-    return check(self->device, error);
+    oidn.SetFilterBool(filter, "cleanAux", self->settings.prefilter != PREFILTER_FAST);
+    return execute(self, filter, error);
+}
+
+static bool prefilter(const Denoising *self, const char *name, Aov guide, Error *error) {
+    void *filter = oidn.NewFilter(self->device, "RT");
+    if (!check(self->device, error))
+        return false;
+    set_image(filter, name, self->frame, self->layout.aovs[guide]);
+    set_image(filter, "output", self->frame, self->layout.aovs[guide]);
+    return execute(self, filter, error);
+}
+
+/* It may leave the frame's guides filtered too. */
+static bool filter_colour(const Denoising *self, Error *error) {
+    DenoiserGuides noisy =
+        self->settings.prefilter == PREFILTER_ACCURATE ? self->settings.guides : GUIDES_NONE;
+    return (noisy == GUIDES_NONE || prefilter(self, "albedo", AOV_ALBEDO, error)) &&
+           (noisy != GUIDES_ALBEDO_NORMAL || prefilter(self, "normal", AOV_NORMAL, error)) &&
+           run_filter(self, self->frame, error);
 }
 
 /* What the samples in and near a pixel met, as a set. The ground's shadow is no model. */
@@ -185,7 +216,7 @@ static bool filter_with_alpha(const Denoising *self, bool ground, Error *error) 
     FloatImage grey = {frame->width, frame->height, 3, NEW_ARRAY(float, 3 * count)};
     for (size_t index = 0; index < 3 * count; index++)
         grey.pixels[index] = frame->pixels[index / 3 * frame->channels + 3];
-    bool done = run_filter(self, frame, error) && run_filter(self, &grey, error);
+    bool done = filter_colour(self, error) && run_filter(self, &grey, error);
     for (size_t index = 0; index < count && done; index++) {
         float *pixel = frame->pixels + index * frame->channels;
         pixel[3] = choose_alpha(pixel[3], grey.pixels[3 * index + 1], near[index]);
@@ -208,10 +239,10 @@ bool denoise(FloatImage *frame, const Settings *settings, atomic_bool *cancelled
     /* Its threads are also those that build hierarchies, and share the cores with the renderer. */
     oidn.SetDeviceBool(device, "setAffinity", false);
     oidn.CommitDevice(device);
-    Denoising self = {device, frame, film_layout(settings), cancelled};
+    Denoising self = {device, frame, film_layout(settings), settings->denoiser, cancelled};
     bool done =
         check(device, error) && (settings->transparent ? filter_with_alpha(&self, settings->ground, error)
-                                                       : run_filter(&self, frame, error));
+                                                       : filter_colour(&self, error));
     oidn.ReleaseDevice(device);
     return done;
 }

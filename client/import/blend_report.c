@@ -11,17 +11,20 @@ static bool map_result(const Conversion *conversion, const char *name, Bytes *by
     return mapped;
 }
 
-/* The report has each as the text of its option. */
-static bool read_sampling(json_t *options, Sampling *sampling, Error *error) {
+/* The report has each as the text of its setting. */
+static bool read_sampling(json_t *options, SourceDefaults *own, Error *error) {
     Settings settings = settings_default();
     const char *name;
     json_t *text;
     json_object_foreach(options, name, text) {
         const Field *field = fields_find(SETTINGS_TABLE, name);
+        field = field ? field : fields_find(ENGINE_TABLE, name);
         if (field && json_is_string(text) && !field_parse(field, json_string_value(text), &settings, error))
             return false;
     }
-    *sampling = settings.sampling;
+    own->sampling = settings.sampling;
+    own->min_samples = settings.min_samples;
+    own->denoiser = settings.denoiser;
     return true;
 }
 
@@ -40,8 +43,7 @@ static bool read_defaults(Source *source, const Conversion *conversion, Error *e
         return error_set(error, ERROR_FAILED, "Blender did not report the scene's settings");
     own->transparent = transparent;
     own->denoise = denoise;
-    return read_sampling(sampling, &own->sampling, error) &&
-           map_result(conversion, "grade", &own->grade, error) &&
+    return read_sampling(sampling, own, error) && map_result(conversion, "grade", &own->grade, error) &&
            map_result(conversion, "view-table", &own->view_table, error);
 }
 

@@ -30,7 +30,9 @@ typedef struct SourceDefaults {
     bool transparent;
     uint32_t samples, seed;
     double noise_threshold; /* 0 takes every sample */
+    uint32_t min_samples;
     bool denoise;
+    DenoiserSettings denoiser;
     Sampling sampling;
     Bytes grade, view_table; /* its colour management, packed as common/image/grade.h and view_table.h say */
 } SourceDefaults;

@@ -50,6 +50,10 @@ void own_settings_merge(const SheafOptions *options, const SourceDefaults *own, 
         double threshold = own ? fmin(own->noise_threshold, 1) : 0;
         settings->noise_threshold = is_first ? threshold : fmin(settings->noise_threshold, threshold);
     }
+    if (own)
+        settings->min_samples = MAX(settings->min_samples, own->min_samples);
+    if (own && (is_first || (own->denoise && !settings->denoise)))
+        settings->denoiser = own->denoiser;
     if (own && !sheaf_options_is_set(options, "denoise"))
         settings->denoise |= own->denoise;
 }

@@ -47,6 +47,21 @@ typedef struct Region {
     uint32_t x, y, width, height; /* pixels, from the top left */
 } Region;
 
+typedef enum DenoiserGuides { GUIDES_ALBEDO_NORMAL, GUIDES_ALBEDO, GUIDES_NONE } DenoiserGuides;
+
+/* What is made of the guides' own noise: it is filtered with the picture's, or beforehand, or there is none.
+ */
+typedef enum DenoiserPrefilter { PREFILTER_FAST, PREFILTER_ACCURATE, PREFILTER_NONE } DenoiserPrefilter;
+
+typedef enum DenoiserQuality { QUALITY_HIGH, QUALITY_BALANCED, QUALITY_FAST } DenoiserQuality;
+
+/* A .blend's settings of the denoiser. Any other scene has the first of each. */
+typedef struct DenoiserSettings {
+    DenoiserGuides guides;
+    DenoiserPrefilter prefilter;
+    DenoiserQuality quality;
+} DenoiserSettings;
+
 /* What Blender needs to composite the frames that Sheaf's engine makes of a .blend. */
 typedef struct Compositing {
     Hash project;    /* its root; all zeros where frames are not composited */
@@ -91,6 +106,8 @@ typedef struct Settings {
     /* These are in ENGINE_TABLE. */
     Engine engine;
     BlenderNeeds blender;
+    uint32_t min_samples; /* that a block takes, whatever the noise threshold */
+    DenoiserSettings denoiser;
     Compositing compositing; /* a frame's is its series' */
 } Settings;
 

@@ -10,6 +10,7 @@ typedef struct Integrator {
     bool no_reflective_caustics, no_refractive_caustics, transparent_glass;
     uint32_t transparent_bounces, volume_bounces;
     float filter_glossy, exposure, transparent_roughness;
+    float mist_start, mist_depth, mist_exponent, alpha_threshold;
 } Integrator;
 
 /* Those of an object whose materials are graphs. */
@@ -17,4 +18,5 @@ typedef struct Appearance {
     uint32_t hidden_from;
     bool holdout, shadow_catcher;
     float terminator_geometry_offset, terminator_shading_offset;
+    uint32_t pass_index;
 } Appearance;

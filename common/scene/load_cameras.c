@@ -67,7 +67,11 @@ bool load_integrator(Loading *loading) {
                                                     .volume_bounces = node->volume_bounces,
                                                     .filter_glossy = node->filter_glossy,
                                                     .exposure = node->exposure,
-                                                    .transparent_roughness = node->transparent_roughness}
+                                                    .transparent_roughness = node->transparent_roughness,
+                                                    .mist_start = node->mist_start,
+                                                    .mist_depth = node->mist_depth,
+                                                    .mist_exponent = node->mist_exponent,
+                                                    .alpha_threshold = node->alpha_threshold}
                                      : (Integrator){.transparent_bounces = UINT32_MAX, .exposure = 1};
     return true;
 }

@@ -59,8 +59,12 @@ static bool load_appearance(Loading *loading, const ObjectNode *node, SceneObjec
     for (uint32_t i = 0; field && i < mesh->primitive_count; i++)
         if (!(loading->scene->materials[mesh->primitives[i].material].flags & MATERIAL_GRAPH))
             return error_set(loading->error, ERROR_INPUT, "%s: it needs materials that have shaders", field);
-    object->appearance = (Appearance){node->hidden_from, node->holdout, node->shadow_catcher,
-                                      node->terminator_geometry_offset, node->terminator_shading_offset};
+    object->appearance = (Appearance){node->hidden_from,
+                                      node->holdout,
+                                      node->shadow_catcher,
+                                      node->terminator_geometry_offset,
+                                      node->terminator_shading_offset,
+                                      .pass_index = node->pass_index};
     loading->scene->catches_shadows |= node->shadow_catcher;
     loading->scene->hides_objects |= node->hidden_from || node->shadow_catcher;
     return true;

@@ -3,12 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
 #include "common/net/checksum.h"
 #include "coordinator/disk.h"
-#include "coordinator/pixels/frame_file.h"
+#include "coordinator/pixels/staged_file.h"
 
 char *attachment_path(const char *folder, const Attachment *attachment) {
     return string_format("%s/" FRAMES_FOLDER "/%" PRIu64 "/%u.%" PRIu64 ".attachment", folder,
@@ -34,62 +33,38 @@ bool attachment_verify(const char *folder, const Attachment *attachment) {
 struct AttachmentWriter {
     const char *folder;
     Attachment attachment;
-    char *temporary;
-    int descriptor;
-    uint64_t size;
-    XXH3_state_t *checksum;
+    StagedFile file;
 };
 
 AttachmentWriter *attachment_writer_new(const char *folder, const Attachment *attachment, Error *error) {
-    static atomic_ullong count;
     AttachmentWriter *self = NEW(AttachmentWriter);
-    *self = (AttachmentWriter){
-        .folder = folder,
-        .attachment = *attachment,
-        .temporary =
-            string_format("%s/" SPOOL_FOLDER "/attachment-%llu", folder, atomic_fetch_add(&count, 1)),
-        .checksum = XXH3_createState(),
-    };
-    XXH3_64bits_reset(self->checksum);
-    self->descriptor = open(self->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (self->descriptor >= 0)
-        errno = posix_fallocate(self->descriptor, 0, (off_t)attachment->stored.size);
-    if (!errno)
+    *self = (AttachmentWriter){folder, *attachment, staged_file_open(folder, "attachment", 0)};
+    staged_file_reserve(&self->file, attachment->stored.size);
+    if (staged_file_check(&self->file, error))
         return self;
-    error_from_errno(error, ERROR_DISK, "%s", self->temporary);
     attachment_writer_free(self);
     return NULL;
 }
 
 bool attachment_writer_add(AttachmentWriter *writer, Bytes bytes, Error *error) {
-    if (!disk_write(writer->descriptor, bytes.data, bytes.size, writer->size))
-        return error_from_errno(error, ERROR_DISK, "%s", writer->temporary);
-    XXH3_64bits_update(writer->checksum, bytes.data, bytes.size);
-    writer->size += bytes.size;
-    return true;
+    staged_file_append(&writer->file, bytes);
+    return staged_file_check(&writer->file, error);
 }
 
 bool attachment_writer_is_sound(const AttachmentWriter *writer) {
-    return XXH3_64bits_digest(writer->checksum) == writer->attachment.stored.checksum;
+    return XXH3_64bits_digest(writer->file.checksum) == writer->attachment.stored.checksum;
 }
 
 bool attachment_writer_finish(AttachmentWriter *writer, Error *error) {
     char *path = attachment_path(writer->folder, &writer->attachment);
-    bool placed = frame_folder_receive(writer->folder, writer->attachment.job, writer->descriptor,
-                                       writer->temporary, path, SYNC_ALL, error);
+    staged_file_place(&writer->file, path, SYNC_ALL);
     free(path);
-    return placed;
+    return staged_file_check(&writer->file, error);
 }
 
 void attachment_writer_free(AttachmentWriter *writer) {
-    if (!writer)
-        return;
-    if (writer->descriptor >= 0) {
-        close(writer->descriptor);
-        unlink(writer->temporary);
-    }
-    XXH3_freeState(writer->checksum);
-    free(writer->temporary);
+    if (writer)
+        staged_file_close(&writer->file);
     free(writer);
 }
 

@@ -3,15 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/base/file.h"
 #include "common/net/checksum.h"
 #include "coordinator/disk.h"
+#include "coordinator/pixels/staged_file.h"
 
 #define MAGIC "SHEAFFR1"
 
@@ -25,19 +21,6 @@ char *frame_path(const char *folder, FrameName name) {
     static const char *const ENDINGS[FRAME_KIND_COUNT] = {"raw", "denoised", "partial"};
     return string_format("%s/" FRAMES_FOLDER "/%" PRIu64 "/%u.%s", folder, name.job, name.frame,
                          ENDINGS[name.kind]);
-}
-
-bool frame_folder_receive(const char *folder, uint64_t job, int descriptor, const char *temporary,
-                          const char *path, Syncs syncs, Error *error) {
-    char *parent = frame_folder(folder, job), *grandparent = string_format("%s/" FRAMES_FOLDER, folder);
-    bool moved = ((syncs == SYNC_NOTHING || fdatasync(descriptor) == 0) &&
-                  (mkdir(parent, 0700) == 0 || errno == EEXIST) && rename(temporary, path) == 0) ||
-                 error_from_errno(error, ERROR_DISK, "%s", path);
-    bool received = moved && (syncs < SYNC_JOB_FOLDER || folder_sync(parent, error)) &&
-                    (syncs < SYNC_ALL || folder_sync(grandparent, error));
-    free(grandparent);
-    free(parent);
-    return received;
 }
 
 static uint64_t header_checksum(const FrameHeader *header) {
@@ -82,42 +65,23 @@ void frame_close(FrameReader *reader) {
 
 struct FrameWriter {
     const char *folder;
-    char *temporary;
-    int descriptor;
     FrameHeader header;
-    uint64_t size;
-    XXH3_state_t *checksum;
-    Error failure;
+    StagedFile file;
 };
 
-static void check(FrameWriter *self, bool succeeded, const char *path) {
-    if (!succeeded)
-        error_from_errno(&self->failure, ERROR_DISK, "%s", path);
-}
-
 FrameWriter *frame_writer_new(const char *folder, const FilmLayout *layout) {
-    static atomic_ullong count;
     FrameWriter *self = NEW(FrameWriter);
     *self = (FrameWriter){
         .folder = folder,
-        .temporary = string_format("%s/" SPOOL_FOLDER "/frame-%llu", folder, atomic_fetch_add(&count, 1)),
         .header = {MAGIC, layout->region.width, layout->region.height, .channels = layout->channels},
-        .size = sizeof(FrameHeader),
-        .checksum = XXH3_createState(),
+        .file = staged_file_open(folder, "frame", sizeof(FrameHeader)),
     };
-    XXH3_64bits_reset(self->checksum);
-    self->descriptor = open(self->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    check(self, self->descriptor >= 0, self->temporary);
     return self;
 }
 
 void frame_writer_add_rows(FrameWriter *writer, const float *rows, uint32_t count) {
-    if (writer->failure.kind)
-        return;
-    size_t size = frame_row_size(&writer->header) * count;
-    XXH3_64bits_update(writer->checksum, rows, size);
-    check(writer, disk_write(writer->descriptor, rows, size, writer->size), writer->temporary);
-    writer->size += size;
+    staged_file_append(&writer->file,
+                       (Bytes){(const uint8_t *)rows, frame_row_size(&writer->header) * count});
 }
 
 bool frame_writer_finish(FrameWriter *writer, FrameName name, uint32_t samples, bool folder_is_synced,
@@ -125,27 +89,18 @@ bool frame_writer_finish(FrameWriter *writer, FrameName name, uint32_t samples, 
     char *path = frame_path(writer->folder, name);
     FrameHeader *header = &writer->header;
     header->samples = samples;
-    header->checksum = XXH3_64bits_digest(writer->checksum);
+    header->checksum = XXH3_64bits_digest(writer->file.checksum);
     header->header_checksum = header_checksum(header);
-    if (!writer->failure.kind)
-        check(writer, disk_write(writer->descriptor, header, sizeof *header, 0), path);
+    staged_file_write_header(&writer->file, (Bytes){(const uint8_t *)header, sizeof *header});
     Syncs syncs = name.kind == FRAME_KIND_PARTIAL ? SYNC_NOTHING
                   : folder_is_synced              ? SYNC_JOB_FOLDER
                                                   : SYNC_ALL;
-    if (!writer->failure.kind)
-        frame_folder_receive(writer->folder, name.job, writer->descriptor, writer->temporary, path, syncs,
-                             &writer->failure);
+    staged_file_place(&writer->file, path, syncs);
     free(path);
-    *error = writer->failure;
-    return !error->kind;
+    return staged_file_check(&writer->file, error);
 }
 
 void frame_writer_free(FrameWriter *writer) {
-    if (writer->descriptor >= 0) {
-        close(writer->descriptor);
-        unlink(writer->temporary);
-    }
-    XXH3_freeState(writer->checksum);
-    free(writer->temporary);
+    staged_file_close(&writer->file);
     free(writer);
 }

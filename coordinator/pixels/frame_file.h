@@ -1,7 +1,6 @@
 /* A whole frame on disk, as frames/JOB/INDEX.raw, .denoised or .partial: a FrameHeader, and then the region's
- * pixels as floats, row by row, with film_layout.h's channels. All is little-endian.
- *
- * It is written in spool/, synced and renamed, so whatever stands under such a name is whole. */
+ * pixels as floats, row by row, with film_layout.h's channels. All is little-endian. It is written as a
+ * StagedFile. */
 #pragma once
 
 #include "common/job/film_layout.h"
@@ -33,13 +32,6 @@ static inline size_t frame_row_size(const FrameHeader *header) {
 /* Free them with free(). */
 char *frame_folder(const char *folder, uint64_t job);
 char *frame_path(const char *folder, FrameName name);
-
-/* How far up from a file its syncs reach. */
-typedef enum Syncs { SYNC_NOTHING, SYNC_JOB_FOLDER, SYNC_ALL } Syncs;
-
-/* Syncs an open temporary file, and renames it to `path` in the job's folder, which is made if need be. */
-bool frame_folder_receive(const char *folder, uint64_t job, int descriptor, const char *temporary,
-                          const char *path, Syncs syncs, Error *error);
 
 typedef struct FrameReader {
     int descriptor;

@@ -93,7 +93,7 @@ INLINE float transparent_chance(const Closures *closures) {
 /* Whether a light with those HIDDEN_FROM_ bits is hidden from it. Glass sees one unless both its sides are
  * blind. */
 INLINE bool lobe_is_blind_to(const Lobe *lobe, uint32_t hidden_from) {
-    uint32_t kinds = lobe->model <= MODEL_VELVET ? HIDDEN_FROM_DIFFUSE : HIDDEN_FROM_GLOSSY;
+    uint32_t kinds = lobe->model < MODEL_VELVET ? HIDDEN_FROM_DIFFUSE : HIDDEN_FROM_GLOSSY;
     if (lobe->model >= MODEL_BECKMANN && lobe->facets.fresnel.refracts)
         kinds = HIDDEN_FROM_TRANSMISSION | (lobe->facets.fresnel.reflects ? HIDDEN_FROM_GLOSSY : 0);
     return (hidden_from & kinds) == kinds;

@@ -70,6 +70,7 @@ typedef struct ShaderHead {
     uint32_t programs[PROGRAM_COUNT];
     uint32_t corrects_bumps;
     uint32_t bounds;
+    float pass_index;
 } ShaderHead;
 
 /* ---- Images ---- */
@@ -127,4 +128,6 @@ typedef struct ShaderInstance {
     uint32_t flags;
     float terminator_cosine, terminator_frequency; /* kernels/split/terminator.h explains them */
     uint32_t links; /* kernels/light/links.h explains this, and the high half of `flags` */
+    uint32_t pass_index;
+    uint32_t padding[3]; /* to a whole row */
 } ShaderInstance;

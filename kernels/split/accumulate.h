@@ -1,7 +1,7 @@
 /* Accumulate: adds an ended path to its pixel. Its slot is then free. */
 #pragma once
 
-#include "kernels/split/film.h"
+#include "kernels/split/passes.h"
 
 /* The fourth sum is of transparency, 1 - alpha, so that an opaque path has nothing to add to it. A path that
  * shows the backdrop has only the ground's shadow to be noisy in, which counts a tenth as much as light does.
@@ -12,6 +12,8 @@ INLINE void stage_accumulate(const KernelGlobals *kg, const Path *path) {
     if (path_is_caught(path)) {
         film_write_components(film_catcher_sums(data, sums, path->address), 3, COMBINE_MEAN, path->radiance);
     } else if (!(path->address & ADDRESS_CLEAR)) {
+        if (!passes_take_light(kg, path))
+            return;
         film_add_light(data, sums, path->radiance);
     } else if (data->shadow) {
         film_add(sums + 3, 1.0f);

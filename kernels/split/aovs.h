@@ -1,8 +1,8 @@
-/* What the kernels write to each AOV of common/job/film_channels.h. Where nothing is written, it is 0. */
+/* What the kernels write to each AOV that --aov names in common/job/film_channels.h. Where nothing is
+ * written, it is 0. */
 #pragma once
 
-#include "kernels/split/camera.h"
-#include "kernels/split/film.h"
+#include "kernels/split/surface_passes.h"
 
 INLINE bool wants_aovs(const KernelGlobals *kg, const Path *path) {
     return HAS(EXTRAS) && kg->launch->film.channels > RGBA_CHANNELS && path_is_unscattered(path) &&
@@ -12,9 +12,8 @@ INLINE bool wants_aovs(const KernelGlobals *kg, const Path *path) {
 /* For the first surface that stops a camera ray. `colour` is its base colour. */
 INLINE void aovs_write_first_hit(const KernelGlobals *kg, const Path *path, float3 position, float3 normal,
                                  float3 colour) {
-    const Lens *lens = &kg->scene->lens;
     film_write(kg, path, AOV_ALBEDO, colour);
     film_write(kg, path, AOV_NORMAL, normal);
-    float3 axis = camera_is_panoramic(kg->scene) ? path->direction : VECTOR(lens->forward);
-    film_write(kg, path, AOV_DEPTH, FLOAT3(dot3(position - VECTOR(lens->position), axis)));
+    film_write(kg, path, AOV_DEPTH, FLOAT3(depth_of(kg, path, position)));
+    passes_meet_standard_surface(kg, path, position, normal, colour);
 }

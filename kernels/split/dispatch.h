@@ -5,6 +5,7 @@
 #include "kernels/split/gather_lamps.h"
 #include "kernels/split/generate.h"
 #include "kernels/split/intersect.h"
+#include "kernels/split/pass_flow.h"
 #include "kernels/split/shade.h"
 #include "kernels/split/shadow.h"
 
@@ -35,12 +36,17 @@ INLINE Transition call_stage(const KernelGlobals *kg, Stage stage, Path *path, H
 INLINE Transition dispatch_shading(const KernelGlobals *kg, Stage stage, Path *path, Hit hit,
                                    ShadowRay *shadow) {
     shadow->is_cast = shadow->only_catchers = false;
+    passes_begin_round(kg, path);
     if (HAS(LAMPS) && stage != STAGE_VOLUME && gather_lamps(kg, path, hit, shadow))
         return path_next(path, STAGE_INTERSECT);
+    if (stage == STAGE_SHADE && hit.shade_class == CLASS_MISS && passes_meet_world(kg, path, shadow))
+        return path_terminate();
+    uint32_t bounces = path_bounces(path);
     float3 incoming = path->direction;
     Transition next = call_stage(kg, stage, path, hit, shadow);
     if (stage == STAGE_SHADE_GRAPH)
         cross_surface(kg, hit, incoming, next, path, shadow);
+    passes_end_round(kg, path, bounces, shadow);
     return next;
 }
 

@@ -97,6 +97,11 @@ INLINE void film_write(const KernelGlobals *kg, const Path *path, Aov aov, float
     AOV_TABLE(WRITE_IF_CHOSEN)
 }
 
+/* For one of the RENDER_PASSES. */
+INLINE bool film_has(const KernelGlobals *kg, Aov aov) {
+    return HAS(PASSES) && kg->launch->film.aovs[aov];
+}
+
 #define OR_IS_UNBLENDED(id, name, components, combination, precision, exr_names) \
     || ((combination) == COMBINE_FIRST_SAMPLE && data->aovs[AOV_##id] &&         \
         channel - data->aovs[AOV_##id] < (components))

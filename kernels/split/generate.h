@@ -19,7 +19,11 @@ INLINE float2 filter_sample(const SceneData *scene, float2 u) {
 }
 
 INLINE void camera_aim(const KernelGlobals *kg, uint2 position, Path *path) {
-    float2 u = filter_sample(kg->scene, sequence_pair(path->sequence, PAIR_PIXEL));
+    /* As in Cycles, the passes that keep only their first sample have the middle of the pixel. */
+    bool is_centred = path->sequence.sample == 0 && (film_has(kg, AOV_Z) || film_has(kg, AOV_OBJECT_INDEX) ||
+                                                     film_has(kg, AOV_MATERIAL_INDEX));
+    float2 u =
+        is_centred ? FLOAT2(0.5f) : filter_sample(kg->scene, sequence_pair(path->sequence, PAIR_PIXEL));
     camera_aim_through(kg, FLOAT2((float)position.x + u.x, (float)position.y + u.y), path);
     if (HAS(VOLUMES))
         path->volumes = volumes_of_camera(kg->scene);

@@ -38,6 +38,13 @@ enum {
 #define PDF_DELTA 0.0f
 #define PDF_CAMERA (-1.0f)
 
+/* Only programs with FEATURE_PASSES store this. kernels/split/passes.h explains it, and it starts as 0. */
+typedef struct PassState {
+    uint32_t sampled_shares, scattered_shares; /* of the first surface's shadow ray, and of its bounce */
+    uint32_t guide_loss;                       /* the shares of the denoiser's guides that are spent */
+    uint32_t flags;
+} PassState;
+
 typedef struct Path {
     float3 origin, direction;
     float start; /* the distance along the ray at which hits begin to count */
@@ -53,6 +60,7 @@ typedef struct Path {
     uint4 walk;          /* for subsurface.h */
     VolumeStack volumes; /* only programs with FEATURE_VOLUMES store these two */
     uint32_t volume_counts;
+    PassState passes;
 } Path;
 
 typedef struct ShadowRay {
@@ -121,6 +129,9 @@ INLINE float2 path_random(const Path *path, uint32_t pair) {
 
 INLINE void path_store_result(Bank bank, uint32_t slot, const Path *path) {
     bank.radiance[slot] = FLOAT4(path->radiance, uint_as_float(path->address));
+    if (HAS(PASSES))
+        bank.passes[slot] = UINT4(path->passes.sampled_shares, path->passes.scattered_shares,
+                                  path->passes.guide_loss, path->passes.flags);
     if (HAS(MOTION))
         bank.time[slot] = path->time; /* which its shadow ray needs, even if it has ended */
 }
@@ -174,6 +185,9 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
         path.volume_counts = path.volumes.w >> VOLUME_NAME_BITS;
         path.volumes.w &= MAX_VOLUMES;
     }
+    uint4 words = HAS(PASSES) ? bank.passes[slot] : UINT4(0);
+    PassState passes = {words.x, words.y, words.z, words.w};
+    path.passes = passes;
     return path;
 }
 

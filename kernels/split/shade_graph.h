@@ -7,6 +7,7 @@
 #include "kernels/shader/interpreter.h"
 #include "kernels/shader/triangle.h"
 #include "kernels/split/catcher.h"
+#include "kernels/split/graph_passes.h"
 #include "kernels/split/leave.h"
 #include "kernels/split/shade.h"
 #include "kernels/split/subsurface.h"
@@ -146,6 +147,7 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
         catch_path(kg, path);
     }
     gather_closures(kg, path, &vertex, &point);
+    passes_meet_graph(kg, path, hit, vertex.position, &point);
     if (is_out_of_passes(kg, path))
         return path_terminate();
 
@@ -161,6 +163,9 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
         shadow->is_cast = light.kind != LIGHT_NONE &&
                           connect_closures(kg, path, vertex_leaving(kg, vertex, hit, &point, light.direction),
                                            &point, &light, shadow);
+        if (HAS(PASSES) && shadow->is_cast)
+            passes_note_light(kg, path, closures, to_graph_axes(light.direction),
+                              light_hidden_from(kg, &light));
     }
 
     ClosureSample sample =
@@ -181,6 +186,7 @@ INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit
         return subsurface_enter(kg, path, hit, &vertex, &lobes[sample.lobe].subsurface,
                                 from_graph_axes(sample.direction));
     }
+    passes_note_bounce(kg, path, closures, &sample);
     path->throughput *= sample.weight * terminator_shading(&point, sample.direction);
     Bounce bounce = {from_graph_axes(sample.direction), sample.pdf,
                      traced_kind(sample.bounce) | (HAS(LIGHT_LINKS) ? point.instance->links & LINK_BITS : 0) |

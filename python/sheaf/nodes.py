@@ -111,6 +111,8 @@ class Object(Node):
     #: Cycles' Shadow Terminator.
     terminator_geometry_offset: float = 0.1
     terminator_shading_offset: float = 0
+    #: What the Object Index pass shows.
+    pass_index: int = 0
 
     NUMBER = 1
     FIELDS = {
@@ -137,6 +139,7 @@ class Object(Node):
         "attributes": fields.List("Attribute"),
         "terminator_geometry_offset": fields.Numbers("<f4", 0.1),
         "terminator_shading_offset": fields.Numbers("<f4", 0),
+        "pass_index": fields.Integer(0),
     }
 
 
@@ -931,6 +934,14 @@ class Integrator(Node):
     transparent_roughness: float = 0.1
     #: How often media may scatter a path after the first time.
     volume_bounces: int = 250
+    #: The Mist pass is 0 up to this distance.
+    mist_start: float = 5
+    #: It rises to 1 over this one.
+    mist_depth: float = 25
+    #: It does so by this power.
+    mist_exponent: float = 2
+    #: The least alpha that has depth and a normal.
+    alpha_threshold: float = 0.5
 
     NUMBER = 29
     FIELDS = {
@@ -942,4 +953,8 @@ class Integrator(Node):
         "transparent_glass": fields.Flag(),
         "transparent_roughness": fields.Numbers("<f4", 0.1),
         "volume_bounces": fields.Integer(250),
+        "mist_start": fields.Numbers("<f4", 5),
+        "mist_depth": fields.Numbers("<f4", 25),
+        "mist_exponent": fields.Numbers("<f4", 2),
+        "alpha_threshold": fields.Numbers("<f4", 0.5),
     }

@@ -1110,6 +1110,7 @@ NODES = {
             "use_transparent_shadow": Option("flag", 1),
             "use_bump_map_correction": Option("flag", 1),
             "is_sampled_as_light": Option("flag", 1),
+            "pass_index": Option("number", 0),
         },
         outputs={},
         shifted=(

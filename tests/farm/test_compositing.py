@@ -59,14 +59,22 @@ def test_a_farm_composites_only_once_it_has_a_blender(mixed_farm, blend):
     assert (finer[0] != plain).any() and finer[1] == pytest.approx(finer[0] * [*HALF, 1], rel=1e-6)
 
 
+def grain(pixels):
+    """Of the floor."""
+    return np.abs(np.diff(pixels[-3:, 4:-4, 2], 2, axis=1)).mean()
+
+
 def test_render_denoises_and_then_composites(sheaf, blend):
     said = sheaf.run("render", blend.with_name("denoised.blend"), "-o", "out.exr", "--bits", 32, "--keep-raw",
                      env={"SHEAF_BLENDER": LATEST}).stderr
     assert "Rendering with Sheaf's engine, and compositing with Blender." in said
     made, raw = read_image(sheaf.folder / "out.exr"), read_image(sheaf.folder / "out.raw.exr") * HALF
 
-    def grain(pixels):
-        return np.abs(np.diff(pixels[-3:, 4:-4, 2], 2, axis=1)).mean()
-
     assert made.mean(axis=(0, 1)) == pytest.approx(raw.mean(axis=(0, 1)), rel=0.03)
     assert grain(made) < grain(raw) / 2
+
+
+def test_sheafs_denoiser_takes_the_files_settings(sheaf, blend):
+    raw, guided, unguided = (sheaf.render(blend.with_name(f"{name}.blend"), env={"SHEAF_BLENDER": LATEST})
+                             for name in ("plain", "guided", "unguided"))
+    assert max(grain(guided), grain(unguided)) < grain(raw) and (guided != unguided).any()

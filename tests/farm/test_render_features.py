@@ -194,5 +194,7 @@ def test_a_noise_threshold_spends_samples_where_the_noise_is(sheaf):
     first, report, _ = bare_render(sheaf, *options, "--noise-threshold", 0.003)
     second, _, _ = bare_render(sheaf, *options, "--noise-threshold", 0.003, "--seed", 1)
     assert report["paths"] < whole["paths"] / 2
+    _, floored, _ = bare_render(sheaf, *options, "--noise-threshold", 0.003, "--min-samples", 192)
+    assert 0.75 * whole["paths"] <= floored["paths"] < whole["paths"]
     np.testing.assert_array_equal(first[16:32, 16:32], full[16:32, 16:32])
     assert noise(first[:16], second[:16]) < 0.003 ** 2

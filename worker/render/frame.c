@@ -169,6 +169,10 @@ static Graphs graphs_for(const FrameBuilder *builder, const Settings *settings, 
     graphs.volumes.bounces = integrator->is_given ? integrator->volume_bounces : UINT32_MAX;
     if (!scene_shows_world(builder->scene, settings))
         graphs.volumes.world = 0;
+    graphs.mist_start = integrator->mist_start;
+    graphs.mist_rate = integrator->mist_depth > 0 ? 1 / integrator->mist_depth : 0;
+    graphs.mist_exponent = integrator->mist_exponent;
+    graphs.alpha_threshold = integrator->alpha_threshold;
     return graphs;
 }
 
@@ -176,6 +180,7 @@ static Graphs graphs_for(const FrameBuilder *builder, const Settings *settings, 
 static uint32_t viewing_features(const Scene *scene, const Settings *settings, const Pose *pose) {
     bool is_plain = !scene->integrator.is_given && !camera_needs_optics(&pose->camera, settings);
     return (is_plain ? 0 : FEATURE_GRAPHS) |
+           (settings->compositing.passes ? FEATURE_GRAPHS | FEATURE_PASSES : 0) |
            (scene->hides_objects ? FEATURE_GRAPHS | FEATURE_VISIBILITY : 0) |
            (scene->links_lights ? FEATURE_GRAPHS | FEATURE_LIGHT_LINKS : 0);
 }
@@ -203,6 +208,7 @@ static RenderFrame *assemble(const FrameBuilder *builder, const Settings *settin
     frame->catches_shadows = builder->scene->catches_shadows && settings->transparent;
     frame->samples = settings->samples;
     frame->noise_threshold = settings->noise_threshold;
+    frame->min_samples = settings->min_samples;
     frame->scene = (SceneData){
         .lens = lens_for(&pose->camera, settings, geometry->origin),
         .sky = sky_for(builder, settings, pose, environment),

@@ -35,4 +35,5 @@ typedef struct RenderFrame {
     bool catches_shadows;
     uint32_t samples;
     double noise_threshold;
+    uint32_t min_samples;
 } RenderFrame;

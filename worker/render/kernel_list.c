@@ -50,7 +50,7 @@ static KernelSpec shading_spec(Stage stage, uint32_t features, uint32_t shade_cl
     if (stage == STAGE_SHADE && shade_class == CLASS_MISS)
         features &= FEATURE_SKY_LIGHT | FEATURE_PORTALS | FEATURE_MANY_PAGES | FEATURE_GRAPHS |
                     FEATURE_GRAPH_LIGHTS | FEATURE_LAMPS | FEATURE_MOTION | FEATURE_LIGHT_LINKS |
-                    FEATURE_VOLUMES;
+                    FEATURE_VOLUMES | FEATURE_PASSES;
     int length =
         snprintf(kernel.defines, sizeof kernel.defines,
                  "-DFEATURES=%u -DSHADING_STAGE=%u -DSHADING_KERNEL=%s", features, stage, kernel.name);
@@ -114,7 +114,7 @@ static KernelSpec fixed_spec(Stage stage, uint32_t features, uint32_t shading, u
         return spec(&TRACE_WITH_GRAPHS, row->name, stage, tracing | shadow_graphs | nodes);
     if (row->source == &TRACE)
         return spec(features & FEATURE_CURVES ? &TRACE_WITH_CURVES : &TRACE, row->name, stage, tracing);
-    return spec(row->source, row->name, stage, pooling);
+    return spec(row->source, row->name, stage, pooling | (features & FEATURE_PASSES));
 }
 
 KernelList kernel_list(DeviceShape shape, bool megakernel, uint32_t features, uint32_t classes) {

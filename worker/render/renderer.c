@@ -184,8 +184,10 @@ static void begin_work(Renderer *renderer, PushedChunk *chunk) {
     ChunkRange range = chunk->range;
     uint32_t before = chunk->work.samples_before + chunk->work.sample_count,
              count = range.sample_count - before;
+    uint32_t owed = frame->min_samples - MIN(frame->min_samples, range.first_sample);
     if (frame->noise_threshold > 0)
-        count = MIN(count, before ? before / 2 / CHECK_UNIT * CHECK_UNIT : FIRST_CHECK);
+        count = MIN(count, before ? before / 2 / CHECK_UNIT * CHECK_UNIT
+                                  : MAX(FIRST_CHECK, roundup(owed, CHECK_UNIT)));
     /* A pass that is one Nth of the frame's samples may have N times the frame's variance. */
     double limit = frame->noise_threshold * frame->noise_threshold * frame->samples / range.sample_count;
     chunk->work = (FilmWork){range.first_block, range.block_count, range.first_sample + before, count, before,

@@ -72,6 +72,7 @@ INDICES(Object, materials, OPTIONAL, Material) /* Replace those of its mesh's pa
 LIST(Object, attributes, OPTIONAL, Attribute, MANY)
 NUMBER(Object, terminator_geometry_offset, OPTIONAL, float, 0, BIG, 0.1) /* Cycles' Shadow Terminator. */
 NUMBER(Object, terminator_shading_offset, OPTIONAL, float, 0, 1, 0)
+INTEGER(Object, pass_index, OPTIONAL, 0) /* What the Object Index pass shows. */
 END(Object)
 
 /* A table of placements within an object. Its arrays have one length. Give the matrices or any of the rest. */
@@ -385,6 +386,10 @@ NUMBER(Integrator, exposure, OPTIONAL, float, 0, BIG, 1) /* Multiplies the pictu
 FLAG(Integrator, transparent_glass, OPTIONAL) /* A transparent film shows through glass. */
 NUMBER(Integrator, transparent_roughness, OPTIONAL, float, 0, 1, 0.1) /* The roughest glass that it does. */
 INTEGER(Integrator, volume_bounces, OPTIONAL, 250) /* How often media may scatter a path after the first time. */
+NUMBER(Integrator, mist_start, OPTIONAL, float, 0, BIG, 5) /* The Mist pass is 0 up to this distance. */
+NUMBER(Integrator, mist_depth, OPTIONAL, float, 0, BIG, 25) /* It rises to 1 over this one. */
+NUMBER(Integrator, mist_exponent, OPTIONAL, float, 0.5, 2, 2) /* It does so by this power. */
+NUMBER(Integrator, alpha_threshold, OPTIONAL, float, 0, 1, 0.5) /* The least alpha that has depth and a normal. */
 END(Integrator)
 
 /* clang-format on */

@@ -83,8 +83,8 @@ BareScene bare_scene_open(char **arguments, const Field *own, void *own_options)
     DeviceList devices = {0};
     Error error;
     need(arguments[1] || error_set(&error, ERROR_INPUT, "name a scene"), &error);
-    need(parse(arguments + 2, (const Field *[]){own, OPTIONS, SETTINGS_TABLE, NULL},
-               (void *[]){own_options, &options, &bare.settings}, &error),
+    need(parse(arguments + 2, (const Field *[]){own, OPTIONS, SETTINGS_TABLE, ENGINE_TABLE, NULL},
+               (void *[]){own_options, &options, &bare.settings, &bare.settings}, &error),
          &error);
     need(devices_select(options.device[0] ? options.device : NULL, &devices, &error), &error);
     bare.device = devices.items[0];

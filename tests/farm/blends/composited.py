@@ -1,11 +1,20 @@
-"""A file whose compositor halves the picture, writes its alpha, and has a ball that moves. Beside it go
-"plain", the same without a compositor, and "denoised", with the denoiser too."""
+"""A file whose compositor halves the picture and writes its alpha, and whose ball moves. Beside it go:
+
+    plain              the same without a compositor
+    guided, unguided   that with the denoiser, and its two extreme choices of Passes
+    denoised           the first file with the denoiser
+"""
 
 from pathlib import Path
 
 import bpy
 
 import kit
+
+
+def save(name):
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path(kit.OUTPUT).with_name(f"{name}.blend")))
+
 
 scene = kit.empty_scene(24, 16)
 kit.assign(scene, {"frame_start": 1, "frame_end": 2})
@@ -18,7 +27,11 @@ for frame in 1, 2:
     ball.location.x = frame - 1.5
     ball.keyframe_insert("location", frame=frame)
 kit.camera("front", (0, -7, 2), (0, 0, 0))
-bpy.ops.wm.save_as_mainfile(filepath=str(Path(kit.OUTPUT).with_name("plain.blend")))
+save("plain")
+for name, guides in ("unguided", "RGB"), ("guided", "RGB_ALBEDO_NORMAL"):
+    kit.assign(scene.cycles, {"use_denoising": True, "denoising_input_passes": guides})
+    save(name)
+scene.cycles.use_denoising = False
 
 tree, layers, sink = kit.compositor()
 darker, files = map(tree.nodes.new, ("CompositorNodeExposure", "CompositorNodeOutputFile"))
@@ -36,4 +49,4 @@ tree.links.new(darker.outputs[0], sink.inputs[0])
 kit.save()
 
 scene.cycles.use_denoising = True
-bpy.ops.wm.save_as_mainfile(filepath=str(Path(kit.OUTPUT).with_name("denoised.blend")))
+save("denoised")

@@ -64,6 +64,7 @@ static void write_appearance(Appearance appearance, LightLinks links, ShaderInst
                       (appearance.shadow_catcher ? 0 : INSTANCE_CATCHES_NOTHING) |
                       (uint32_t)links.shadowless_in << LINK_BITS_SHIFT;
     instance->links = shader_instance_links(links);
+    instance->pass_index = appearance.pass_index;
     instance->terminator_cosine = appearance.terminator_geometry_offset;
     instance->terminator_frequency = 1 / (1 - appearance.terminator_shading_offset / 2);
 }

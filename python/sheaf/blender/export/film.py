@@ -6,9 +6,12 @@ from typing import Any
 import sheaf
 
 from ..render import window
+from ..render.splitting import used_layers
 from ..render.window import NO_BORDER, Border
+from .mesh_data import MAX_NUMBER
 
 MAX_BOUNCES = 250  # Sheaf's limit
+MIST_EXPONENTS = {"QUADRATIC": 2, "LINEAR": 1, "INVERSE_QUADRATIC": 0.5}
 
 
 def read_sampling(scene: Any) -> dict[str, str]:
@@ -24,6 +27,14 @@ def read_sampling(scene: Any) -> dict[str, str]:
     }
 
 
+def read_mist(world: Any) -> dict[str, Any]:
+    if not world:
+        return {}
+    mist = world.mist_settings
+    return {"mist_start": min(mist.start, MAX_NUMBER), "mist_depth": min(mist.depth, MAX_NUMBER),
+            "mist_exponent": MIST_EXPONENTS[mist.falloff]}
+
+
 def export_integrator(scene: Any) -> sheaf.Integrator:
     """The settings that no option gives. Each frame has its own."""
     cycles = scene.cycles
@@ -33,7 +44,8 @@ def export_integrator(scene: Any) -> sheaf.Integrator:
         transparent_bounces=cycles.transparent_max_bounces, exposure=cycles.film_exposure,
         volume_bounces=cycles.volume_bounces,
         transparent_glass=scene.render.film_transparent and cycles.film_transparent_glass,
-        transparent_roughness=cycles.film_transparent_roughness)
+        transparent_roughness=cycles.film_transparent_roughness,
+        alpha_threshold=used_layers(scene)[0].pass_alpha_threshold, **read_mist(scene.world))
 
 
 @dataclass(frozen=True)

@@ -45,5 +45,6 @@ def read_appearance(placement: Placement, frame: Frame) -> dict[str, Any]:
     geometry, shading = terminator_offsets(placement.source)
     return {"hidden_from": hidden_from(placement, frame), "holdout": is_holdout(placement, frame),
             "shadow_catcher": is_catcher(placement),
+            "pass_index": placement.source.pass_index,
             "terminator_geometry_offset": min(geometry, MAX_NUMBER),
             "terminator_shading_offset": min(shading, 1)}

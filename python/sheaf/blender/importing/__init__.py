@@ -19,8 +19,9 @@ from ..project.mirror import LATER_BLENDER_ADVICE
 from ..project.scripts import script_users
 from ..project.simulations import bake_simulations
 from ..render.options import override_shutter
+from ..render.passes import rows_of
 from ..render.splitting import may_split, needs_finishing, used_layers
-from ..support.pipeline import composites
+from ..support.pipeline import composites, passes_needed
 from . import exporting, settings, view
 
 Json = dict[str, Any]
@@ -117,6 +118,7 @@ def import_file(request: argparse.Namespace) -> Json:
         "defaults": settings.read_defaults(scene, engine), "needs_scripts": needs_scripts,
         "may_split": may_split(scene, engine), "needs_finishing": needs_finishing(scene),
         "composites": engine == "sheaf" and composites(scene, used_layers(scene)),
+        "passes": ",".join(rows_of(passes_needed(scene, used_layers(scene)[0]))),
     }
     view.write_tables(scene)
     if in_parts and engine == "sheaf":

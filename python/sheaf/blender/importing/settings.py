@@ -32,6 +32,20 @@ def read_picture(render: Any) -> dict[str, Any]:
     return {"width": window.width, "height": window.height, "region": list(region)}
 
 
+def read_noise_threshold(cycles: Any, samples: int) -> float:
+    """A threshold of 0 has Cycles choose one by the samples."""
+    return float(cycles.adaptive_threshold or max(1 / samples, 0.001)) if cycles.use_adaptive_sampling else 0
+
+
+def read_noise_settings(cycles: Any) -> dict[str, str]:
+    """As the text of the settings in ENGINE_TABLE. Blender 3 has no choice of quality."""
+    choices = {"denoiser-guides": cycles.denoising_input_passes,
+               "denoiser-prefilter": cycles.denoising_prefilter,
+               "denoiser-quality": getattr(cycles, "denoising_quality", "HIGH")}
+    return {"min-samples": str(cycles.adaptive_min_samples),
+            **{name: word.lower().replace("_", "-") for name, word in choices.items() if word}}
+
+
 def read_defaults(scene: Any, engine: str) -> dict[str, Any]:
     render, cycles, traced = scene.render, scene.cycles, engine != "eevee"
     layer = used_layers(scene)[0]
@@ -43,8 +57,9 @@ def read_defaults(scene: Any, engine: str) -> dict[str, Any]:
         "fps": render.fps / render.fps_base, "frame": scene.frame_current, "first_frame": scene.frame_start,
         "last_frame": scene.frame_end, "frame_step": scene.frame_step, "transparent": render.film_transparent,
         "samples": samples, "seed": cycles.seed,
-        "noise_threshold": cycles.adaptive_threshold if traced and cycles.use_adaptive_sampling else 0,
-        "denoise": traced and is_denoised(scene, layer), "sampling": read_sampling(scene),
+        "noise_threshold": read_noise_threshold(cycles, samples) if traced else 0,
+        "denoise": traced and is_denoised(scene, layer),
+        "sampling": read_sampling(scene) | read_noise_settings(cycles),
     }
 
 

@@ -10,6 +10,7 @@ import numpy
 from sheaf.blender.render.channel import Files, Json
 from sheaf.blender.render.exr import Floats, Layers
 from sheaf.blender.render.film import AOV_COMPONENTS, Film
+from sheaf.blender.render.passes import NARROW_ROWS, make_passes
 from sheaf.blender.render.properties import override, temporarily
 from sheaf.blender.render.session import Session
 from sheaf.blender.render.splitting import used_layers
@@ -19,9 +20,9 @@ from sheaf.blender.render.window import Rect
 class RawFilm(Film):
     """A film that Sheaf's engine has filled. Its AOVs go back as they came."""
 
-    def __init__(self, layer: Any, aovs: list[str]) -> None:
+    def __init__(self, layer: Any, aovs: list[str], rows: list[str]) -> None:
         super().__init__(layer, [])
-        self.aovs = aovs
+        self.aovs, self.rows = aovs, rows
         self.planes: dict[str, Floats] = {}
 
     def read_aov(self, layers: Layers, aov: str) -> Floats:
@@ -30,13 +31,16 @@ class RawFilm(Film):
     def take(self, data: bytes, rect: Rect) -> Layers:
         """Gives the view layer, as Cycles would have."""
         pixels = numpy.frombuffer(data, numpy.float32).reshape(rect.height, rect.width, -1)
-        ends = numpy.cumsum([4, *(AOV_COMPONENTS[aov] for aov in self.aovs)])
+        ends = numpy.cumsum([4, *(AOV_COMPONENTS[aov] for aov in self.aovs),
+                             *(NARROW_ROWS.get(row, 3) for row in self.rows)])
         picture, *planes = numpy.split(pixels, ends[:-1], axis=2)
-        self.planes = dict(zip(self.aovs, planes))
+        self.planes = dict(zip(self.aovs + self.rows, planes))
         made = {("Combined", "RGBA"): picture}
+        # The guides of Sheaf's own denoiser serve Blender's too, unless the view layer has asked for Cycles'.
         if "albedo" in self.planes and "normal" in self.planes:
             made["Denoising Albedo", "RGB"] = self.planes["albedo"]
             made["Denoising Normal", "XYZ"] = self.planes["normal"]
+        made |= make_passes(self.planes)
         return Layers(rect, {f"{self.layer}.{name}.{component}": values[..., index]
                              for (name, components), values in made.items()
                              for index, component in enumerate(components)})
@@ -58,7 +62,7 @@ class Compositor(Session):
     def prepare(self, request: Json) -> None:
         """What else Blender would add to the picture is lost, as the job's notes have said."""
         override(self.scene.render, use_freestyle=False, use_multiview=False, use_sequencer=False)
-        self.film = RawFilm(used_layers(self.scene)[0], request["aovs"])
+        self.film = RawFilm(used_layers(self.scene)[0], request["aovs"], request["passes"])
 
     def composite(self, frame: int, view: Json, files: list[bytes]) -> Files:
         self.go_to(frame, view)

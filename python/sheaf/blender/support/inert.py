@@ -14,7 +14,7 @@ UNSEEN = {
                        preview_pixel_size sequencer_gl_preview use_high_quality_normals use_lock_interface
                        use_sequencer_override_scene_strip""",
     "Scene.cycles": "bake_type debug_* preview_* use_preview_* texture_limit texture_resolution",
-    "ViewLayer": "active_* depsgraph eevee pass_alpha_threshold use_ao",
+    "ViewLayer": "active_* depsgraph eevee use_ao",
     "Collection": "hide_viewport",
     "Object": """active_* animation_visualization display display_* empty_* hide_probe_* hide_select
                  hide_surface_pick hide_viewport image_user lineart lock_* motion_path selection_sets

@@ -7,6 +7,7 @@ import bpy
 
 from ..export.film import read_sampling, read_window
 from ..export.node_trees import Wiring, all_nodes, group_output
+from ..render.passes import PASSES, Pass, passes_on
 from ..render.splitting import renders_other_scenes
 from ..render.trees import compositor_tree, live_nodes
 from ..shown import why_tables_fall_short
@@ -39,11 +40,6 @@ def has_one_render(scene: Any, view_layers: Sequence[Any]) -> bool:
     return len(view_layers) == 1 and not renders_other_scenes(scene)
 
 
-def composites(scene: Any, view_layers: Sequence[Any]) -> bool:
-    """Whether Blender is to finish the frames of Sheaf's engine."""
-    return has_one_render(scene, view_layers) and compositor_works(scene, view_layers[0])
-
-
 def outputs_read(scene: Any) -> set[str]:
     """Of Render Layers nodes."""
     nodes = set(live_nodes(compositor_tree(scene)))
@@ -52,13 +48,30 @@ def outputs_read(scene: Any) -> set[str]:
                                       for link in output.links)}
 
 
+def passes_needed(scene: Any, view_layer: Any) -> list[Pass]:
+    """Those that the compositor reads, or that an EXR is to hold. Blender 2 and 3 gave every file a depth
+    pass, so that one's switch counts only where the file's own output has layers."""
+    read = outputs_read(scene)
+    is_kept = scene.render.image_settings.file_format == "OPEN_EXR_MULTILAYER"
+    idle = {"use_pass_z": not is_kept and "Depth" not in read,
+            "use_pass_vector": scene.render.use_motion_blur}  # Cycles leaves that one empty under blur.
+    return [each for each in passes_on(view_layer) if not idle.get(each.switch)]
+
+
+def composites(scene: Any, view_layers: Sequence[Any]) -> bool:
+    """Whether Blender is to finish the frames of Sheaf's engine."""
+    return has_one_render(scene, view_layers) and (
+        compositor_works(scene, view_layers[0]) or bool(passes_needed(scene, view_layers[0])))
+
+
 def compositor_causes(scene: Any, view_layers: Sequence[Any]) -> Iterator[str]:
     if not compositor_works(scene, view_layers[0]):
         return
     if not has_one_render(scene, view_layers):
         yield "the compositor takes more than one view layer"
         return
-    for name in sorted(outputs_read(scene).difference(PICTURE_OUTPUTS)):
+    known = {name for each in PASSES for name in each.names}
+    for name in sorted(outputs_read(scene).difference(PICTURE_OUTPUTS, known)):
         yield f"the compositor reads the {name} pass"
 
 
@@ -71,9 +84,6 @@ def has_strips(scene: Any) -> bool:
 def pipeline_causes(scene: Any, view_layers: Sequence[Any]) -> Iterator[str]:
     if len(view_layers) > 1:
         yield f"it renders {len(view_layers)} view layers"
-    # Blender 2 and 3 gave every file a depth pass, whether or not anything was to come of it.
-    if view_layers[0].use_pass_z and scene.render.image_settings.file_format == "OPEN_EXR_MULTILAYER":
-        yield "its output has a depth pass"
     yield from compositor_causes(scene, view_layers)
     if has_strips(scene):
         yield "the sequencer has strips"

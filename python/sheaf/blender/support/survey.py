@@ -26,7 +26,8 @@ from .lights import examine_world, lamp_causes, link_causes
 from .motion_blur import blur_causes, needs_steps, shutter_causes
 from .optics import camera_causes, catcher_causes, integrator_causes
 from .overlaps import Overlaps
-from .pipeline import job_settings, pipeline_causes
+from .passes import pass_causes
+from .pipeline import job_settings, passes_needed, pipeline_causes
 from .report import Finding, Report, Subject
 from .settings import Checker
 from .volumes import Volumes, world_medium_causes
@@ -62,6 +63,7 @@ class Survey:
         self.report = Report()
         self.checker = Checker()
         self._uses_eevee = uses_eevee(scene)
+        self._passes = passes_needed(scene, view_layers[0])
         self._job_settings = job_settings(scene)
         self._graphs: dict[int, tuple[str, Examined]] = {}  # by identity, with the root of their owner
         self._overlaps, self._volumes, self._grids = Overlaps(), Volumes(), Grids()
@@ -94,6 +96,7 @@ class Survey:
             self._visit_placement(placement, frame)
         if frame.fresh:
             self._add("scene", scene, catcher_causes(frame))
+            self._add("scene", scene, pass_causes(self._passes, frame))
         self._find_twins(frame)
         self._add("scene", scene, self._volumes.causes(frame))
         if self._links and any(examined.has_volume for _, examined in self._graphs.values()):
