@@ -13,8 +13,9 @@
  * much less readily, which leaves more paths for what lies behind the medium. */
 #define LAST_BOUNCE_EAGERNESS (1.0f / 32.0f)
 
-/* That leaves many faint paths. After their first bounce, roulette thins out those below this. */
-#define FAINT_BELOW 0.25f
+/* That leaves many faint paths. After their first bounce, roulette thins out those below this, which is about
+ * the weight that a path keeps in Cycles behind fog of middling albedo. */
+#define FAINT_BELOW 0.5f
 
 /* Each segment of a ray has pairs of its own, beyond those of all vertices. */
 enum { SEGMENT_LIGHT, SEGMENT_PLACES, SEGMENT_CHOICES, SEGMENT_PICKS, SEGMENT_PHASE, PAIRS_PER_SEGMENT };
@@ -106,7 +107,9 @@ INLINE bool travel(const KernelGlobals *kg, Path *path, Hit hit, bool is_indirec
                           : passage_uniform(&segment, &medium, throughput, &light.beacon, places, picks.x);
     if (max_component(fabs(passage.emission)) > 0.0f)
         gather(kg, path, passage.emission);
-    float eagerness = scattering_eagerness(kg, path, is_indirect);
+    /* No shadow ray finds the glow of a medium. */
+    float eagerness =
+        max_component(medium.emission) > 0.0f ? 1.0f : scattering_eagerness(kg, path, is_indirect);
     if (light.kind != LIGHT_NONE && passage.lit.total > 0.0f)
         shadow->is_cast = connect_medium(kg, path, &light, &passage.lit, eagerness, shadow);
 
