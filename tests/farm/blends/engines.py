@@ -55,7 +55,7 @@ scene.render.engine = "BLENDER_EEVEE"
 kit.assign(scene.render, {"use_freestyle": True, "use_stamp": True, "use_multiview": True})
 smoke = kit.material("smoke\x1b[2J", lambda nodes: nodes("BsdfDiffuse"))
 output = smoke.node_tree.get_output_node("ALL")
-kit.feed(smoke.node_tree, output.inputs["Volume"], kit.Nodes(smoke.node_tree)("VolumeScatter"))
+kit.feed(smoke.node_tree, output.inputs["Volume"], kit.Nodes(smoke.node_tree)("Holdout"))
 kit.shape("cube", smoke, (0, 3, 0))
 save("smoky")
 

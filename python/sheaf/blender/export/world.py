@@ -41,6 +41,6 @@ class World:
         graph = world_graph(world)
         self.shader = self._materials.put_shader(identity(world) if world else "world",
                                                  world.name if world else "(no world)", graph, frame)
-        self.hidden_from = sum(1 << bit for bit, kind in enumerate(RAY_KINDS)
+        self.hidden_from = sum(1 << bit for bit, kind in enumerate((*RAY_KINDS, "scatter"))
                                if world and not getattr(world.cycles_visibility, kind))
         self._shows_sequence = any(use.image.source == "SEQUENCE" for use in graph.images())

@@ -43,9 +43,11 @@ EFFORT = {
     "Scene.cycles": """*guiding* *scrambling_distance adaptive_* device direct_light_sampling_type
                        light_sampling_threshold min_light_bounces min_transparent_bounces sample_offset
                        samples sampling_pattern seed tile_size time_limit use_adaptive_sampling
-                       use_animated_seed use_auto_tile use_layer_samples use_light_tree""",
+                       use_animated_seed use_auto_tile use_layer_samples use_light_tree
+                       volume_preview_step_rate""",
     "ViewLayer": "samples",
-    "World.cycles": "sample_map_resolution sampling_method",
+    "World.cycles": "sample_map_resolution sampling_method volume_sampling",
+    "Material.cycles": "volume_sampling",
 }
 
 # What Blender has already applied to the scene that the export reads.
@@ -92,23 +94,26 @@ EXAMINED = {
     "World": "color node_tree use_nodes",
 }
 
-# What counts only along with something else that is a finding: a stamp, volumes, grease
+# What counts only along with something else that is a finding: a stamp, volume objects, grease
 # pencil, Freestyle, Fast GI, a custom camera, stereoscopy, a pass, or a Raycast node.
 WITH_A_FINDING = {
     "Scene": "use_stamp_note",
     "Scene.render": "metadata_input stamp_* use_stamp_*",
-    "Scene.cycles": "volume_*",
     "ViewLayer": """freestyle_settings pass_cryptomatte_depth use_freestyle use_grease_pencil
                     use_pass_cryptomatte_accurate use_volumes""",
     "ViewLayer.cycles": "denoising_pass_*",
-    "Object": "lightgroup shader_effects visible_raycast visible_volume_scatter",
+    "Object": "lightgroup shader_effects visible_raycast",
     "Object.cycles": "ao_distance use_*_cull",
     "LampObject": "is_shadow_catcher",
     "Camera": "custom_* cycles_custom stereo",
-    "Material.cycles": "homogeneous_volume volume_*",
     "World": "light_settings lightgroup mist_settings",
-    "World.cycles": "homogeneous_volume volume_*",
-    "World.cycles_visibility": "scatter",
 }
 
-INERT = (UNSEEN, EFFORT, EVALUATED, OF_THE_JOB, EXAMINED, WITH_A_FINDING)
+# What only changes how Cycles steps through a medium that varies, which support/volumes.py examines.
+OF_VARYING_MEDIA = {
+    "Scene.cycles": "volume_biased volume_max_steps volume_step_rate",
+    "Material.cycles": "homogeneous_volume volume_interpolation volume_step_rate",
+    "World.cycles": "homogeneous_volume volume_interpolation volume_step_size",
+}
+
+INERT = (UNSEEN, OF_VARYING_MEDIA, EFFORT, EVALUATED, OF_THE_JOB, EXAMINED, WITH_A_FINDING)

@@ -89,6 +89,12 @@ ROWS: dict[str, list[Row]] = {
         *rows("ViewLayer", "use_motion_blur"),
         *rows("Object.cycles", "use_motion_blur", "use_deform_motion", "motion_steps"),
     ],
+    "volumes": [
+        *rows("Scene.cycles", "volume_bounces"),
+        *rows("Object", "visible_volume_scatter"),
+        *rows("LampObject", "visible_volume_scatter"),
+        *rows("World.cycles_visibility", "scatter"),
+    ],
     "cut_out": [
         *rows("Scene.render", "film_transparent"),
         *rows("Scene.cycles", pixel_filter_type="BLACKMAN_HARRIS"),

@@ -13,9 +13,10 @@ from ..errors import BadScene
 from ..export.evaluation import Frame
 from ..export.graphs import Graph, Link, Step
 from ..export.mesh_data import read, read_positions
+from ..export.node_trees import output_node, uses_nodes
 from ..export.placements import Placement
 from ..export.visibility import read_appearance
-from ..export.world import world_graph
+from ..export.world import world_graph, world_of
 
 MEDIA = {"principled_volume", "volume_absorption", "volume_coefficients", "volume_scatter"}
 
@@ -59,8 +60,6 @@ def has_pattern(steps: list[Step]) -> bool:
 def medium_causes(graph: Graph, owner: Any) -> Iterator[str]:
     """Of a material or a world."""
     steps = upstream(graph, "volume")
-    if steps:
-        yield "it has a volume"
     if any(step.kind in MEDIA for step in upstream(graph, "surface")):
         yield "Sheaf lacks the glow of a volume shader in a Surface"
     for step in steps:
@@ -75,13 +74,24 @@ def medium_causes(graph: Graph, owner: Any) -> Iterator[str]:
             yield "its volume adds to the light that it should absorb"
     if has_pattern(steps) and isinstance(owner, bpy.types.World):
         yield "its volume varies from place to place"
-    elif has_pattern(steps) and bpy.app.version < (5, 0):
-        yield "its volume has a pattern, which this Blender marches through in steps"
+    elif has_pattern(steps) and (bpy.app.version < (5, 0) or bpy.context.scene.cycles.volume_biased):
+        yield "its volume has a pattern, which Cycles marches through in steps"
 
 
 def world_medium_causes(world: Any) -> Iterator[str]:
     with contextlib.suppress(BadScene):  # That is a finding of its own.
         yield from medium_causes(world_graph(world), world)
+
+
+def world_has_volume(frame: Frame) -> bool:
+    world = world_of(frame.depsgraph.scene_eval, frame.depsgraph.view_layer_eval)
+    output = world and uses_nodes(world) and output_node(world)
+    return bool(output and output.inputs["Volume"].is_linked)
+
+
+def links_light(placement: Placement) -> bool:
+    return any(owner.light_linking.receiver_collection or owner.light_linking.blocker_collection
+               for owner in placement.owners)
 
 
 def near_clip_box(camera: Any, scene: Any) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -119,6 +129,8 @@ class Volumes:
     def causes(self, frame: Frame) -> Iterator[str]:
         """Of the scene."""
         self._boxes = {each: self._boxes[each] for each in frame.placements if each in self._boxes}
+        if frame.fresh and (self._boxes or world_has_volume(frame)) and any(map(links_light, frame.fresh)):
+            yield "it has both volumes and light linking"
         if not self._boxes:
             return
         boxes = np.concatenate(list(self._boxes.values()))
