@@ -31,8 +31,8 @@ INLINE bool leaves_within_triangle(float3 first_edge, float3 second_edge, float2
                                    float cosine) {
     float3 across = cross3(first_edge, second_edge), third_edge = second_edge - first_edge;
     float3 weights = FLOAT3(1.0f - barycentric.x - barycentric.y, barycentric.x, barycentric.y);
-    float3 lengths = FLOAT3(dot3(third_edge, third_edge), dot3(second_edge, second_edge),
-                            dot3(first_edge, first_edge));
+    float3 lengths =
+        FLOAT3(dot3(third_edge, third_edge), dot3(second_edge, second_edge), dot3(first_edge, first_edge));
     /* A corner's weight times twice the area is the distance from the edge opposite, times its length. */
     float3 room = weights * weights * (dot3(across, across) * square(cosine)) - lengths * square(margin);
     return max_component(-room) < 0.0f;

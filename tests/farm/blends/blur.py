@@ -317,5 +317,5 @@ made = {name: make(name) for name in kit.ARGUMENTS or CASES}
 FILE.with_suffix(".json").write_text(json.dumps({
     "also_second": ALSO_SECOND, "dives": [findings_of_a_dive(depth) for depth in (0, 3, 5)],
     "options": {name: notes["options"] for name, notes in made.items()},
-    **{key: [item for name, notes in made.items() if name != "fog" for item in notes[key]]
+    **{key: [item for notes in made.values() for item in notes[key]]
        for key in ("findings", "rows")}}))

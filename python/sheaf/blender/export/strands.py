@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from .mesh_attributes import Column
 from .mesh_data import Floats, settled
 from .vertices import Indices
 
-SHAPES = {"RIBBONS": "ribbon", "THICK": "round", "THICK_LINEAR": "polyline"}
+SHAPES: dict[str, Literal["ribbon", "round", "polyline"]] = {
+    "RIBBONS": "ribbon", "THICK": "round", "THICK_LINEAR": "polyline"}
 
 # Cycles draws a ribbon no finer than this, whatever the scene asks for.
 MAX_SUBDIVISIONS = 4

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from ..export.changes import identity
 from ..export.evaluation import Frame
 from ..export.graphs import Graph, Link
-from ..export.grid_sources import BeyondGrids
+from ..export.grid_sources import BeyondGrids, smoke_domain
 from ..export.grids import BOX_TRIANGLES, PREFIX, contents_of, grids_graph, request_of
 from ..export.objects import shape_key
 from ..export.placements import Placement
 
-# The versions between these two changed where voxels lie and how far a volume reaches, and are untested.
+# Versions differ in where voxels lie and how far a volume reaches. Of the earlier ones, only 4.5 is tested.
 LAST_WITH_HULLS, FIRST_WITH_BOXES = (4, 5), (5, 2)
 
 # For a kind of node, sets of its inputs. Its output is 0, or no medium, if each set has an input that is.
@@ -83,7 +83,9 @@ class Grids:
 
     def _causes(self, placement: Placement, material: Any, names: set[str], frame: Frame) -> Iterator[str]:
         scene = frame.depsgraph.scene_eval
-        if LAST_WITH_HULLS < bpy.app.version[:2] < FIRST_WITH_BOXES:
+        if (domain := smoke_domain(placement)) and (domain.use_noise or domain.use_adaptive_domain):
+            yield "Sheaf is not known to match smoke with noise or an adaptive domain"
+        if bpy.app.version[:2] != LAST_WITH_HULLS and bpy.app.version < FIRST_WITH_BOXES:
             yield "Sheaf is not known to match this Blender's grids"
         elif bpy.app.version < FIRST_WITH_BOXES or scene.cycles.volume_biased:
             yield from hull_causes(grids_graph(placement, material), names)

@@ -156,7 +156,7 @@ class Volumes:
 
 
 def faces_of(mesh: Any) -> NDArray[Any]:
-    return read_positions(mesh)[read(mesh.loop_triangles, "vertices", np.int32, 3)]
+    return read_positions(mesh).take(read(mesh.loop_triangles, "vertices", np.int32, 3), axis=0)
 
 
 def faces_meet_box(faces: NDArray[Any], matrix: NDArray[Any], low: NDArray[Any], high: NDArray[Any]) -> bool:
