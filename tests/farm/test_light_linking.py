@@ -46,12 +46,13 @@ def test_links_that_cannot_hold_are_refused(sheaf, fields, words):
 
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
-    return make_blend(tmp_path_factory.mktemp("linking"), "linking", blender=LATEST)
+    blend = make_blend(tmp_path_factory.mktemp("linking"), "linking", blender=LATEST)
+    assert_trusted(blend)
+    return blend
 
 
 @needs_bpy
 def test_links_are_as_cycles_has_them(sheaf, cases):
-    assert_trusted(cases)
     assert strays(sheaf, cases, grid=(2, 2)) == {}
 
 
