@@ -12,7 +12,7 @@ import numpy as np
 
 import kit
 
-COLUMNS, CELL_PIXELS, PITCH = 6, 12, 2.4
+COLUMNS, PITCH = 6, 2.4
 RANDOM = np.random.default_rng(1)
 
 
@@ -52,30 +52,27 @@ def stretched_groom(surface):
     return member
 
 
-def through_nodes(surface, kinds, count, **inputs):
-    """Geometry nodes make curves or points of a wavy line of vertices."""
-    along = np.linspace(0, 1, count)
-    data = bpy.data.meshes.new("line")
-    data.from_pydata(np.c_[0.8 * np.sin(14 * along), 1.6 * along - 0.8, 0.3 * np.cos(9 * along)].tolist(),
-                     [(index, index + 1) for index in range(count - 1)], [])
-    store(data, "dye", "FLOAT_COLOR", "POINT", RANDOM.random((count, 4)))
+def through_node(member, kind, **inputs):
     tree = bpy.data.node_groups.new("make", "GeometryNodeTree")
     kit.add_socket(tree, "INPUT", "Geometry")
     kit.add_socket(tree, "OUTPUT", "Geometry")
-    chain = [tree.nodes.new(name) for name in (
-        "NodeGroupInput", *(f"GeometryNode{each}" for each in (*kinds, "SetMaterial")), "NodeGroupOutput")]
+    chain = [tree.nodes.new(name) for name in ("NodeGroupInput", f"GeometryNode{kind}",
+                                               "GeometryNodeSetMaterial", "NodeGroupOutput")]
     for before, after in zip(chain, chain[1:]):
         tree.links.new(before.outputs[0], after.inputs[0])
     for name, value in inputs.items():
-        chain[-3].inputs[name].default_value = value
-    chain[-2].inputs["Material"].default_value = surface
-    member = linked(data, surface)
+        chain[1].inputs[name].default_value = value
+    chain[2].inputs["Material"].default_value = member.data.materials[0]
     member.modifiers.new("make", "NODES").node_group = tree
     return member
 
 
 def cloud(surface):
-    return through_nodes(surface, ["MeshToPoints"], 40, Radius=0.13)
+    along = np.linspace(0, 1, 40)
+    data = bpy.data.meshes.new("line")
+    data.from_pydata(np.c_[0.8 * np.sin(14 * along), 1.6 * along - 0.8, 0.3 * np.cos(9 * along)], [], [])
+    store(data, "dye", "FLOAT_COLOR", "POINT", RANDOM.random((len(along), 4)))
+    return through_node(linked(data, surface), "MeshToPoints", Radius=0.13)
 
 
 def stretched_cloud(surface):
@@ -84,8 +81,8 @@ def stretched_cloud(surface):
     return member
 
 
-def wire(surface):
-    return through_nodes(surface, ["MeshToCurve", "SetCurveRadius"], 30, Radius=0.07)
+def resampled(surface):
+    return through_node(groom(surface), "ResampleCurve", Count=7)
 
 
 def fur(surface, **settings):
@@ -134,7 +131,7 @@ VALUES = {
     **{f"{make.__name__} {output}": (make, emits("TexCoord", output)) for make in (groom, fur, children)
        for output in ("Generated", "UV")},
     **{f"{make.__name__} dye": (make, emits("Attribute", "Color", attribute_name="dye"))
-       for make in (groom, children, cloud, wire)},
+       for make in (groom, children, cloud, resampled)},
     **{f"cloud {output}": (cloud, emits("PointInfo", output)) for output in ("Position", "Radius", "Random")},
     "groom age": (groom, emits("Attribute", "Fac", attribute_name="age")),
     "groom Tangent": (groom, emits("NewGeometry", "Tangent")),
@@ -150,21 +147,22 @@ LIT = {
     "half clear": (groom, half_clear),
     "diffuse fur": (children, bsdf("BsdfDiffuse")),
     "diffuse cloud": (cloud, bsdf("BsdfDiffuse")),
-    "glass cloud": (cloud, bsdf("BsdfGlass", {"Roughness": 0.4})),
+    "glass cloud": (cloud, bsdf("BsdfGlass", {"Roughness": 0.8})),
     "brown": (groom, hair()),
     "fair": (children, hair({"Color": (0.8, 0.6, 0.3), "Roughness": 0.5, "Radial Roughness": 0.6})),
     "red": (groom, hair({"Melanin": 0.4, "Melanin Redness": 0.7, "Tint": (1, 0.8, 0.9), "Random Color": 0.8,
                          "Random Roughness": 0.5}, parametrization="MELANIN")),
     "coated": (groom, hair({"Coat": 0.4, "Offset": 0.2, "IOR": 1.8, "Roughness": 0.4},
                            parametrization="ABSORPTION")),
-    "stretched": (stretched_groom, hair({"Color": (0.5, 0.5, 0.5), "Offset": -0.15})),
+    "stretched": (stretched_groom, hair({"Color": (0.3, 0.3, 0.3), "Offset": -0.15, "Roughness": 0.6})),
 }
 
 
-def build(cases, samples, sky):
+def build(cases, cell_pixels, samples, sky):
     rows = -(-len(cases) // COLUMNS)
-    scene = kit.empty_scene(COLUMNS * CELL_PIXELS, rows * CELL_PIXELS)
-    kit.assign(scene.cycles, {"samples": samples, "max_bounces": 4, "sample_clamp_indirect": 0})
+    scene = kit.empty_scene(COLUMNS * cell_pixels, rows * cell_pixels)
+    kit.assign(scene.cycles, {"samples": samples, "max_bounces": 4, "sample_clamp_indirect": 0,
+                              "pixel_filter_type": "GAUSSIAN", "filter_width": 0.01})  # in a pixel's middle
     kit.assign(scene.cycles_curves, {"subdivisions": 3})
     kit.shade(scene.world, bsdf("Background", {"Color": (sky,) * 3}))
     kit.overhead_camera(PITCH * (COLUMNS - 1) / 2, -PITCH * (rows - 1) / 2, PITCH * max(COLUMNS, rows))
@@ -184,8 +182,8 @@ def finish(name, scene, cases):
             shutil.copy(made, made.with_stem(f"{name} {shape}"))
 
 
-finish("values", build(VALUES, 64, 0), VALUES)
-lit = build(LIT, 256, 0.05)
+finish("values", build(VALUES, 64, 1, 0), VALUES)
+lit = build(LIT, 24, 128, 0.05)
 kit.light("SUN", (1, 2, 3), (0, 0, 0), energy=3, angle=0.3)
 kit.light("SUN", (-1, -1, -2), (0, 0, 0), energy=1, angle=0.3)
 finish("lit", lit, LIT)
