@@ -91,8 +91,12 @@ static bool is_linked(const Shader *shader, const char *name) {
            operation_input(output, name)->source != NO_INDEX;
 }
 
+static float output_number(const Shader *shader, const char *name) {
+    return operation_input(&shader->operations.items[shader->operations.count - 1], name)->numbers[0];
+}
+
 static bool output_flag(const Shader *shader, const char *name) {
-    return operation_input(&shader->operations.items[shader->operations.count - 1], name)->numbers[0] != 0;
+    return output_number(shader, name) != 0;
 }
 
 /* A surface that is not still gives its light to the paths that hit it. */
@@ -119,7 +123,8 @@ static bool add_program(Block *block, const Shader *shader, ShaderProgram progra
 
 static bool compile(Shaders *shaders, const Shader *shader, CompiledShader *compiled, Error *error) {
     bool is_surface = shader_output(shader) == KIND_material_output;
-    ShaderHead head = {.corrects_bumps = is_surface && output_flag(shader, "use_bump_map_correction")};
+    ShaderHead head = {.corrects_bumps = is_surface && output_flag(shader, "use_bump_map_correction"),
+                       .pass_index = is_surface ? output_number(shader, "pass_index") : 0};
     compiled->has_volume = is_linked(shader, "volume");
     shaders->has_volumes |= compiled->has_volume;
     if (compiled->has_volume)
