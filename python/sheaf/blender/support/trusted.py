@@ -95,6 +95,13 @@ ROWS: dict[str, list[Row]] = {
         *rows("LampObject", "visible_volume_scatter"),
         *rows("World.cycles_visibility", "scatter"),
     ],
+    "passes": [
+        *rows("ViewLayer", "pass_alpha_threshold", *(f"use_pass_{name}" for name in (
+            "mist", "normal", "vector", "object_index", "material_index", "emit", "environment",
+            *(f"{lobe}_{part}" for lobe in ("diffuse", "glossy", "transmission")
+              for part in ("direct", "indirect", "color"))))),
+        *rows("ViewLayer.cycles", "denoising_store_passes"),
+    ],
     "cut_out": [
         *rows("Scene.render", "film_transparent"),
         *rows("Scene.cycles", pixel_filter_type="BLACKMAN_HARRIS"),
