@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import Any
 
+import bpy
 import numpy as np
 
 import sheaf
@@ -19,6 +20,9 @@ from .strands import Strands, export_attributes, export_strands, randoms
 
 # Of points that have no radius of their own.
 DEFAULT_RADII = {"CURVES": 0.005, "POINTCLOUD": 0.01}
+
+# Two types of curve. Blender 5 draws the second as straight tubes, whatever shape the scene asks for.
+CATMULL_ROM, POLY = 0, 1
 
 
 def shows_curves(placement: Placement) -> bool:
@@ -48,6 +52,11 @@ def read_radii(placement: Placement) -> Floats:
     return np.full(len(placement.data.points), DEFAULT_RADII[placement.type], np.float32)
 
 
+def curve_types(curves: Any) -> set[int]:
+    stored = curves.attributes.get("curve_type")
+    return set(np.unique(read(stored.data, "value", np.int8)).tolist()) if stored else {CATMULL_ROM}
+
+
 def read_named(data: Any, name: str) -> Column | None:
     kind, _, stored = name.partition(":")
     column = read_stored(data, stored) if kind in WIDTHS else None
@@ -66,7 +75,8 @@ def curves_part(placement: Placement, worn: Worn, scene: Any) -> sheaf.Part | No
     curves = placement.data
     strands = Strands(read_positions(curves), read(curves.curve_offset_data, "value", np.int32))
     read_attribute = partial(read_of_curves, curves, strands)
-    return export_strands(strands, read_radii(placement), worn, read_attribute, scene)
+    is_straight = bpy.app.version >= (5, 0) and curve_types(curves) == {POLY}
+    return export_strands(strands, read_radii(placement), worn, read_attribute, scene, is_straight)
 
 
 def points_part(placement: Placement, worn: Worn) -> sheaf.Part | None:

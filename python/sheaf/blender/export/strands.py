@@ -73,15 +73,17 @@ def export_attributes(worn: Worn, read: Callable[[str], Column | None],
 
 
 def export_strands(strands: Strands, radii: Floats, worn: Worn, read: Callable[[str], Column | None],
-                   scene: Any) -> sheaf.Part | None:
-    """A curve with one point shows nothing, and nor does one with a point at no place."""
+                   scene: Any, is_straight: bool = False) -> sheaf.Part | None:
+    """`is_straight` overrides the scene's shape. A curve with one point shows nothing, and nor does one
+    with a point at no place."""
     placed = np.isfinite(strands.positions).all(axis=1) & np.isfinite(radii)
     shown = np.logical_and.reduceat(placed, strands.offsets[:-1]) & (strands.counts > 1)
     if not shown.any():
         return None
     points: Any = slice(None) if shown.all() else shown.repeat(strands.counts)
     counts, settings = strands.counts[shown], scene.cycles_curves
-    curves = sheaf.Curves(shape=SHAPES[settings.shape], radii=settled(np.abs(radii[points])),
+    shape = "polyline" if is_straight else SHAPES[settings.shape]
+    curves = sheaf.Curves(shape=shape, radii=settled(np.abs(radii[points])),
                           starts=settled((counts.cumsum() - counts).astype(np.uint32)),
                           subdivisions=min(settings.subdivisions, MAX_SUBDIVISIONS))
     return sheaf.Part(material=worn.index, positions=settled(strands.positions[points]), curves=(curves,),

@@ -4,17 +4,14 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..errors import BadScene
-from ..export.curves import worn_slots
-from ..export.graphs import Graph, material_graph
+from ..export.curves import CATMULL_ROM, POLY, curve_types, worn_slots
+from ..export.graphs import Graph, Link, Step, material_graph
 from ..export.mesh_attributes import CYCLES_NAMES, LAYOUTS, WIDTHS
-from ..export.mesh_data import read
 from ..export.placements import Placement
-
-# Of the curves whose points Cycles joins as they stand.
-CATMULL_ROM, POLY = 0, 1
 
 # These take a triangle's edges or its inside, or trace rays from it.
 ONLY_ON_TRIANGLES = {"ambient_occlusion": "Ambient Occlusion", "bevel": "Bevel", "bump": "Bump",
@@ -32,10 +29,25 @@ def material_causes(graph: Graph) -> Iterator[str]:
         yield f"its curves or points have a {name}"
 
 
-def holds_any(data: Any, name: str, dtype: Any, allowed: tuple[int, ...]) -> bool:
-    """Whether that attribute has any other value."""
-    stored = data.attributes.get(name)
-    return bool(stored and not np.isin(read(stored.data, "value", dtype), allowed).all())
+def type_causes(curves: Any) -> Iterator[str]:
+    types = curve_types(curves)
+    if types - {CATMULL_ROM, POLY}:
+        yield "it has Bézier or NURBS curves"
+    elif POLY in types and bpy.app.version >= (5, 0) and (len(types) > 1 or bpy.app.version < (5, 2)):
+        yield "it has poly curves among others, or in a Blender whose rule for them Sheaf does not know"
+
+
+def may_be_clear(step: Step) -> bool:
+    return step.kind == "transparent_bsdf" or (step.kind == "principled_bsdf" and
+                                               step.inputs.get("alpha", (1,)) != (1,))
+
+
+def misreads_size(placement: Placement, graph: Graph) -> bool:
+    """An older Cycles may leave an object's scale out of the sizes in Curves Info and Point Info."""
+    reads = any(isinstance(link, Link) and link.output in ("thickness", "radius")
+                for step in graph.steps for link in step.inputs.values())
+    return reads and bpy.app.version < (5, 2) and not np.allclose(
+        np.linalg.norm(placement.matrices[:, :3, :3], axis=1), 1, atol=0.001)
 
 
 def unread_attributes(placement: Placement, names: Iterable[str]) -> Iterator[str]:
@@ -56,9 +68,16 @@ def curves_materials(placement: Placement, materials: tuple[Any, ...]) -> list[A
 
 
 def curves_causes(placement: Placement, worn: list[Any], attributes: Iterable[str]) -> Iterator[str]:
-    if placement.type == "CURVES" and holds_any(placement.data, "curve_type", np.int8, (CATMULL_ROM, POLY)):
-        yield "it has Bézier or NURBS curves"
+    if placement.type == "CURVES":
+        yield from type_causes(placement.data)
     yield from unread_attributes(placement, attributes)
+    is_round = placement.type != "POINTCLOUD" and any(
+        scene.cycles_curves.shape == "THICK" for scene in bpy.data.scenes)
     for material in worn:
         with contextlib.suppress(BadScene):  # It is a finding of the material's own.
-            yield from material_causes(material_graph(material))
+            graph = material_graph(material)
+            yield from material_causes(graph)
+            if misreads_size(placement, graph):
+                yield "it is scaled, and its material reads the size of its curves or points"
+            if is_round and any(map(may_be_clear, graph.steps)):
+                yield "its 3D curves are partly transparent"
