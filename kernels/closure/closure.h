@@ -143,9 +143,12 @@ INLINE float3 lobe_sample_direction(const Lobe *lobe, float3 wo, float2 u) {
 INLINE ClosureSample lobe_sample(const ClosurePoint *point, const Lobe *lobe, float2 u, float choice) {
     ClosureSample sample = {lobe->normal, lobe->weight, 0.0f,
                             (uint32_t)(lobe->model <= MODEL_VELVET ? BOUNCE_DIFFUSE : BOUNCE_GLOSSY)};
-    /* As in Cycles, light that leaves a hair on any side counts as reflected. */
+    /* As in Cycles, light that has been inside a hair is transmitted, on whichever side it leaves. */
     if (IS_HAIR(lobe)) {
-        sample.direction = hair_sample(&lobe->hair, point->wo, u, choice);
+        bool enters;
+        sample.direction = hair_sample(&lobe->hair, point->wo, u, choice, &enters);
+        sample.bounce |= enters ? BOUNCE_TRANSMIT : 0;
+        sample.alpha_product = FAR; /* It is no glass for a transparent film to show through. */
         return sample;
     }
     bool transmits = lobe->model == MODEL_TRANSLUCENT;

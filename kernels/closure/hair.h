@@ -141,7 +141,7 @@ INLINE float4 hair_evaluate(const Hair *hair, float3 wo, float3 wi) {
 
 /* `u` picks a term by its attenuation, and then the two spreads (d'Eon, Marschner and Hanika 2013,
  * "Importance sampling for physically-based hair fiber models"), which take `choice` too. */
-INLINE float3 hair_sample(const Hair *hair, float3 wo, float2 u, float choice) {
+INLINE float3 hair_sample(const Hair *hair, float3 wo, float2 u, float choice, bool *enters) {
     float left = average(hair_albedo(hair)), pick = u.x;
     uint32_t term = 0;
     NO_UNROLL for (; term + 1 < HAIR_TERMS; term++) {
@@ -150,6 +150,7 @@ INLINE float3 hair_sample(const Hair *hair, float3 wo, float2 u, float choice) {
             break;
         left -= share;
     }
+    *enters = term > 0;
     Basis axes = hair_axes(direction_unpack(hair->tangent), wo);
     HairSpread spread = hair_spread(hair, term, dot3(wo, axes.x));
     float drop = -spread.variance * log(lerp(1.0f, exp(-2.0f * reciprocal(spread.variance)), u.y));

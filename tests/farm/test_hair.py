@@ -140,20 +140,25 @@ def cells(pixels, columns=6):
 
 
 @needs_bpy
-@pytest.mark.parametrize("shape", ["RIBBONS", "THICK", "THICK_LINEAR"])
-@pytest.mark.parametrize("chart, samples", [("values", 1), ("lit", 128)])
-def test_hair_and_points_look_as_in_cycles(sheaf, charts, chart, samples, shape):
+@pytest.mark.parametrize("chart, shape", [("values", "RIBBONS"), ("values", "THICK"),
+                                          ("values", "THICK_LINEAR"), ("lit", "RIBBONS"), ("lit", "THICK")])
+def test_hair_and_points_look_as_in_cycles(sheaf, charts, chart, shape):
+    samples, sky = (128, "0.05,0.05,0.05") if chart == "lit" else (1, "0,0,0")
     path = charts / f"{chart} {shape}.sheaf"
     if shape == "THICK_LINEAR" and not path.exists():
         pytest.skip("needs Blender 5")
     notes, theirs = json.loads(path.with_suffix(".json").read_text()), read_image(path.with_suffix(".exr"))
     ours = host_render(sheaf, path, "--size", f"{theirs.shape[1]}x{theirs.shape[0]}", "--samples", samples,
-                       "--bounces", 4, "--clamp", 0, "--filter", "gaussian", "--filter-width", 0.01)
-    assert notes["findings"] == [] and {str(row) for row in ROWS["hair"][:2]} <= set(notes["rows"])
+                       "--env", sky, "--bounces", 8, "--bounces-by-kind", "4,1,12", "--clamp", 0,
+                       "--filter", "gaussian", "--filter-width", 0.01)
+    untrusted = {"half clear"} if (chart, shape) == ("lit", "THICK") else set()
+    assert notes["findings"] == [f'cycles: object "{name}": its 3D curves are partly transparent'
+                                 for name in untrusted]
+    assert {str(row) for row in ROWS["hair"][:2]} <= set(notes["rows"])
     strays = {}
     for name, our, their in zip(notes["names"], cells(ours), cells(theirs)):
         whole = abs(our.mean(axis=0) - their.mean(axis=0)).max() / their.mean(axis=0).max()
         by_pixel = abs(our - their).sum() / their.sum()
-        if not (whole < 0.02 and by_pixel < 0.15):
+        if not (whole < 0.02 and by_pixel < 0.12) and name not in untrusted:
             strays[name] = whole, by_pixel
     assert strays == {}

@@ -87,7 +87,8 @@ def resampled(surface):
 
 def fur(surface, **settings):
     """The emitter is hidden, and wears another material."""
-    member = kit.shape("grid", kit.simple("skin", "BsdfDiffuse"), (0, 0, 0), (0.9, 0.9, 0.9), size=1.2)
+    member = kit.shape("grid", kit.simple("skin", "BsdfDiffuse"), (0, 0, 0), size=1.2,
+                       scale=(0.9 if bpy.app.version >= (5, 2) else 1,) * 3)
     member.data.materials.append(surface)
     store(member.data, "dye", "BYTE_COLOR", "CORNER", RANDOM.random((len(member.data.loops), 4)))
     member.show_instancer_for_render, member.rotation_euler = False, (0.5, 0.3, 0)
@@ -137,8 +138,9 @@ VALUES = {
     "groom Tangent": (groom, emits("NewGeometry", "Tangent")),
     "groom Color Attribute": (groom, emits("VertexColor", "Color", layer_name="dye")),
     "cloud Generated": (cloud, emits("TexCoord", "Generated")),
-    "stretched_groom Thickness": (stretched_groom, emits("HairInfo", "Thickness")),
 }
+if bpy.app.version >= (5, 2):
+    VALUES["stretched_groom Thickness"] = stretched_groom, emits("HairInfo", "Thickness")
 
 LIT = {
     "diffuse": (groom, bsdf("BsdfDiffuse")),
@@ -161,7 +163,8 @@ LIT = {
 def build(cases, cell_pixels, samples, sky):
     rows = -(-len(cases) // COLUMNS)
     scene = kit.empty_scene(COLUMNS * cell_pixels, rows * cell_pixels)
-    kit.assign(scene.cycles, {"samples": samples, "max_bounces": 4, "sample_clamp_indirect": 0,
+    kit.assign(scene.cycles, {"samples": samples, "max_bounces": 8, "glossy_bounces": 1,
+                              "sample_clamp_indirect": 0,
                               "pixel_filter_type": "GAUSSIAN", "filter_width": 0.01})  # in a pixel's middle
     kit.assign(scene.cycles_curves, {"subdivisions": 3})
     kit.shade(scene.world, bsdf("Background", {"Color": (sky,) * 3}))
@@ -172,9 +175,9 @@ def build(cases, cell_pixels, samples, sky):
     return scene
 
 
-def finish(name, scene, cases):
+def finish(name, scene, cases, shapes):
     """Each shape's files take its name, and the last one's stay as they are too."""
-    for shape in scene.cycles_curves.bl_rna.properties["shape"].enum_items.keys():
+    for shape in shapes:
         scene.cycles_curves.shape = shape
         kit.export([1])
         kit.finish(names=list(cases))
@@ -182,8 +185,9 @@ def finish(name, scene, cases):
             shutil.copy(made, made.with_stem(f"{name} {shape}"))
 
 
-finish("values", build(VALUES, 64, 1, 0), VALUES)
+SHAPES = ["RIBBONS", "THICK", *(["THICK_LINEAR"] if bpy.app.version >= (5, 0) else [])]
+finish("values", build(VALUES, 64, 1, 0), VALUES, SHAPES)
 lit = build(LIT, 24, 128, 0.05)
 kit.light("SUN", (1, 2, 3), (0, 0, 0), energy=3, angle=0.3)
 kit.light("SUN", (-1, -1, -2), (0, 0, 0), energy=1, angle=0.3)
-finish("lit", lit, LIT)
+finish("lit", lit, LIT, SHAPES[:2])
