@@ -75,7 +75,7 @@ def level_needed(member: Any, camera: Any, scene: Any) -> int:
     longest = np.nan_to_num(edge_pixels(member, camera, scene)).max()
     wanted = math.ceil(math.log2(max(longest / rate, 2 ** -TRIAL_LEVEL)))
     affordable = math.floor(math.log(MAX_FACES / len(member.data.polygons), 4)) + 1
-    return max(min(TRIAL_LEVEL + min(wanted, affordable), MAX_LEVEL, scene.cycles.max_subdivisions), 1)
+    return max(min(TRIAL_LEVEL + min(wanted, affordable), MAX_LEVEL, int(scene.cycles.max_subdivisions)), 1)
 
 
 @contextlib.contextmanager

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import bpy
+
 from sheaf.shader_nodes import LIMIT_DISPLACED_POINTS
 
 from ..export.evaluation import Frame
@@ -55,6 +57,8 @@ def relief_causes(placement: Placement, worn: Sequence[Any], frame: Frame) -> It
         return
     if len(displacing) > 1:
         yield "more than one of its materials displaces it"
+    if bpy.app.version < (5, 1) and placement.data.normals_domain == "CORNER":
+        yield "it is displaced, and has sharp edges or custom normals"
     if placement.deformation:
         yield "it is displaced, and deforms while the shutter is open"
     if len(placement.data.vertices) > LIMIT_DISPLACED_POINTS:

@@ -1,5 +1,6 @@
 """What lamps and worlds hold that Sheaf is not known to match, besides their settings."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,12 +9,15 @@ import numpy as np
 from sheaf.shader_nodes import LIMIT_LINK_SETS
 
 from ..errors import BadScene
-from ..export.graphs import Graph, Link
+from ..export.evaluation import Frame
+from ..export.graphs import Graph, Link, Step
 from ..export.lamps import lamp_graph, power
 from ..export.links import Links
+from ..export.objects import worn_materials
 from ..export.placements import Placement
 from ..export.world import world_graph
 from .graphs import Examined, graph_causes
+from .optics import may_emit, steps_of
 
 # These read a surface or its object, for which Cycles has stand-ins of its own on a light. A BSDF that cannot
 # emit is no concern, since it gives no light in either engine.
@@ -78,6 +82,27 @@ def link_causes(placement: Placement, links: Links) -> Iterator[str]:
     # Sheaf's mirrors show such an emitter only where nothing at all is in the way.
     if placement.type != "LIGHT" and links.shadows.number(placement):
         yield "it has shadow linking, and is no lamp"
+
+
+def peak_emission(step: Step) -> float:
+    """Of one that may emit. A linked colour counts as white, and a linked strength as endless."""
+    prefix = "emission_" if step.kind == "principled_bsdf" else ""
+    colour, strength = (step.inputs.get(prefix + name, (1,)) for name in ("color", "strength"))
+    if isinstance(strength, Link):
+        return math.inf
+    return float(strength[0] * (1 if isinstance(colour, Link) else max(colour)))
+
+
+def clamp_causes(frame: Frame) -> Iterator[str]:
+    """Of the scene. What a clamp takes depends on how points are chosen on what emits."""
+    limit = frame.depsgraph.scene_eval.cycles.sample_clamp_direct
+    worn = (material for placement in frame.placements if placement.type == "MESH"
+            for material in worn_materials(placement, frame))
+    if limit and any(may_emit(step) and peak_emission(step) > limit
+                     for steps in steps_of(worn) for step in steps):
+        yield "it clamps the direct light of a mesh that emits"
+    if limit and any(each.type == "LIGHT" and each.data.type == "AREA" for each in frame.placements):
+        yield "it clamps the direct light of an area lamp"
 
 
 def examine_world(world: Any) -> Examined:

@@ -22,7 +22,7 @@ from .displacement import relief_causes
 from .doubles import linked_doubles
 from .graphs import Examined, attribute_causes, eevee_causes, examine_material, output_causes
 from .grids import Grids
-from .lights import examine_world, lamp_causes, link_causes
+from .lights import clamp_causes, examine_world, lamp_causes, link_causes
 from .motion_blur import blur_causes, needs_steps, shutter_causes
 from .optics import camera_causes, catcher_causes, integrator_causes
 from .overlaps import Overlaps
@@ -95,7 +95,7 @@ class Survey:
         for placement in frame.placements if reads_others else frame.fresh or ():
             self._visit_placement(placement, frame)
         if frame.fresh:
-            self._add("scene", scene, catcher_causes(frame))
+            self._add("scene", scene, [*catcher_causes(frame), *clamp_causes(frame)])
             self._add("scene", scene, pass_causes(self._passes, frame))
         self._find_twins(frame)
         self._add("scene", scene, self._volumes.causes(frame))
