@@ -12,6 +12,7 @@ from sheaf.shader_nodes import NODES
 
 TOON = 'material "Oak": Sheaf lacks its Shader to RGB node'
 OVERLAP = "faces coincide, and rounding decides how dark that is"
+ALPHA = 'cycles: material "Oak": its image "decal.png" has an alpha, which Cycles reads in another way from'
 EXPECTED = {
     "plain": [],
     "set_to_eevee": [],
@@ -69,6 +70,13 @@ EXPECTED = {
     "modifier_for_the_viewport": [],
     "hair": ['cycles: object "Chest": its curves or points wear a Wireframe node'],
     "vertex_group": ['cycles: object "Chest": Sheaf cannot read its attribute "wear"'],
+    "normal_map_without_uv_map": [
+        'cycles: object "Chest": it has no UV map, and its material needs tangents'],
+    "grey_with_alpha": [f"{ALPHA} a grey image"],
+    "deep_alpha": [],
+    "packed_deep_alpha": [f"{ALPHA} a packed image of more than 8 bits"],
+    "packed_deep_alpha_that_is_opaque": [],
+    "packed_premultiplied_alpha": [f"{ALPHA} a packed, premultiplied image"],
     "too_many_attributes": ['cycles: material "Oak": it has 65 attributes, and the limit is 64'],
     "groups_that_multiply": ['cycles: material "Oak": its graph has more than 4096 nodes'],
 }

@@ -1,6 +1,8 @@
 """Surveys many small scenes, each with one thing changed, and writes their findings beside the file."""
 
 import json
+import struct
+import zlib
 from pathlib import Path
 
 import bpy
@@ -303,6 +305,50 @@ def hair(scene, cube):
 def vertex_group(scene, cube):
     cube.vertex_groups.new(name="wear").add([0], 1, "REPLACE")
     paint(cube, lambda nodes: nodes("Emission", {0: nodes("Attribute", attribute_name="wear")}))
+
+
+@case
+def normal_map_without_uv_map(scene, cube):
+    cube.data.uv_layers.remove(cube.data.uv_layers[0])
+    paint(cube, lambda nodes: nodes("BsdfGlossy", {"Normal": nodes("NormalMap")}))
+
+
+def paint_texel(cube, channels, bits=8):
+    """With a PNG on disk, of grey and alpha or of RGBA. Gives the image."""
+    chunks = (b"IHDR" + struct.pack(">2I5B", 1, 1, bits, 4 if len(channels) == 2 else 6, 0, 0, 0),
+              b"IDAT" + zlib.compress(bytes([0, *(part for part in channels for _ in range(bits // 8))])),
+              b"IEND")
+    path = Path(kit.OUTPUT).with_name("decal.png")
+    path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks))
+    image = bpy.data.images.load(str(path))
+    paint(cube, lambda nodes: nodes("Emission", {0: nodes("TexImage", image=image)}))
+    return image
+
+
+@case
+def grey_with_alpha(scene, cube):
+    paint_texel(cube, (200, 100))
+
+
+@case
+def deep_alpha(scene, cube):
+    paint_texel(cube, (200, 50, 50, 100), bits=16)
+
+
+@case
+def packed_deep_alpha(scene, cube):
+    paint_texel(cube, (200, 50, 50, 100), bits=16).pack()
+
+
+@case
+def packed_deep_alpha_that_is_opaque(scene, cube):
+    paint_texel(cube, (200, 50, 50, 255), bits=16).pack()
+
+
+@case
+def packed_premultiplied_alpha(scene, cube):
+    kit.assign(paint_texel(cube, (90, 50, 50, 100)), {"alpha_mode": "PREMUL"}).pack()
 
 
 @case

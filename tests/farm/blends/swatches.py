@@ -1,5 +1,6 @@
 """A row of squares under a white sky, one for each kind of material, and Cycles' render of them."""
 
+import struct
 from pathlib import Path
 
 import bpy
@@ -81,6 +82,16 @@ def glowing(nodes, image, space=None, vector=(0, 0, 0), **user):
     texture = nodes("TexImage", {"Vector": vector}, image=image, interpolation="Closest")
     kit.assign(texture.image_user, user)
     return nodes("Emission", {"Color": texture})
+
+
+def cropped(nodes):
+    """Its display window is made twice as wide and as high as its data."""
+    path = FOLDER / "crop.exr"
+    bpy.data.images.remove(on_disk(path.name, "OPEN_EXR", float_buffer=True))
+    window = b"displayWindow\0box2i\0"
+    before, _, after = path.read_bytes().partition(window)
+    path.write_bytes(before + window + struct.pack("<5i", 16, 0, 0, 3, 3) + after[20:])
+    return glowing(nodes, bpy.data.images.load(str(path)), "Linear Rec.709")
 
 
 def sequence(nodes):
@@ -177,6 +188,7 @@ MATERIALS = {
                                                 float_buffer=True), "Linear Rec.709"),
     "exr_in_srgb": lambda nodes: glowing(nodes, on_disk("warm.exr", "OPEN_EXR", (0.1, 0.3, 2, 3),
                                                         float_buffer=True), "sRGB"),
+    "cropped_exr": cropped,
     "tiff": lambda nodes: glowing(nodes, on_disk("scan.tif", "TIFF")),
     "deep_tiff": lambda nodes: glowing(nodes, on_disk("deep.tif", "TIFF", float_buffer=True)),
     "targa_with_alpha": lambda nodes: glowing(nodes, on_disk("old.tga", "TARGA", alpha=0.5)),

@@ -20,6 +20,8 @@ EXR_SIGNATURE = b"v/1\x01"
 # How the files open that Sheaf decodes: PNG, JPEG and WebP, and OpenEXR and Radiance.
 OF_INTEGERS = re.compile(rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|RIFF....WEBP", re.DOTALL)
 OF_FLOATS = re.compile(rb"v/1\x01|#\?(RADIANCE|RGBE)")
+# The two windows in an OpenEXR header: a name, a type, a size, and then the corners.
+EXR_WINDOWS = [re.compile(name + rb"Window\0box2i\0.{4}(.{16})", re.DOTALL) for name in (b"data", b"display")]
 
 
 class MissingImage(BadScene):
@@ -102,10 +104,17 @@ def decode(file: bytes, colour_space: str, name: str) -> tuple[Floats, bool]:
         return pixels_of(image), image.is_float
 
 
+def is_cropped(file: bytes) -> bool:
+    """Of such an OpenEXR file Blender takes the data window, where Sheaf would take the display window."""
+    windows = (pattern.search(file) for pattern in EXR_WINDOWS if file.startswith(EXR_SIGNATURE))
+    return len({window[1] for window in windows if window}) > 1
+
+
 def convert(file: bytes, space: str, name: str) -> tuple[bytes, str]:
     """To a file that Sheaf decodes, in a colour space that it knows. Its sRGB ends at 1."""
     is_known = space in (SRGB, LINEAR, DATA)
-    if is_known and (OF_INTEGERS.match(file) or (OF_FLOATS.match(file) and space != SRGB)):
+    is_plain_float = OF_FLOATS.match(file) and space != SRGB and not is_cropped(file)
+    if is_known and (OF_INTEGERS.match(file) or is_plain_float):
         return file, space
     pixels, is_float = decode(file, space, name)
     if is_known and not is_float:

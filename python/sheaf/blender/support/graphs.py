@@ -1,6 +1,6 @@
 """What the node trees of materials, lamps and worlds hold that Sheaf is not known to match."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 import bpy
@@ -10,13 +10,13 @@ from sheaf.shader_limits import excess
 from ..errors import BadScene
 from ..export.evaluation import Frame
 from ..export.graphs import Graph, Link, Step, material_graph
-from ..export.images import image_losses
 from ..export.materials import export_shader
-from ..export.mesh_attributes import is_beyond_export, of_meshes
+from ..export.mesh_attributes import is_beyond_export, of_meshes, stored_name
 from ..export.node_trees import Wiring, all_nodes, output_node, outputs_among, reached, uses_nodes
 from ..export.object_attributes import BeyondExport, read_object_attribute
 from ..export.placements import Placement
 from .displacement import displacement_causes
+from .images import image_causes
 from .optics import may_emit
 from .volumes import grid_names, has_volume, medium_causes
 
@@ -108,8 +108,8 @@ def step_causes(step: Step) -> Iterator[str]:
 def graph_causes(graph: Graph) -> list[str]:
     causes = [f"Sheaf lacks {loss}" for loss in graph.losses]
     causes += [cause for step in graph.steps for cause in step_causes(step)]
-    causes += [f'its image "{use.image.name}" {loss}'
-               for use in graph.images() for loss in image_losses(use.image.original)]
+    causes += [f'its image "{use.image.name}" {cause}'
+               for use in graph.images() for cause in image_causes(use.image.original)]
     if beyond := excess(export_shader("", graph, lambda name, value: None)):
         causes.append(f"it has {beyond}")
     return causes
@@ -129,11 +129,13 @@ def examine_material(material: Any) -> Examined:
     return Examined(causes, graph.attributes() - grid_names(graph), has_volume(graph))
 
 
-def attribute_causes(placement: Placement, names: Iterable[str], frame: Frame) -> Iterator[str]:
+def attribute_causes(placement: Placement, names: Collection[str], frame: Frame) -> Iterator[str]:
     beyond = [name for name in of_meshes(names) if is_beyond_export(placement.data, placement.source, name)]
     for name in (name for name in names if name.startswith("instancer:")):
         try:
             read_object_attribute(placement, name, frame)
         except BeyondExport:
             beyond.append(name)
-    return (f'Sheaf cannot read its attribute "{name.partition(":")[2]}"' for name in beyond)
+    yield from (f'Sheaf cannot read its attribute "{name.partition(":")[2]}"' for name in beyond)
+    if "tangent:" in names and not stored_name(placement.data, "uv:"):  # Cycles makes up a spherical map.
+        yield "it has no UV map, and its material needs tangents"

@@ -145,14 +145,14 @@ class Survey:
         worn = curves_materials(placement, worn_materials(placement, frame))
         names = {name for material in worn for name in self._graph("Material", material).attributes}
         self._add("object", placement.owners[-1], curves_causes(placement, worn, names))
-        of_instances = (name for name in names if name.startswith("instancer:"))
+        of_instances = {name for name in names if name.startswith("instancer:")}
         self._add("object", placement.owners[-1], attribute_causes(placement, of_instances, frame))
 
     def _visit_grids(self, placement: Placement, frame: Frame) -> None:
         owner, material = placement.owners[-1], worn_materials(placement, frame)[0]
         self._check("object", placement.source, "Object")
         names = self._graph("Material", material).attributes if material else ()
-        of_instances = (name for name in names if name.startswith("instancer:"))
+        of_instances = {name for name in names if name.startswith("instancer:")}
         causes, faces = self._grids.examine(placement, material, frame)
         self._add("object", owner, [*causes, *attribute_causes(placement, of_instances, frame)])
         if faces is not None:
