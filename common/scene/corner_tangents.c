@@ -5,6 +5,9 @@
 #include "common/scene/format/choices.h"
 #include "common/scene/geometry.h"
 
+/* What Cycles gives a corner whose UVs have no area, as those of a face that was never unwrapped. */
+static const float DEFAULT_TANGENT[4] = {1, 0, 0, -1};
+
 /* A copy that has those UVs as its first set, where V runs the other way. Unless they are on the vertices,
  * each corner gets a vertex of its own. */
 static Geometry with_uvs(const Primitive *primitive, const NamedAttribute *uvs) {
@@ -35,9 +38,11 @@ NamedAttribute corner_tangents(const Primitive *primitive, const NamedAttribute 
     geometry_add_tangents(&copy, 0);
     size_t corner_count = (size_t)primitive->triangle_count * 3;
     float(*tangents)[4] = memory_new(corner_count, sizeof *tangents);
-    for (size_t corner = 0; corner < corner_count; corner++)
-        memcpy(tangents[corner], copy.base.values[ATTRIBUTE_TANGENT] + (size_t)copy.indices[corner] * 4,
-               sizeof *tangents);
+    for (size_t corner = 0; corner < corner_count; corner++) {
+        const float *found = copy.base.values[ATTRIBUTE_TANGENT] + (size_t)copy.indices[corner] * 4;
+        bool is_found = found[0] != 0 || found[1] != 0 || found[2] != 0;
+        memcpy(tangents[corner], is_found ? found : DEFAULT_TANGENT, sizeof *tangents);
+    }
     geometry_clear(&copy);
     return (NamedAttribute){NULL, DOMAIN_CORNER, 4, (float *)tangents};
 }

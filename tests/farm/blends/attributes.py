@@ -111,6 +111,13 @@ def mirrored(square):
 
 
 @case("NormalMap", "Normal")
+def tangents_of_uvs_without_area(square):
+    layer = square.data.uv_layers[0]
+    layer.data.foreach_set("uv", [0] * (2 * len(layer.data)))
+    square.active_material.node_tree.nodes["Normal Map"].inputs["Color"].default_value = (0.8, 0.3, 0.8, 1)
+
+
+@case("NormalMap", "Normal")
 def tangents(square):
     smooth_normals(square)
     square.active_material.node_tree.nodes["Normal Map"].inputs["Color"].default_value = (0.9, 0.7, 0.8, 1)
