@@ -17,8 +17,9 @@ static const Source TRACE_WITH_GRAPHS = {"kernels/opencl/trace.cl", .registers =
 /* A piece of a curve is tested with its segment's polynomial in registers. */
 static const Source TRACE_WITH_CURVES = {"kernels/opencl/trace.cl", .registers = 96};
 
-/* The larger a group that keeps in step, the fewer times the code of a graph's stage is fetched. */
-static const Source SHADE_IN_STEP = {"kernels/opencl/shade.cl", .registers = 128, .group_size = 256};
+/* The larger a group that keeps in step, the fewer times the code of a graph's stage is fetched. One
+ * of these fills a multiprocessor's 65,536 registers. */
+static const Source SHADE_IN_STEP = {"kernels/opencl/shade.cl", .registers = 168, .group_size = 384};
 
 typedef struct StageRow {
     const char *name;
