@@ -35,7 +35,7 @@ def test_auto_gives_them_to_sheaf(blend):
     assert_trusted(blend)
 
 
-@pytest.mark.parametrize("words", ["varies from place to place", "the choice MIE", "is a holdout",
+@pytest.mark.parametrize("words", ['world "world": it has a volume', "the choice MIE", "is a holdout",
                                    "reads ray depth", "near clip", "may overlap", "light linking"])
 def test_auto_gives_the_rest_to_cycles(blend, words):
     assert any(words in finding for finding in notes_of(blend)["beyond"])

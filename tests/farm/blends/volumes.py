@@ -215,8 +215,10 @@ def make(name):
     return {**found, "options": words + ["--transparent"] * scene.render.film_transparent}
 
 
+# The fog of a world matches too, but `auto` leaves it to Cycles: see docs/volumes.md.
 made = {name: make(name) for name in kit.ARGUMENTS or CASES}
 FILE.with_suffix(".json").write_text(json.dumps({
     "beyond": beyond_sheaf(),
     "options": {name: notes["options"] for name, notes in made.items()},
-    **{key: [item for notes in made.values() for item in notes[key]] for key in ("findings", "rows")}}))
+    **{key: [item for name, notes in made.items() if name != "world_fog" for item in notes[key]]
+       for key in ("findings", "rows")}}))

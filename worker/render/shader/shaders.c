@@ -99,7 +99,7 @@ static bool output_flag(const Shader *shader, const char *name) {
     return output_number(shader, name) != 0;
 }
 
-/* A surface that is not still gives its light to the paths that hit it. */
+/* One that is not sampled gives its light only to the paths that hit it. */
 static bool is_sampled_as_light(const Shader *shader) {
     return shader_output(shader) != KIND_material_output || output_flag(shader, "is_sampled_as_light");
 }

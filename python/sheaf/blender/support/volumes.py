@@ -13,10 +13,9 @@ from ..errors import BadScene
 from ..export.evaluation import Frame
 from ..export.graphs import Graph, Link, Step
 from ..export.mesh_data import read, read_positions
-from ..export.node_trees import output_node, uses_nodes
 from ..export.placements import Placement
 from ..export.visibility import read_appearance
-from ..export.world import world_graph, world_of
+from ..export.world import world_graph
 
 MEDIA = {"principled_volume", "volume_absorption", "volume_coefficients", "volume_scatter"}
 
@@ -72,8 +71,8 @@ def medium_causes(graph: Graph, owner: Any) -> Iterator[str]:
         colour = step.inputs.get("color")
         if step.kind == "volume_absorption" and isinstance(colour, tuple) and max(colour) > 1:
             yield "its volume adds to the light that it should absorb"
-    if has_pattern(steps) and isinstance(owner, bpy.types.World):
-        yield "its volume varies from place to place"
+    if steps and isinstance(owner, bpy.types.World):
+        yield "it has a volume"
     elif has_pattern(steps) and (bpy.app.version < (5, 0) or bpy.context.scene.cycles.volume_biased):
         yield "its volume has a pattern, which Cycles marches through in steps"
 
@@ -81,12 +80,6 @@ def medium_causes(graph: Graph, owner: Any) -> Iterator[str]:
 def world_medium_causes(world: Any) -> Iterator[str]:
     with contextlib.suppress(BadScene):  # That is a finding of its own.
         yield from medium_causes(world_graph(world), world)
-
-
-def world_has_volume(frame: Frame) -> bool:
-    world = world_of(frame.depsgraph.scene_eval, frame.depsgraph.view_layer_eval)
-    output = world and uses_nodes(world) and output_node(world)
-    return bool(output and output.inputs["Volume"].is_linked)
 
 
 def links_light(placement: Placement) -> bool:
@@ -129,7 +122,7 @@ class Volumes:
     def causes(self, frame: Frame) -> Iterator[str]:
         """Of the scene."""
         self._boxes = {each: self._boxes[each] for each in frame.placements if each in self._boxes}
-        if frame.fresh and (self._boxes or world_has_volume(frame)) and any(map(links_light, frame.fresh)):
+        if frame.fresh and self._boxes and any(map(links_light, frame.fresh)):
             yield "it has both volumes and light linking"
         if not self._boxes:
             return
