@@ -38,7 +38,8 @@ INLINE void gather_lamp(const KernelGlobals *kg, Path *path, uint32_t index, Lam
     GLOBAL const Lamp *lamp = lamp_at(kg, index);
     float weight = path->pdf > 0.0f ? mis_weight(path->pdf, picked * ray.pdf) : 1.0f;
     float3 light = VECTOR(lamp->intensity) * (ray.share * weight);
-    if (!is_beyond_hit && (!HAS(GRAPH_LIGHTS) || !lamp->graph)) {
+    bool varies = HAS(GRAPH_LIGHTS) && lamp->graph;
+    if (!is_beyond_hit && !varies) {
         gather(kg, path, light);
     } else if (++choice->count == 1 || choose(&choice->u, reciprocal((float)choice->count))) {
         choice->index = index;

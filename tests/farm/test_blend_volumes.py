@@ -12,7 +12,9 @@ pytestmark = needs_bpy
 
 @pytest.fixture(scope="module")
 def blend(tmp_path_factory):
-    return make_blend(tmp_path_factory.mktemp("volumes"), "volumes", blender=LATEST)
+    made = make_blend(tmp_path_factory.mktemp("volumes"), "volumes", blender=LATEST)
+    assert_trusted(made)
+    return made
 
 
 def distance(ours, theirs):
@@ -29,10 +31,6 @@ def test_each_case_is_as_in_cycles(sheaf, blend):
         errors[name] = distance(np.frombuffer(told, np.float32)[3:].reshape(12, 16, 4),
                                 read_image(blend.with_name(f"{name}.exr")))
     assert {name: error for name, error in errors.items() if not error <= 0.02} == {}
-
-
-def test_auto_gives_them_to_sheaf(blend):
-    assert_trusted(blend)
 
 
 @pytest.mark.parametrize("words", ['world "world": it has a volume', "the choice MIE", "is a holdout",

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from support.cycles import LATEST, ROWS, make_blend, needs_bpy
+from support.cycles import LATEST, assert_trusted, make_blend, needs_bpy
 from support.farm import read_image
 from support.graphs import card, host_render, op, save, scene
 from support.scene_format import nodes
@@ -130,7 +130,9 @@ def test_damaged_curves_are_refused_by_name(sheaf, cause):
 
 @pytest.fixture(scope="module")
 def charts(tmp_path_factory):
-    return make_blend(tmp_path_factory.mktemp("hair"), "hair", blender=LATEST).parent
+    made = make_blend(tmp_path_factory.mktemp("hair"), "hair", blender=LATEST)
+    assert_trusted(made.with_stem("hair values THICK"))
+    return made.parent
 
 
 def cells(pixels, columns=6):
@@ -144,7 +146,7 @@ def cells(pixels, columns=6):
                                           ("values", "THICK_LINEAR"), ("lit", "RIBBONS"), ("lit", "THICK")])
 def test_hair_and_points_look_as_in_cycles(sheaf, charts, chart, shape):
     samples, sky = (128, "0.05,0.05,0.05") if chart == "lit" else (1, "0,0,0")
-    path = charts / f"{chart} {shape}.sheaf"
+    path = charts / f"hair {chart} {shape}.sheaf"
     if shape == "THICK_LINEAR" and not path.exists():
         pytest.skip("needs Blender 5")
     notes, theirs = json.loads(path.with_suffix(".json").read_text()), read_image(path.with_suffix(".exr"))
@@ -154,7 +156,6 @@ def test_hair_and_points_look_as_in_cycles(sheaf, charts, chart, shape):
     untrusted = {"half clear"} if (chart, shape) == ("lit", "THICK") else set()
     assert notes["findings"] == [f'cycles: object "{name}": its 3D curves are partly transparent'
                                  for name in untrusted]
-    assert {str(row) for row in ROWS["hair"][:2]} <= set(notes["rows"])
     strays = {}
     for name, our, their in zip(notes["names"], cells(ours), cells(theirs)):
         whole = abs(our.mean(axis=0) - their.mean(axis=0)).max() / their.mean(axis=0).max()

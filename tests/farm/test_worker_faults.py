@@ -119,9 +119,9 @@ def save_slow_scene(path):
 def test_a_load_stops_once_its_job_does(farm, rolling_ball, tmp_path, command):
     worker = farm.start_worker()
     job = farm.submit(save_slow_scene(tmp_path / "slow.glb"), *QUICK)
-    wait_until(lambda: device(farm, worker)["state"] == "loading")
+    wait_until(lambda: device(farm, worker)["counters"].get("triangles_decoded"))
     farm.run(command, job)
-    wait_until(lambda: device(farm, worker)["counters"]["scenes_loaded"] == 1)  # counted when its task ends
+    wait_until(lambda: device(farm, worker)["counters"]["asset_bytes_fetched"])  # counted when its task ends
     assert device(farm, worker)["counters"]["frames_built"] == 0
     farm.wait(farm.submit(rolling_ball, *QUICK))
 

@@ -182,7 +182,7 @@ def finish(name, scene, cases, shapes):
         kit.export([1])
         kit.finish(names=list(cases))
         for made in map(Path(kit.OUTPUT).with_suffix, (".sheaf", ".exr", ".json")):
-            shutil.copy(made, made.with_stem(f"{name} {shape}"))
+            shutil.copy(made, made.with_stem(f"hair {name} {shape}"))
 
 
 SHAPES = ["RIBBONS", "THICK", *(["THICK_LINEAR"] if bpy.app.version >= (5, 0) else [])]

@@ -81,7 +81,7 @@ ROWS: dict[str, list[Row]] = {
     "hair": [
         *rows("Object", type=["CURVES", "POINTCLOUD"]),
         *rows("Scene.cycles_curves", "shape", "subdivisions"),
-        *rows("ViewLayer", "use_strand"),
+        *rows("ViewLayer", use_strand=True),
     ],
     "blur": [
         *rows("Scene.render", "use_motion_blur", "motion_blur_shutter",
