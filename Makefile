@@ -143,7 +143,8 @@ test:
 # The same, built apart with a sanitizer. Compiled kernels are shared with the plain build.
 SANITIZE_asan = address,undefined -fno-sanitize-recover=all
 SANITIZE_tsan = thread
-SANITIZED = BUILD=$(BUILD)/$* CFLAGS='-O1 -g1 -fno-omit-frame-pointer -fsanitize=$(SANITIZE_$*)'
+# Optimising instrumented code takes longer than the tests would gain from it.
+SANITIZED = BUILD=$(BUILD)/$* CFLAGS='-O0 -g1 -fno-omit-frame-pointer -fsanitize=$(SANITIZE_$*)'
 
 asan-programs tsan-programs: %-programs:
 	+$(call prepare,test,test-programs $(SANITIZED))

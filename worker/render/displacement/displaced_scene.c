@@ -76,9 +76,10 @@ static bool move_meshes(DisplacedScene *displaced, const Scene *scene, const Pos
         const Instance *instance = &pose->instances[i];
         size_t index = instance->mesh - scene->meshes;
         displaced->moved[index] = moved_mesh_get(scene, instance->mesh, &heights, i, error);
-        moved = displaced->moved[index] || scene_object_error(scene, instance->object, error);
-        if (moved)
+        if (displaced->moved[index])
             take_mesh(&displaced->scene.meshes[index], displaced->moved[index], instance);
+        else
+            moved = scene_object_error(scene, instance->object, error);
     }
     heights_release(&heights);
     return moved;
