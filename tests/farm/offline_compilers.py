@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support.kernels import run_program
+from support.kernels import run_program, slow_build
 
 
 def for_nvidia(source, options):
@@ -69,13 +69,18 @@ def test_the_kernels_of_shader_graphs_pass_nvidias_front_end(sheaf):
         assert result.returncode == 0, f"with {options}:\n{result.stderr}"
 
 
-@pytest.mark.parametrize("variant", [
-    pytest.param((), id="split"),
-    pytest.param(("--megakernel", "--precise-maths", "--many-pages"),
-                 id="precise megakernel in many buffers"),
-    pytest.param(("--graphs",), id="graphs", marks=pytest.mark.skipif(
-        "BUILD_GRAPHS" not in os.environ, reason="takes many minutes: set BUILD_GRAPHS"))])
-@pytest.mark.parametrize("compiler", [for_nvidia, for_amd, for_intel])
+VARIANTS = {"split": (), "graphs": ("--graphs",),
+            "precise megakernel in many buffers": ("--megakernel", "--precise-maths", "--many-pages")}
+
+
+def is_slow(compiler, variant):
+    return "--graphs" in variant or (compiler is for_intel and "--megakernel" in variant)
+
+
+@pytest.mark.parametrize("compiler, variant", [
+    pytest.param(compiler, variant, id=f"{compiler.__name__}-{name}",
+                 marks=[slow_build] * is_slow(compiler, variant))
+    for compiler in (for_nvidia, for_amd, for_intel) for name, variant in VARIANTS.items()])
 def test_every_kernel_builds(sheaf, compiler, variant):
     is_nvidia = compiler is for_nvidia
     for source, options, names in programs_of(sheaf, *variant, *["--nvidia"] * is_nvidia):

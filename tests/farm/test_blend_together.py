@@ -5,8 +5,9 @@ import pytest
 
 from support.cycles import LATEST, assert_trusted, make_blend, needs_bpy, render_both
 from support.farm import assert_same_pixels
+from support.kernels import slow_build
 
-pytestmark = needs_bpy
+pytestmark = [needs_bpy, slow_build]
 
 
 def test_a_device_gives_cycles_picture_and_the_split_does_not_show(farm):

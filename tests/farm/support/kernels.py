@@ -1,14 +1,18 @@
 """Runs the test programs that use the renderer with no farm."""
 
 import json
+import os
 import subprocess
 
 import numpy as np
+import pytest
 
 from support.farm import BUILD, PATIENCE, ROOT, read_image
 
 # tests/kernels/host_questions.cpp answers these, and questions.cl the rest.
 HOST_QUESTIONS = ("warps", "scattering")
+
+slow_build = pytest.mark.skipif("SLOW_BUILDS" not in os.environ, reason="takes minutes: set SLOW_BUILDS")
 
 
 def run_program(sheaf, program, *arguments, env=None, prefix=()):
