@@ -48,6 +48,16 @@ class Graph:
         self.steps.append(Step(kind, inputs))
         return Link(len(self.steps) - 1, output)
 
+    def upstream(self, name: str) -> list[Step]:
+        """The steps that lead to that input of the output."""
+        first = self.steps[-1].inputs.get(name)
+        reached = {first.step} if isinstance(first, Link) else set()
+        for number in reversed(range(len(self.steps))):
+            if number in reached:
+                inputs = self.steps[number].inputs.values()
+                reached |= {link.step for link in inputs if isinstance(link, Link)}
+        return [self.steps[number] for number in sorted(reached)]
+
     def images(self) -> list[ImageUse]:
         return [value for step in self.steps for value in step.inputs.values() if isinstance(value, ImageUse)]
 

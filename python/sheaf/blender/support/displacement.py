@@ -23,13 +23,10 @@ MAX_RATE = 2  # In pixels. Longer edges show, and Sheaf's are not where Cycles' 
 def displacement_causes(graph: Graph) -> Iterator[str]:
     if "undisplaced" in graph.steps[-1].inputs:  # It is a few percent darker where the light grazes it.
         yield "it has both Displacement and Bump"
-    pending = [graph.steps[-1].inputs.get("true_displacement")]
-    seen = set()
-    while pending:
-        if isinstance(link := pending.pop(), Link) and link not in seen:
-            seen.add(link)
-            pending += graph.steps[link.step].inputs.values()
-    if any(graph.steps[link.step].kind in OF_RAYS or link.output in OUTPUTS_OF_RAYS for link in seen):
+    inputs = [graph.steps[-1].inputs.get("true_displacement"),
+              *(value for step in graph.upstream("true_displacement") for value in step.inputs.values())]
+    if any(graph.steps[link.step].kind in OF_RAYS or link.output in OUTPUTS_OF_RAYS
+           for link in inputs if isinstance(link, Link)):
         yield "its displacement depends on the view"
 
 

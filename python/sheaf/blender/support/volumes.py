@@ -32,16 +32,6 @@ MAX_NESTED, MAX_VOLUMES = 7, 0xffff
 MAX_COMPARED = 256
 
 
-def upstream(graph: Graph, name: str) -> list[Step]:
-    """The steps that lead to that input of the output."""
-    first = graph.steps[-1].inputs.get(name)
-    reached = {first.step} if isinstance(first, Link) else set()
-    for number in reversed(range(len(graph.steps))):
-        if number in reached:
-            reached |= {link.step for link in graph.steps[number].inputs.values() if isinstance(link, Link)}
-    return [graph.steps[number] for number in sorted(reached)]
-
-
 def has_volume(graph: Graph) -> bool:
     return "volume" in graph.steps[-1].inputs
 
@@ -58,8 +48,8 @@ def has_pattern(steps: list[Step]) -> bool:
 
 def medium_causes(graph: Graph, owner: Any) -> Iterator[str]:
     """Of a material or a world."""
-    steps = upstream(graph, "volume")
-    if any(step.kind in MEDIA for step in upstream(graph, "surface")):
+    steps = graph.upstream("volume")
+    if any(step.kind in MEDIA for step in graph.upstream("surface")):
         yield "Sheaf lacks the glow of a volume shader in a Surface"
     for step in steps:
         if step.kind in OF_SURFACES or step.kind.endswith("_bsdf") or step.kind in ("background", "holdout"):
