@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernels/cpp/host_globals.h"
 #include "kernels/split/dispatch.h"
 
 extern "C" {
@@ -13,9 +14,7 @@ void host_trace_film(const Launch *launch, const void *const pages[MAX_PAGES], f
     uint32_t pixels = work.block_count * FILM_BLOCK_PIXELS;
     std::vector<int64_t> film(work.block_count * sizeof(BlockState) / sizeof(int64_t) +
                               size_t(pixels) * launch->film.sums);
-    KernelGlobals globals = {launch, &launch->scene};
-    for (size_t page = 0; page < MAX_PAGES; page++)
-        globals.pages[page] = static_cast<const uint4 *>(pages[page]);
+    KernelGlobals globals = host_globals(launch, &launch->scene, pages);
     globals.films[0] = reinterpret_cast<BlockState *>(film.data());
     RayCounts rays = {};
     for (uint32_t index = 0; index < pixels * work.sample_count; index++)

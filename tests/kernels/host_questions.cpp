@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "kernels/cpp/host_globals.h"
 #include "kernels/material/layers.h"
 
 extern "C" {
@@ -41,9 +42,7 @@ void answer_scattering(const KernelGlobals *kg, const float4 *asked, float4 *tol
 
 bool host_answer(const char *question, const SceneData *scene, const void *const pages[MAX_PAGES],
                  const float asked[ROW_FLOATS], float told[ROW_FLOATS]) {
-    KernelGlobals globals = {nullptr, scene};
-    for (size_t page = 0; page < MAX_PAGES; page++)
-        globals.pages[page] = static_cast<const uint4 *>(pages[page]);
+    KernelGlobals globals = host_globals(nullptr, scene, pages);
     auto *in = reinterpret_cast<const float4 *>(asked);
     auto *out = reinterpret_cast<float4 *>(told);
     if (std::string_view(question) == "warps")

@@ -53,8 +53,8 @@ struct LearningPass {
 enum { CONTROL_BYTES = sizeof(Progress) + sizeof(Partition) };
 
 /* The largest step has a slot for each of its rays. That is less than a GPU's smallest pool, so no launch
- * here is longer than one of a frame's. */
-/* Whole fours, so that a field of single words leaves the next one aligned. */
+ * here is longer than one of a frame's. They come in whole fours, so that a field of single words leaves the
+ * next one aligned. */
 static uint32_t slot_count(const LearningPass *pass) {
     return (ROOM_SETS * pass->vertex_count + 3) / 4 * 4;
 }

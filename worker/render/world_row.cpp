@@ -1,5 +1,6 @@
 #define FEATURES FEATURE_EVERYTHING
 
+#include "kernels/cpp/host_globals.h"
 #include "kernels/shader/interpreter.h"
 #include "kernels/shader/light_point.h"
 
@@ -20,9 +21,7 @@ static float3 world_radiance(const KernelGlobals *kg, const WorldView *view, flo
 }
 
 void world_row_fill(const WorldView *view, uint32_t width, uint32_t row, uint32_t samples, float *texels) {
-    KernelGlobals globals = {nullptr, &view->scene};
-    for (size_t page = 0; page < MAX_PAGES; page++)
-        globals.pages[page] = static_cast<const uint4 *>(view->pages[page]);
+    KernelGlobals globals = host_globals(nullptr, &view->scene, view->pages);
     float step = 1.0f / float(width * samples);
     for (uint32_t column = 0; column < width; column++, texels += 3) {
         float3 sum = FLOAT3(0.0f);

@@ -2,6 +2,7 @@
 
 #include "kernels/cpp/rounded_maths.h"
 
+#include "kernels/cpp/host_globals.h"
 #include "kernels/shader/interpreter.h"
 #include "kernels/shader/triangle.h"
 
@@ -36,9 +37,7 @@ static void corner_point_begin(const KernelGlobals *kg, const DisplacedCorner *c
 }
 
 void corner_offset(const HeightView *view, const DisplacedCorner *corner, float offset[3]) {
-    KernelGlobals globals = {nullptr, &view->scene};
-    for (size_t page = 0; page < MAX_PAGES; page++)
-        globals.pages[page] = static_cast<const uint4 *>(view->pages[page]);
+    KernelGlobals globals = host_globals(nullptr, &view->scene, view->pages);
     globals.pages[PAGE_OF_ROWS] = static_cast<const uint4 *>(corner->directory);
     ShaderPoint point;
     corner_point_begin(&globals, corner, &point);

@@ -1,5 +1,6 @@
 #define FEATURES FEATURE_EVERYTHING
 
+#include "kernels/cpp/host_globals.h"
 #include "kernels/volume/point.h"
 
 extern "C" {
@@ -7,9 +8,7 @@ extern "C" {
 }
 
 static Medium medium_at(const VolumeView *view, float3 in_object, uint32_t ray_kind) {
-    KernelGlobals globals = {nullptr, &view->scene};
-    for (size_t page = 0; page < MAX_PAGES; page++)
-        globals.pages[page] = static_cast<const uint4 *>(view->pages[page]);
+    KernelGlobals globals = host_globals(nullptr, &view->scene, view->pages);
     const ShaderInstance *instance = scene_at(&globals, view->volume->placement);
     float3 position = from_graph_axes(matrix_apply(instance->to_world, in_object));
     Medium medium = medium_empty(0.0f);
