@@ -2,19 +2,21 @@
 #pragma once
 
 #include "client/import/bundle.h"
+#include "client/import/texture_search.h"
 #include "common/job/engine.h"
 #include "common/job/settings.h"
 
 typedef struct SourceOptions {
     bool z_up; /* --up z: the +Z of an OBJ, FBX, PLY or STL file is up */
     Strings asset_roots;
+    bool allow_missing;
 
     /* The rest is for a .blend. */
     Engine engine;
     const char *scene, *view_layer; /* NULL for the file's own choice */
     const char *frames;             /* as --frames has it; NULL for the file's current frame */
     const double *shutter;          /* in place of the file's motion blur; may be NULL */
-    bool allow_scripts, allow_missing;
+    bool allow_scripts;
     bool in_parts; /* an export may return with its first frame, and go on */
     Strings given; /* the names of the options that override the file's settings on a worker */
 } SourceOptions;
@@ -60,7 +62,8 @@ typedef struct Ongoing Ongoing;
 
 typedef struct Source {
     SceneFiles *files;
-    Engine engine;  /* never ENGINE_AUTO */
+    TextureSearch *textures; /* only while the importer runs */
+    Engine engine;           /* never ENGINE_AUTO */
     Bundle *bundle; /* the scene in Sheaf's format. For Blender it is a project, as common/scene/project.h has
                        it, and its summary has only cameras and warnings. */
     Bundle *project; /* of a .blend that Sheaf's engine renders and Blender composites; else NULL */
@@ -72,7 +75,8 @@ typedef struct Source {
 } Source;
 
 /* Gives the source its bundle, and its defaults if it has any. It opens no file but through `source->files`,
- * which has the scene's own as its first. Its error does not name the scene. Any thread may call it. */
+ * which has the scene's own as its first, and finds images through `source->textures`. Its error does not
+ * name the scene. Any thread may call it. */
 typedef bool Importer(Source *source, const char *path, const SourceOptions *options, Error *error);
 
 Importer import_gltf, import_sheaf, import_blend, import_with_assimp;

@@ -41,7 +41,13 @@ static bool read_scene(Source *source, const Format *format, const char *path, c
     source->files = scene_files_new(path, options->asset_roots.items, options->asset_roots.count, error);
     if (!source->files)
         return false;
-    bool read = format->importer(source, path, options, error) || error_prefix(error, "%s", path);
+    source->textures = texture_search_new(source->files, path, &options->asset_roots);
+    bool read =
+        (format->importer(source, path, options, error) &&
+         texture_search_report(source->textures, options->allow_missing, source->bundle->summary, error)) ||
+        error_prefix(error, "%s", path);
+    texture_search_free(source->textures);
+    source->textures = NULL;
     /* After a failure too, as a file that is half saved looks damaged. */
     return scene_files_check_unchanged(source->files, error) && read;
 }

@@ -61,7 +61,7 @@ const Field SOURCE_OPTIONS[] = {
     {"allow-scripts", NULL, &VALUE_FLAG, offsetof(SourceOptions, allow_scripts),
      .help = "Run a .blend's Python, with your rights. Its workers must allow that too"},
     {"allow-missing", NULL, &VALUE_FLAG, offsetof(SourceOptions, allow_missing),
-     .help = "Render a .blend without the files that cannot be found"},
+     .help = "Render without the textures, and the other files of a .blend, that cannot be found"},
     {"up", "y|z", &VALUE_UP, offsetof(SourceOptions, z_up), "y",
      .help = "The axis that is up in an OBJ, FBX, PLY or STL file"},
     {"asset-root", "DIR", &VALUE_TEXTS, offsetof(SourceOptions, asset_roots),
