@@ -35,7 +35,7 @@ objects = $(patsubst %,$(BUILD)/%.o,$(1))
 PROGRAM_FILES := $(filter-out common/image/oiio/%,$(call files,cli client coordinator worker common))
 PLUGIN_OBJECTS := $(call objects,$(call sources,common/image/oiio))
 EMBEDDED := $(sort $(call files,kernels) common/scene/material.h common/job/film_channels.h \
-                   $(wildcard examples/*.glb) $(filter %.py,$(call files,python/sheaf)) \
+                   $(wildcard examples/*.glb) $(filter %.py %.txt,$(call files,python/sheaf)) \
                    $(filter-out %.c %.cpp %.h %.s %.md,$(PROGRAM_FILES)))
 LIBRARY_OBJECTS := $(call objects,$(filter-out cli/main.c,$(filter %.c %.cpp %.s,$(PROGRAM_FILES))))
 C_UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
@@ -241,6 +241,7 @@ $(BUILD)/completion.%: $(BUILD)/sheaf
 
 install: $(BUILD)/sheaf.1 $(BUILD)/completion.bash $(BUILD)/completion.zsh
 	@echo "INSTALL $(TO)" && $(call each_installed,install -D -m $$mode $$file "$(TO)/$$place")
+	@$(if $(DESTDIR),,$(BUILD)/sheaf setup)
 
 uninstall:
 	@$(call each_installed,rm -f "$(TO)/$$place")

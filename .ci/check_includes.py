@@ -15,7 +15,8 @@ MAY_INCLUDE = {
     "cli/commands/render.c": ("cli/", "client/sheaf.h", "common/", "worker/device/drivers.h"),
     # These run or examine the parts of a farm, which is no business of the library's public header.
     **{f"cli/commands/{command}.c": ("cli/", "client/", "coordinator/", "worker/", "common/")
-       for command in ("benchmark", "coordinator", "dashboard", "devices", "doctor", "rekey", "worker")},
+       for command in ("benchmark", "coordinator", "dashboard", "devices", "doctor", "rekey", "setup",
+                       "worker")},
     "client/": ("client/", "common/"),
     "client/farm/": ("client/", "coordinator/coordinator.h", "worker/worker.h", "worker/denoiser.h",
                      "common/"),

@@ -12,7 +12,8 @@
 #include "common/base/version.h"
 
 static const Command *const ON_ONE_MACHINE[] = {
-    &RENDER_COMMAND, &INFO_COMMAND, &DEVICES_COMMAND, &BENCHMARK_COMMAND, &DOCTOR_COMMAND, NULL,
+    &RENDER_COMMAND, &INFO_COMMAND, &DEVICES_COMMAND, &BENCHMARK_COMMAND, &DOCTOR_COMMAND,
+    &SETUP_COMMAND,  NULL,
 };
 
 static const Command *const RUNNING_A_FARM[] = {

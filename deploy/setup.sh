@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs the Debian or Ubuntu packages that are missing for the named groups, and says which. The group "build"
-# also takes OpenImageIO, through openimageio.sh.
+# also takes OpenImageIO, through openimageio.sh, and the libraries of the importers that are written in Python.
 set -euo pipefail
 here=$(dirname "$0") command_line="$0 $*"
 
@@ -61,23 +61,26 @@ install_packages() {
     as_root "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
 }
 
-# It is fetched as the user, whose settings for pip sudo would drop, and it takes its name only once it is whole.
-install_openimageio() {
-    local folder=$1 as_owner=
-    echo "Installing: OpenImageIO, in $folder" >&2
+# install_fetched WHAT FOLDER COMMAND... has the command make a new folder, whose name it appends. That is fetched as
+# the user, whose settings for pip sudo would drop, and it takes its place only once it is whole.
+install_fetched() (
+    local folder=$2 as_owner=
+    [[ ! -d $folder ]] || return 0
+    echo "Installing: $1, in $folder" >&2
     fetched=$(mktemp -d)
     trap 'rm -rf "$fetched"' EXIT
-    "$here/openimageio.sh" "$fetched/files"
+    "${@:3}" "$fetched/files"
     mkdir -p "$(dirname "$folder")" 2>/dev/null && [[ -w $(dirname "$folder") ]] || as_owner=as_root
     $as_owner install -d -m 755 "$folder.new"
-    $as_owner cp -rT --preserve=mode "$fetched/files" "$folder.new"
+    $as_owner cp -rT --preserve=mode,timestamps "$fetched/files" "$folder.new"
     $as_owner mv -T "$folder.new" "$folder"
-}
+)
 
 if ((${#missing[@]})); then
     install_packages "${missing[@]}"
 fi
-openimageio=$("$here/openimageio.sh" --where)
-if [[ " ${*:-build} " == *" build "* && ! -d $openimageio ]]; then
-    install_openimageio "$openimageio"
+if [[ " ${*:-build} " == *" build "* ]]; then
+    install_fetched OpenImageIO "$("$here/openimageio.sh" --where)" "$here/openimageio.sh"
+    importers=(/usr/bin/python3 "$here/../python/sheaf/importers/main.py")
+    install_fetched "the importers' libraries" "$("${importers[@]}" where)" "${importers[@]}" install
 fi

@@ -6,6 +6,7 @@
 #include "client/import/blend_report.h"
 #include "client/import/converted.h"
 #include "client/import/sheaf/sheaf_file.h"
+#include "common/base/python_package.h"
 #include "common/blender/launch.h"
 #include "common/job/frame_list.h"
 
@@ -53,7 +54,7 @@ static char *const *command_line(const char *path, const SourceOptions *options)
 
 static json_t *convert(const char *path, const SourceOptions *options) {
     Error error;
-    if (!blender_write_package(".", &error) || !confine_to_folder(&error))
+    if (!python_package_write(".", &error) || !confine_to_folder(&error))
         return report_error(&error);
     execvp(blender_local_program(), command_line(path, options));
     error_set(&error, ERROR_INPUT,

@@ -31,7 +31,7 @@ json_t *report_error(const Error *error) {
 }
 
 /* The child keeps none of its parent's files or signal handlers, and does not outlive it. */
-static bool detach(const char *folder) {
+static bool detach(const char *folder, int socket) {
     sigset_t none;
     sigemptyset(&none);
     for (int number = 1; number < SIGRTMIN; number++)
@@ -39,7 +39,7 @@ static bool detach(const char *folder) {
     sigprocmask(SIG_SETMASK, &none, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    if (chdir(folder) != 0 || dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) < 0 ||
+    if (chdir(folder) != 0 || dup2(socket < 0 ? open("/dev/null", O_RDONLY) : socket, STDIN_FILENO) < 0 ||
         dup2(open(CONVERSION_LOG, O_WRONLY | O_CREAT, 0600), STDOUT_FILENO) < 0 ||
         dup2(STDOUT_FILENO, STDERR_FILENO) < 0)
         return false;
@@ -117,8 +117,8 @@ void conversion_resume(const Converter *converter, int count, char **words) {
 }
 
 static _Noreturn void run_child(const Converter *converter, const char *path, const SourceOptions *options,
-                                const char *folder, char **words) {
-    if (!detach(folder))
+                                const char *folder, int socket, char **words) {
+    if (!detach(folder, socket))
         _exit(1);
     if (!words)
         leave_report(converter->convert(path, options));
@@ -129,11 +129,11 @@ static _Noreturn void run_child(const Converter *converter, const char *path, co
 }
 
 pid_t conversion_start(const Converter *converter, const char *path, const SourceOptions *options,
-                       const char *folder, Error *error) {
+                       const char *folder, int socket, Error *error) {
     char **words = converter->restarts ? restart_words(converter, path, options) : NULL;
     pid_t child = fork();
     if (child == 0)
-        run_child(converter, path, options, folder, words);
+        run_child(converter, path, options, folder, socket, words);
     free((void *)words);
     if (child > 0)
         return child;

@@ -34,13 +34,16 @@ typedef struct Converter {
     /* The child starts this program afresh before it converts. A mere fork would inherit the locks and thread
      * pools of the libraries that other threads are in, without the threads, and wait on them for ever. */
     bool restarts;
+    /* Optional. Runs in the parent while the child works, and answers it until it has gone. The other end of
+     * the socket is the child's standard input. */
+    void (*serve)(Source *source, int socket);
     /* Runs in the parent, and gives the source its bundle. If NULL, that comes from CONVERTED_SCENE. */
     bool (*finish)(Source *source, const Conversion *conversion, Error *error);
 } Converter;
 
-/* Gives the child, which does not outlive the calling thread; or 0. */
+/* Gives the child, which does not outlive the calling thread; or 0. `socket` is its end, or -1. */
 pid_t conversion_start(const Converter *converter, const char *path, const SourceOptions *options,
-                       const char *folder, Error *error);
+                       const char *folder, int socket, Error *error);
 
 /* Waits for the child, and gives its report if that is not an error. */
 json_t *conversion_end(const Converter *converter, pid_t child, const char *folder, Error *error);

@@ -1,5 +1,6 @@
 #include "client/import/converted.h"
 
+#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -83,14 +84,15 @@ static json_t *await_report(Source *source, Ongoing *ongoing, Error *error) {
 }
 
 /* The converter works in another folder. */
-static Ongoing *start_converter(const Converter *converter, const Conversion *conversion, Error *error) {
+static Ongoing *start_converter(const Converter *converter, const Conversion *conversion, int socket,
+                                Error *error) {
     const Strings *roots = &conversion->options->asset_roots;
     SourceOptions options = *conversion->options;
     options.asset_roots = (Strings){0};
     for (size_t i = 0; i < roots->count; i++)
         ARRAY_PUSH(&options.asset_roots, absolute_path(roots->items[i]));
     char *path = absolute_path(conversion->path);
-    Ongoing *ongoing = ongoing_start(converter, path, &options, conversion->folder, error);
+    Ongoing *ongoing = ongoing_start(converter, path, &options, conversion->folder, socket, error);
     free(path);
     for (size_t i = 0; i < roots->count; i++)
         free((void *)options.asset_roots.items[i]);
@@ -98,9 +100,26 @@ static Ongoing *start_converter(const Converter *converter, const Conversion *co
     return ongoing;
 }
 
+static Ongoing *start_and_serve(Source *source, const Converter *converter, const Conversion *conversion,
+                                Error *error) {
+    if (!converter->serve)
+        return start_converter(converter, conversion, -1, error);
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        error_from_errno(error, ERROR_FAILED, "cannot start %s", converter->name);
+        return NULL;
+    }
+    Ongoing *ongoing = start_converter(converter, conversion, ends[1], error);
+    close(ends[1]);
+    if (ongoing)
+        converter->serve(source, ends[0]);
+    close(ends[0]);
+    return ongoing;
+}
+
 static bool convert(Source *source, const Converter *converter, Conversion conversion, Error *error) {
     int64_t started = date_now();
-    Ongoing *ongoing = start_converter(converter, &conversion, error);
+    Ongoing *ongoing = start_and_serve(source, converter, &conversion, error);
     conversion.report = ongoing ? await_report(source, ongoing, error) : NULL;
     bool converted = conversion.report && take_reported_files(source->files, &conversion, started, error) &&
                      (converter->finish ? converter->finish : read_gltf)(source, &conversion, error);

@@ -69,6 +69,7 @@ typedef struct Source {
     Bundle *project; /* of a .blend that Sheaf's engine renders and Blender composites; else NULL */
     InputFile
         *snapshots; /* the .sheaf file that the bundle came from, which may have no name left; or NULL */
+    double fps;     /* the rate of a file that has one but no `defaults`; else 0 */
     SourceDefaults *defaults; /* NULL where the format has none */
     BlendFacts *blend;        /* NULL but for a .blend */
     Ongoing *ongoing; /* NULL unless the bundle has only the first of the snapshots that this is exporting */
@@ -79,4 +80,4 @@ typedef struct Source {
  * name the scene. Any thread may call it. */
 typedef bool Importer(Source *source, const char *path, const SourceOptions *options, Error *error);
 
-Importer import_gltf, import_sheaf, import_blend, import_with_assimp;
+Importer import_gltf, import_sheaf, import_blend, import_fbx, import_with_assimp;

@@ -21,6 +21,7 @@ typedef struct Start {
     Ongoing *ongoing;
     const char *path;
     const SourceOptions *options;
+    int socket;
     Error *error;
     pthread_barrier_t done;
 } Start;
@@ -30,8 +31,8 @@ typedef struct Start {
 static void *parent_the_child(void *context) {
     Start *start = context;
     Ongoing *self = start->ongoing;
-    pid_t child = self->child =
-        conversion_start(self->converter, start->path, start->options, self->folder, start->error);
+    pid_t child = self->child = conversion_start(self->converter, start->path, start->options, self->folder,
+                                                 start->socket, start->error);
     pthread_barrier_wait(&start->done);
     while (child && waitid(P_PID, child, &(siginfo_t){0}, WEXITED | WNOWAIT) < 0 && errno == EINTR)
         continue;
@@ -40,11 +41,11 @@ static void *parent_the_child(void *context) {
 }
 
 Ongoing *ongoing_start(const Converter *converter, const char *path, const SourceOptions *options,
-                       const char *folder, Error *error) {
+                       const char *folder, int socket, Error *error) {
     Ongoing *self = NEW(Ongoing);
     self->converter = converter;
     self->folder = string_copy(folder);
-    Start start = {self, path, options, .error = error};
+    Start start = {self, path, options, socket, .error = error};
     pthread_barrier_init(&start.done, NULL, 2);
     if (pthread_create(&self->parent, NULL, parent_the_child, &start) != 0)
         abort();

@@ -9,7 +9,7 @@
 
 /* NULL where it cannot be started. */
 Ongoing *ongoing_start(const Converter *converter, const char *path, const SourceOptions *options,
-                       const char *folder, Error *error);
+                       const char *folder, int socket, Error *error);
 
 /* Both kill the converter if need be. The second also removes its folder, and takes NULL. */
 void ongoing_free(Ongoing *self);

@@ -13,7 +13,8 @@ static uint32_t samples_of(const SheafOptions *options, const SourceDefaults *ow
 void own_settings_fill_series(const SheafOptions *options, const Source *source, Series *series) {
     const SourceDefaults *own = source->defaults;
     const Settings *settings = &options->plan.settings;
-    series->fps = own && !sheaf_options_is_set(options, "fps") ? own->fps : settings->fps;
+    double own_fps = own ? own->fps : source->fps;
+    series->fps = own_fps && !sheaf_options_is_set(options, "fps") ? own_fps : settings->fps;
     series->transparent = own && !sheaf_options_is_set(options, "transparent") && own->transparent;
     series->samples = sheaf_options_is_set(options, "samples") ? 0 : samples_of(options, own);
     if (engine_is_blender(source->engine)) {

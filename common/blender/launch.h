@@ -1,5 +1,4 @@
-/* Running a command of python/sheaf/blender inside Blender. The package is embedded in the binary, so it is
- * always the one that this build expects. */
+/* Running a command of python/sheaf/blender inside Blender. python_package.h lays the package out. */
 #pragma once
 
 #include "common/base/memory.h"
@@ -15,6 +14,3 @@
 
 /* SHEAF_BLENDER, or else "blender". */
 const char *blender_local_program(void);
-
-/* Writes the package into a temporary folder, as sheaf/. */
-bool blender_write_package(const char *folder, Error *error);

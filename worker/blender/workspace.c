@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "common/base/file.h"
-#include "common/blender/launch.h"
+#include "common/base/python_package.h"
 #include "worker/blender/installation.h"
 #include "worker/blender/spawn.h"
 
@@ -57,7 +57,7 @@ static bool fill(const Workspace *self, Error *error) {
         mkdirat(self->lock, WORKSPACE_SCRATCH, S_IRWXU) != 0)
         return error_from_errno(error, ERROR_DISK, "%s", self->folder);
     char *package = string_format("%s/" WORKSPACE_PACKAGE, self->folder);
-    bool written = blender_write_package(package, error);
+    bool written = python_package_write(package, error);
     free(package);
     return written;
 }

@@ -1,0 +1,124 @@
+"""A scene's images. One is written anew, at its own depth, if a worker cannot read its format or if its
+channels come from several files."""
+
+from typing import Any, NamedTuple, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..nodes import Image
+from .conversion import BadInput, Conversion, ImageFile
+
+# In the order of PixelType, in common/image/image.h.
+PIXEL_TYPES = [np.dtype(name) for name in ("u1", "u2", "f2", "f4")]
+ALPHA = 3
+
+
+class Channel(NamedTuple):
+    """One channel of a file. The scale and the bias act on its values as they are stored."""
+
+    file: ImageFile
+    number: int
+    scale: float = 1
+    bias: float = 0
+
+
+class Pixels(NamedTuple):
+    rgba: NDArray[Any]  # rows from the top
+    linear: bool
+
+    def plane(self, number: int) -> NDArray[np.float32]:
+        values = self.rgba[..., number].astype(np.float32)
+        if self.rgba.dtype.kind == "u":
+            values /= np.iinfo(self.rgba.dtype).max
+        return values
+
+
+class Traits(NamedTuple):
+    has_alpha: bool
+    is_normal_map: bool
+
+
+def stretched(plane: NDArray[np.float32], height: int, width: int) -> NDArray[np.float32]:
+    """Takes the nearest texel."""
+    if plane.shape == (height, width):
+        return plane
+    rows, columns = (np.arange(new) * old // new for new, old in zip((height, width), plane.shape))
+    return plane.take(rows, axis=0).take(columns, axis=1)
+
+
+class Images:
+    def __init__(self, conversion: Conversion) -> None:
+        self.nodes: list[Image] = []
+        self._conversion = conversion
+        self._indices: dict[object, int] = {}
+        self._traits: dict[ImageFile, Traits] = {}
+
+    def add(self, file: ImageFile) -> int:
+        """Gives the image's index."""
+        if file.path not in self._indices:
+            data = file.path.read_bytes()
+            is_readable, = self._conversion.request("check", data)
+            self._append(file.path, file.name, data if is_readable else self._encode(self.decode(file)))
+        return self._indices[file.path]
+
+    def add_channels(self, channels: Sequence[Channel | None]) -> int:
+        """Takes four, of which those that are None are 1."""
+        key = tuple(channels)
+        first = next(channel.file for channel in channels if channel)
+        if all(channel in (None, Channel(first, number)) for number, channel in enumerate(channels)):
+            return self.add(first)  # What is in the other channels is not looked at.
+        if key not in self._indices:
+            self._append(key, first.name, self._encode(self._compose(channels)))
+        return self._indices[key]
+
+    def has_alpha(self, file: ImageFile) -> bool:
+        return self._inspect(file).has_alpha
+
+    def is_normal_map(self, file: ImageFile) -> bool:
+        """As against a height map, which many formats keep in the same place."""
+        return self._inspect(file).is_normal_map
+
+    def decode(self, file: ImageFile) -> Pixels:
+        try:
+            layout, data = self._conversion.request("decode", file.path.read_bytes())
+        except BadInput as error:
+            raise BadInput(f"{file.name}: {error}") from None
+        width, height, pixel_type, linear = map(int, np.frombuffer(layout, np.uint32))
+        return Pixels(np.frombuffer(data, PIXEL_TYPES[pixel_type]).reshape(height, width, 4), bool(linear))
+
+    def _append(self, key: object, name: str, data: bytes) -> None:
+        self._indices[key] = len(self.nodes)
+        self.nodes.append(Image(name=name, file=data))
+
+    def _inspect(self, file: ImageFile) -> Traits:
+        if file not in self._traits:
+            pixels = self.decode(file)
+            # A flat normal is (0.5, 0.5, 1) and a height map is grey, so this lies well between the two.
+            clearly_bluer = 0.125
+            step = 1 + max(pixels.rgba.shape) // 256
+            few = Pixels(pixels.rgba[::step, ::step], pixels.linear)
+            is_blue = few.plane(2) > (few.plane(0) + few.plane(1)) / 2 + clearly_bluer
+            self._traits[file] = Traits(bool(pixels.plane(ALPHA).min() < 1), bool(is_blue.mean() > 0.5))
+        return self._traits[file]
+
+    def _compose(self, channels: Sequence[Channel | None]) -> Pixels:
+        """As large and as deep as any of its sources. It is linear only if all its colours are."""
+        sources = {file: self.decode(file) for file in {channel.file for channel in channels if channel}}
+        colours = [sources[channel.file] for channel in channels[:ALPHA] if channel]
+        linear = bool(colours) and all(pixels.linear for pixels in colours)
+        is_deep = any(pixels.rgba.itemsize > 1 for pixels in sources.values())
+        height, width, _ = max((pixels.rgba for pixels in sources.values()), key=np.size).shape
+        rgba = np.empty((height, width, 4), "f4" if linear else "u2" if is_deep else "u1")
+        for number, channel in enumerate(channels):
+            plane = np.ones((1, 1), np.float32)
+            if channel:
+                plane = stretched(sources[channel.file].plane(channel.number), height, width)
+                plane = np.nan_to_num(plane * np.float32(channel.scale) + np.float32(channel.bias))
+            rgba[..., number] = plane if linear else np.rint(plane.clip(0, 1) * np.iinfo(rgba.dtype).max)
+        return Pixels(rgba, linear)
+
+    def _encode(self, pixels: Pixels) -> bytes:
+        height, width, _ = pixels.rgba.shape
+        layout = np.array([width, height, PIXEL_TYPES.index(pixels.rgba.dtype), pixels.linear], np.uint32)
+        return self._conversion.request("encode", layout.tobytes(), pixels.rgba.tobytes())[0]
