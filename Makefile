@@ -12,6 +12,8 @@ MAKEFLAGS += --no-print-directory
 MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
 EMBREE := $(if $(wildcard /usr/include/embree4),4,3)
 PACKAGES := OpenCL libzmq $(MSGPACK) sqlite3 libsodium libzstd zlib jansson draco assimp smartcols libmicrohttpd
+# It is loaded when an image needs it, by the name of the version that is built against.
+AVIF_LIBRARY = $(shell objdump -p $$(pkg-config --variable=libdir libavif)/libavif.so | sed -n 's/ *SONAME *//p')
 # deploy/setup.sh puts it outside the checkout. An installed program has its own copy, in lib/sheaf.
 OPENIMAGEIO := $(shell deploy/openimageio.sh --where)
 OPENIMAGEIO_LIBS := $(wildcard $(OPENIMAGEIO)/lib/*.so.*)
@@ -60,7 +62,7 @@ test-programs: $(BUILD)/sheaf $(CHOSEN_UNIT_TESTS) $(TOOLS) $(SHIMS)
 fuzzers: $(FUZZERS)
 
 libraries:
-	@pkg-config --print-errors --exists $(PACKAGES) fmt && ls $(OPENIMAGEIO) > /dev/null || \
+	@pkg-config --print-errors --exists $(PACKAGES) fmt libavif && ls $(OPENIMAGEIO) > /dev/null || \
 	    { echo "To install what is missing: deploy/setup.sh"; false; }
 
 $(BUILD)/sheaf: $(BUILD)/cli/main.c.o $(BUILD)/libsheaf.a
@@ -69,6 +71,7 @@ $(BUILD)/sheaf: $(BUILD)/cli/main.c.o $(BUILD)/libsheaf.a
 $(BUILD)/sheaf $(C_UNIT_TESTS) $(TOOLS) $(FUZZERS): | $(PLUGIN)
 $(C_UNIT_TESTS) $(TOOLS) $(FUZZERS): PLUGIN_FOLDERS := $$ORIGIN/../..
 
+$(BUILD)/common/image/formats/avif.c.o lint: COMMON_FLAGS += -DAVIF_LIBRARY='"$(AVIF_LIBRARY)"'
 $(PLUGIN_OBJECTS): COMMON_FLAGS += -fPIC -fvisibility=hidden
 $(PLUGIN): $(PLUGIN_OBJECTS)
 	@echo "LINK $@" && $(CXX) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^ $(OPENIMAGEIO_LIBS) -pthread \

@@ -1,5 +1,6 @@
 #include "client/plan/planner.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,18 +11,33 @@
 #include "client/plan/plan_export.h"
 #include "client/plan/views.h"
 #include "common/base/log.h"
+#include "common/image/convert.h"
 #include "common/image/decode.h"
+
+static bool add_environment_map(SheafPlan *plan, const char *path, Bytes file, Error *error) {
+    EncodedImage converted;
+    if (!image_convert(file, USE_ENVIRONMENT, &converted, error))
+        return error_prefix(error, "%s", path);
+    Bytes map = converted.data ? (Bytes){converted.data, converted.size} : file;
+    Hash *hash = &plan->job->settings.environment_map;
+    *hash = hash_of(map.data, map.size);
+    bool added = float_image_check(map, &(FloatImage){0}, error) || error_prefix(error, "%s", path);
+    if (added && converted.data)
+        added = plan_assets_add_bytes(plan->assets, hash, map, error);
+    else if (added)
+        plan_assets_add_range(plan->assets, hash, path, 0, map);
+    free(converted.data);
+    return added;
+}
 
 static bool read_environment_map(SheafPlan *plan, const char *path, Error *error) {
     Settings *settings = &plan->job->settings;
     Bytes file;
     if (!input_read(path, &file, error))
         return error_prefix(error, "--env");
-    bool valid = float_image_check(file, &(FloatImage){0}, error) || error_prefix(error, "%s", path);
+    bool valid = add_environment_map(plan, path, file, error);
     if (valid) {
         settings->environment = ENVIRONMENT_MAP;
-        settings->environment_map = hash_of(file.data, file.size);
-        plan_assets_add_range(plan->assets, &settings->environment_map, path, 0, file);
         plan_assets_list(plan->assets, &settings->environment_map, &plan->job->assets);
         ARRAY_PUSH(&plan->job->inputs, input_fingerprint(file));
     }
@@ -33,8 +49,9 @@ static bool read_environment(SheafPlan *plan, const char *text, Error *error) {
     Settings *settings = &plan->job->settings;
     if (!text || field_parse(fields_find(SETTINGS_TABLE, "env"), text, settings, error))
         return true;
-    /* What is not there and does not end as a map does was meant as a colour or a word. */
-    if (access(text, F_OK) != 0 && !strcasestr(text, ".hdr") && !strcasestr(text, ".exr"))
+    /* What is not there and has no extension was meant as a colour or a word. */
+    const char *dot = strrchr(text, '.');
+    if (access(text, F_OK) != 0 && !(dot && isalpha((unsigned char)dot[1])))
         return false;
     return read_environment_map(plan, text, error);
 }

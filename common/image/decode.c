@@ -72,18 +72,25 @@ static void make_opaque_if_all_transparent(Image *image) {
         image_set_value(image, pixel, 3, 1);
 }
 
+static bool read_pixels(Source *source, Error *error) {
+    Image *image = &source->header;
+    if (source->format->decode)
+        return source->format->decode(source->file, image, error);
+    if (source_open(source, error))
+        image->pixels = source->oiio->reader_read(source->reader, image->type, 4, error);
+    return image->pixels;
+}
+
 static bool decode(Bytes file, ImageUse use, Image *image, Error *error) {
     Source source = {.file = file};
-    *image = (Image){0};
-    if (source_inspect(&source, use, error) && source_open(&source, error))
-        source.header.pixels = source.oiio->reader_read(source.reader, source.header.type, 4, error);
+    bool decoded = source_inspect(&source, use, error) && read_pixels(&source, error);
     source_close(&source);
-    if (!source.header.pixels)
-        return false;
-    *image = source.header;
-    if (source.format->zero_alpha_is_opaque)
+    *image = decoded ? source.header : (Image){0};
+    if (!decoded)
+        free(source.header.pixels);
+    else if (source.format->zero_alpha_is_opaque)
         make_opaque_if_all_transparent(image);
-    return true;
+    return decoded;
 }
 
 bool image_decode(Bytes file, Image *image, Error *error) {

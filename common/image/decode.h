@@ -17,7 +17,7 @@
 bool image_check(Bytes file, Image *image, Error *error);
 bool image_decode(Bytes file, Image *image, Error *error);
 
-/* For importers, which convert what a worker does not read: also BMP, GIF, PSD, PGM, PPM and TGA. */
+/* For importers, which convert what a worker does not read: every format of file_format.c. */
 bool image_decode_for_import(Bytes file, Image *image, Error *error);
 
 /* Environment maps: OpenEXR and Radiance, to three channels. Texels are as stored: they may be negative or

@@ -1,24 +1,11 @@
 #include "common/image/file_format.h"
 
-#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/param.h>
 #include <zlib.h>
 
-#include "common/scene/limits.h"
-
-bool image_size_check(int64_t width, int64_t height, Error *error) {
-    if (width < 1 || height < 1)
-        return error_set(error, ERROR_INPUT, "the image has no pixels");
-    if (width > LIMIT_IMAGE_SIDE || height > LIMIT_IMAGE_SIDE ||
-        (uint64_t)(width * height) > LIMIT_IMAGE_PIXELS)
-        return error_set(error, ERROR_INPUT,
-                         "the image is %" PRId64 "x%" PRId64 "; the limit is %d a side and %" PRIu64
-                         " pixels",
-                         width, height, LIMIT_IMAGE_SIDE, LIMIT_IMAGE_PIXELS);
-    return true;
-}
+#include "common/image/formats/decoders.h"
 
 static bool cut_off(Error *error) {
     return error_set(error, ERROR_INPUT, "the image is cut off");
@@ -214,6 +201,25 @@ static bool netpbm_matches(Bytes file) {
     return holds(file, 0, "P5") || holds(file, 0, "P6");
 }
 
+/* Either byte order, and then 42, or 43 for BigTIFF. */
+static bool tiff_matches(Bytes file) {
+    return holds(file, 0, "II*") || holds(file, 0, "II+") ||
+           (holds(file, 0, "MM") && (holds(file, 3, "*") || holds(file, 3, "+")));
+}
+
+static bool dds_matches(Bytes file) {
+    return holds(file, 0, "DDS ");
+}
+
+static bool ktx2_matches(Bytes file) {
+    return holds(file, 0, "\xabKTX 20\xbb\r\n\x1a\n");
+}
+
+/* The first box lists the file's brands. A sequence has "avis". */
+static bool avif_matches(Bytes file) {
+    return holds(file, 4, "ftyp") && memmem(file.data, MIN(big_endian(file.data, 4), file.size), "avi", 3);
+}
+
 /* TGA has no signature. Its second byte says whether there is a palette, and its third is 1, 2 or 3 for the
  * kind of pixels, plus 8 for run-length coding. */
 static bool tga_matches(Bytes file) {
@@ -235,16 +241,22 @@ static const FileFormat FORMATS[] = {
     {"GIF", "gif", USE_IMPORT, gif_matches, .inspect = gif_inspect},
     {"PSD", "psd", USE_IMPORT, .matches = psd_matches},
     {"PGM or PPM", "pnm", USE_IMPORT, .matches = netpbm_matches},
-    {"TGA", "targa", USE_IMPORT, .matches = tga_matches},
+    {"TIFF", "tiff", USE_IMPORT, .matches = tiff_matches},
+    {"DDS", "dds", USE_IMPORT, .matches = dds_matches},
+    {"KTX2", NULL, USE_IMPORT, ktx2_matches, .decode = ktx2_decode},
+    {"AVIF", NULL, USE_IMPORT, avif_matches, .decode = avif_decode},
+    {"TGA", NULL, USE_IMPORT, tga_matches, .decode = tga_decode},
 };
 
 const FileFormat *file_format_find(Bytes file, ImageUse use, Error *error) {
     for (const FileFormat *format = FORMATS; format < FORMATS + COUNT_OF(FORMATS); format++)
         if (format->uses & use && format->matches(file))
             return format;
-    error_set(error, ERROR_INPUT, "not a %s image",
-              use == USE_ENVIRONMENT ? "Radiance (.hdr) or OpenEXR"
-              : use == USE_TEXTURE   ? "PNG, JPEG, WebP, OpenEXR or Radiance"
-                                     : "PNG, JPEG, WebP, OpenEXR, Radiance, BMP, GIF, PSD, PGM, PPM or TGA");
+    error_set(
+        error, ERROR_INPUT, "not a %s image",
+        use == USE_ENVIRONMENT ? "Radiance (.hdr) or OpenEXR"
+        : use == USE_TEXTURE
+            ? "PNG, JPEG, WebP, OpenEXR or Radiance"
+            : "PNG, JPEG, WebP, OpenEXR, Radiance, TIFF, TGA, KTX2, AVIF, DDS, BMP, GIF, PSD, PGM or PPM");
     return NULL;
 }

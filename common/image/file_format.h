@@ -10,9 +10,12 @@ typedef enum ImageUse { USE_TEXTURE = 1, USE_ENVIRONMENT = 2, USE_IMPORT = 4 } I
 
 typedef struct FileFormat {
     const char *name;   /* for messages */
-    const char *plugin; /* OpenImageIO's name for it */
+    const char *plugin; /* OpenImageIO's name for it, or NULL where there is a `decode` */
     unsigned uses;
     bool (*matches)(Bytes file);
+
+    /* Optional, and only for USE_IMPORT. One of formats/decoders.h, in the library's place. */
+    bool (*decode)(Bytes file, Image *image, Error *error);
 
     /* Optional. Refuses a cut-off file. Where the library would decode pixels just to open the file, or would
      * be slow to start, this also fills in `header`, and then a check needs no more. */
@@ -33,6 +36,3 @@ typedef struct FileFormat {
 
 /* NULL where the file is of no format for that use. */
 const FileFormat *file_format_find(Bytes file, ImageUse use, Error *error);
-
-/* Refuses an empty image, and one past the limits. */
-bool image_size_check(int64_t width, int64_t height, Error *error);

@@ -1,7 +1,22 @@
 #include "common/image/image.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <math.h>
+
+#include "common/scene/limits.h"
+
+bool image_size_check(int64_t width, int64_t height, Error *error) {
+    if (width < 1 || height < 1)
+        return error_set(error, ERROR_INPUT, "the image has no pixels");
+    if (width > LIMIT_IMAGE_SIDE || height > LIMIT_IMAGE_SIDE ||
+        (uint64_t)(width * height) > LIMIT_IMAGE_PIXELS)
+        return error_set(error, ERROR_INPUT,
+                         "the image is %" PRId64 "x%" PRId64 "; the limit is %d a side and %" PRIu64
+                         " pixels",
+                         width, height, LIMIT_IMAGE_SIDE, LIMIT_IMAGE_PIXELS);
+    return true;
+}
 
 size_t pixel_type_size(PixelType type) {
     return type == PIXEL_UINT8 ? 1 : type == PIXEL_FLOAT ? 4 : 2;

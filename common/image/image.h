@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/base/error.h"
+
 /* Of one channel. The integers stand for 0 to 1. */
 typedef enum PixelType { PIXEL_UINT8, PIXEL_UINT16, PIXEL_HALF, PIXEL_FLOAT } PixelType;
 
@@ -17,6 +19,9 @@ typedef struct Image {
     bool linear; /* else its values are sRGB-encoded, where they are colours */
     void *pixels;
 } Image;
+
+/* Refuses an empty image, and one past the limits. */
+bool image_size_check(int64_t width, int64_t height, Error *error);
 
 /* In bytes. */
 size_t pixel_type_size(PixelType type);

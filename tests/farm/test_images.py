@@ -181,7 +181,7 @@ def test_formats_that_only_importers_read(sheaf, tmp_path, name):
 
 
 def test_a_format_off_the_list_is_refused_whatever_its_name(sheaf, tmp_path):
-    (tmp_path / "a.png").write_bytes(image_file(tmp_path / "a.tif", NOISE, "uint8"))
+    (tmp_path / "a.png").write_bytes(image_file(tmp_path / "a.sgi", NOISE, "uint8"))
     assert_refused(sheaf, painted_square(tmp_path, "map_Kd a.png"), "a.png", "not a PNG")
 
 

@@ -39,6 +39,8 @@ inline void oiio_configure() {
         OIIO::attribute("oiio:print_uncaught_errors", 0);
         // A JPEG's comment is then read whole, and not split at its colons.
         OIIO::attribute("jpeg:com_attributes", 0);
+        // A DDS of two channels is a normal map, and not grey with alpha. This restores its third.
+        OIIO::attribute("dds:bc5normal", 1);
         // OpenEXR's C core checks a header against the file's size before it allocates.
         OIIO::attribute("openexr:core", 1);
         OIIO::attribute("exr_threads", std::min(MAX_EXR_THREADS, int(std::thread::hardware_concurrency())));

@@ -38,6 +38,15 @@ void require(bool succeeded, const OiioReader &reader) {
         throw std::runtime_error(reader.input->geterror());
 }
 
+bool is_format(const OiioReader &reader, const std::string &plugin) {
+    return reader.format->plugin == plugin;
+}
+
+bool is_premultiplied(const OiioReader &reader) {
+    bool by_its_tag = is_format(reader, "tiff") && !reader.spec.get_int_attribute("oiio:UnassociatedAlpha");
+    return reader.channels[ALPHA] != NO_CHANNEL && (reader.format->is_exr || by_its_tag);
+}
+
 // Runs `step`, and turns what it throws into an error. The library's first line is the cause.
 template <typename Step> bool guarded(const FileFormat *format, Error *error, Step step) try {
     return step();
@@ -64,20 +73,31 @@ Channels find_exr_channels(const OIIO::ImageSpec &spec) {
     return {grey, grey, grey, spec.channelindex("A")};
 }
 
-Channels find_channels(const OIIO::ImageSpec &spec) {
+// A TIFF may have further channels that are not alpha, such as Photoshop's saved selections.
+Channels find_tiff_channels(const OIIO::ImageSpec &spec) {
+    int step = spec.nchannels < 3 ? 0 : 1;
+    return {0, step, 2 * step, spec.alpha_channel};
+}
+
+Channels find_channels(const OiioReader &reader) {
+    const OIIO::ImageSpec &spec = reader.spec;
+    if (reader.format->is_exr)
+        return find_exr_channels(spec);
+    if (is_format(reader, "tiff"))
+        return find_tiff_channels(spec);
     if (spec.nchannels < 3)
         return {0, 0, 0, spec.nchannels == 2 ? 1 : NO_CHANNEL};
     return {0, 1, 2, spec.nchannels > 3 ? ALPHA : NO_CHANNEL};
 }
 
-// The narrowest type that holds every channel.
+// The narrowest type that holds every channel. Wider integers are no linear light, and are cut to 16 bits.
 PixelType find_type(const OiioReader &reader) {
     for (PixelType type : {PIXEL_UINT8, PIXEL_UINT16, PIXEL_HALF})
         if (std::all_of(reader.channels.begin(), reader.channels.end(), [&](int channel) {
                 return channel == NO_CHANNEL || reader.spec.channelformat(channel) == oiio_type(type);
             }))
             return type;
-    return PIXEL_FLOAT;
+    return reader.format->is_exr || reader.spec.format.is_floating_point() ? PIXEL_FLOAT : PIXEL_UINT16;
 }
 
 bool open_file(OiioReader &reader, Image *header, Error *error) {
@@ -91,6 +111,8 @@ bool open_file(OiioReader &reader, Image *header, Error *error) {
     config.attribute("oiio:UnassociatedAlpha", 1);
     require(reader.input->set_ioproxy(&reader.memory) && reader.input->open(OIIO_FILE_NAME, spec, config),
             reader);
+    if (spec.depth > 1 || spec.get_string_attribute("textureformat") == "CubeFace Environment")
+        return error_set(error, ERROR_INPUT, "the %s image is a volume or a cube map", reader.format->name);
     if (!reader.format->is_exr)
         spec.set_roi_full(spec.roi());
     if (!image_size_check(spec.width, spec.height, error) ||
@@ -99,11 +121,11 @@ bool open_file(OiioReader &reader, Image *header, Error *error) {
         return false;
 
     Channels &channels = reader.channels;
-    channels = reader.format->is_exr ? find_exr_channels(spec) : find_channels(spec);
+    channels = find_channels(reader);
     if (channels[0] == NO_CHANNEL || spec.deep)
         return error_set(error, ERROR_INPUT, "the OpenEXR image is deep, or has no R, G and B channels");
     // The library reports the order of a Radiance file's rows and columns, and does not apply it.
-    if (reader.format->plugin == std::string("hdr") && spec.get_int_attribute("Orientation") != 1)
+    if (is_format(reader, "hdr") && spec.get_int_attribute("Orientation") != 1)
         return error_set(error, ERROR_INPUT, "the Radiance image is not stored from its top left corner");
     reader.first_channel =
         *std::min_element(channels.begin(), channels.end() - (channels[ALPHA] == NO_CHANNEL));
@@ -161,7 +183,7 @@ bool read_pixels(OiioReader &reader, OIIO::TypeDesc type, uint32_t channels, Bit
             right = std::min<int64_t>(shift_x + spec.width, spec.full_width);
     int stride = reader.end_channel - reader.first_channel;
     int band_rows = spec.tile_width ? spec.tile_height : reader.format->is_exr ? EXR_BAND_ROWS : BAND_ROWS;
-    bool premultiplied = reader.format->is_exr && reader.channels[ALPHA] != NO_CHANNEL;
+    bool premultiplied = is_premultiplied(reader);
     const float one = 1;
     Bits opaque;
     OIIO::convert_pixel_values(OIIO::TypeFloat, &one, type, &opaque, 1);
