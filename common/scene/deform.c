@@ -24,15 +24,15 @@ static float *morph(const Geometry *geometry, Attribute attribute, const double 
 }
 
 /* Weights need not sum to one. A vertex that has none follows the first joint. */
-static Transform blend_joints(const Attributes *attributes, size_t vertex, const Transform *joints) {
+static Transform blend_joints(const Geometry *geometry, size_t vertex, const Transform *joints) {
     Transform blend = {0};
     double total = 0;
-    for (int set = 0; set < JOINT_SET_COUNT && attributes->values[ATTRIBUTE_JOINTS + set]; set++)
+    for (uint32_t set = 0; set < geometry->influence_count; set++)
         for (size_t i = vertex * 4; i < vertex * 4 + 4; i++) {
-            double weight = attributes->values[ATTRIBUTE_WEIGHTS + set][i];
+            double weight = geometry->influences[set].weights[i];
             if (weight <= 0)
                 continue;
-            const Transform *joint = &joints[(uint32_t)attributes->values[ATTRIBUTE_JOINTS + set][i]];
+            const Transform *joint = &joints[(uint32_t)geometry->influences[set].joints[i]];
             for (int row = 0; row < 3; row++)
                 for (int column = 0; column < 4; column++)
                     blend.rows[row][column] += weight * joint->rows[row][column];
@@ -63,11 +63,11 @@ static void move_vertex(Attributes *attributes, size_t vertex, const Transform *
 
 Geometry geometry_deform(const Geometry *geometry, const double *weights, const Transform *joints) {
     Geometry deformed = {.vertex_count = geometry->vertex_count};
-    for (Attribute attribute = 0; attribute < ATTRIBUTE_JOINTS; attribute++)
+    for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (geometry->base.values[attribute])
             deformed.base.values[attribute] = morph(geometry, attribute, weights);
     for (size_t vertex = 0; vertex < geometry->vertex_count; vertex++) {
-        Transform transform = joints ? blend_joints(&geometry->base, vertex, joints) : TRANSFORM_IDENTITY;
+        Transform transform = joints ? blend_joints(geometry, vertex, joints) : TRANSFORM_IDENTITY;
         move_vertex(&deformed.base, vertex, &transform);
     }
     return deformed;

@@ -14,6 +14,11 @@ void geometry_clear(Geometry *geometry) {
     attributes_clear(&geometry->base);
     for (uint32_t i = 0; i < geometry->target_count; i++)
         attributes_clear(&geometry->targets[i]);
+    for (uint32_t i = 0; i < geometry->influence_count; i++) {
+        free(geometry->influences[i].joints);
+        free(geometry->influences[i].weights);
+    }
+    free(geometry->influences);
     attribute_list_free(geometry->named);
     free(geometry->targets);
     free(geometry->indices);
@@ -92,6 +97,11 @@ void geometry_copy_vertices(Geometry *geometry, const uint32_t *originals, uint3
     attributes_copy_vertices(&geometry->base, geometry->vertex_count, originals, count);
     for (uint32_t i = 0; i < geometry->target_count; i++)
         attributes_copy_vertices(&geometry->targets[i], geometry->vertex_count, originals, count);
+    for (uint32_t i = 0; i < geometry->influence_count; i++) {
+        Influences *set = &geometry->influences[i];
+        set->joints = with_copies(set->joints, 4, geometry->vertex_count, originals, count);
+        set->weights = with_copies(set->weights, 4, geometry->vertex_count, originals, count);
+    }
     for (size_t i = 0; i < geometry->named.count; i++) {
         NamedAttribute *named = &geometry->named.items[i];
         if (named->domain == DOMAIN_VERTEX)

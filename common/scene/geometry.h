@@ -4,30 +4,32 @@
 #include "common/scene/scene.h"
 #include "common/scene/transform.h"
 
-enum { JOINT_SET_COUNT = 4 }; /* of four joints each */
-
 typedef enum Attribute {
     ATTRIBUTE_POSITION,
     ATTRIBUTE_NORMAL,
     ATTRIBUTE_TANGENT,
     ATTRIBUTE_COLOUR,
     ATTRIBUTE_UV,
-    ATTRIBUTE_JOINTS = ATTRIBUTE_UV + UV_SET_COUNT, /* from here on they do not morph */
-    ATTRIBUTE_WEIGHTS = ATTRIBUTE_JOINTS + JOINT_SET_COUNT,
-    ATTRIBUTE_COUNT = ATTRIBUTE_WEIGHTS + JOINT_SET_COUNT,
+    ATTRIBUTE_COUNT = ATTRIBUTE_UV + UV_SET_COUNT,
 } Attribute;
 
 /* Floats for each vertex. */
 static inline uint32_t attribute_width(Attribute attribute) {
     if (attribute <= ATTRIBUTE_NORMAL)
         return 3;
-    return attribute >= ATTRIBUTE_UV && attribute < ATTRIBUTE_JOINTS ? 2 : 4;
+    return attribute >= ATTRIBUTE_UV ? 2 : 4;
 }
 
 /* Any may be NULL. */
 typedef struct Attributes {
     float *values[ATTRIBUTE_COUNT];
 } Attributes;
+
+/* Four joints and their weights for each vertex. Joints are floats like all else that a vertex has, so that
+ * one function can copy it. */
+typedef struct Influences {
+    float *joints, *weights;
+} Influences;
 
 typedef struct Geometry {
     uint32_t vertex_count, triangle_count;
@@ -36,6 +38,8 @@ typedef struct Geometry {
     AttributeList named;
     Attributes *targets; /* what each morph target adds */
     uint32_t target_count;
+    Influences *influences;
+    uint32_t influence_count;
     float *motion, *motion_normals; /* these three as Primitive has them */
     uint32_t step_count;
     uint32_t joints_needed; /* one more than the highest joint that has a weight */

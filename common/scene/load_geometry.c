@@ -4,10 +4,10 @@
 #include "common/scene/loading.h"
 
 /* The arrays of a PartNode or a TargetNode, by Attribute. */
-#define VERTEX_ARRAYS(node)                                                                            \
-    ((const NodeArray *[ATTRIBUTE_JOINTS]){&(node)->positions, &(node)->normals, &(node)->tangents,    \
-                                           &(node)->colours, &(node)->uv0, &(node)->uv1, &(node)->uv2, \
-                                           &(node)->uv3})
+#define VERTEX_ARRAYS(node)                                                                           \
+    ((const NodeArray *[ATTRIBUTE_COUNT]){&(node)->positions, &(node)->normals, &(node)->tangents,    \
+                                          &(node)->colours, &(node)->uv0, &(node)->uv1, &(node)->uv2, \
+                                          &(node)->uv3})
 
 static bool load_triangles(Loading *loading, const PartNode *part, Geometry *geometry) {
     size_t corner_count = (size_t)geometry->triangle_count * 3;
@@ -36,7 +36,7 @@ static bool load_triangles(Loading *loading, const PartNode *part, Geometry *geo
 /* `base` is NULL for a part's own, and is those for a morph target's. */
 static bool load_attributes(Loading *loading, const NodeArray *const *arrays, uint32_t vertex_count,
                             const Attributes *base, Attributes *attributes) {
-    for (Attribute attribute = 0; attribute < ATTRIBUTE_JOINTS; attribute++) {
+    for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
         if (base && arrays[attribute]->count && !base->values[attribute])
             return error_set(loading->error, ERROR_INPUT, "%s: the part itself has none",
                              arrays[attribute]->field->name);
@@ -58,20 +58,19 @@ static bool load_targets(Loading *loading, const PartNode *part, Geometry *geome
     return true;
 }
 
-/* Joints become floats like all other attributes, so that one function can copy a vertex. */
 static bool load_influences(Loading *loading, const InfluencesNode *node, size_t set, Geometry *geometry) {
     size_t count = (size_t)geometry->vertex_count * 4;
-    float **values = geometry->base.values;
-    const float *weights = values[ATTRIBUTE_WEIGHTS + set] =
+    Influences *influences = &geometry->influences[set];
+    const float *weights = influences->weights =
         load_elements(loading, &node->weights, geometry->vertex_count);
     uint16_t *joints = weights && load_spend(loading, count * sizeof(float))
                            ? load_elements(loading, &node->joints, geometry->vertex_count)
                            : NULL;
     if (!joints)
         return node_error_at(loading->error, "influences", set, NULL);
-    values[ATTRIBUTE_JOINTS + set] = NEW_ARRAY(float, count);
+    influences->joints = NEW_ARRAY(float, count);
     for (size_t i = 0; i < count; i++) {
-        values[ATTRIBUTE_JOINTS + set][i] = joints[i];
+        influences->joints[i] = joints[i];
         if (weights[i] > 0)
             geometry->joints_needed = MAX(geometry->joints_needed, joints[i] + 1u);
     }
@@ -109,6 +108,9 @@ bool load_geometry(Loading *loading, const PartNode *part, Geometry *geometry) {
         !load_attributes(loading, VERTEX_ARRAYS(part), geometry->vertex_count, NULL, &geometry->base) ||
         !load_targets(loading, part, geometry) || !load_part_motion(loading, part, geometry))
         return false;
+    geometry->influence_count = part->influences.count;
+    if (geometry->influence_count)
+        geometry->influences = NEW_ARRAY(Influences, geometry->influence_count);
     for (size_t set = 0; set < part->influences.count; set++)
         if (!load_influences(loading, &part->influences.items[set], set, geometry))
             return false;

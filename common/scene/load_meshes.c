@@ -73,7 +73,7 @@ static bool make_shape(void *value, void *context, Error *error) {
         if (!load_part(input, i, geometry))
             return node_error_at(error, "parts", i, NULL);
         shape->bounds = box_union(shape->bounds, geometry_bounds(geometry));
-        shape->skinned |= geometry->base.values[ATTRIBUTE_JOINTS] != NULL;
+        shape->skinned |= geometry->influence_count > 0;
         shape->target_count = MAX(shape->target_count, geometry->target_count);
     }
     shape->spent = account->spent - spent_before;

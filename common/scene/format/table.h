@@ -105,7 +105,7 @@ VALUES(Part, uv0, OPTIONAL, float, 2) /* (0, 0) is an image's top left corner. *
 VALUES(Part, uv1, OPTIONAL, float, 2)
 VALUES(Part, uv2, OPTIONAL, float, 2)
 VALUES(Part, uv3, OPTIONAL, float, 2)
-LIST(Part, influences, OPTIONAL, Influences, 4)
+LIST(Part, influences, OPTIONAL, Influences, MANY)
 LIST(Part, targets, OPTIONAL, Target, MANY)
 VALUES(Part, motion, OPTIONAL, float, 3) /* For each vertex in turn, its offsets at even steps over the shutter. */
 LIST(Part, attributes, OPTIONAL, Attribute, MANY)
