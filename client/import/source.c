@@ -12,9 +12,8 @@ typedef struct Format {
 } Format;
 
 static const Format FORMATS[] = {
-    {".gltf", import_gltf, false},      {".glb", import_gltf, false},
-    {".blend", import_blend, false},    {".obj", import_with_assimp, true},
-    {".fbx", import_with_assimp, true}, {".ply", import_with_assimp, true},
+    {".gltf", import_gltf, false},      {".glb", import_gltf, false},    {".blend", import_blend, false},
+    {".obj", import_with_assimp, true}, {".fbx", import_fbx, true},      {".ply", import_with_assimp, true},
     {".stl", import_with_assimp, true}, {".sheaf", import_sheaf, false},
 };
 
