@@ -5,6 +5,7 @@
 #include "common/scene/culling.h"
 #include "common/scene/illuminance.h"
 #include "common/scene/loading.h"
+#include "common/scene/visibility.h"
 
 static bool measure(Loading *loading) {
     SceneGraph *graph = loading->graph;
@@ -13,13 +14,12 @@ static bool measure(Loading *loading) {
     if (!arrangement)
         return false;
     graph->bounds = arrangement->bounds;
+    visibility_check(loading, arrangement);
     arrangement_free(arrangement);
     vector_to_doubles(graph->bounds.lower, loading->summary->lower);
     vector_to_doubles(graph->bounds.upper, loading->summary->upper);
     graph_measure_illuminance(graph);
     summary_index_names(loading->summary);
-    if (!loading->summary->instanced_triangles && !loading->summary->curve_points)
-        summary_warn(loading->summary, "the scene has no triangles to show");
     return true;
 }
 
