@@ -81,3 +81,5 @@ typedef struct Source {
 typedef bool Importer(Source *source, const char *path, const SourceOptions *options, Error *error);
 
 Importer import_gltf, import_sheaf, import_blend, import_fbx, import_with_assimp;
+Importer import_obj, import_ply,
+    import_stl; /* these are for isolation.h, and leave their bundles unchecked */

@@ -2,19 +2,27 @@
 
 #include <string.h>
 
+#include "client/import/converted.h"
+#include "client/import/isolation.h"
 #include "client/import/ongoing.h"
 #include "common/base/file.h"
 
 typedef struct Format {
     const char *extension;
     Importer *importer;
-    bool takes_up; /* its files need not say which way is up */
+    bool takes_up;    /* its files need not say which way is up */
+    bool is_isolated; /* its importer runs as isolation.h says */
 } Format;
 
 static const Format FORMATS[] = {
-    {".gltf", import_gltf, false},      {".glb", import_gltf, false},    {".blend", import_blend, false},
-    {".obj", import_with_assimp, true}, {".fbx", import_fbx, true},      {".ply", import_with_assimp, true},
-    {".stl", import_with_assimp, true}, {".sheaf", import_sheaf, false},
+    {".gltf", .importer = import_gltf},
+    {".glb", .importer = import_gltf},
+    {".blend", .importer = import_blend},
+    {".obj", .importer = import_obj, .takes_up = true, .is_isolated = true},
+    {".fbx", .importer = import_fbx, .takes_up = true},
+    {".ply", .importer = import_ply, .takes_up = true, .is_isolated = true},
+    {".stl", .importer = import_stl, .takes_up = true, .is_isolated = true},
+    {".sheaf", .importer = import_sheaf},
 };
 
 static const Format *find_format(const char *path, Error *error) {
@@ -34,6 +42,23 @@ static const Format *find_format(const char *path, Error *error) {
     return NULL;
 }
 
+static json_t *import_in_child(const char *path, const SourceOptions *options) {
+    Error error;
+    const Format *format = find_format(path, &error);
+    return format ? isolation_run(format->importer, path, options) : report_error(&error);
+}
+
+static const Converter ISOLATED = {"Sheaf's importer", import_in_child, .restarts = true,
+                                   .finish = isolation_finish};
+
+__attribute__((constructor)) static void import_if_restarted(int count, char **words) {
+    conversion_resume(&ISOLATED, count, words);
+}
+
+static bool import_isolated(Source *source, const char *path, const SourceOptions *options, Error *error) {
+    return import_converted(source, &ISOLATED, path, options, error);
+}
+
 static bool read_scene(Source *source, const Format *format, const char *path, const SourceOptions *options,
                        Error *error) {
     source->engine = ENGINE_SHEAF;
@@ -41,8 +66,9 @@ static bool read_scene(Source *source, const Format *format, const char *path, c
     if (!source->files)
         return false;
     source->textures = texture_search_new(source->files, path, &options->asset_roots);
+    Importer *importer = format->is_isolated ? import_isolated : format->importer;
     bool read =
-        (format->importer(source, path, options, error) &&
+        (importer(source, path, options, error) &&
          texture_search_report(source->textures, options->allow_missing, source->bundle->summary, error)) ||
         error_prefix(error, "%s", path);
     texture_search_free(source->textures);

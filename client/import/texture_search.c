@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/base/log.h"
+#include "common/base/text.h"
 
 /* A name may have any number of folders, and each end of it costs a look in every base. */
 enum { MAX_FOLDERS_KEPT = 8 };
@@ -201,6 +202,22 @@ bool texture_search_read(TextureSearch *search, TextureName name, const SceneFil
     free(path);
     free(key);
     return !refused || error_prefix(error, "%s", name.user);
+}
+
+json_t *texture_search_export(const TextureSearch *search) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < search->missing.count; i++) {
+        const MissingTexture *missing = &search->missing.items[i];
+        json_array_append_new(list, json_pack("[s, s]", text_make_printable(missing->name),
+                                              text_make_printable(missing->places)));
+    }
+    return list;
+}
+
+void texture_search_import(TextureSearch *search, const json_t *missing) {
+    const char *name, *places;
+    for (size_t i = 0; json_unpack(json_array_get(missing, i), "[s, s]", &name, &places) == 0; i++)
+        ARRAY_PUSH(&search->missing, (MissingTexture){string_copy(name), string_copy(places)});
 }
 
 bool texture_search_report(const TextureSearch *search, bool allow_missing, SceneSummary *summary,

@@ -37,6 +37,10 @@ bool texture_search_read(TextureSearch *search, TextureName name, const SceneFil
  * names for one image. Gives a path to free, which scene_files.h has yet to judge, or NULL. */
 char *texture_search_locate(const TextureSearch *search, TextureName name);
 
+/* Carry the list of what is missing from a child's search to its parent's, as JSON. */
+struct json_t *texture_search_export(const TextureSearch *search);
+void texture_search_import(TextureSearch *search, const struct json_t *missing);
+
 /* With `allow_missing`, each missing texture becomes a warning. Without it they are an ERROR_INPUT, and where
  * there are several, each is first logged on a line of its own. */
 bool texture_search_report(const TextureSearch *search, bool allow_missing, SceneSummary *summary,

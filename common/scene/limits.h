@@ -6,6 +6,7 @@
 /* A scene. Triangles and vertices are counted once, however many instances share them. */
 #define LIMIT_TRIANGLES 250000000
 #define LIMIT_VERTICES 750000000
+#define LIMIT_CORNERS_IN_FACE 65536  /* of a polygon, whose triangulation may take the square of that */
 #define LIMIT_CURVE_POINTS 500000000 /* with the centres of spheres */
 #define LIMIT_POINTS_IN_CURVE 65536  /* a float then places a hit to 1/256 of a segment */
 #define LIMIT_CURVE_SUBDIVISIONS 4   /* as in Cycles */

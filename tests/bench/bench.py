@@ -252,7 +252,8 @@ def main() -> None:
                 print("|", " | ".join(words(*row)), "|", flush=True)
                 if number == 0:
                     print("|---" * len(row) + "|")
-    others = [] if options.tables else ["large_scenes.py"] + ["bench_latency.py"] * bench.on_gpu
+    others = [] if options.tables else ["large_scenes.py", "bench_import.py"]
+    others += ["bench_latency.py"] * (not options.tables and bench.on_gpu)
     others += ["bench_export.py", "bench_blender.py"] * (not options.tables and "SHEAF_BLENDER" in os.environ)
     statuses = [subprocess.call([sys.executable, Path(__file__).with_name(script)]) for script in others]
     sys.exit(bench.missed or any(statuses))

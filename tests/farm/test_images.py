@@ -11,8 +11,8 @@ import pytest
 from support.chart import assert_shows, linear
 from support.farm import BINARY
 from support.gltf import Gltf, floor, png, quad
+from support.models import QUARTERS, look, painted_square
 from support.scene_format import nodes
-from test_import_assimp import QUARTERS, look, painted_square
 from test_scene_errors import assert_refused, textured
 from test_scene_format import card, part, saved
 

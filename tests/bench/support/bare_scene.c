@@ -7,7 +7,7 @@
 #include "common/base/file.h"
 #include "common/image/decode.h"
 #include "common/scene/pose.h"
-#include "tests/support/scene_file.h"
+#include "tests/support/model_file.h"
 
 typedef struct Options {
     char map[NAME_SIZE], device[NAME_SIZE];
@@ -67,6 +67,8 @@ static bool load_first_snapshot(void *scene, int32_t frame, Bytes root, AssetRea
 
 static Scene *load_scene(const char *path, Error *error) {
     Scene *scene = NULL;
+    if (model_importer(path))
+        return scene_load_model(path, error);
     if (!strstr(path, ".sheaf"))
         return scene_load_file(path, error);
     InputFile *file = input_open(path, error);

@@ -1,0 +1,131 @@
+/* Ear clipping, after Meisters, "Polygons have ears", 1975. An ear is a convex corner whose triangle holds no
+ * other corner, and only corners that are not convex need to be looked for in it. */
+#include "client/import/mesh/polygon.h"
+
+typedef struct Vertex {
+    double x, y;
+    struct Vertex *previous, *next; /* NULL once it has been clipped */
+} Vertex;
+
+typedef struct Outline {
+    Vertex *vertices;
+    const Vertex **blockers; /* those that were not convex at the start, from left to right */
+    size_t blocker_count;
+} Outline;
+
+Vector polygon_normal(const Model *model, const Face *face) {
+    const Corner *corners = face_corners(model, face);
+    Vector first = corner_position(model, corners), sum = {0};
+    for (uint32_t i = 2; i < face->corner_count; i++)
+        sum = vector_add(sum, vector_cross(vector_subtract(corner_position(model, corners + i - 1), first),
+                                           vector_subtract(corner_position(model, corners + i), first)));
+    return sum;
+}
+
+/* Positive for a left turn. */
+static double turn(const Vertex *a, const Vertex *b, const Vertex *c) {
+    return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
+}
+
+static bool is_convex(const Vertex *vertex) {
+    return turn(vertex->previous, vertex, vertex->next) > 0;
+}
+
+static bool coincide(const Vertex *a, const Vertex *b) {
+    return a->x == b->x && a->y == b->y;
+}
+
+/* Drops the axis along which the face is thinnest, in such a way that it runs anticlockwise. Points that are
+ * in line stay so, which they would not if it were turned. */
+static void flatten(const Model *model, const Face *face, Vertex *vertices) {
+    double normal[3], point[3];
+    vector_to_doubles(polygon_normal(model, face), normal);
+    int axis = fabs(normal[0]) > fabs(normal[1]) ? 0 : 1;
+    axis = fabs(normal[axis]) > fabs(normal[2]) ? axis : 2;
+    uint32_t count = face->corner_count;
+    for (uint32_t i = 0; i < count; i++) {
+        vector_to_doubles(corner_position(model, face_corners(model, face) + i), point);
+        vertices[i] = (Vertex){point[(axis + 1) % 3], point[(axis + 2) % 3] * copysign(1, normal[axis]),
+                               &vertices[(i + count - 1) % count], &vertices[(i + 1) % count]};
+    }
+}
+
+static int compare_blockers(const void *a, const void *b) {
+    double first = (*(const Vertex *const *)a)->x, second = (*(const Vertex *const *)b)->x;
+    return (first > second) - (first < second);
+}
+
+static size_t first_blocker_from(const Outline *outline, double x) {
+    size_t low = 0, high = outline->blocker_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (outline->blockers[middle]->x < x)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_ear(const Outline *outline, const Vertex *tip) {
+    const Vertex *a = tip->previous, *c = tip->next;
+    /* A repeated point or a spike has no area, and would only stand in the way. */
+    if (!is_convex(tip))
+        return turn(a, tip, c) == 0 &&
+               (tip->x - a->x) * (c->x - tip->x) + (tip->y - a->y) * (c->y - tip->y) <= 0;
+    double left = fmin(a->x, fmin(tip->x, c->x)), right = fmax(a->x, fmax(tip->x, c->x));
+    for (size_t i = first_blocker_from(outline, left); i < outline->blocker_count; i++) {
+        const Vertex *other = outline->blockers[i];
+        if (other->x > right)
+            break;
+        if (other->next && turn(a, tip, other) >= 0 && turn(tip, c, other) >= 0 && turn(c, a, other) >= 0 &&
+            !coincide(other, a) && !coincide(other, tip) && !coincide(other, c))
+            return false;
+    }
+    return true;
+}
+
+static void clip_ears(const Outline *outline, uint32_t count, uint32_t (*triangles)[3]) {
+    Vertex *tip = &outline->vertices[1];
+    /* A whole lap without an ear shows that the outline crosses itself, and then any corner will do. */
+    bool has_ears = outline->blocker_count;
+    for (uint32_t tried = 0; count > 2;) {
+        if (has_ears && count > 3 && !is_ear(outline, tip)) {
+            has_ears = ++tried < count;
+            tip = tip->next;
+            continue;
+        }
+        Vertex *previous = tip->previous, *next = tip->next;
+        (*triangles)[0] = previous - outline->vertices;
+        (*triangles)[1] = tip - outline->vertices;
+        (*triangles++)[2] = next - outline->vertices;
+        previous->next = next, next->previous = previous;
+        tip->previous = tip->next = NULL;
+        /* Passing over a corner keeps ears small, and with them the search for what they hold. */
+        tip = has_ears ? next->next : next;
+        count--, tried = 0;
+    }
+}
+
+void polygon_triangulate(const Model *model, const Face *face, uint32_t (*triangles)[3]) {
+    enum { FEW = 8 };
+    uint32_t count = face->corner_count;
+    if (count == 3) {
+        memcpy(triangles, (uint32_t[]){0, 1, 2}, sizeof *triangles);
+        return;
+    }
+    Vertex few_vertices[FEW];
+    const Vertex *few_blockers[FEW];
+    Outline outline = {count > FEW ? NEW_ARRAY(Vertex, count) : few_vertices,
+                       count > FEW ? NEW_ARRAY(const Vertex *, count) : few_blockers, 0};
+    flatten(model, face, outline.vertices);
+    for (uint32_t i = 0; i < count; i++)
+        if (!is_convex(&outline.vertices[i]))
+            outline.blockers[outline.blocker_count++] = &outline.vertices[i];
+    qsort((void *)outline.blockers, outline.blocker_count, sizeof(const Vertex *), compare_blockers);
+    clip_ears(&outline, count, triangles);
+    if (count > FEW) {
+        free(outline.vertices);
+        free((void *)outline.blockers);
+    }
+}

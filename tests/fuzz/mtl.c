@@ -1,0 +1,13 @@
+/* Looks for an MTL file that breaks model_property.h. */
+#include "tests/fuzz/model_property.h"
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    (void)argc, (void)argv;
+    add_seed(MODEL_SEEDS[MODEL_MTL], strlen(MODEL_SEEDS[MODEL_MTL]));
+    return make_model_folder();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    check_model(MODEL_MTL, data, size);
+    return 0;
+}
