@@ -10,6 +10,8 @@ typedef struct SourceOptions {
     bool z_up; /* --up z: the +Z of an OBJ, FBX, PLY or STL file is up */
     Strings asset_roots;
     bool allow_missing;
+    Strings variants; /* as --variant has them */
+    double fps;       /* 0 unless --fps is given */
 
     /* The rest is for a .blend. */
     Engine engine;
@@ -70,6 +72,7 @@ typedef struct Source {
     InputFile
         *snapshots; /* the .sheaf file that the bundle came from, which may have no name left; or NULL */
     double fps;     /* the rate of a file that has one but no `defaults`; else 0 */
+    bool holds_one_variant;   /* the first of the options', so that any other needs a source of its own */
     SourceDefaults *defaults; /* NULL where the format has none */
     BlendFacts *blend;        /* NULL but for a .blend */
     Ongoing *ongoing; /* NULL unless the bundle has only the first of the snapshots that this is exporting */
@@ -80,6 +83,6 @@ typedef struct Source {
  * name the scene. Any thread may call it. */
 typedef bool Importer(Source *source, const char *path, const SourceOptions *options, Error *error);
 
-Importer import_gltf, import_sheaf, import_blend, import_fbx, import_with_assimp;
+Importer import_gltf, import_sheaf, import_blend, import_fbx, import_usd, import_with_assimp;
 Importer import_obj, import_ply,
     import_stl; /* these are for isolation.h, and leave their bundles unchecked */

@@ -48,6 +48,12 @@ static json_t *start_importer(const char *module, const char *path, const Source
         ARRAY_PUSH(&words, string_format("--scene=%s", options->scene));
     if (options->frames)
         ARRAY_PUSH(&words, string_format("--frames=%s", options->frames));
+    for (size_t i = 0; i < options->variants.count; i++)
+        ARRAY_PUSH(&words, string_format("--variant=%s", options->variants.items[i]));
+    if (options->fps > 0)
+        ARRAY_PUSH(&words, string_format("--fps=%.17g", options->fps));
+    if (options->allow_missing)
+        ARRAY_PUSH(&words, "--allow-missing");
     ARRAY_PUSH(&words, NULL);
     /* NumPy would start a thread for each processor, and a batch has as many importers. */
     setenv("OPENBLAS_NUM_THREADS", "1", true);
@@ -59,6 +65,7 @@ static json_t *start_importer(const char *module, const char *path, const Source
 static bool finish(Source *source, const Conversion *conversion, Error *error) {
     double fps = json_number_value(json_object_get(conversion->report, "fps"));
     source->fps = fps >= FPS_MIN && fps <= FPS_MAX ? fps : 0;
+    source->holds_one_variant = json_is_true(json_object_get(conversion->report, "holds_one_variant"));
     char *path = string_format("%s/scene.sheaf", conversion->folder);
     bool read = sheaf_file_import_temporary(source, path, error);
     free(path);
@@ -76,6 +83,7 @@ static bool finish(Source *source, const Conversion *conversion, Error *error) {
     }
 
 PYTHON_IMPORTER(import_fbx, "fbx")
+PYTHON_IMPORTER(import_usd, "usd")
 
 static bool run_installer(const char *folder, Error *error) {
     char *script = string_format("%s/" MAIN_SCRIPT, folder);

@@ -1,5 +1,6 @@
 /* The importers in python/sheaf/importers. Each runs as a converter of conversion.h, in SHEAF_PYTHON or else
- * the system's Python, and leaves a .sheaf file. Its report may have the file's "fps". */
+ * the system's Python, and leaves a .sheaf file. Its report may have the file's "fps", and
+ * "holds_one_variant". */
 #pragma once
 
 #include "client/import/importer.h"

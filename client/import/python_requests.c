@@ -94,6 +94,13 @@ static bool find_image(Source *source, const Word *given, Word *results, Error *
     return allowed;
 }
 
+static bool note_missing(Source *source, const Word *given, Word *results, Error *error) {
+    (void)results, (void)error;
+    texture_search_note_missing(source->textures, (TextureName){given[0].data, .user = given[1].data},
+                                given[2].data);
+    return true;
+}
+
 static bool check(Source *source, const Word *given, Word *results, Error *error) {
     (void)source;
     results[0] = word_of_text(image_check(bytes_of(given[0]), &(Image){0}, error) ? "yes" : "");
@@ -129,8 +136,13 @@ static const struct {
     size_t given, results;
     bool (*answer)(Source *source, const Word *given, Word *results, Error *error);
 } REQUESTS[] = {
-    {"take", 2, 1, take},   {"locate", 2, 1, locate}, {"find_image", 3, 1, find_image},
-    {"check", 1, 1, check}, {"decode", 1, 2, decode}, {"encode", 2, 1, encode},
+    {"take", 2, 1, take},
+    {"locate", 2, 1, locate},
+    {"find_image", 3, 1, find_image},
+    {"note_missing", 3, 0, note_missing},
+    {"check", 1, 1, check},
+    {"decode", 1, 2, decode},
+    {"encode", 2, 1, encode},
 };
 
 static bool answer_request(Source *source, const Words *request, Words *answer, Error *error) {

@@ -8,6 +8,7 @@
  *   take PATH KIND                      the path of the file, once scene_files.h has allowed it
  *   locate SPELLING HOLDER              a path from texture_search.h, or an empty word
  *   find_image SPELLING HOLDER USER     likewise, of an image that has been allowed
+ *   note_missing SPELLING USER PLACES   nothing
  *   check FILE                          an empty word, unless a worker reads this image as it is
  *   decode FILE                         LAYOUT PIXELS
  *   encode LAYOUT PIXELS                FILE

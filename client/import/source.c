@@ -22,6 +22,10 @@ static const Format FORMATS[] = {
     {".fbx", .importer = import_fbx, .takes_up = true},
     {".ply", .importer = import_ply, .takes_up = true, .is_isolated = true},
     {".stl", .importer = import_stl, .takes_up = true, .is_isolated = true},
+    {".usd", .importer = import_usd},
+    {".usda", .importer = import_usd},
+    {".usdc", .importer = import_usd},
+    {".usdz", .importer = import_usd},
     {".sheaf", .importer = import_sheaf},
 };
 

@@ -177,26 +177,37 @@ static char *listed(const Paths *folders) {
     return list;
 }
 
+static char *key_of(TextureName name) {
+    return string_format("%s\n%s", name.holder ? name.holder : "", name.spelling);
+}
+
+void texture_search_note_missing(TextureSearch *search, TextureName name, const char *places) {
+    char *key = key_of(name);
+    if (!json_object_get(search->noted, key))
+        ARRAY_PUSH(&search->missing,
+                   (MissingTexture){string_format("%s: %s", name.user, name.spelling), string_copy(places)});
+    json_object_set_new_nocheck(search->noted, key, json_null());
+    free(key);
+}
+
 static void note_missing(TextureSearch *search, TextureName name) {
     Paths bases = bases_of(search, name);
     char *folders = listed(&bases), *subfolders = listed(&search->subfolders);
-    ARRAY_PUSH(&search->missing,
-               (MissingTexture){string_format("%s: %s", name.user, name.spelling),
-                                string_format("it was looked for as named, in %s, and from there in %s",
-                                              folders, subfolders)});
+    char *places =
+        string_format("it was looked for as named, in %s, and from there in %s", folders, subfolders);
+    texture_search_note_missing(search, name, places);
+    free(places);
     free(subfolders);
     free(folders);
     free_paths(&bases);
 }
 
 bool texture_search_read(TextureSearch *search, TextureName name, const SceneFile **file, Error *error) {
-    char *key = string_format("%s\n%s", name.holder ? name.holder : "", name.spelling);
+    char *key = key_of(name);
     bool noted = json_object_get(search->noted, key);
     char *path = noted ? NULL : texture_search_locate(search, name);
-    if (!path && !noted) {
+    if (!path && !noted)
         note_missing(search, name);
-        json_object_set_new_nocheck(search->noted, key, json_null());
-    }
     *file = path ? scene_files_read(search->files, path, FILE_IMAGE, error) : NULL;
     bool refused = path && !*file;
     free(path);

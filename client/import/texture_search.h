@@ -41,6 +41,9 @@ char *texture_search_locate(const TextureSearch *search, TextureName name);
 struct json_t *texture_search_export(const TextureSearch *search);
 void texture_search_import(TextureSearch *search, const struct json_t *missing);
 
+/* For an importer that has looked elsewhere, as in a package. `places` is a clause that says where. */
+void texture_search_note_missing(TextureSearch *search, TextureName name, const char *places);
+
 /* With `allow_missing`, each missing texture becomes a warning. Without it they are an ERROR_INPUT, and where
  * there are several, each is first logged on a line of its own. */
 bool texture_search_report(const TextureSearch *search, bool allow_missing, SceneSummary *summary,

@@ -149,16 +149,16 @@ static bool check_engine(Batch *batch, const char *path, const Source *source, E
     return fits;
 }
 
-static bool add_scene(Batch *batch, const char *path, const Source *source, Error *error) {
+static bool add_source(Batch *batch, const ShotRequest *request, const char *path, const Source *source,
+                       Error *error) {
     SheafPlan *plan = batch->plan;
     Series common = {.name = scene_name(path), .folder = folder_name(path)};
     size_t first_series = plan->job->series.count;
     uint32_t first_frame = (uint32_t)batch->frame_count;
-    Metering metering = metering_of(batch->request, source);
-    metering_report_add(&batch->metering, batch->request, metering);
+    Metering metering = metering_of(request, source);
+    metering_report_add(&batch->metering, request, metering);
     common.exposure = metering.exposure;
-    if (!shots_add(plan->job, batch->request, source, common, metering.light_scale, &batch->frame_count,
-                   error)) {
+    if (!shots_add(plan->job, request, source, common, metering.light_scale, &batch->frame_count, error)) {
         batch->failed = batch->frame_count > JOB_MAX_FRAMES;
         return error_prefix(error, "%s", path);
     }
@@ -175,6 +175,35 @@ static bool add_scene(Batch *batch, const char *path, const Source *source, Erro
     if (source->blend)
         plan->local_blender = source->blend->version;
     return true;
+}
+
+static bool add_variant(Batch *batch, const char *path, const char *name, Error *error) {
+    PlanOptions options = *batch->request->options;
+    ShotRequest request = *batch->request;
+    request.options = &options;
+    request.source.variants = options.variants = (Strings){.items = &name, .count = 1};
+    Source *source = source_open(path, &request.source, error);
+    bool added = source && add_source(batch, &request, path, source, error);
+    source_free(source);
+    return added;
+}
+
+/* A USD variant may change anything, so each is imported as a scene of its own. */
+static bool add_scene(Batch *batch, const char *path, const Source *source, Error *error) {
+    const Strings *wanted = &batch->request->options->variants;
+    bool wants_several = wanted->count > 1 || (wanted->count && strcmp(wanted->items[0], "all") == 0);
+    if (!source->holds_one_variant || !wants_several)
+        return add_source(batch, batch->request, path, source, error);
+    Names names = {0};
+    bool added = shots_choose_variants(wanted, source->bundle->summary, &names, error) ||
+                 error_prefix(error, "%s", path);
+    for (size_t i = 0; added && i < names.count; i++)
+        added = add_variant(batch, path, names.items[i].text, error);
+    free(names.items);
+    /* Its earlier variants are in the job, which must not pass for all that was asked. */
+    if (!added && batch->paths->count == 1)
+        batch->failed = true;
+    return added;
 }
 
 /* `source` is NULL where it could not be opened, and `problem` then says why. */

@@ -44,7 +44,9 @@ Metering metering_of(const ShotRequest *request, const Source *source) {
     if (summary->blender_lamp_scale > 0)
         metering.light_scale = scale_for_blender(summary);
     double lux = metering.light_scale * summary->typical_lux;
-    bool in_studio = !summary->cameras.count && !request->options->environment;
+    if (!request->options->environment)
+        lux += request->options->settings.environment_strength * summary->world_lux;
+    bool in_studio = !summary->cameras.count && !request->options->environment && !summary->has_world;
     if (lux <= blinding_lux(summary, in_studio))
         return metering;
     double stops = fmax(round(log2(PLEASANT_LUX / lux)), MIN_STOPS);

@@ -42,7 +42,8 @@ const Field SHOT_OPTIONS[] = {
     {"views", "FILE", &VALUE_TEXT, AT(views),
      .help = "Named camera poses in JSON: {\"front\": {\"eye\": [0, 0, 3], \"relative\": true}}. Each may "
              "have a target and a fov; relative ones count in radii from the model's centre"},
-    {"variant", "NAME|INDEX|all", &VALUE_TEXTS, AT(variants), .help = "A material variant. May be repeated"},
+    {"variant", "NAME|INDEX|all", &VALUE_TEXTS, AT(variants),
+     .help = "A variant: of glTF's materials, or USD's SET=NAME. May be repeated"},
     {"blender-version", "X.Y|any", &VALUE_BLENDER_VERSION, AT(blender_version),
      .help = "The Blender that workers must have, for Cycles or EEVEE. Left out, it is this machine's"},
     /* The setting knows a map only by its hash. */

@@ -118,6 +118,8 @@ static bool add_scenes(SheafPlan *plan, BatchMemory *memory, const SheafCancel *
     char *frames = frames_to_import(options);
     request.source.frames = frames;
     request.source.shutter = sheaf_options_is_set(given, "shutter") ? &options->settings.shutter : NULL;
+    request.source.fps = sheaf_options_is_set(given, "fps") ? options->settings.fps : 0;
+    request.source.variants = options->variants;
     request.source.given = own_settings_overridden(given);
     SceneList paths = {0};
     const Strings *roots = &options->source.asset_roots;

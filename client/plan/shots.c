@@ -61,8 +61,8 @@ static bool choose_views(const ShotRequest *request, const SceneSummary *summary
     return true;
 }
 
-static bool choose_variants(const Strings *wanted, const SceneSummary *summary, Names *variants,
-                            Error *error) {
+bool shots_choose_variants(const Strings *wanted, const SceneSummary *summary, Names *variants,
+                           Error *error) {
     for (size_t i = 0; i < wanted->count; i++) {
         uint32_t index;
         Name name;
@@ -215,7 +215,7 @@ bool shots_add(Job *job, const ShotRequest *request, const Source *source, Serie
                                      &common.view_transform, error)) &&
         summary_find_animation(summary, options->settings.animation, &animation, error) &&
         choose_views(request, summary, &views, error) &&
-        choose_variants(&options->variants, summary, &variants, error) &&
+        shots_choose_variants(&options->variants, summary, &variants, error) &&
         choose_frames(options, source, common.fps, &common.frames, error) &&
         snapshots_check_frames(source->bundle, &common.frames, error) &&
         survey_overview(source, &job->settings, common.fps, views.items, views.count, &common.overview,

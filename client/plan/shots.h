@@ -20,5 +20,8 @@ typedef struct ShotRequest {
 bool shots_add(Job *job, const ShotRequest *request, const Source *source, Series common, double light_scale,
                uint64_t *frame_count, Error *error);
 
+/* The names that --variant's words stand for, or without any, one that is empty. Free the items. */
+bool shots_choose_variants(const Strings *wanted, const SceneSummary *summary, Names *variants, Error *error);
+
 /* Fails where the options alone give so many scenes too many frames, which is known before any is opened. */
 bool shots_check_count(const ShotRequest *request, size_t scene_count, Error *error);

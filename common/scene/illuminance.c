@@ -65,13 +65,30 @@ static double peak_lux(const Light *lamp, Box box) {
     return intensity(lamp) / (distance * distance);
 }
 
+/* Of its Background nodes. What is linked to one, such as an image, is taken to be about 1. */
+static double world_lux(const Shader *world) {
+    double lux = 0;
+    for (size_t i = 0; i < world->operations.count; i++) {
+        if (world->operations.items[i].kind != KIND_background)
+            continue;
+        const ShaderInput *colour = operation_input(&world->operations.items[i], "color"),
+                          *strength = operation_input(&world->operations.items[i], "strength");
+        float brightest = fmaxf(colour->numbers[0], fmaxf(colour->numbers[1], colour->numbers[2]));
+        lux += M_PI * (colour->source == UINT32_MAX ? brightest : 1) *
+               (strength->source == UINT32_MAX ? strength->numbers[0] : 1);
+    }
+    return lux;
+}
+
 static int compare_doubles(const void *a, const void *b) {
     double first = *(const double *)a, second = *(const double *)b;
     return (first > second) - (first < second);
 }
 
-void graph_measure_illuminance(SceneGraph *graph) {
+void graph_measure_illuminance(SceneGraph *graph, const Shader *world) {
     SceneSummary *summary = graph->summary;
+    summary->has_world = world;
+    summary->world_lux = world ? world_lux(world) : 0;
     if (!summary->lights)
         return;
     ObjectState *states = graph_animate(graph, PLAY_NOTHING, 0);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/scene/graph.h"
+#include "common/scene/shader.h"
 
-/* Fills in what the summary says of the lamps' brightness. */
-void graph_measure_illuminance(SceneGraph *graph);
+/* Fills in what the summary says of the brightness of the lamps, and of the world, which may be NULL. */
+void graph_measure_illuminance(SceneGraph *graph, const Shader *world);

@@ -18,7 +18,8 @@ static bool measure(Loading *loading) {
     arrangement_free(arrangement);
     vector_to_doubles(graph->bounds.lower, loading->summary->lower);
     vector_to_doubles(graph->bounds.upper, loading->summary->upper);
-    graph_measure_illuminance(graph);
+    const Scene *scene = loading->scene;
+    graph_measure_illuminance(graph, scene->world == NO_INDEX ? NULL : &scene->shaders[scene->world]);
     summary_index_names(loading->summary);
     return true;
 }

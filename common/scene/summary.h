@@ -26,6 +26,8 @@ typedef struct SceneSummary {
     double lower[3], upper[3]; /* bounds, with no animation applied; all 0 for an empty scene */
     /* A rough measure of what the punctual lamps give: to the median mesh, and to the best lit. */
     double typical_lux, peak_lux;
+    bool has_world;
+    double world_lux;          /* likewise, of the world in the open */
     bool camera_is_within;     /* the first camera stands within the bounds */
     double blender_lamp_scale; /* gives the lamps their brightness in Blender; 0 if they are not from there */
     ARRAY(CameraSummary) cameras;

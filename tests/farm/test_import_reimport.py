@@ -9,7 +9,7 @@ from support.farm import read_image
 
 pytestmark = needs_bpy
 
-SUFFIXES = ["fbx"]
+SUFFIXES = ["fbx", "usdz"]
 
 
 @pytest.fixture(scope="module")

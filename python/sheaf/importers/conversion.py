@@ -3,6 +3,7 @@
 Sheaf finds and judges files, and decodes images. client/import/python_requests.h lists the requests.
 """
 
+import argparse
 import dataclasses
 import importlib
 import os
@@ -33,8 +34,16 @@ def printable(text: str) -> str:
 
 
 class Conversion:
-    def __init__(self, path: Path, z_up: bool, scene: str | None, frames: str | None) -> None:
-        self.path, self.z_up, self.scene, self.frames = path, z_up, scene, frames
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.path: Path = arguments.path
+        self.z_up: bool = arguments.z_up
+        self.scene: str | None = arguments.scene
+        self.frames: str | None = arguments.frames
+        self.variants: list[str] = arguments.variant
+        self.asked_fps: float | None = arguments.fps
+        self.allow_missing: bool = arguments.allow_missing
+        #: An importer sets this if its scene names all the variants but is only the first that was asked for.
+        self.holds_one_variant = False
         #: An importer sets this to the file's own frame rate, which is then the default of --fps.
         self.fps: float | None = None
         self.warnings: dict[str, None] = {}
@@ -57,6 +66,10 @@ class Conversion:
         """Do without an image that is missing: Sheaf reports them all, each with its `user`."""
         found, = self.request("find_image", spelling, holder or "", user)
         return ImageFile(spelling, Path(os.fsdecode(found))) if found else None
+
+    def note_missing(self, spelling: str, user: str, places: str) -> None:
+        """For an image that only the importer could look for. `places` is a clause that says where it did."""
+        self.request("note_missing", spelling, user, places)
 
     def embedded_image(self, name: str, data: bytes) -> ImageFile:
         self._embedded += 1
@@ -91,11 +104,11 @@ def write_scene(module: str, conversion: Conversion) -> None:
             file.add(dataclasses.replace(scene, name=scene.name or conversion.path.name), frame)
 
 
-def run(module: str, path: Path, z_up: bool, scene: str | None, frames: str | None) -> dict[str, object]:
-    """Gives the report that client/import/conversion.h describes."""
-    conversion = Conversion(path, z_up, scene, frames)
+def run(arguments: argparse.Namespace) -> dict[str, object]:
+    """Takes main.py's, and gives the report that client/import/conversion.h describes."""
+    conversion = Conversion(arguments)
     try:
-        write_scene(module, conversion)
+        write_scene(arguments.format, conversion)
     except ModuleNotFoundError:
         raise
     except BadInput as error:
@@ -106,4 +119,5 @@ def run(module: str, path: Path, z_up: bool, scene: str | None, frames: str | No
         place = traceback.extract_tb(error.__traceback__)[-1]
         return {"error": printable(f"the importer could not read it: {type(error).__name__}: {error} "
                                    f"({Path(place.filename).name}:{place.lineno})"), "bad_input": True}
-    return {"warnings": list(conversion.warnings), "fps": conversion.fps}
+    return {"warnings": list(conversion.warnings), "fps": conversion.fps,
+            "holds_one_variant": conversion.holds_one_variant}

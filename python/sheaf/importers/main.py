@@ -56,7 +56,7 @@ def convert(arguments: argparse.Namespace) -> dict[str, object]:
     sys.path[:1] = [str(HERE.parents[1]), *([str(libraries)] if libraries else [])]
     try:
         from sheaf.importers.conversion import run
-        return run(arguments.format, arguments.path, arguments.z_up, arguments.scene, arguments.frames)
+        return run(arguments)
     except ModuleNotFoundError as error:
         return {"error": f"it needs the Python library {error.name}; to install that, run: sheaf setup"}
 
@@ -72,6 +72,9 @@ def main() -> None:
     importing.add_argument("--z-up", action="store_true")
     importing.add_argument("--scene")
     importing.add_argument("--frames")
+    importing.add_argument("--variant", action="append", default=[])
+    importing.add_argument("--fps", type=float)
+    importing.add_argument("--allow-missing", action="store_true")
     arguments = parser.parse_args()
     if arguments.command == "where":
         print(installed_folder() or FOR_ALL_USERS)

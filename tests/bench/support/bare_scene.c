@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "client/import/sheaf/sheaf_file.h"
+#include "client/import/source.h"
+#include "client/plan/snapshots.h"
 #include "common/base/file.h"
 #include "common/image/decode.h"
 #include "common/scene/pose.h"
@@ -11,7 +13,7 @@
 
 typedef struct Options {
     char map[NAME_SIZE], device[NAME_SIZE];
-    uint32_t buffer;
+    uint32_t buffer, frame;
 } Options;
 
 static const Field OPTIONS[] = {
@@ -22,6 +24,11 @@ static const Field OPTIONS[] = {
      .type = &VALUE_COUNT,
      .offset = offsetof(Options, buffer),
      .most = UINT32_MAX},
+    {.name = "frame",
+     .argument = "N",
+     .type = &VALUE_COUNT,
+     .offset = offsetof(Options, frame),
+     .most = FRAME_NUMBER_LIMIT},
     {0},
 };
 
@@ -65,12 +72,25 @@ static bool load_first_snapshot(void *scene, int32_t frame, Bytes root, AssetRea
     return *loaded || (*loaded = scene_load(root, reader, file, error));
 }
 
-static Scene *load_scene(const char *path, Error *error) {
+static Scene *import_scene(const char *path, int32_t frame, Error *error) {
+    char *frames = string_format("%d", frame);
+    Source *source = source_open(path, &(SourceOptions){.frames = frames}, error);
+    Bytes root;
+    Scene *scene =
+        source && read_from_bundle(source->bundle, &snapshots_find(source->bundle, frame)->root, &root, error)
+            ? scene_load(root, read_from_bundle, source->bundle, error)
+            : NULL;
+    source_free(source);
+    free(frames);
+    return scene;
+}
+
+static Scene *load_scene(const char *path, int32_t frame, Error *error) {
     Scene *scene = NULL;
     if (model_importer(path))
         return scene_load_model(path, error);
     if (!strstr(path, ".sheaf"))
-        return scene_load_file(path, error);
+        return import_scene(path, frame, error);
     InputFile *file = input_open(path, error);
     if (!file)
         return NULL;
@@ -91,7 +111,8 @@ BareScene bare_scene_open(char **arguments, const Field *own, void *own_options)
     need(devices_select(options.device[0] ? options.device : NULL, &devices, &error), &error);
     bare.device = devices.items[0];
     free(devices.items);
-    need((bare.scene = load_scene(arguments[1], &error)), &error);
+    bare.frame = (int32_t)options.frame;
+    need((bare.scene = load_scene(arguments[1], bare.frame, &error)), &error);
     if (options.map[0])
         bare.environment = open_map(options.map);
     else if (scene_environment(bare.scene, &bare.settings, &(Shot){0}) == ENVIRONMENT_STUDIO)
@@ -109,8 +130,8 @@ void bare_scene_close(BareScene *bare) {
 
 RenderFrame *bare_scene_frame(const BareScene *bare) {
     Error error;
-    RenderFrame *frame =
-        frame_builder_build(bare->builder, &bare->settings, &(Shot){0}, 0, bare->environment, &error);
+    RenderFrame *frame = frame_builder_build(bare->builder, &bare->settings, &(Shot){0}, bare->frame,
+                                             bare->environment, &error);
     need(frame, &error);
     return frame;
 }

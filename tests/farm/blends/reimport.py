@@ -23,6 +23,9 @@ FORMATS = {
                                                   bake_anim_use_all_actions=False,
                                                   bake_anim_use_nla_strips=False),
             lambda path: bpy.ops.wm.fbx_import(filepath=path, anim_offset=0), []),
+    "usdz": (lambda path: bpy.ops.wm.usd_export(filepath=path, export_animation=True, use_instancing=True,
+                                                convert_world_material=False),
+             lambda path: bpy.ops.wm.usd_import(filepath=path), []),
 }
 
 

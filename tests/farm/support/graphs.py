@@ -69,9 +69,8 @@ def save(sheaf, made):
     return path
 
 
-def host_render(sheaf, path, *options):
-    """The film's channels, by tests/kernels/render_host.c. Without --env or --map, the sky is black."""
-    told = np.frombuffer(run_program(sheaf, "kernels/render_host", path, "--env", "0,0,0", *options).stdout,
-                         np.float32)
+def host_render(sheaf, path, *options, sky=("--env", "0,0,0")):
+    """The film's channels, by tests/kernels/render_host.c. `sky=()` shows the scene's own world."""
+    told = np.frombuffer(run_program(sheaf, "kernels/render_host", path, *sky, *options).stdout, np.float32)
     width, height, channels = told[:3].astype(int)
     return told[3:].reshape(height, width, channels)

@@ -1,10 +1,10 @@
 """The file's own settings, which become a job's defaults, and the names that options can choose from."""
 
-import re
 from typing import Any
 
 import bpy
 
+from ...frame_list import listed_frames
 from ..errors import BadScene
 from ..export.film import read_sampling
 from ..render.camera import cameras
@@ -20,9 +20,7 @@ def frames_of(scene: Any, asked: str | None) -> list[int]:
         if scene.frame_end < scene.frame_start:
             raise BadScene(f'the scene "{scene.name}" ends before it starts')
         return list(range(scene.frame_start, scene.frame_end + 1, scene.frame_step))
-    ranges = re.findall(r"(-?\d+)(?:-(-?\d+))?(?:x(\d+))?", asked.lower().replace(" ", ""))
-    return sorted({frame for first, last, step in ranges
-                   for frame in range(int(first), int(last or first) + 1, int(step or 1))})
+    return listed_frames(asked)
 
 
 def read_picture(render: Any) -> dict[str, Any]:

@@ -1,0 +1,213 @@
+"""The files of a stage: its layers, its packages and its textures.
+
+OpenUSD would open whatever a layer names. So each layer is first found, judged and opened here, and a name
+that OpenUSD would take to mean another file is rewritten in memory. The stage then finds them all open.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pxr import Ar, Pcp, Sdf, Tf, Usd, UsdUtils
+
+from ..conversion import BadInput, Conversion, ImageFile
+from .packages import LAYER_SUFFIXES, MAX_EXPANSION, Allowance, Package
+from .timeline import all_prims
+
+UDIM, UDIM_TILES = "<UDIM>", range(1001, 1101)
+HEAD_SIZE = 4096
+
+
+def commentary(error: Exception) -> str:
+    return " ".join(str(getattr(error.args[0], "commentary", error.args[0])).split())
+
+
+def open_layer(path: Path) -> Any:
+    if path.suffix.lower() not in LAYER_SUFFIXES:
+        raise BadInput("Sheaf reads no layers but USD's own, and --allow-missing would render without it")
+    with open(path, "rb") as file:
+        head = file.read(HEAD_SIZE)
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise BadInput("it is saved as UTF-16; save it as UTF-8")
+    is_text = head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"#usda")
+    if not (is_text or head.startswith(b"PXR-USDC")):
+        raise BadInput("it is no USD file, which begins with #usda or PXR-USDC" if head else "it is empty")
+    try:
+        is_untidy = is_text and not head.startswith(b"#usda")
+        return open_untidy_text(path) if is_untidy else Sdf.Layer.FindOrOpen(str(path))
+    except UnicodeDecodeError:
+        raise BadInput("it is not UTF-8; save it as that") from None
+    except Tf.ErrorException as error:
+        cause = syntax_error(error) if is_text else f"it is cut off or damaged: {commentary(error)}"
+        raise BadInput(cause) from None
+
+
+def open_untidy_text(path: Path) -> Any:
+    """OpenUSD takes nothing before the header. Blank lines move behind it, so that line numbers hold."""
+    layer = Sdf.Layer.New(Sdf.FileFormat.FindById("usda"), str(path))
+    layer.ImportFromString(re.sub(r"\A(\s*)(#usda.*)", r"\2\1", path.read_text("utf-8-sig")))
+    return layer
+
+
+def syntax_error(error: Exception) -> str:
+    """Without the file's path and the names of the parser's rules."""
+    try:
+        text = commentary(error)
+    except UnicodeDecodeError:  # It quotes the line.
+        return "it is not UTF-8; save it as that"
+    return re.sub(r"^(?:.*?:)?(\d+):\d+: ", r"line \1: ", re.sub(r" matching \S*::\S+", "", text))
+
+
+class Files:
+    def __init__(self, conversion: Conversion) -> None:
+        self._conversion = conversion
+        self._layers: dict[Path, Any] = {}  # OpenUSD keeps a layer only while it is held.
+        self._spellings: dict[str, str] = {}  # by the name that OpenUSD's errors give
+        self._damaged: dict[str, str] = {}  # likewise
+        self._packages: dict[Path, Package] = {}
+        self._allowance = Allowance()
+        self._diagnostics = UsdUtils.CoalescingDiagnosticDelegate()  # It takes what OpenUSD would print.
+
+    def open_stage(self) -> Any:
+        self._root = self._layer_of(self._conversion.path)
+        self._layers[self._root] = open_layer(self._root)
+        pending = [self._root]
+        while pending:
+            pending += self._open_dependencies(pending.pop())
+        try:
+            return Usd.Stage.Open(self._layers[self._root], Usd.Stage.LoadAll)
+        except Tf.ErrorException as error:
+            raise BadInput(commentary(error)) from None
+
+    def check_composition(self, stage: Any) -> None:
+        """A layer that is missing or damaged matters only if the chosen variants use it."""
+        self._diagnostics.TakeUncoalescedDiagnostics()  # They tell of the same, and of other variants too.
+        missing = dict.fromkeys(self._missing_clips(stage))
+        for error in stage.GetCompositionErrors():
+            text = " ".join(str(error).split())
+            damage = next((cause for path, cause in self._damaged.items() if path in text), None)
+            if damage and not self._conversion.allow_missing:
+                raise BadInput(damage)
+            if damage:
+                self._conversion.warn(damage)
+            elif isinstance(error, (Pcp.ErrorInvalidAssetPath, Pcp.ErrorInvalidSublayerPath)):
+                spelling, holder, *_ = re.findall("@(.*?)@", text)
+                missing[f"{self._spellings.get(spelling, spelling)}, named in {Path(holder).name}"] = None
+            else:
+                self._conversion.warn(self._in_users_terms(text))
+        if missing and not self._conversion.allow_missing:
+            raise BadInput(f"--allow-missing would render without what is missing: {'; '.join(missing)}")
+        for name in missing:
+            self._conversion.warn(f"{name}, is missing")
+
+    def pass_on_warnings(self) -> None:
+        """The first of each kind. A binding whose schema is not applied is heeded, and so needs none."""
+        for kind in self._diagnostics.TakeCoalescedDiagnostics():
+            text = self._in_users_terms(" ".join(kind.unsharedItems[0].commentary.split()))
+            if "MaterialBindingAPI" not in text:
+                self._conversion.warn(text)
+
+    def judge_late_layers(self, stage: Any) -> None:
+        """Only the stage knows which files its value clips and its variable expressions lead to."""
+        for layer in stage.GetUsedLayers():
+            path = Path(Ar.SplitPackageRelativePathOuter(layer.realPath)[0])
+            if layer.anonymous or path in self._layers or self._package_of(path):
+                continue
+            if self._package_of(self._root):
+                raise BadInput(f"it names {path}, but a package cannot reach outside itself")
+            self._conversion.take(path, "cache")
+
+    def find_image(self, attribute: Any, time: float, user: str) -> dict[int, ImageFile]:
+        """An asset attribute's files by their UDIM tile, or one by 0. Sheaf reports any that is missing."""
+        asset = attribute.Get(time)
+        if not (spelling := getattr(asset, "path", asset)):
+            return {}
+        holder = next((Path(spec.layer.realPath) for spec in attribute.GetPropertyStack(time)
+                       if spec.HasDefaultValue() or spec.HasInfo("timeSamples")), self._root)
+        names = {0: spelling}
+        if UDIM in spelling:
+            tiles = {tile: spelling.replace(UDIM, str(tile)) for tile in UDIM_TILES}
+            names = {tile: name for tile, name in tiles.items() if self._locate(name, holder)} or names
+        return {tile: file for tile, name in names.items() if (file := self._take_image(name, holder, user))}
+
+    def _missing_clips(self, stage: Any) -> Iterator[str]:
+        for prim in all_prims(stage):
+            for name in prim.GetMetadata("clips") or ():
+                yield from (f"{clip.path}, a clip of {prim.GetPath()}"
+                            for clip in Usd.ClipsAPI(prim).ComputeClipAssetPaths(name)
+                            if not clip.resolvedPath)
+
+    def _take_image(self, spelling: str, holder: Path, user: str) -> ImageFile | None:
+        if not (self._package_of(holder) or Ar.IsPackageRelativePath(spelling)):
+            return self._conversion.find_image(spelling, user, holder)
+        if path := self._locate(spelling, holder):
+            return ImageFile(spelling, path)
+        self._conversion.note_missing(spelling, user, "it was looked for in the package")
+        return None
+
+    def _open_dependencies(self, holder: Path) -> list[Path]:
+        """Gives those that are new."""
+        layer, opened = self._layers[holder], []
+        for spelling in layer.GetCompositionAssetDependencies():
+            if not spelling or Sdf.VariableExpression.IsExpression(spelling):
+                continue
+            self._spellings[identifier := layer.ComputeAbsolutePath(spelling)] = spelling
+            expected = Ar.GetResolver().Resolve(identifier).GetPathString()
+            path = self._find_layer(spelling, holder, expected)
+            if path and str(path) != expected:
+                layer.UpdateCompositionAssetDependency(spelling, str(path))
+            if path and path not in self._layers and str(path) not in self._damaged:
+                try:
+                    self._layers[path] = open_layer(path)
+                    opened.append(path)
+                except BadInput as error:
+                    self._damaged[str(path)] = self._damaged[f"@{spelling}@"] = f"{spelling}: {error}"
+        return opened
+
+    def _find_layer(self, spelling: str, holder: Path, expected: str) -> Path | None:
+        """`expected` is what OpenUSD has found, as on its search path, or is empty."""
+        package = self._package_of(holder)
+        is_plain = expected and not package and not Ar.IsPackageRelativePath(expected)
+        path = Path(expected) if is_plain else self._locate(spelling, holder)
+        if path == holder and not is_plain:  # The search has come down to a namesake.
+            path = None
+        if package and expected and not path:
+            raise BadInput(f"it names {spelling}, but a package cannot reach outside itself")
+        if path and not self._package_of(path):
+            self._conversion.take(path, "cache")
+        try:
+            return self._layer_of(path) if path else None
+        except BadInput as error:
+            raise BadInput(f"{spelling}: {error}") from None
+
+    def _locate(self, spelling: str, holder: Path) -> Path | None:
+        """A name such as kit.usdz[0/wood.png] leads into a package."""
+        outer, inner = Ar.SplitPackageRelativePathOuter(spelling)
+        package = self._package_of(holder)
+        path = package.find(outer, holder) if package else self._conversion.locate(outer, holder)
+        if not (path and inner):
+            return path
+        if not package:
+            self._conversion.take(path, "cache")
+        return self._locate(inner, self._unpack(path).root_layer)
+
+    def _layer_of(self, path: Path) -> Path:
+        return self._unpack(path).root_layer if path.suffix.lower() == ".usdz" else path
+
+    def _unpack(self, path: Path) -> Package:
+        if path not in self._packages:
+            if not self._package_of(path):
+                self._allowance.bytes += MAX_EXPANSION * path.stat().st_size
+            self._packages[path] = Package(path, Path(f"package-{len(self._packages)}").absolute(),
+                                           self._allowance)
+        return self._packages[path]
+
+    def _package_of(self, path: Path) -> Package | None:
+        return next((package for package in self._packages.values() if package.folder in path.parents), None)
+
+    def _in_users_terms(self, text: str) -> str:
+        for package in self._packages.values():
+            text = text.replace(str(package.folder), package.path.name)
+        return re.sub(",@anon:.*?@", "", text)  # The session layer is none of the user's.
