@@ -11,7 +11,7 @@ MAKEFLAGS += --no-print-directory
 
 MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
 EMBREE := $(if $(wildcard /usr/include/embree4),4,3)
-PACKAGES := OpenCL libzmq $(MSGPACK) sqlite3 libsodium libzstd zlib jansson draco assimp smartcols libmicrohttpd
+PACKAGES := OpenCL libzmq $(MSGPACK) sqlite3 libsodium libzstd zlib jansson draco smartcols libmicrohttpd
 # It is loaded when an image needs it, by the name of the version that is built against.
 AVIF_LIBRARY = $(shell objdump -p $$(pkg-config --variable=libdir libavif)/libavif.so | sed -n 's/ *SONAME *//p')
 # deploy/setup.sh puts it outside the checkout. An installed program has its own copy, in lib/sheaf.

@@ -39,7 +39,6 @@ LIBRARY_USERS = {
     "zmq": ("common/net/", "coordinator/"),
     "sqlite3": ("coordinator/",),
     "microhttpd": ("coordinator/dashboard/",),
-    "assimp/": ("client/import/",),
     "OpenImageIO/": ("common/image/oiio/",),
     "draco/": ("client/import/gltf/",),
 }

@@ -14,7 +14,6 @@
 
 #include "client/import/importer.h"
 
-#define CONVERTED_SCENE "scene.gltf"
 #define CONVERSION_REPORT "report.json"
 #define CONVERSION_EARLY_REPORT "early-report.json"
 
@@ -37,7 +36,7 @@ typedef struct Converter {
     /* Optional. Runs in the parent while the child works, and answers it until it has gone. The other end of
      * the socket is the child's standard input. */
     void (*serve)(Source *source, int socket);
-    /* Runs in the parent, and gives the source its bundle. If NULL, that comes from CONVERTED_SCENE. */
+    /* Runs in the parent, and gives the source its bundle. */
     bool (*finish)(Source *source, const Conversion *conversion, Error *error);
 } Converter;
 

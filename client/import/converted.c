@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "client/folders.h"
-#include "client/import/gltf/gltf.h"
 #include "client/import/ongoing.h"
 #include "client/import/temporary.h"
 
@@ -50,13 +49,6 @@ static void add_images_to_inputs(Source *source) {
         if (file->kind == FILE_IMAGE && !file->scratch)
             ARRAY_PUSH(&source->bundle->inputs, file->fingerprint);
     }
-}
-
-static bool read_gltf(Source *source, const Conversion *conversion, Error *error) {
-    char *scene = string_format("%s/" CONVERTED_SCENE, conversion->folder);
-    source->bundle = gltf_import(source->files, scene, conversion->path, true, error);
-    free(scene);
-    return source->bundle;
 }
 
 /* Not realpath: what a linked file names is looked for beside the link, as it is for glTF. */
@@ -122,7 +114,7 @@ static bool convert(Source *source, const Converter *converter, Conversion conve
     Ongoing *ongoing = start_and_serve(source, converter, &conversion, error);
     conversion.report = ongoing ? await_report(source, ongoing, error) : NULL;
     bool converted = conversion.report && take_reported_files(source->files, &conversion, started, error) &&
-                     (converter->finish ? converter->finish : read_gltf)(source, &conversion, error);
+                     converter->finish(source, &conversion, error);
     if (converted)
         add_images_to_inputs(source);
     const json_t *warnings = json_object_get(conversion.report, "warnings");

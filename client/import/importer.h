@@ -83,6 +83,6 @@ typedef struct Source {
  * name the scene. Any thread may call it. */
 typedef bool Importer(Source *source, const char *path, const SourceOptions *options, Error *error);
 
-Importer import_gltf, import_sheaf, import_blend, import_fbx, import_usd, import_with_assimp;
+Importer import_gltf, import_sheaf, import_blend, import_fbx, import_usd;
 Importer import_obj, import_ply,
     import_stl; /* these are for isolation.h, and leave their bundles unchecked */
