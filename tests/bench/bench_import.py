@@ -24,6 +24,10 @@ from numpy.typing import NDArray
 from bench_farm_rig import SHEAF, words
 from bench_table import Row, Rows, report
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "farm"))
+
+from support.fbx import Fbx, doubles, integers, layer  # noqa: E402
+
 TRIANGLES = 10_000_000
 MAX_BYTES_EACH, MAX_GROWTH = 250, 12
 
@@ -97,6 +101,28 @@ def write_obj(file: BinaryIO, mesh: Terrain) -> None:
     write_lines(file, "f %d/%d/%d %d/%d/%d %d/%d/%d\n", np.repeat(mesh.triangles + 1, 3, axis=1))
 
 
+def write_fbx_with(file: BinaryIO, mesh: Terrain, normals: NDArray[np.float32]) -> None:
+    """Compressed, with UVs, a texture and a normal at each corner, as Maya and 3ds Max write it."""
+    (Path(file.name).parent / "a.ppm").write_bytes(b"P6 1 1 255\nabc")
+    scene = Fbx()
+    material = scene.material()
+    scene.texture(material, "DiffuseColor", "a.ppm")
+    scene.node(material, scene.mesh(mesh.positions, mesh.triangles, [
+        layer("Normal", "ByPolygonVertex", Normals=doubles(normals)),
+        layer("UV", "ByPolygonVertex", UV=doubles(mesh.uvs), UVIndex=integers(mesh.triangles))]))
+    file.write(scene.binary())
+
+
+def write_fbx(file: BinaryIO, mesh: Terrain) -> None:
+    write_fbx_with(file, mesh, mesh.normals[mesh.triangles])
+
+
+def write_faceted_fbx(file: BinaryIO, mesh: Terrain) -> None:
+    a, b, c = mesh.positions[mesh.triangles.T]
+    normals = np.cross(b - a, c - a)
+    write_fbx_with(file, mesh, (normals / np.linalg.norm(normals, axis=1, keepdims=True)).repeat(3, axis=0))
+
+
 class Kind(NamedTuple):
     title: str
     suffix: str
@@ -108,6 +134,8 @@ KINDS = {
     "ply": Kind("Binary PLY", ".ply", write_ply, 15),
     "stl": Kind("Binary STL", ".stl", write_stl, 15),
     "loose-stl": Kind("Binary STL of loose triangles", ".stl", write_loose_stl, 15),
+    "fbx": Kind("Binary FBX", ".fbx", write_fbx, 15),
+    "faceted-fbx": Kind("Binary FBX, shaded flat", ".fbx", write_faceted_fbx, 15),
     "obj": Kind("OBJ", ".obj", write_obj, 25),
 }
 

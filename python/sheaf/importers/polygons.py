@@ -85,7 +85,7 @@ def cut_ears(outlines: Points) -> Indices:
 def weld(points: NDArray[Any], *attributes: NDArray[Any]) -> tuple[Indices, Indices]:
     """Takes each corner's point, as an index, and its other indices or rows of values. Corners that agree in
     all of them become one vertex. Gives a corner for each vertex, and the vertex of each corner."""
-    columns = [column for array in attributes for column in np.atleast_2d(array.T)]
+    tables = [array.reshape(len(points), -1) for array in attributes if array.size]
     leaders = np.empty(len(points), np.intp)
     leader_of_point = np.empty(int(points.max(initial=0)) + 1, np.intp)
     left = np.arange(len(points))
@@ -94,12 +94,14 @@ def weld(points: NDArray[Any], *attributes: NDArray[Any]) -> tuple[Indices, Indi
         leader_of_point[points[::-1]] = left[::-1]
         leaders[left] = proposed = leader_of_point[points]
         differs = np.zeros(len(left), bool)
-        for column in columns:
-            differs |= column[proposed] != (column if len(left) == len(column) else column[left])
+        for table in tables:
+            own = table if len(left) == len(table) else table.take(left, axis=0)
+            for column in (table.take(proposed, axis=0) != own).T:
+                differs |= column
         differs &= proposed != left
         left, points = left[differs], points[differs]
     if len(left):
-        rows = np.stack([points, *(column[left] for column in columns)], axis=1)
+        rows = np.column_stack([points, *(table[left] for table in tables)])
         _, firsts, inverse = np.unique(rows, axis=0, return_index=True, return_inverse=True)
         leaders[left] = left[firsts[inverse.ravel()]]
     leads = leaders == np.arange(len(leaders))

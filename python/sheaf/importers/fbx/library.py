@@ -13,10 +13,10 @@ import ufbx
 from numpy.typing import NDArray
 
 from ..conversion import BadInput, Conversion
+from .damage import describe_damage
 
 Array = NDArray[Any]
 
-BINARY_MAGIC = b"Kaydara FBX Binary"
 OPTIONS = dict(
     file_format=ufbx.FileFormat.FBX,
     # The root takes the change of axes and units, so all else stays in the file's own.
@@ -28,7 +28,7 @@ OPTIONS = dict(
 CAUSES = {
     ufbx.EmptyFileError: "the file is empty",
     ufbx.TruncatedFileError: "the file is cut off",
-    ufbx.UnrecognizedFileFormatError: "not an FBX file",
+    ufbx.OutOfMemoryError: "it needs more memory than there is",
     ufbx.NodeDepthLimitError: f"its nodes are nested more than {OPTIONS['node_depth_limit']:,} deep",
 }
 # The other warnings are about what does not show.
@@ -63,19 +63,35 @@ def make_immortal(file: ufbx.Scene) -> None:
         ctypes.c_ssize_t.from_address(id(element)).value += 1 << 30
 
 
+def contents(conversion: Conversion) -> bytes:
+    return conversion.path.read_bytes().removeprefix(codecs.BOM_UTF8)
+
+
 def parse(conversion: Conversion, **options: bool) -> ufbx.Scene:
     with open(conversion.path, "rb") as stream:
-        start = stream.read(len(BINARY_MAGIC))
+        start = stream.read(len(codecs.BOM_UTF8))
         if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise BadInput("it is text in UTF-16; save it as UTF-8")
-        if start == BINARY_MAGIC:
-            # ufbx takes only names in UTF-8.
+        if start == codecs.BOM_UTF8:
+            file = ufbx.load_memory(contents(conversion), **OPTIONS, **options)
+        else:  # ufbx takes only a path that is UTF-8.
             file = ufbx.load_file(f"/proc/self/fd/{stream.fileno()}", **OPTIONS, **options)
-        else:
-            text = (start + stream.read()).removeprefix(codecs.BOM_UTF8)
-            file = ufbx.load_memory(text, **OPTIONS, **options)
     make_immortal(file)
     return file
+
+
+def loads(data: bytes) -> bool:
+    try:
+        ufbx.load_memory(data, **OPTIONS).free()
+    except ufbx.UfbxError:
+        return False
+    return True
+
+
+def cause_of(error: Exception, conversion: Conversion) -> str:
+    if str(error) == "Not an FBX file":
+        return "not an FBX file"
+    return CAUSES.get(type(error)) or describe_damage(contents(conversion), loads)
 
 
 def needs_normals(mesh: ufbx.Mesh) -> bool:
@@ -89,7 +105,7 @@ def load(conversion: Conversion) -> ufbx.Scene:
         if any(map(needs_normals, file.meshes)):
             file = parse(conversion, generate_missing_normals=True)
     except ufbx.UfbxError as error:
-        raise BadInput(CAUSES.get(type(error), f"the FBX is damaged: {error}")) from None
+        raise BadInput(cause_of(error, conversion)) from None
     for warning in file.metadata.warnings:
         if warning.type in DAMAGE:
             conversion.warn(warning.description)

@@ -15,7 +15,9 @@ from .nurbs import tessellate
 from .stage import Stage
 
 # A larger mesh is read in several parts, which bounds the memory that is needed on the way.
-MAX_FACES_IN_PART = 1 << 18
+MAX_FACES_IN_PART = 1 << 16
+# Of the angle by which rounding may have turned a face's normal: a degree.
+FACET_COSINE = 0.99985
 
 
 class Sphere(NamedTuple):
@@ -80,14 +82,28 @@ def corner_values(mesh: ufbx.Mesh, layout: Layout, corners: Array) -> Iterator[t
             yield name, values if np.isfinite(values).all() else np.nan_to_num(values, posinf=0, neginf=0)
 
 
+def is_faceted(mesh: ufbx.Mesh, points: Array, normals: Array, triangles: Array) -> bool:
+    """Whether the normals only repeat the triangles' own. They would then triple the vertices for nothing."""
+    a, b, c = (normals.take(corners, axis=0) for corners in triangles.T)
+    if (a != b).any() or (a != c).any():
+        return False
+    first, second, third = view(mesh.vertices).take(points.take(triangles.T), axis=0)
+    own = np.cross(second - first, third - first)
+    agreement, own_length, length = (np.einsum("ij,ij->i", *pair) for pair in ((own, a), (own, own), (a, a)))
+    return bool((agreement ** 2 >= FACET_COSINE ** 2 * own_length * length).all())
+
+
 def read_part(mesh: ufbx.Mesh, faces: Array, layout: Layout, material: int, origin: Array,
               shapes: list[ufbx.BlendShape]) -> Part:
     starts, counts = view(mesh.faces).take(faces, axis=0).astype(np.intp).T
     corners = np.arange(counts.sum()) + (starts - (np.cumsum(counts) - counts)).repeat(counts)
     points = view(mesh.vertex_indices).take(corners)
     values = dict(corner_values(mesh, layout, corners))
+    triangles = triangulate(view(mesh.vertices), counts, points)[0]
+    if "normals" in values and is_faceted(mesh, points, values["normals"], triangles):
+        del values["normals"]
     firsts, vertices = weld(points, *values.values())
-    triangles = vertices.take(triangulate(view(mesh.vertices), counts, points)[0]).astype(np.uint32)
+    triangles = vertices.take(triangles).astype(np.uint32)
     points = points.take(firsts)
     positions = (view(mesh.vertices).take(points, axis=0) - origin).astype(np.float32)
     fields: dict[str, Any] = {name: each.take(firsts, axis=0) for name, each in values.items()}
