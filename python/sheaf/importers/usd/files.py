@@ -71,7 +71,8 @@ class Files:
         self._diagnostics = UsdUtils.CoalescingDiagnosticDelegate()  # It takes what OpenUSD would print.
 
     def open_stage(self) -> Any:
-        self._root = self._layer_of(self._conversion.path)
+        path = self._conversion.path  # OpenUSD takes ".." to undo a name, even that of a link.
+        self._root = self._layer_of(path.parent.resolve() / path.name)
         self._layers[self._root] = open_layer(self._root)
         pending = [self._root]
         while pending:
