@@ -109,6 +109,7 @@ STILL = {
     "creases": (
         mesh(*CUBE, RIM % 10, scheme="catmullClark"),
         {(0, 0): 1, (0.9, 0): Normal(0, 0, 1), (0.6, 0.6): 1, (0.7, 0.7): None}),
+    "soft_creases": (mesh(*CUBE, RIM % 0.5, scheme="catmullClark"), {(0, 0): 0.9198}),  # from OpenSubdiv
     "corners": (
         mesh(*CUBE, RIM % 10 + f"int[] cornerIndices = [4, 5, 6, 7]; float[] cornerSharpnesses = {[10] * 4}",
              scheme="catmullClark"),

@@ -35,7 +35,7 @@ def open_layer(path: Path) -> Any:
     if not (is_text or head.startswith(b"PXR-USDC")):
         raise BadInput("it is no USD file, which begins with #usda or PXR-USDC" if head else "it is empty")
     try:
-        is_untidy = is_text and not head.startswith(b"#usda")
+        is_untidy = is_text and not re.match(rb"#usda[^\r]*\r?\n", head)
         return open_untidy_text(path) if is_untidy else Sdf.Layer.FindOrOpen(str(path))
     except UnicodeDecodeError:
         raise BadInput("it is not UTF-8; save it as that") from None
@@ -45,7 +45,10 @@ def open_layer(path: Path) -> Any:
 
 
 def open_untidy_text(path: Path) -> Any:
-    """OpenUSD takes nothing before the header. Blank lines move behind it, so that line numbers hold."""
+    """OpenUSD takes nothing before the header, and no CR alone for a line's end.
+
+    Blank lines move behind the header, so that line numbers hold.
+    """
     layer = Sdf.Layer.New(Sdf.FileFormat.FindById("usda"), str(path))
     layer.ImportFromString(re.sub(r"\A(\s*)(#usda.*)", r"\2\1", path.read_text("utf-8-sig")))
     return layer

@@ -100,6 +100,10 @@ class StageScene:
         if binding and binding.is_skinned and place.copies:
             self._conversion.warn(f"{prim.GetPath()}: within a point instancer, its skeleton is ignored")
             binding = None
+        if binding and binding.is_skinned and binding.skinning.GetSkinningMethod() == "dualQuaternion":
+            self._conversion.warn("dual quaternion skinning is drawn as linear skinning")
+        if prim.HasAPI(UsdLux.LightAPI):
+            self._conversion.warn(f"{prim.GetPath()}: as a mesh light, it gives only its material's emission")
         wearers = [prim, *(subset.GetPrim() for subset in material_subsets(prim))]
         materials = [bound_material(wearer) for wearer in wearers]
         looks = [self._looks.of(prim, material, place, self._start) for material in materials]
