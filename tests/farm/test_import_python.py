@@ -44,7 +44,7 @@ def test_a_crash_fails_only_its_own_scene(sheaf, tmp_path):
     env = python_that(tmp_path, 'case "$*" in *bad.fbx*) kill -SEGV $$;; esac; exec /usr/bin/python3 "$@"')
     scenes = [square_file(tmp_path / name) for name in ("bad.fbx", "good.fbx")]
     said = sheaf.run("render", *scenes, "--size", "8x8", "--samples", 1, "-o", tmp_path / "{scene}.png",
-                     env=env, status=2).stderr
+                     env=env, status=1).stderr
     assert "bad.fbx: the importer stopped while reading it: Segmentation fault" in said
     assert [path.name for path in tmp_path.glob("*.png")] == ["good.png"]
 
