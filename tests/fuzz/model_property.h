@@ -20,21 +20,21 @@ static const char *const MODEL_NAMES[] = {"m.obj", "m.mtl", "m.ply", "m.stl", "a
 
 /* A sound file of each kind, which uses much of its format. */
 static const char *const MODEL_SEEDS[] = {
-    "mtllib m.mtl b.mtl\no a\nv 0 0 0 1 0 0\nv 2 0 0\nv 2,0 2 0\nv 1 1 0\nv 0 2 1e-1 # c\n#MRGB ff102030\nvt 0 0\n"
-    "vt 1 1 0\nvn 0 0 1\nusemtl a\ns 1\nf 1/1 2/2 3/1 \\\n 4/2 -1/1\ng b\nusemtl B\ns off\nf 5//1 4//1 3//1 2//1 1//1\n"
-    "l 1 2\np 1\n",
-    "# Blender\nnewmtl a\nKd xyz 1 .5 0\nKa 1\nKs 1 1 1\nKe 0 0 1\nNs 9\nNi 2\nTf 1 1 1\nillum 3\nd -halo 1\n"
-    "map_Kd -s 2 1 -o 1 0 0 -clamp on a.ppm\nmap_d -mm 0 2 -imfchan l a.ppm\nbump a.ppm -bm 2\nnewmtl b\nTr 1\nPr 1\n"
-    "Pm 1\nPs 1\nPc 1\naniso 1\nmap_Ns \"a.ppm\"\nmap_Pm C:\\a.ppm\nnorm -t 1 a.ppm\nmap_Ke a%2eppm\nmap_Ks a.ppm\n",
-    "ply\nformat ascii 1.0\ncomment TextureFile a.ppm\nelement face 1\nproperty list uchar int vertex_indices\n"
-    "property list uchar float texcoord\nproperty list uchar float color\nproperty int texnumber\nelement vertex 4\n"
-    "property float x\nproperty double y\nproperty short z\nproperty uchar red\nproperty char green\n"
-    "property ushort blue\nproperty float radius\nelement tristrips 1\nproperty list int int vertex_indices\n"
-    "property int material_index\nelement material 1\nproperty uchar r\nproperty uchar g\nproperty uchar b\n"
-    "end_header\n3 0 1 2 6 0 0 1 0 1 1 9 0 0 0 1 1 1 0 1 0 0\n0 0 0 1 1 1 0\n1 0 0 1 1 1 1\n1 1 0 1 1 1 1\n"
-    "0 1 1 1 1 1 1\n5 0 1 3 2 -1 0\n1 2 3\n",
-    "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 1 1 1.0E+00\nendloop\nendfacet\n"
-    "endsolid a\n",
+    ("mtllib m.mtl b.mtl\no a\nv 0 0 0 1 0 0\nv 2 0 0\nv 2,0 2 0\nv 1 1 0\nv 0 2 1e-1 # c\n#MRGB ff102030\nvt 0 0\n"
+     "vt 1 1 0\nvn 0 0 1\nusemtl a\ns 1\nf 1/1 2/2 3/1 \\\n 4/2 -1/1\ng b\nusemtl B\ns off\nf 5//1 4//1 3//1 2//1 1//1\n"
+     "l 1 2\np 1\n"),
+    ("# Blender\nnewmtl a\nKd xyz 1 .5 0\nKa 1\nKs 1 1 1\nKe 0 0 1\nNs 9\nNi 2\nTf 1 1 1\nillum 3\nd -halo 1\n"
+     "map_Kd -s 2 1 -o 1 0 0 -clamp on a.ppm\nmap_d -mm 0 2 -imfchan l a.ppm\nbump a.ppm -bm 2\nnewmtl b\nTr 1\nPr 1\n"
+     "Pm 1\nPs 1\nPc 1\naniso 1\nmap_Ns \"a.ppm\"\nmap_Pm C:\\a.ppm\nnorm -t 1 a.ppm\nmap_Ke a%2eppm\nmap_Ks a.ppm\n"),
+    ("ply\nformat ascii 1.0\ncomment TextureFile a.ppm\nelement face 1\nproperty list uchar int vertex_indices\n"
+     "property list uchar float texcoord\nproperty list uchar float color\nproperty int texnumber\nelement vertex 4\n"
+     "property float x\nproperty double y\nproperty short z\nproperty uchar red\nproperty char green\n"
+     "property ushort blue\nproperty float radius\nelement tristrips 1\nproperty list int int vertex_indices\n"
+     "property int material_index\nelement material 1\nproperty uchar r\nproperty uchar g\nproperty uchar b\n"
+     "end_header\n3 0 1 2 6 0 0 1 0 1 1 9 0 0 0 1 1 1 0 1 0 0\n0 0 0 1 1 1 0\n1 0 0 1 1 1 1\n1 1 0 1 1 1 1\n"
+     "0 1 1 1 1 1 1\n5 0 1 3 2 -1 0\n1 2 3\n"),
+    ("solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 1 1 1.0E+00\nendloop\nendfacet\n"
+     "endsolid a\n"),
     "P6 2 1 255\nabcdef",
 };
 

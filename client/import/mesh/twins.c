@@ -30,24 +30,39 @@ typedef struct FaceSet {
     size_t size;
 } FaceSet;
 
+static size_t first_slot(const FaceSet *set, uint64_t hash) {
+    return (uint32_t)(hash < -hash ? hash : -hash) * set->size >> 32;
+}
+
 static uint64_t *find_slot(const FaceSet *set, uint64_t hash) {
-    size_t slot = (hash < -hash ? hash : -hash) % set->size;
+    size_t slot = first_slot(set, hash);
     while (set->slots[slot] && set->slots[slot] != hash)
         slot = slot + 1 < set->size ? slot + 1 : 0;
     return &set->slots[slot];
 }
 
+static uint64_t *new_words(size_t count) {
+    return memory_expect_filling(NEW_ARRAY(uint64_t, count), count * sizeof(uint64_t));
+}
+
+/* A large table misses the cache at every look, so each slot is sent for some faces ahead. */
 void model_mark_twins(Model *model) {
+    enum { AHEAD = 16 };
     size_t count = model->faces.count;
-    FaceSet set = {.size = 2 * count + 1};
-    set.slots = memory_expect_filling(NEW_ARRAY(uint64_t, set.size), set.size * sizeof(uint64_t));
-    uint64_t *hashes = NEW_ARRAY(uint64_t, count);
+    FaceSet set = {new_words(2 * count + 1), 2 * count + 1};
+    uint64_t *hashes = new_words(count + AHEAD);
     for (size_t i = 0; i < count; i++)
         hashes[i] = face_hash(model, &model->faces.items[i]);
-    for (size_t i = 0; i < count; i++)
+    bool has_twins = false;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&set.slots[first_slot(&set, hashes[i + AHEAD])]);
+        has_twins |= *find_slot(&set, -hashes[i]) != 0;
         *find_slot(&set, hashes[i]) = hashes[i];
-    for (size_t i = 0; i < count; i++)
+    }
+    for (size_t i = 0; has_twins && i < count; i++) {
+        __builtin_prefetch(&set.slots[first_slot(&set, hashes[i + AHEAD])]);
         model->faces.items[i].has_twin = *find_slot(&set, -hashes[i]) != 0;
+    }
     free(hashes);
     free(set.slots);
 }

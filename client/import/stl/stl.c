@@ -13,23 +13,32 @@ typedef struct __attribute__((packed)) Facet {
 
 /* A vertex is written again for each of its facets, and those lie near one another in most files. So
  * remembering the latest vertex for each hash finds nearly all the repeats, in a table that never grows. */
-enum { MAX_REMEMBERED = 1 << 18 };
+enum { RECENT_VERTICES = 1 << 16 };
+
+typedef struct RecentVertex {
+    uint32_t hash;     /* its upper half, which spares most looks at the position itself */
+    uint32_t position; /* one more than its index, or 0 */
+} RecentVertex;
 
 typedef struct StlReader {
     Model *model;
-    uint32_t *remembered; /* one more than the index of a position, or 0 */
-    size_t remembered_count;
+    RecentVertex *recent;
 } StlReader;
 
-static void add_corner(StlReader *reader, Vector position, uint32_t colour) {
+static bool is_at(const Model *model, uint32_t index, Vector place) {
+    Vector position = model->positions.items[index];
+    return position.x == place.x && position.y == place.y && position.z == place.z;
+}
+
+static void add_corner(StlReader *reader, Vector place, uint32_t colour) {
     Model *model = reader->model;
-    uint32_t *known = &reader->remembered[checksum_of(&position, sizeof position) % reader->remembered_count];
-    const Vector *old = *known ? &model->positions.items[*known - 1] : NULL;
-    if (!old || old->x != position.x || old->y != position.y || old->z != position.z) {
-        ARRAY_PUSH(&model->positions, position);
-        *known = model->positions.count;
+    uint64_t hash = checksum_of(&place, sizeof place);
+    RecentVertex *recent = &reader->recent[hash % RECENT_VERTICES];
+    if (!recent->position || recent->hash != hash >> 32 || !is_at(model, recent->position - 1, place)) {
+        ARRAY_PUSH(&model->positions, place);
+        *recent = (RecentVertex){hash >> 32, model->positions.count};
     }
-    ARRAY_PUSH(&model->corners, (Corner){*known - 1, NO_INDEX, NO_INDEX, colour});
+    ARRAY_PUSH(&model->corners, (Corner){recent->position - 1, NO_INDEX, NO_INDEX, colour});
 }
 
 /* A facet's attribute may hold five bits of each colour, in one of two ways:
@@ -183,11 +192,10 @@ static bool is_binary(Bytes file) {
 
 static bool read_stl(Model *model, Bytes file, const char *path, Source *source, Error *error) {
     (void)path;
-    size_t remembered_count = file.size < MAX_REMEMBERED ? file.size : MAX_REMEMBERED;
-    StlReader reader = {model, NEW_ARRAY(uint32_t, remembered_count), remembered_count};
+    StlReader reader = {model, NEW_ARRAY(RecentVertex, RECENT_VERTICES)};
     bool read = is_binary(file) ? read_binary(&reader, file, source->bundle->summary, error)
                                 : read_text(&reader, file, error);
-    free(reader.remembered);
+    free(reader.recent);
     return read && (model->faces.count || error_set(error, ERROR_INPUT, "it holds no faces"));
 }
 
