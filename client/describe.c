@@ -96,14 +96,14 @@ static json_t *describe(const Source *source) {
     const SceneSummary *summary = source->bundle->summary;
     const double *lower = summary->lower, *upper = summary->upper;
     json_t *object = json_pack(
-        "{s:I s:I s:I s:I s:I s:I s:I s:I s:I s:{s:[fff] s:[fff]} s:o s:o s:o s:o}", "triangles",
+        "{s:I s:I s:I s:I s:I s:I s:I s:I s:I s:I s:{s:[fff] s:[fff]} s:o s:o s:o s:o}", "triangles",
         (json_int_t)summary->triangles, "instanced_triangles", (json_int_t)summary->instanced_triangles,
-        "meshes", (json_int_t)summary->meshes, "instances", (json_int_t)summary->instances, "materials",
-        (json_int_t)summary->materials, "images", (json_int_t)summary->images, "texture_pixels",
-        (json_int_t)summary->texture_pixels, "lights", (json_int_t)summary->lights, "bytes",
-        (json_int_t)bundle_size(source->bundle), "bounds", "lower", lower[0], lower[1], lower[2], "upper",
-        upper[0], upper[1], upper[2], "cameras", describe_cameras(summary), "animations",
-        describe_animations(summary), "variants",
+        "points", (json_int_t)summary->curve_points, "meshes", (json_int_t)summary->meshes, "instances",
+        (json_int_t)summary->instances, "materials", (json_int_t)summary->materials, "images",
+        (json_int_t)summary->images, "texture_pixels", (json_int_t)summary->texture_pixels, "lights",
+        (json_int_t)summary->lights, "bytes", (json_int_t)bundle_size(source->bundle), "bounds", "lower",
+        lower[0], lower[1], lower[2], "upper", upper[0], upper[1], upper[2], "cameras",
+        describe_cameras(summary), "animations", describe_animations(summary), "variants",
         json_strings(summary->variants.items, summary->variants.count), "warnings",
         json_strings(summary->warnings.items, summary->warnings.count));
     json_object_set_new(object, "outside_files", describe_outside_files(source->files));

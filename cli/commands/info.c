@@ -35,6 +35,8 @@ static void print_contents(const Terminal *terminal, const json_t *scene) {
                figure_count(count_at(scene, "triangles")).text,
                figure_count(count_at(scene, "instanced_triangles")).text,
                figure_of(count_at(scene, "instances"), "instance").text);
+    if (count_at(scene, "points"))
+        print_fact(terminal, "Points", "%s", figure_count(count_at(scene, "points")).text);
     print_fact(terminal, "Materials", "%s", figure_count(count_at(scene, "materials")).text);
     print_fact(terminal, "Images", "%s, of %s", figure_count(count_at(scene, "images")).text,
                figure_scaled(number_at(scene, "texture_pixels"), " pixels").text);

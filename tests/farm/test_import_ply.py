@@ -115,6 +115,10 @@ def test_a_cloud_closes_up_unless_it_has_radii(sheaf, tmp_path, name):
     assert green == pytest.approx(uncovered, abs=0.06)
 
 
+def test_info_counts_the_points_that_are_drawn(sheaf, tmp_path):
+    assert sheaf.json("info", write(tmp_path / "m.ply", CLOUDS["cloud with a gap"]))["points"] == 45 ** 2 - 1
+
+
 BAD = {
     "cut": (BINARY[:-6], "face 1 of 1: the file is cut off"),
     "cut text": (PLAIN[:PLAIN.rindex("4 0")], "face 1 of 1: the file is cut off"),

@@ -9,7 +9,7 @@ from support.farm import read_image
 
 pytestmark = needs_bpy
 
-SUFFIXES = ["fbx", "usdz"]
+SUFFIXES = ["fbx", "usdz", "obj", "ply", "stl"]
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def test_it_renders_as_blender_imports_it(sheaf, exported, tmp_path, suffix):
     sheaf.run("render", exported.with_name(f"scene.{suffix}"), *notes_of(exported)[suffix],
               "-o", tmp_path / f"{suffix}-#.exr")
     references = sorted(exported.parent.glob(f"{suffix}-*.exr"))
-    assert len(references) == 2
+    assert len(references) == len(list(tmp_path.glob("*.exr"))) > 0
     for reference in references:
         ours, theirs = (means(read_image(path), 16, 24) for path in (tmp_path / reference.name, reference))
         np.testing.assert_allclose(ours, theirs, rtol=0.05, atol=0.04)

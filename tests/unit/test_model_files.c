@@ -231,6 +231,15 @@ static void add_star(Model *model, unsigned plane, unsigned *seed) {
         add_corner(model, hole[i][0], hole[i][1], plane);
 }
 
+/* A thin band, whose only ears are at its two ends. */
+static void add_spiral(Model *model, unsigned plane, unsigned *seed) {
+    int steps = 10 + rand_r(seed) % 20;
+    for (int i = 0; i < 2 * steps; i++) {
+        double angle = (i < steps ? i : 2 * steps - 1 - i) / 2.0, radius = 2 + angle + (i < steps ? 0.1 : 0);
+        add_corner(model, radius * cos(angle), radius * sin(angle), plane);
+    }
+}
+
 static void add_dart(Model *model, unsigned plane, unsigned *seed) {
     const double dart[][2] = {{0, 0}, {2, 1}, {0, 2}, {1, 1}};
     for (int i = 0, first = rand_r(seed) % 4; i < 4; i++)
@@ -241,7 +250,7 @@ static void add_dart(Model *model, unsigned plane, unsigned *seed) {
  * over. */
 static void a_polygon_is_covered_by_its_triangles(void **state) {
     (void)state;
-    void (*const shapes[])(Model *, unsigned, unsigned *) = {add_skyline, add_star, add_dart};
+    void (*const shapes[])(Model *, unsigned, unsigned *) = {add_skyline, add_star, add_spiral, add_dart};
     for (unsigned seed = 1, round = 0; round < 3000; round++) {
         Model *model = model_new();
         shapes[round % COUNT_OF(shapes)](model, rand_r(&seed), &seed);

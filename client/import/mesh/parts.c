@@ -55,6 +55,7 @@ static uint32_t weld(Welder *welder, uint32_t corner_index) {
     uint32_t *latest = &welder->maker->latest[corner->position];
     for (uint32_t next = *latest, compared = 0; next && compared < MAX_COMPARED; compared++) {
         const Vertex *vertex = &welder->vertices.items[next - 1];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `latest` is all 0 until there are vertices */
         if (look_alike(welder, &corners[vertex->corner], corner))
             return next - 1;
         next = vertex->earlier;

@@ -2,14 +2,26 @@
  * other corner, and only corners that are not convex need to be looked for in it. */
 #include "client/import/mesh/polygon.h"
 
+#include <sys/queue.h>
+
+/* One round over all corners is enough for a simple polygon. Corners that coincide or are in line may take
+ * more. */
+enum { MAX_ROUNDS = 8 };
+
 typedef struct Vertex {
     double x, y;
     struct Vertex *previous, *next; /* NULL once it has been clipped */
+    TAILQ_ENTRY(Vertex) in_queue;
+    bool is_queued;
 } Vertex;
 
+typedef TAILQ_HEAD(Queue, Vertex) Queue;
+
 typedef struct Outline {
-    Vertex *vertices;
-    const Vertex **blockers; /* those that were not convex at the start, from left to right */
+    Vertex *vertices, *start; /* the second is any that is left */
+    uint32_t count;           /* of those that are left */
+    uint32_t (*triangles)[3]; /* where the next one goes */
+    const Vertex **blockers;  /* those that were not convex at the start, from left to right */
     size_t blocker_count;
 } Outline;
 
@@ -46,7 +58,7 @@ static void flatten(const Model *model, const Face *face, Vertex *vertices) {
     for (uint32_t i = 0; i < count; i++) {
         vector_to_doubles(corner_position(model, face_corners(model, face) + i), point);
         vertices[i] = (Vertex){point[(axis + 1) % 3], point[(axis + 2) % 3] * copysign(1, normal[axis]),
-                               &vertices[(i + count - 1) % count], &vertices[(i + 1) % count]};
+                               &vertices[(i + count - 1) % count], .next = &vertices[(i + 1) % count]};
     }
 }
 
@@ -85,25 +97,41 @@ static bool is_ear(const Outline *outline, const Vertex *tip) {
     return true;
 }
 
-static void clip_ears(const Outline *outline, uint32_t count, uint32_t (*triangles)[3]) {
-    Vertex *tip = &outline->vertices[1];
-    /* A whole lap without an ear shows that the outline crosses itself, and then any corner will do. */
-    bool has_ears = outline->blocker_count;
-    for (uint32_t tried = 0; count > 2;) {
-        if (has_ears && count > 3 && !is_ear(outline, tip)) {
-            has_ears = ++tried < count;
-            tip = tip->next;
-            continue;
+static void clip(Outline *outline, Vertex *tip) {
+    Vertex *corners[] = {tip->previous, tip, tip->next};
+    for (int i = 0; i < 3; i++)
+        (*outline->triangles)[i] = corners[i] - outline->vertices;
+    outline->triangles++;
+    outline->count--;
+    tip->previous->next = tip->next, tip->next->previous = tip->previous;
+    outline->start = tip->previous;
+    tip->previous = tip->next = NULL;
+}
+
+/* One that is waiting already goes to the back, which keeps ears small, and with them the search in them. */
+static void enqueue(Queue *queue, Vertex *vertex) {
+    if (vertex->is_queued)
+        TAILQ_REMOVE(queue, vertex, in_queue);
+    TAILQ_INSERT_TAIL(queue, vertex, in_queue);
+    vertex->is_queued = true;
+}
+
+/* Clipping an ear can make ears only of its neighbours, so only they are tried again. */
+static void clip_ears(Outline *outline) {
+    Queue queue = TAILQ_HEAD_INITIALIZER(queue);
+    Vertex *tip = outline->start;
+    for (uint32_t i = 0; i < outline->count; i++, tip = tip->next) {
+        tip->is_queued = false;
+        enqueue(&queue, tip);
+    }
+    while (outline->count > 3 && (tip = TAILQ_FIRST(&queue))) {
+        TAILQ_REMOVE(&queue, tip, in_queue);
+        tip->is_queued = false;
+        if (is_ear(outline, tip)) {
+            enqueue(&queue, tip->previous);
+            enqueue(&queue, tip->next);
+            clip(outline, tip);
         }
-        Vertex *previous = tip->previous, *next = tip->next;
-        (*triangles)[0] = previous - outline->vertices;
-        (*triangles)[1] = tip - outline->vertices;
-        (*triangles++)[2] = next - outline->vertices;
-        previous->next = next, next->previous = previous;
-        tip->previous = tip->next = NULL;
-        /* Passing over a corner keeps ears small, and with them the search for what they hold. */
-        tip = has_ears ? next->next : next;
-        count--, tried = 0;
     }
 }
 
@@ -116,14 +144,19 @@ void polygon_triangulate(const Model *model, const Face *face, uint32_t (*triang
     }
     Vertex few_vertices[FEW];
     const Vertex *few_blockers[FEW];
-    Outline outline = {count > FEW ? NEW_ARRAY(Vertex, count) : few_vertices,
-                       count > FEW ? NEW_ARRAY(const Vertex *, count) : few_blockers, 0};
+    Vertex *vertices = count > FEW ? NEW_ARRAY(Vertex, count) : few_vertices;
+    Outline outline = {vertices, vertices, count, .triangles = triangles,
+                       .blockers = count > FEW ? NEW_ARRAY(const Vertex *, count) : few_blockers};
     flatten(model, face, outline.vertices);
     for (uint32_t i = 0; i < count; i++)
         if (!is_convex(&outline.vertices[i]))
             outline.blockers[outline.blocker_count++] = &outline.vertices[i];
     qsort((void *)outline.blockers, outline.blocker_count, sizeof(const Vertex *), compare_blockers);
-    clip_ears(&outline, count, triangles);
+    for (int round = 0; round < MAX_ROUNDS && outline.blocker_count && outline.count > 3; round++)
+        clip_ears(&outline);
+    /* What is left is convex, or else crosses itself. */
+    while (outline.count > 2)
+        clip(&outline, outline.start->next);
     if (count > FEW) {
         free(outline.vertices);
         free((void *)outline.blockers);

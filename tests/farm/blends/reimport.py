@@ -26,7 +26,13 @@ FORMATS = {
     "usdz": (lambda path: bpy.ops.wm.usd_export(filepath=path, export_animation=True, use_instancing=True,
                                                 convert_world_material=False),
              lambda path: bpy.ops.wm.usd_import(filepath=path), []),
+    "obj": (lambda path: bpy.ops.wm.obj_export(filepath=path), lambda path: import_obj(path), []),
+    "ply": (lambda path: bpy.ops.wm.ply_export(filepath=path, export_normals=True),
+            lambda path: import_grey(bpy.ops.wm.ply_import, path), ["--up", "z"]),
+    "stl": (lambda path: bpy.ops.wm.stl_export(filepath=path),
+            lambda path: import_grey(bpy.ops.wm.stl_import, path), ["--up", "z"]),
 }
+STILL = "obj", "ply", "stl"  # these hold no animation, so one frame shows all
 
 
 def picture(name, texels, colour_space="sRGB"):
@@ -40,8 +46,23 @@ def picture(name, texels, colour_space="sRGB"):
 
 def principled(name, **inputs):
     """An input may be a function that makes its node."""
-    return kit.material(name, lambda nodes: nodes("BsdfPrincipled", {
+    material = kit.material(name, lambda nodes: nodes("BsdfPrincipled", {
         key.replace("_", " "): value(nodes) if callable(value) else value for key, value in inputs.items()}))
+    # The OBJ exporter looks for textures on the first node of this kind, be it in use or not.
+    material.node_tree.nodes.remove(material.node_tree.nodes["Principled BSDF"])
+    return material
+
+
+def import_obj(path):
+    """The importer leaves a normal map as sRGB, which bends every normal. The exported scene had it right."""
+    bpy.ops.wm.obj_import(filepath=path)
+    bpy.data.images["slopes.png"].colorspace_settings.name = "Non-Color"
+
+
+def import_grey(load, path):
+    """For a format that has no materials, where each program has its own stand-in."""
+    load(filepath=path)
+    bpy.context.object.data.materials.append(principled("grey", Base_Color=(0.6, 0.6, 0.6)))
 
 
 def key(owner, path, *values):
@@ -126,12 +147,13 @@ def render(suffix):
         eye, target = (f"{x},{z},{-y}" for x, y, z in (EYE, TARGET))
         options = [*options, "--eye", eye, "--target", target, "--fov", HEIGHT_ANGLE]
     kit.assign(scene.render.image_settings, {"file_format": "OPEN_EXR", "color_depth": "32"})
-    for frame in FRAMES:
+    frames = FRAMES[:1] if suffix in STILL else FRAMES
+    for frame in frames:
         scene.frame_set(frame)
         scene.render.filepath = str(FOLDER / f"{suffix}-{frame}.exr")
         bpy.ops.render.render(write_still=True)
     return [*options, "--size", f"{WIDTH}x{HEIGHT}", "--env", f"{SKY},{SKY},{SKY}", "--filter", "box",
-            "--samples", scene.cycles.samples, "--frames", ",".join(map(str, FRAMES))]
+            "--samples", scene.cycles.samples, "--frames", ",".join(map(str, frames))]
 
 
 build()
