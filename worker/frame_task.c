@@ -1,6 +1,7 @@
 #include "worker/frame_task.h"
 
 #include <malloc.h>
+#include <stdatomic.h>
 
 #include "common/base/cancel_point.h"
 #include "common/base/clock.h"
@@ -24,6 +25,37 @@ static bool load_scene(FrameTask *task) {
     return task->loaded_scene;
 }
 
+/* A builder takes its scene's materials for constant. So where tracks drive them, each frame is built as a
+ * snapshot is: from a scene of its own, which shares its textures and trees with the one before, by hash. */
+struct Instant {
+    Scene scene; /* it owns only its materials */
+    FrameBuilder *builder;
+};
+
+static void instant_free(Instant *instant) {
+    if (!instant)
+        return;
+    frame_builder_free(instant->builder);
+    free(instant->scene.materials);
+    free(instant);
+}
+
+static RenderFrame *build_under(FrameTask *task, Environment *environment) {
+    const Frame *frame = &task->frame;
+    LoadedScene *loaded = task->scene;
+    Material *materials = scene_materials_at(loaded->scene, &frame->settings, frame->number);
+    Instant *instant = materials ? NEW(Instant) : NULL;
+    if (instant) {
+        instant->scene = *loaded->scene;
+        instant->scene.materials = materials;
+        instant->builder = frame_builder_new(&instant->scene, task->largest_buffer);
+    }
+    RenderFrame *built = frame_builder_build(instant ? instant->builder : loaded->builder, &frame->settings,
+                                             &frame->shot, frame->number, environment, &task->error);
+    instant_free(atomic_exchange(&loaded->latest, instant));
+    return built;
+}
+
 static RenderFrame *build_frame(FrameTask *task) {
     const Frame *frame = &task->frame;
     EnvironmentKind kind = scene_environment(task->scene->scene, &frame->settings, &frame->shot);
@@ -35,8 +67,7 @@ static RenderFrame *build_frame(FrameTask *task) {
         if (!environment)
             return NULL;
     }
-    RenderFrame *built = frame_builder_build(task->scene->builder, &frame->settings, &frame->shot,
-                                             frame->number, environment, &task->error);
+    RenderFrame *built = build_under(task, environment);
     if (environment)
         environment_release(environment);
     return built;
@@ -67,6 +98,7 @@ void frame_task_run(FrameTask *task) {
 
 void loaded_scene_clear(LoadedScene *scene) {
     if (scene->scene) {
+        instant_free(scene->latest);
         frame_builder_free(scene->builder);
         scene_free(scene->scene);
         fetched_assets_release(scene->assets);

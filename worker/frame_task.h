@@ -8,11 +8,14 @@
 #include "worker/environments.h"
 #include "worker/render/frame.h"
 
+typedef struct Instant Instant;
+
 /* All are NULL until the scene's first task has loaded it. */
 typedef struct LoadedScene {
     Scene *scene;
     FrameBuilder *builder;
-    FetchedAsset *assets; /* that a snapshot read, since the next will read the same packs of nodes */
+    FetchedAsset *assets;      /* that a snapshot read, since the next will read the same packs of nodes */
+    _Atomic(Instant *) latest; /* where its materials are animated; kept for what the next can share */
 } LoadedScene;
 
 typedef struct FrameTask {

@@ -12,12 +12,13 @@ typedef struct SourceOptions {
     bool allow_missing;
     Strings variants; /* as --variant has them */
     double fps;       /* 0 unless --fps is given */
+    const char *scene; /* NULL for the file's own choice */
 
     /* The rest is for a .blend. */
     Engine engine;
-    const char *scene, *view_layer; /* NULL for the file's own choice */
-    const char *frames;             /* as --frames has it; NULL for the file's current frame */
-    const double *shutter;          /* in place of the file's motion blur; may be NULL */
+    const char *view_layer; /* NULL for the file's own choice */
+    const char *frames;     /* as --frames has it; NULL for the file's current frame */
+    const double *shutter;  /* in place of the file's motion blur; may be NULL */
     bool allow_scripts;
     bool in_parts; /* an export may return with its first frame, and go on */
     Strings given; /* the names of the options that override the file's settings on a worker */

@@ -12,20 +12,19 @@ enum { REASONS_LOGGED = 3 };
 static const char *const TITLES[] = {
     [ENGINE_SHEAF] = "Sheaf's engine", [ENGINE_CYCLES] = "Cycles", [ENGINE_EEVEE] = "EEVEE"};
 
-static bool check_suits_other_format(const SourceOptions *options, Error *error) {
+static bool check_suits_other_format(const Source *source, const SourceOptions *options, Error *error) {
     if (engine_is_blender(options->engine))
         return error_set(error, ERROR_INPUT, "--engine %s renders only .blend files; leave it out",
                          engine_name(options->engine));
-    if (options->scene || options->view_layer)
-        return error_set(error, ERROR_INPUT, "--%s is only for a .blend",
-                         options->scene ? "scene" : "view-layer");
-    return true;
+    if (options->scene && !source->bundle->summary->scenes.count)
+        return error_set(error, ERROR_INPUT, "--scene is only for a .blend or a glTF file");
+    return !options->view_layer || error_set(error, ERROR_INPUT, "--view-layer is only for a .blend");
 }
 
 /* Even a file that will go to Cycles is first opened with `auto`, which finds whether it needs EEVEE. */
 Source *engine_open_source(const char *path, const SourceOptions *options, bool all_to_cycles, Error *error) {
     Source *source = source_open(path, options, error);
-    if (source && !source->blend && !check_suits_other_format(options, error)) {
+    if (source && !source->blend && !check_suits_other_format(source, options, error)) {
         error_prefix(error, "%s", path);
         source_free(source);
         return NULL;

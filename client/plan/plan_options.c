@@ -56,7 +56,8 @@ const Field SOURCE_OPTIONS[] = {
      .help = "What renders a .blend: auto is Sheaf's engine where that matches Blender's picture, and else "
              "Blender itself"},
     {"scene", "NAME", &VALUE_TEXT, offsetof(SourceOptions, scene),
-     .help = "One of a .blend's scenes. Left out, it is the one that was open"},
+     .help =
+         "One of the scenes in a .blend, or by name or number in a glTF file. Left out, it is the file's own choice"},
     {"view-layer", "NAME", &VALUE_TEXT, offsetof(SourceOptions, view_layer),
      .help = "Render only this view layer of a .blend"},
     {"allow-scripts", NULL, &VALUE_FLAG, offsetof(SourceOptions, allow_scripts),

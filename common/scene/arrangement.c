@@ -1,5 +1,7 @@
 #include "common/scene/arrangement.h"
 
+#include <string.h>
+
 #include "common/scene/graph.h"
 #include "common/scene/limits.h"
 
@@ -98,6 +100,9 @@ static bool add_instances(const Stage *stage, uint32_t index, Error *error) {
     free(joints);
     if (lamp)
         instance.to_world = transform_multiply(stage->lamp_turn, &instance.to_world);
+    /* Every frame has the same instances, so one that is hidden shrinks to a point. */
+    for (int row = 0; row < 3 && state->hidden; row++)
+        memset(instance.to_world.rows[row], 0, 3 * sizeof(double));
 
     for (uint32_t i = 0; i < object->copy_count; i++) {
         Instance *copy = &stage->arrangement->instances[stage->arrangement->instance_count++];
@@ -107,7 +112,7 @@ static bool add_instances(const Stage *stage, uint32_t index, Error *error) {
         Box placed = box_transform(instance.mesh->bounds, &copy->to_world);
         if (!within_limit(placed.lower) || !within_limit(placed.upper))
             return too_far(stage, index, error);
-        if (!lamp)
+        if (!lamp && !state->hidden)
             stage->arrangement->bounds = box_union(stage->arrangement->bounds, placed);
     }
     return true;

@@ -89,18 +89,27 @@ static Transform spun(const BlurInput *input, double share, const Transform *tra
     return transform_multiply(&spin, transform);
 }
 
+/* To appear or to vanish is no motion. */
+static bool is_ever_hidden(const Blurring *self, uint32_t object) {
+    for (uint32_t step = 0; step < SAMPLED_STEPS; step++)
+        if (self->samples[step]->states[object].hidden)
+            return true;
+    return false;
+}
+
 /* `copy` is its place in its object's table. */
 static void blur_instance(const Blurring *self, Instance *instance, size_t index, size_t copy) {
     const SceneObject *object = &self->graph->objects[instance->object];
     bool spins = self->input->turn_angle != 0 && !self->graph->lamps[object->mesh];
     uint32_t count = object->step_count ? object->step_count : SAMPLED_STEPS;
     const Transform *steps = object->step_count ? object->steps + copy * count : NULL;
-    if (spins || (!steps && instance->moves && self->samples[0])) {
+    bool is_sampled = self->samples[0] && !is_ever_hidden(self, instance->object);
+    if (spins || (!steps && instance->moves && is_sampled)) {
         Transform *made = own(self->blur, NEW_ARRAY(Transform, count));
         for (uint32_t step = 0; step < count; step++) {
-            const Transform *place = steps              ? &steps[step]
-                                     : self->samples[0] ? &self->samples[step]->instances[index].to_world
-                                                        : &instance->to_world;
+            const Transform *place = steps        ? &steps[step]
+                                     : is_sampled ? &self->samples[step]->instances[index].to_world
+                                                  : &instance->to_world;
             made[step] = spins ? spun(self->input, step_share(step, count), place) : *place;
         }
         steps = made;

@@ -18,6 +18,15 @@ static Transform local_transform(const SceneObject *object, ObjectState *state, 
     return transform_compose(values[PROPERTY_TRANSLATION], values[PROPERTY_ROTATION], values[PROPERTY_SCALE]);
 }
 
+static bool is_hidden(const SceneObject *object, ObjectState *state, double time) {
+    double visible = !object->hidden;
+    if (state->tracks[PROPERTY_VISIBLE]) {
+        track_sample(state->tracks[PROPERTY_VISIBLE], time, &visible);
+        state->moves = true;
+    }
+    return visible == 0;
+}
+
 ObjectState *graph_animate(const SceneGraph *graph, uint32_t playing, double time) {
     ObjectState *states = NEW_ARRAY(ObjectState, graph->object_count);
     for (uint32_t index = 0; index < graph->animation_count; index++) {
@@ -33,7 +42,9 @@ ObjectState *graph_animate(const SceneGraph *graph, uint32_t playing, double tim
         ObjectState *state = &states[graph->order[i]];
         state->moves = state->varies = object->moves;
         state->to_world = local_transform(object, state, time);
+        state->hidden = is_hidden(object, state, time);
         if (object->parent != NO_INDEX) {
+            state->hidden |= states[object->parent].hidden;
             state->to_world = transform_multiply(&states[object->parent].to_world, &state->to_world);
             state->moves |= states[object->parent].moves;
             state->varies |= states[object->parent].varies;
@@ -42,12 +53,44 @@ ObjectState *graph_animate(const SceneGraph *graph, uint32_t playing, double tim
     return states;
 }
 
+bool graph_drive(const SceneGraph *graph, uint32_t playing, double time, const NodeType *type, void *items,
+                 uint32_t first, uint32_t count) {
+    size_t size = type == NODE_TYPE(Material) ? sizeof(Material)
+                  : type == NODE_TYPE(Lamp)   ? sizeof(Light)
+                                              : sizeof(Camera);
+    bool driven = false;
+    for (uint32_t index = 0; index < graph->animation_count; index++) {
+        const Animation *animation = &graph->animations[index];
+        for (size_t i = 0;
+             i < animation->value_tracks.count && animation_plays(graph->summary, index, playing); i++) {
+            const ValueTrack *track = &animation->value_tracks.items[i];
+            if (track->type != type || track->index < first || track->index - first >= count)
+                continue;
+            if (items)
+                value_track_apply(track, time, (char *)items + (track->index - first) * size);
+            driven = true;
+        }
+    }
+    return driven;
+}
+
+Camera graph_camera(const SceneGraph *graph, uint32_t playing, double time, uint32_t index) {
+    Camera camera = graph->cameras[index].camera;
+    graph_drive(graph, playing, time, NODE_TYPE(Camera), &camera, index, 1);
+    return camera;
+}
+
 static void free_animation(Animation *animation) {
     for (size_t i = 0; i < animation->tracks.count; i++) {
         free(animation->tracks.items[i].times);
         free(animation->tracks.items[i].values);
     }
+    for (size_t i = 0; i < animation->value_tracks.count; i++) {
+        free(animation->value_tracks.items[i].keys.times);
+        free(animation->value_tracks.items[i].keys.values);
+    }
     free(animation->tracks.items);
+    free(animation->value_tracks.items);
 }
 
 void graph_free(SceneGraph *graph) {

@@ -9,13 +9,14 @@
 #include "common/scene/geometry.h"
 #include "common/scene/light.h"
 #include "common/scene/summary.h"
-#include "common/scene/track.h"
+#include "common/scene/value_track.h"
 
 typedef struct SceneObject {
     char *name;                         /* for messages; may be NULL */
     uint32_t parent, mesh, skin, light; /* each may be NO_INDEX */
     bool occupied;                      /* by a mesh, a light or a camera */
     bool moves;                         /* between snapshots */
+    bool hidden;                        /* while no track says otherwise */
     Transform *matrix; /* stands for the next three while no animation drives them; may be NULL */
     double translation[3], rotation[4], scale[3];
     double *weights;     /* one for each of its mesh's morph targets */
@@ -54,6 +55,7 @@ typedef struct SceneCamera {
 
 typedef struct Animation {
     ARRAY(Track) tracks;
+    ARRAY(ValueTrack) value_tracks;
 } Animation;
 
 /* The automatic camera, and what it was worked out for. */
@@ -87,7 +89,7 @@ struct SceneGraph {
     Animation *animations; /* one for each of the summary's */
     uint32_t animation_count;
     float *shutter; /* as Blur has its times; may be NULL */
-    uint32_t shutter_count, camera_count;
+    uint32_t shutter_count, camera_count, light_count;
     Box bounds; /* with no animation, and without the lamps */
 
     /* The latest of each, kept for the next frame, since they take a look at the whole animation. */
@@ -99,11 +101,20 @@ struct SceneGraph {
 typedef struct ObjectState {
     Transform to_world;
     bool moves, varies;                  /* as Instance has them */
+    bool hidden;                         /* it or an ancestor */
     const Track *tracks[PROPERTY_COUNT]; /* each may be NULL */
 } ObjectState;
 
 /* One for each object, at `time` seconds. Free it. */
 ObjectState *graph_animate(const SceneGraph *graph, uint32_t playing, double time);
+
+/* One of the scene's cameras at that time, in its object's space. */
+Camera graph_camera(const SceneGraph *graph, uint32_t playing, double time, uint32_t index);
+
+/* Applies the value tracks of that type to `items`, which are copies of the scene's materials, lights or
+ * cameras from the one at `first` on. Tells whether there was any. With NULL `items` it only tells that. */
+bool graph_drive(const SceneGraph *graph, uint32_t playing, double time, const NodeType *type, void *items,
+                 uint32_t first, uint32_t count);
 
 /* With its summary. First release what it holds from common/base/memo.h.
  */

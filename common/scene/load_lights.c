@@ -33,6 +33,7 @@ bool load_lights(Loading *loading) {
     const SceneNode *nodes = loading->nodes;
     if (!load_spend(loading, nodes->lamps.count * sizeof(Light)))
         return false;
+    loading->graph->light_count = nodes->lamps.count;
     loading->graph->lights = NEW_ARRAY(Light, nodes->lamps.count);
     for (size_t i = 0; i < nodes->lamps.count; i++)
         if (!load_lamp(loading, &nodes->lamps.items[i], &loading->graph->lights[i]))

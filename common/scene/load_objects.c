@@ -104,7 +104,8 @@ static bool load_object(Loading *loading, const ObjectNode *node, SceneObject *o
                             NO_INDEX,
                             node->lamp,
                             .occupied = node->mesh != NO_INDEX || node->lamp != NO_INDEX,
-                            .moves = node->moves};
+                            .moves = node->moves,
+                            .hidden = node->hidden};
     memcpy(object->translation, node->translation, sizeof node->translation);
     memcpy(object->rotation, node->rotation, sizeof node->rotation);
     memcpy(object->scale, node->scale, sizeof node->scale);

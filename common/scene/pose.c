@@ -5,16 +5,21 @@
 #include "common/scene/ground.h"
 #include "common/scene/overview.h"
 
-static void place_lights(Pose *pose, const SceneGraph *graph, const Transform *turn, double scale) {
+static void place_lights(Pose *pose, const SceneGraph *graph, const Transform *turn, double scale,
+                         double time) {
+    Light *lamps = memory_copy(graph->lights, graph->light_count * sizeof(Light));
+    graph_drive(graph, pose->playing, time, NODE_TYPE(Lamp), lamps, 0, graph->light_count);
     pose->lights = NEW_ARRAY(Light, graph->summary->lights);
     for (uint32_t i = 0; i < graph->object_count && scale > 0; i++) {
-        if (graph->objects[i].light == NO_INDEX)
+        if (graph->objects[i].light == NO_INDEX || pose->arrangement->states[i].hidden)
             continue;
         Transform to_world = transform_multiply(turn, &pose->arrangement->states[i].to_world);
-        Light light = light_transform(graph->lights[graph->objects[i].light], &to_world);
+        Light light = light_transform(lamps[graph->objects[i].light], &to_world);
+        light.inner_angle = fmin(light.inner_angle, light.outer_angle);
         vector_to_doubles(vector_scale(VECTOR_FROM(light.intensity), scale), light.intensity);
         pose->lights[pose->light_count++] = light;
     }
+    free(lamps);
 }
 
 /* What a turntable does to all but the model, which so seems to turn anticlockwise from above, about the
@@ -31,13 +36,13 @@ static Box model_bounds(const Scene *scene, const Shot *shot) {
 
 /* `index` is that of one of the scene's cameras, or SUMMARY_NONE. */
 static bool place_camera(Pose *pose, const Scene *scene, const Settings *settings, const Shot *shot,
-                         uint32_t index, Error *error) {
+                         uint32_t index, double time, Error *error) {
     const SceneGraph *graph = scene->graph;
     const View *view = &shot->view;
     Box bounds = model_bounds(scene, shot);
     if (index != SUMMARY_NONE) {
-        const SceneCamera *own = &graph->cameras[index];
-        pose->camera = camera_transform(own->camera, &pose->arrangement->states[own->object].to_world);
+        pose->camera = camera_transform(graph_camera(graph, pose->playing, time, index),
+                                        &pose->arrangement->states[graph->cameras[index].object].to_world);
     } else if (view->kind == VIEW_POSE || view->kind == VIEW_RELATIVE_POSE) {
         pose->camera = camera_from_view(view, bounds);
     } else if (shot->overview.has_bounds) {
@@ -81,14 +86,14 @@ static bool fill_pose(Pose *pose, const Scene *scene, const Settings *settings, 
                       box_centre(model_bounds(scene, shot))};
     pose->spins = blur.turn_angle != 0;
     pose->arrangement = arrangement_new(scene, pose->playing, time, &turn, error);
-    if (!pose->arrangement || !place_camera(pose, scene, settings, shot, camera, error) ||
+    if (!pose->arrangement || !place_camera(pose, scene, settings, shot, camera, time, error) ||
         !blur_apply(&pose->blur, &blur, pose->arrangement, error))
         return false;
     pose->motion = motion_hash(&blur, &pose->blur);
     pose->instances = pose->arrangement->instances;
     pose->instance_count = pose->arrangement->instance_count;
     pose->camera = camera_transform(pose->camera, &turn);
-    place_lights(pose, graph, &turn, settings->light_scale);
+    place_lights(pose, graph, &turn, settings->light_scale, time);
     pose->ground_height = settings->ground ? shot->overview.ground_height : INFINITY;
     return !settings->ground || shot->overview.has_bounds ||
            ground_height(scene, pose->playing, settings->fps, &pose->ground_height, error);
@@ -110,6 +115,18 @@ void pose_free(Pose *pose) {
     blur_free(&pose->blur);
     free(pose->lights);
     free(pose);
+}
+
+Material *scene_materials_at(const Scene *scene, const Settings *settings, int32_t frame) {
+    const SceneGraph *graph = scene->graph;
+    double time = frame / settings->fps;
+    uint32_t playing, count = scene->material_count;
+    if (!summary_find_playing(graph->summary, settings, &playing, &(Error){0}) ||
+        !graph_drive(graph, playing, time, NODE_TYPE(Material), NULL, 0, count))
+        return NULL;
+    Material *materials = memory_copy(scene->materials, count * sizeof(Material));
+    graph_drive(graph, playing, time, NODE_TYPE(Material), materials, 0, count);
+    return materials;
 }
 
 bool scene_shows_world(const Scene *scene, const Settings *settings) {

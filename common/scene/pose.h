@@ -29,6 +29,9 @@ typedef struct Pose {
 Pose *pose_new(const Scene *scene, const Settings *settings, const Shot *shot, int32_t frame, Error *error);
 void pose_free(Pose *pose);
 
+/* A copy of the scene's materials as they are at that frame, to be freed. NULL where no track drives any. */
+Material *scene_materials_at(const Scene *scene, const Settings *settings, int32_t frame);
+
 /* Whether it has a world, and the settings put nothing in its place. */
 bool scene_shows_world(const Scene *scene, const Settings *settings);
 

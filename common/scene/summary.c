@@ -70,7 +70,8 @@ static bool find_by_index(Names names, const char *kind, const char *name, uint3
         free(list);
         list = longer;
     }
-    error_set(error, ERROR_INPUT, "no %s \"%s\"; the scene has%s", kind, name, list);
+    error_set(error, ERROR_INPUT, "no %s \"%s\"; the %s has%s", kind, name,
+              strcmp(kind, "scene") == 0 ? "file" : "scene", list);
     free(list);
     return false;
 }
@@ -95,6 +96,11 @@ bool summary_find_animation(const SceneSummary *summary, const char *name, uint3
     *index = SUMMARY_NONE;
     return !*name || find_by_name(names, name, index) ||
            find_by_index(names, "animation", name, index, error);
+}
+
+bool summary_find_scene(const SceneSummary *summary, const char *name, uint32_t *index, Error *error) {
+    Names names = {summary->scenes.items, summary->scenes.count, sizeof(char *)};
+    return find_by_name(names, name, index) || find_by_index(names, "scene", name, index, error);
 }
 
 void summary_time_range(const SceneSummary *summary, uint32_t playing, double *start, double *end) {
@@ -162,6 +168,9 @@ void summary_free(SceneSummary *summary) {
         free(summary->variants.items[i]);
     for (size_t i = 0; i < summary->warnings.count; i++)
         free(summary->warnings.items[i]);
+    for (size_t i = 0; i < summary->scenes.count; i++)
+        free(summary->scenes.items[i]);
+    free(summary->scenes.items);
     json_decref(summary->camera_indices);
     json_decref(summary->variant_indices);
     free(summary->cameras.items);

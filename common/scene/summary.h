@@ -33,7 +33,9 @@ typedef struct SceneSummary {
     ARRAY(CameraSummary) cameras;
     ARRAY(AnimationSummary) animations;
     ARRAY(char *) variants;
-    ARRAY(char *) warnings;                          /* one line each, without the file's name */
+    ARRAY(char *) scenes;   /* of a file that may hold several, which its importer lists */
+    uint32_t scene;         /* the one of those that this is */
+    ARRAY(char *) warnings; /* one line each, without the file's name */
     struct json_t *camera_indices, *variant_indices; /* by name, as a job may look up each of a million */
 } SceneSummary;
 
@@ -58,6 +60,7 @@ void summary_index_names(SceneSummary *summary);
 bool summary_find_camera(const SceneSummary *summary, const View *view, uint32_t *index, Error *error);
 bool summary_find_variant(const SceneSummary *summary, const char *name, uint32_t *index, Error *error);
 bool summary_find_animation(const SceneSummary *summary, const char *name, uint32_t *index, Error *error);
+bool summary_find_scene(const SceneSummary *summary, const char *name, uint32_t *index, Error *error);
 
 /* Which animations play under these settings. */
 bool summary_find_playing(const SceneSummary *summary, const Settings *settings, uint32_t *playing,

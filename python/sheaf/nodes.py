@@ -16,7 +16,7 @@ from .fields import Node
 __all__ = ["Scene", "Object", "Instances", "Mesh", "Part", "Influences", "Target", "Material", "Texture",
            "Image", "Tile", "Camera", "Lamp", "Skin", "Animation", "Track", "Variant", "Shader", "Operation",
            "Input", "Attribute", "Curves", "Volume", "Grid", "LightLinks", "Project", "Override",
-           "ProjectFile", "ProjectPath", "Integrator"]
+           "ProjectFile", "ProjectPath", "Integrator", "ValueTrack"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -113,6 +113,8 @@ class Object(Node):
     terminator_shading_offset: float = 0
     #: What the Object Index pass shows.
     pass_index: int = 0
+    #: With all below it, while no track of `visible` plays.
+    hidden: bool = False
 
     NUMBER = 1
     FIELDS = {
@@ -140,6 +142,7 @@ class Object(Node):
         "terminator_geometry_offset": fields.Numbers("<f4", 0.1),
         "terminator_shading_offset": fields.Numbers("<f4", 0),
         "pass_index": fields.Integer(0),
+        "hidden": fields.Flag(),
     }
 
 
@@ -610,21 +613,24 @@ class Skin(Node):
 class Animation(Node):
     name: str = ""
     tracks: Sequence[Track] = ()
+    value_tracks: Sequence[ValueTrack] = ()
 
     NUMBER = 14
     FIELDS = {
         "name": fields.Text(),
         "tracks": fields.List("Track"),
+        "value_tracks": fields.List("ValueTrack"),
     }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Track(Node):
-    """Keys for one property of one object."""
+    """Keys for one property of one object. Where `visible` is 0, its mesh and lamp are gone, and all below
+    it."""
 
     #: Required.
     object: int | None
-    property: Literal["translation", "rotation", "scale", "weights"] = "translation"
+    property: Literal["translation", "rotation", "scale", "weights", "visible"] = "translation"
     interpolation: Literal["linear", "step", "cubic"] = "linear"
     #: Required. In seconds, in rising order.
     times: ArrayLike | None
@@ -634,7 +640,7 @@ class Track(Node):
     NUMBER = 15
     FIELDS = {
         "object": fields.Integer(None),
-        "property": fields.Choice("translation", "rotation", "scale", "weights"),
+        "property": fields.Choice("translation", "rotation", "scale", "weights", "visible"),
         "interpolation": fields.Choice("linear", "step", "cubic"),
         "times": fields.Array("<f4", 1),
         "values": fields.Array("<f4", 1),
@@ -957,4 +963,39 @@ class Integrator(Node):
         "mist_depth": fields.Numbers("<f4", 25),
         "mist_exponent": fields.Numbers("<f4", 2),
         "alpha_threshold": fields.Numbers("<f4", 0.5),
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ValueTrack(Node):
+    """Keys for one number of a material, a lamp or a camera, of which it names just one. Straight lines join
+    them."""
+
+    #: Any number but a solid's dispersion and scattering.
+    material: int | None = None
+    #: Its intensity, range or a spot's angles.
+    lamp: int | None = None
+    #: From `half_height` to `focus_distance`.
+    camera: int | None = None
+    #: Required. Such as "base_colour", or "transform" for one of a material's textures.
+    field: str
+    #: That texture's position in the material's list.
+    texture: int = 0
+    #: Which of the field's numbers.
+    element: int = 0
+    #: Required. In seconds, in rising order.
+    times: ArrayLike | None
+    #: Required. One for each time, within the field's range.
+    values: ArrayLike | None
+
+    NUMBER = 30
+    FIELDS = {
+        "material": fields.Integer(None),
+        "lamp": fields.Integer(None),
+        "camera": fields.Integer(None),
+        "field": fields.Text(),
+        "texture": fields.Integer(0),
+        "element": fields.Integer(0),
+        "times": fields.Array("<f4", 1),
+        "values": fields.Array("<f4", 1),
     }

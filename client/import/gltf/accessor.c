@@ -109,7 +109,7 @@ bool accessor_open(Container *container, const json_t *object, const char *key, 
                       accessor->stride, size);
     if (view && !document->failed)
         accessor->data = find_elements(container, json, count, size, accessor->stride);
-    accessor->decoded = get_extension(document, view, "EXT_meshopt_compression");
+    accessor->decoded = get_meshopt(document, view);
     const json_t *sparse = get_object(document, json, "sparse");
     return !document->failed && (!sparse || open_sparse(container, sparse, accessor));
 }
@@ -150,6 +150,24 @@ static float component_at(const Accessor *accessor, const uint8_t *data) {
 static void read_element(const Accessor *accessor, const uint8_t *data, float *values) {
     for (uint32_t i = 0; i < accessor->components; i++)
         values[i] = component_at(accessor, data + i * component_size(accessor->type));
+}
+
+static bool is_excused(const Accessor *accessor, float value) {
+    return isnan(value) ? accessor->leniency != STRICT
+                        : isinf(value) && accessor->leniency == EXCUSE_NOT_FINITE;
+}
+
+static bool has_excused(const Accessor *accessor, const float *values, size_t count) {
+    for (size_t i = 0; i < count && accessor->leniency != STRICT; i++)
+        if (is_excused(accessor, values[i]))
+            return true;
+    return false;
+}
+
+static void zero_excused(const Accessor *accessor, float *values, size_t count, uint32_t width) {
+    for (float *element = values; element < values + count * width; element += width)
+        if (has_excused(accessor, element, width))
+            memset(element, 0, width * sizeof *element);
 }
 
 static bool check_values(Document *document, const Accessor *accessor, Selection selection, uint32_t width,
@@ -195,6 +213,7 @@ static const float *unpack_floats(Container *container, const Accessor *accessor
     for (uint32_t component = accessor->components; component < width; component++)
         for (size_t i = 0; i < selection.count; i++)
             values[i * width + component] = padding;
+    zero_excused(accessor, values, selection.count, width);
     return values;
 }
 
@@ -202,7 +221,8 @@ NodeArray accessor_read(Container *container, const Accessor *accessor, Selectio
                         float padding) {
     if (!container_spend(container, accessor->json, (uint64_t)selection.count * width * sizeof(float)))
         return (NodeArray){0};
-    bool plain = is_plain(accessor, COMPONENT_FLOAT, width) && !selection.elements;
+    bool plain = is_plain(accessor, COMPONENT_FLOAT, width) && !selection.elements &&
+                 !has_excused(accessor, (const float *)accessor->data, (size_t)selection.count * width);
     const void *values =
         plain ? (const void *)accessor->data : unpack_floats(container, accessor, selection, width, padding);
     if (!check_values(&container->document, accessor, selection, width, values))

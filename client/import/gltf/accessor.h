@@ -12,6 +12,10 @@ typedef enum ComponentType {
     COMPONENT_FLOAT,
 } ComponentType;
 
+/* Which numbers make an element zero, where others would refuse the file. Exporters write NaN for what a
+ * degenerate face lacks, and in a direction also infinity. */
+typedef enum Leniency { STRICT, EXCUSE_NAN, EXCUSE_NOT_FINITE } Leniency;
+
 /* Its bytes are known to lie within their buffers. */
 typedef struct Accessor {
     const json_t *json;
@@ -20,7 +24,8 @@ typedef struct Accessor {
     bool normalised;
     const uint8_t *data; /* NULL where it starts as zeros */
     size_t stride;
-    bool decoded; /* from Draco or meshopt, so that `data` lies in no file */
+    bool decoded;      /* from Draco or meshopt, so that `data` lies in no file */
+    Leniency leniency; /* for its user to set */
     uint32_t sparse_count;
     ComponentType sparse_type;
     const uint8_t *sparse_indices, *sparse_values;

@@ -4,6 +4,7 @@
 #include <meshoptimizer.h>
 #include <string.h>
 
+#include "client/import/gltf/meshopt.h"
 #include "common/scene/limits.h"
 
 bool container_parse(Container *container, Bytes text, Error *error) {
@@ -73,25 +74,31 @@ static bool locate(Container *container, BufferView *view) {
 }
 
 enum { MODE_ATTRIBUTES, MODE_TRIANGLES, MODE_INDICES };
-enum { FILTER_NONE, FILTER_OCTAHEDRAL, FILTER_QUATERNION, FILTER_EXPONENTIAL };
+enum { FILTER_NONE, FILTER_OCTAHEDRAL, FILTER_QUATERNION, FILTER_EXPONENTIAL, FILTER_COLOUR };
+
+json_t *get_meshopt(Document *document, const json_t *object) {
+    json_t *ratified = get_extension(document, object, "KHR_meshopt_compression");
+    return ratified ? ratified : get_extension(document, object, "EXT_meshopt_compression");
+}
 
 /* meshoptimizer asserts these. */
 static bool meshopt_accepts(int mode, int filter, uint64_t count, uint64_t stride) {
     if (mode != MODE_ATTRIBUTES)
         return filter == FILTER_NONE && (stride == 2 || stride == 4) &&
                (mode == MODE_INDICES || count % 3 == 0);
-    if (filter == FILTER_OCTAHEDRAL)
+    if (filter == FILTER_OCTAHEDRAL || filter == FILTER_COLOUR)
         return stride == 4 || stride == 8;
     return filter == FILTER_QUATERNION ? stride == 8 : stride && stride <= 256 && stride % 4 == 0;
 }
 
 static bool decompress(Container *container, BufferView *view) {
     static const char *const MODES[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
-    static const char *const FILTERS[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL};
+    static const char *const FILTERS[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR", NULL};
     static int (*const DECODE[])(void *, size_t, size_t, const unsigned char *, size_t) = {
-        meshopt_decodeVertexBuffer, meshopt_decodeIndexBuffer, meshopt_decodeIndexSequence};
-    static void (*const UNFILTER[])(void *, size_t, size_t) = {
-        NULL, meshopt_decodeFilterOct, meshopt_decodeFilterQuat, meshopt_decodeFilterExp};
+        meshopt_decode_attributes, meshopt_decodeIndexBuffer, meshopt_decodeIndexSequence};
+    static void (*const UNFILTER[])(void *, size_t,
+                                    size_t) = {NULL, meshopt_decodeFilterOct, meshopt_decodeFilterQuat,
+                                               meshopt_decodeFilterExp, meshopt_unfilter_colours};
     Document *document = &container->document;
     int mode = get_choice(document, view->location, "mode", MODES);
     int filter = get_choice(document, view->location, "filter", FILTERS);
@@ -116,7 +123,7 @@ static BufferView *open_view(Container *container, uint32_t index) {
     BufferView *view = &container->views[index];
     if (!view->location) {
         json_t *json = json_array_get(document_list(document, "bufferViews"), index);
-        json_t *meshopt = get_extension(document, json, "EXT_meshopt_compression");
+        json_t *meshopt = get_meshopt(document, json);
         view->location = meshopt ? meshopt : json;
         if (locate(container, view) && meshopt)
             decompress(container, view);
@@ -131,20 +138,44 @@ const BufferView *container_view(Container *container, const json_t *object, con
     return document->failed ? NULL : open_view(container, index);
 }
 
-bool container_image(Container *container, uint32_t index, Bytes *file) {
-    if (!container->images[index].data) {
-        Document *document = &container->document;
-        const json_t *image = json_array_get(document_list(document, "images"), index);
-        uint32_t view_index = get_index(document, image, "bufferView", container->view_count);
-        if (view_index == NO_INDEX)
-            return document_fail(document, image, NULL, "it has neither a uri nor a bufferView");
-        BufferView *view = open_view(container, view_index);
-        if (!view)
-            return false;
-        if (view->decoded)
-            return document_fail(document, image, "bufferView", "an image cannot be in a compressed view");
+bool check_is_local(Document *document, const json_t *object, const char *uri) {
+    return (strncasecmp(uri, "http://", strlen("http://")) != 0 &&
+            strncasecmp(uri, "https://", strlen("https://")) != 0) ||
+           document_fail(document, object, "uri", "%s: Sheaf downloads nothing; save it beside the scene",
+                         uri);
+}
+
+static void find_image_file(Container *container, uint32_t index, const char *uri) {
+    Document *document = &container->document;
+    char *user = string_format("images[%u].uri", index);
+    const SceneFile *file;
+    if (!texture_search_read(container->textures, (TextureName){uri, .user = user}, &file, document->error))
+        document->failed = true;
+    else if (file)
+        container->images[index] = file->bytes;
+    free(user);
+}
+
+static void find_image_view(Container *container, uint32_t index, const json_t *image) {
+    Document *document = &container->document;
+    uint32_t view_index = get_index(document, image, "bufferView", container->view_count);
+    BufferView *view = view_index == NO_INDEX ? NULL : open_view(container, view_index);
+    if (!view)
+        document_fail(document, image, NULL, "it has neither a uri nor a bufferView");
+    else if (view->decoded)
+        document_fail(document, image, "bufferView", "an image cannot be in a compressed view");
+    else
         container->images[index] = view->bytes;
-    }
+}
+
+bool container_image(Container *container, uint32_t index, Bytes *file) {
+    Document *document = &container->document;
+    const json_t *image = json_array_get(document_list(document, "images"), index);
+    const char *uri = container->textures ? get_string(document, image, "uri", NULL) : NULL;
+    if (!container->images[index].data && !uri)
+        find_image_view(container, index, image);
+    else if (!container->images[index].data && !document->failed && check_is_local(document, image, uri))
+        find_image_file(container, index, uri);
     *file = container->images[index];
-    return true;
+    return !document->failed;
 }

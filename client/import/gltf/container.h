@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/import/gltf/document.h"
+#include "client/import/texture_search.h"
 
 typedef struct BufferView {
     /* Where its bytes stand in a buffer, and the object that says so: the view, or its meshopt extension. */
@@ -14,9 +15,10 @@ typedef struct BufferView {
 
 typedef struct Container {
     Document document;
-    Bytes *buffers;    /* `data` is NULL for one that has no bytes */
-    Bytes *images;     /* likewise, and for one in a buffer view until it is first used */
-    BufferView *views; /* each is filled in when it is first used */
+    TextureSearch *textures; /* finds what URIs name; NULL where the container comes with its bytes */
+    Bytes *buffers;          /* `data` is NULL for one that has no bytes */
+    Bytes *images;           /* likewise, and for one in a file or a view until it is first used */
+    BufferView *views;       /* each is filled in when it is first used */
     size_t view_count;
     size_t given, spent;     /* bytes of input, and bytes that were made from them */
     ARRAY(void *) allocated; /* the buffers and images that lie in no file */
@@ -39,5 +41,11 @@ bool container_spend(Container *container, const json_t *object, uint64_t bytes)
 /* The view at object.key, which must be there, decompressed if need be. NULL on failure. */
 const BufferView *container_view(Container *container, const json_t *object, const char *key);
 
-/* The file of one of the document's images. */
+/* The extension through which meshopt compresses a buffer view, or stands in for a buffer; or NULL. */
+json_t *get_meshopt(Document *document, const json_t *object);
+
+/* Fails for an http: or https: URI. */
+bool check_is_local(Document *document, const json_t *object, const char *uri);
+
+/* The file of one of the document's images. Its `data` is NULL if it is missing, which the search notes. */
 bool container_image(Container *container, uint32_t index, Bytes *file);

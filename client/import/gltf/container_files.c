@@ -1,21 +1,14 @@
 #include "client/import/gltf/container_files.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
 #include <sodium.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/scene/limits.h"
 
 enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8 };
-
-/* Where a document's URIs lead. */
-typedef struct Origin {
-    SceneFiles *files;
-    const char *folder;
-} Origin;
 
 static uint32_t word_at(Bytes bytes, size_t offset) {
     uint32_t word;
@@ -82,53 +75,55 @@ static bool read_data_uri(Container *container, json_t *object, const char *uri,
     return !container->document.failed;
 }
 
-/* Exporters also write names without encoding them, and with Windows' separators. */
-static char *resolve_path(const char *folder, const char *uri) {
-    if (strncasecmp(uri, "file://", strlen("file://")) == 0)
-        uri += strlen("file://");
-    char *literal = *uri == '/' ? string_copy(uri) : string_format("%s/%s", folder, uri);
-    char *path = string_copy(literal);
-    char *name = path + strlen(path) - strlen(uri);
-    percent_decode(name);
-    for (char *separator = strchr(name, '\\'); separator; separator = strchr(separator, '\\'))
-        *separator = '/';
-    bool as_written = access(path, F_OK) != 0 && access(literal, F_OK) == 0;
-    free(as_written ? path : literal);
-    return as_written ? literal : path;
+static bool is_data_uri(const char *uri) {
+    return strncasecmp(uri, "data:", strlen("data:")) == 0;
 }
 
-static bool read_uri(Container *container, json_t *object, const Origin *origin, FileKind kind,
-                     Bytes *bytes) {
+static bool read_buffer_file(Container *container, SceneFiles *files, json_t *buffer, const char *uri,
+                             Bytes *bytes) {
     Document *document = &container->document;
-    const char *uri = get_string(document, object, "uri", NULL);
-    if (!uri)
-        return !document->failed;
-    if (strncasecmp(uri, "data:", strlen("data:")) == 0)
-        return read_data_uri(container, object, uri, bytes);
-    if (strncasecmp(uri, "http://", strlen("http://")) == 0 ||
-        strncasecmp(uri, "https://", strlen("https://")) == 0)
-        return document_fail(document, object, "uri", "%s: Sheaf downloads nothing; save it beside the scene",
-                             uri);
-    char *path = resolve_path(origin->folder, uri);
+    if (!check_is_local(document, buffer, uri))
+        return false;
+    char *path = texture_search_locate(container->textures, (TextureName){.spelling = uri});
+    if (!path)
+        return document_fail(document, buffer, "uri", "%s: %s", uri, strerror(ENOENT));
     Error error;
-    const SceneFile *file = scene_files_read(origin->files, path, kind, &error);
-    if (file)
-        *bytes = file->bytes;
-    else
-        document_fail(document, object, "uri", "%s", error.message);
+    const SceneFile *file = scene_files_read(files, path, FILE_OTHER, &error);
     free(path);
-    return !document->failed;
+    if (!file)
+        return document_fail(document, buffer, "uri", "%s", error.message);
+    *bytes = file->bytes;
+    return true;
 }
 
-static bool read_buffer(Container *container, size_t index, const Origin *origin, Bytes binary) {
+/* A file is judged now if it is there, but is read, or missed, only if something wears it. */
+static void take_image(Container *container, SceneFiles *files, size_t index) {
+    Document *document = &container->document;
+    json_t *image = json_array_get(document_list(document, "images"), index);
+    document_set_subject(document, "image", image);
+    const char *uri = get_string(document, image, "uri", NULL);
+    if (uri && is_data_uri(uri)) {
+        read_data_uri(container, image, uri, &container->images[index]);
+        return;
+    }
+    char *path = uri ? texture_search_locate(container->textures, (TextureName){.spelling = uri}) : NULL;
+    Error error;
+    if (path && !scene_files_take(files, path, FILE_IMAGE, &error))
+        document_fail(document, image, "uri", "%s", error.message);
+    free(path);
+}
+
+static bool read_buffer(Container *container, SceneFiles *files, size_t index, Bytes binary) {
     Document *document = &container->document;
     json_t *buffer = json_array_get(document_list(document, "buffers"), index);
-    if (get_flag(document, get_extension(document, buffer, "EXT_meshopt_compression"), "fallback", false))
+    if (get_flag(document, get_meshopt(document, buffer), "fallback", false))
         return true;
     Bytes *bytes = &container->buffers[index];
     if (index == 0)
         *bytes = binary;
-    if (!read_uri(container, buffer, origin, FILE_OTHER, bytes))
+    const char *uri = get_string(document, buffer, "uri", NULL);
+    if (uri && !(is_data_uri(uri) ? read_data_uri(container, buffer, uri, bytes)
+                                  : read_buffer_file(container, files, buffer, uri, bytes)))
         return false;
     uint64_t length = get_size(document, buffer, "byteLength", 0);
     if (bytes->data && bytes->size < length)
@@ -167,16 +162,10 @@ bool container_open(Container *container, SceneFiles *files, const char *path, E
         return false;
 
     Document *document = &container->document;
-    char *path_copy = string_copy(path);
-    Origin origin = {files, dirname(path_copy)};
     for (size_t i = 0; i < document_count(document, "buffers") && !document->failed; i++)
-        read_buffer(container, i, &origin, binary);
-    for (size_t i = 0; i < document_count(document, "images") && !document->failed; i++) {
-        json_t *image = json_array_get(document_list(document, "images"), i);
-        document_set_subject(document, "image", image);
-        read_uri(container, image, &origin, FILE_IMAGE, &container->images[i]);
-    }
+        read_buffer(container, files, i, binary);
+    for (size_t i = 0; i < document_count(document, "images") && !document->failed; i++)
+        take_image(container, files, i);
     document_set_subject(document, NULL, NULL);
-    free(path_copy);
     return !document->failed;
 }

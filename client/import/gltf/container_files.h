@@ -4,5 +4,6 @@
 #include "client/import/gltf/container.h"
 #include "client/import/scene_files.h"
 
-/* As container_parse. The bytes of the file and of those that it names belong to `files`. */
+/* As container_parse, for a container that has its `textures`. The bytes of the file and of those that it
+ * names belong to `files`. */
 bool container_open(Container *container, SceneFiles *files, const char *path, Error *error);

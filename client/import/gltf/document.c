@@ -20,8 +20,15 @@ static bool check_version(Document *document) {
     const char *version = get_string(document, asset, "version", NULL);
     if (!version)
         return document_fail(document, document->root, NULL, "not a glTF file: it has no asset.version");
-    return strncmp(version, "2.", 2) == 0 ||
-           document_fail(document, asset, "version", "this is glTF %s; Sheaf reads glTF 2", version);
+    if (strncmp(version, "2.", 2) != 0)
+        return document_fail(document, asset, "version", "this is glTF %s; Sheaf reads glTF 2", version);
+    /* A later minor version only adds to 2.0, unless the file says that it cannot do without that. */
+    const char *needed = get_string(document, asset, "minVersion", "2.0");
+    char *dot;
+    unsigned long major = strtoul(needed, &dot, 10), minor = *dot == '.' ? strtoul(dot + 1, NULL, 10) : 0;
+    return major < 2 || (major == 2 && minor == 0) ||
+           document_fail(document, asset, "minVersion", "the file needs glTF %s; Sheaf reads glTF 2.0",
+                         needed);
 }
 
 bool document_parse(Document *document, Bytes text, Error *error) {
@@ -34,10 +41,11 @@ bool document_parse(Document *document, Bytes text, Error *error) {
     if (text.size >= 2 && (memcmp(text.data, "\xff\xfe", 2) == 0 || memcmp(text.data, "\xfe\xff", 2) == 0))
         return error_set(error, ERROR_INPUT, "it is in UTF-16; save it as UTF-8, as glTF requires");
     json_error_t fault;
-    document->root = json_loadb((const char *)text.data, text.size, 0, &fault);
+    document->root = json_loadb((const char *)text.data, text.size, JSON_ALLOW_NUL, &fault);
     /* JavaScript writes numbers up to 1e21 with no exponent. Reading every number as a real is slower. */
     if (!document->root && json_error_code(&fault) == json_error_numeric_overflow)
-        document->root = json_loadb((const char *)text.data, text.size, JSON_DECODE_INT_AS_REAL, &fault);
+        document->root =
+            json_loadb((const char *)text.data, text.size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &fault);
     if (!document->root && document->converted)
         return error_set(error, ERROR_INPUT, "it holds a value that cannot be converted: %s", fault.text);
     if (!document->root)
@@ -238,6 +246,6 @@ json_t *get_element(Document *document, const json_t *object, const char *key, c
 }
 
 const char *get_name(const json_t *object) {
-    const json_t *name = json_object_get(object, "name");
-    return json_string_length(name) ? json_string_value(name) : NULL;
+    const char *name = json_string_value(json_object_get(object, "name"));
+    return name && *name ? name : NULL;
 }

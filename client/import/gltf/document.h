@@ -20,7 +20,8 @@ typedef struct Document {
     const json_t *subject;
 } Document;
 
-/* Start from {0}, with `converted` set if it is. Accepts a byte-order mark. */
+/* Start from {0}, with `converted` set if it is. Accepts a byte-order mark. A string ends at any
+ * \u0000 in it. */
 bool document_parse(Document *document, Bytes text, Error *error);
 
 /* `kind` is a word such as "mesh". */

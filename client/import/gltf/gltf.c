@@ -4,18 +4,40 @@
 #include "client/import/gltf/import_container.h"
 #include "client/import/importer.h"
 
-Bundle *gltf_import(SceneFiles *files, const char *path, const char *name, bool converted, Error *error) {
-    Container container = {.document.converted = converted};
+/* Also those that nothing wears: they are the user's, and no output may replace them. */
+static void add_images_to_inputs(Bundle *bundle, const SceneFiles *files) {
+    for (size_t i = 0; i < scene_files_count(files); i++)
+        if (scene_files_at(files, i)->kind == FILE_IMAGE)
+            ARRAY_PUSH(&bundle->inputs, scene_files_at(files, i)->fingerprint);
+}
+
+static Bundle *import_file(Container *container, SceneFiles *files, const char *path, const char *name,
+                           const char *scene, Error *error) {
     Bundle *bundle =
-        container_open(&container, files, path, error) ? import_container(&container, name) : NULL;
-    container_clear(&container);
-    if (bundle)
+        container_open(container, files, path, error) ? import_container(container, name, scene) : NULL;
+    container_clear(container);
+    if (bundle) {
         bundle_locate_assets(bundle, files);
+        add_images_to_inputs(bundle, files);
+    }
+    return bundle;
+}
+
+Bundle *gltf_import(SceneFiles *files, const char *path, const char *name, bool converted, Error *error) {
+    Strings no_roots = {0};
+    TextureSearch *textures = texture_search_new(files, path, &no_roots);
+    Container container = {.document.converted = converted, .textures = textures};
+    Bundle *bundle = import_file(&container, files, path, name, NULL, error);
+    if (bundle && !texture_search_report(textures, false, bundle->summary, error)) {
+        bundle_free(bundle);
+        bundle = NULL;
+    }
+    texture_search_free(textures);
     return bundle;
 }
 
 bool import_gltf(Source *source, const char *path, const SourceOptions *options, Error *error) {
-    (void)options;
-    source->bundle = gltf_import(source->files, path, path, false, error);
+    Container container = {.textures = source->textures};
+    source->bundle = import_file(&container, source->files, path, path, options->scene, error);
     return source->bundle;
 }

@@ -8,7 +8,9 @@
 static const char *const EXTENSIONS[] = {
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
+    "EXT_texture_avif",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
@@ -27,10 +29,13 @@ static const char *const EXTENSIONS[] = {
     "KHR_materials_volume",
     "KHR_materials_volume_scatter",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
     "KHR_xmp", /* these two only describe the file */
     "KHR_xmp_json_ld",
+    "MSFT_texture_dds",
     "SHEAF_lamp",
     "SHEAF_lens",
     "SHEAF_sun",
@@ -59,9 +64,9 @@ static bool check_extension_list(Reader *reader, const char *key, bool required)
     return !document->failed;
 }
 
-static bool write_nodes(Reader *reader) {
+static bool write_nodes(Reader *reader, const char *scene) {
     return check_extension_list(reader, "extensionsRequired", true) &&
-           check_extension_list(reader, "extensionsUsed", false) && read_hierarchy(reader) &&
+           check_extension_list(reader, "extensionsUsed", false) && read_hierarchy(reader, scene) &&
            read_materials(reader) && read_meshes(reader) && read_images(reader) && read_skins(reader) &&
            read_objects(reader) && read_cameras(reader) && read_animations(reader);
 }
@@ -71,15 +76,17 @@ static void reader_clear(Reader *reader) {
         free(reader->materials[i].textures.items);
     free(reader->materials);
     free(reader->worn);
+    free(reader->twins);
+    free(reader->derived.items);
     free(reader->meshes);
     free(reader->nodes);
 }
 
-Bundle *import_container(Container *container, const char *name) {
+Bundle *import_container(Container *container, const char *name, const char *chosen) {
     Document *document = &container->document;
     Bundle *bundle = bundle_new();
     Reader reader = {container, document, node_writer_new(), .summary = bundle->summary};
-    bool read = write_nodes(&reader);
+    bool read = write_nodes(&reader, chosen);
     reader_clear(&reader);
     SceneNode scene = NODE_DEFAULT(Scene);
     scene.name = name;

@@ -5,4 +5,5 @@
 #include "client/import/gltf/container.h"
 
 /* It clears the container. NULL on failure. */
-Bundle *import_container(Container *container, const char *name);
+/* `scene` is the name or number of one of the file's, or NULL for its default. */
+Bundle *import_container(Container *container, const char *name, const char *scene);

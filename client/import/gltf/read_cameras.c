@@ -34,17 +34,23 @@ static void read_lens(Document *document, const json_t *lens, CameraNode *camera
     camera->focus_distance = clamp(get_number(document, lens, "focusDistance", 0), 0, LIMIT_MAGNITUDE);
 }
 
-static void read_camera(Reader *reader, CameraUse use) {
+CameraNode read_camera(Document *document, const json_t *json) {
+    CameraNode camera = NODE_DEFAULT(Camera);
+    read_projection(document, json, &camera);
+    read_lens(document, get_extension(document, json, "SHEAF_lens"), &camera);
+    return camera;
+}
+
+static void add_camera(Reader *reader, CameraUse use) {
     Document *document = reader->document;
     const json_t *json = reader_begin(reader, "cameras", use.camera, "camera");
     const char *node_name = get_name(json_array_get(document_list(document, "nodes"), use.node));
-    CameraNode camera = NODE_DEFAULT(Camera);
+    CameraNode camera = read_camera(document, json);
     camera.name = node_name ? node_name : get_name(json);
     camera.alias = get_name(json);
     camera.object = use.node;
-    read_projection(document, json, &camera);
-    read_lens(document, get_extension(document, json, "SHEAF_lens"), &camera);
-    reader_add(reader, NODE_TYPE(Camera), &camera);
+    ARRAY_PUSH(&reader->derived,
+               (Derived){json, NODE_TYPE(Camera), .index = reader_add(reader, NODE_TYPE(Camera), &camera)});
 }
 
 static int compare_uses(const void *a, const void *b) {
@@ -67,7 +73,7 @@ bool read_cameras(Reader *reader) {
     if (uses.count)
         qsort(uses.items, uses.count, sizeof(CameraUse), compare_uses);
     for (size_t i = 0; i < uses.count; i++)
-        read_camera(reader, uses.items[i]);
+        add_camera(reader, uses.items[i]);
     free(uses.items);
     return !document->failed;
 }

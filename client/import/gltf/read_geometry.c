@@ -5,8 +5,7 @@
 
 #include "client/import/gltf/accessor.h"
 #include "client/import/gltf/draco.h"
-
-enum { MODE_TRIANGLES = 4, MODE_STRIP, MODE_FAN };
+#include "client/import/gltf/strands.h"
 
 typedef struct PrimitiveReader {
     Container *container;
@@ -22,24 +21,22 @@ typedef struct GltfAttribute {
     const char *name;
     uint32_t width;
     bool fraction; /* its integers are normalised, whether or not the exporter remembered to say so */
+    Leniency leniency;
 } GltfAttribute;
 
 enum { POSITION, NORMAL, TANGENT, COLOUR, FIRST_UV, MORPHING_COUNT = FIRST_UV + UV_SET_COUNT };
 
 static const GltfAttribute MORPHING[MORPHING_COUNT] = {
-    {"POSITION", 3, false},   {"NORMAL", 3, false},     {"TANGENT", 4, false},    {"COLOR_0", 4, true},
-    {"TEXCOORD_0", 2, false}, {"TEXCOORD_1", 2, false}, {"TEXCOORD_2", 2, false}, {"TEXCOORD_3", 2, false}};
+    {"POSITION", 3, false, STRICT},           {"NORMAL", 3, false, EXCUSE_NOT_FINITE},
+    {"TANGENT", 4, false, EXCUSE_NOT_FINITE}, {"COLOR_0", 4, true, EXCUSE_NAN},
+    {"TEXCOORD_0", 2, false, EXCUSE_NAN},     {"TEXCOORD_1", 2, false, EXCUSE_NAN},
+    {"TEXCOORD_2", 2, false, EXCUSE_NAN},     {"TEXCOORD_3", 2, false, EXCUSE_NAN}};
 
 /* The arrays of a PartNode or a TargetNode, in that order. */
 #define MORPHING_ARRAYS(node)                                                                  \
     ((NodeArray *[MORPHING_COUNT]){&(node)->positions, &(node)->normals, &(node)->tangents,    \
                                    &(node)->colours, &(node)->uv0, &(node)->uv1, &(node)->uv2, \
                                    &(node)->uv3})
-
-static const GltfAttribute INFLUENCES[][2] = {{{"JOINTS_0", 4, false}, {"WEIGHTS_0", 4, true}},
-                                              {{"JOINTS_1", 4, false}, {"WEIGHTS_1", 4, true}},
-                                              {{"JOINTS_2", 4, false}, {"WEIGHTS_2", 4, true}},
-                                              {{"JOINTS_3", 4, false}, {"WEIGHTS_3", 4, true}}};
 
 static uint64_t triangles_in(uint64_t mode, uint64_t corners) {
     if (mode == MODE_TRIANGLES)
@@ -82,17 +79,23 @@ static bool check_indices(PrimitiveReader *reader, const uint32_t *indices, size
     return true;
 }
 
-/* Where the vertices are simply taken in threes, `triangles` gets its count but no data. */
-static bool read_triangles(PrimitiveReader *reader, uint64_t mode, NodeArray *triangles) {
+/* Where the vertices are simply taken in order, `corners` gets its count but no data. */
+static bool read_corners(PrimitiveReader *reader, NodeArray *corners) {
     Accessor positions, accessor;
     if (!accessor_open(reader->container, reader->attributes, "POSITION", 3, 3, &positions))
         return false;
-    triangles->count = reader->vertex_count = positions.count;
+    corners->count = reader->vertex_count = positions.count;
     if (get_element(reader->document, reader->json, "indices", "accessors") &&
         accessor_open(reader->container, reader->json, "indices", 1, 1, &accessor)) {
-        *triangles = accessor_read_indices(reader->container, &accessor);
-        check_indices(reader, triangles->data, triangles->count);
+        *corners = accessor_read_indices(reader->container, &accessor);
+        check_indices(reader, corners->data, corners->count);
     }
+    return !reader->document->failed;
+}
+
+static bool read_triangles(PrimitiveReader *reader, uint64_t mode, NodeArray *triangles) {
+    if (!read_corners(reader, triangles))
+        return false;
     triangles->count = triangles_in(mode, triangles->count);
     uint32_t *listed = mode == MODE_TRIANGLES ? NULL : new_indices(reader, triangles->count);
     if (listed) {
@@ -125,17 +128,19 @@ static int compare_indices(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Some exporters give every primitive of a model the same vertex arrays. Each keeps only its own part. */
-static Selection select_vertices(PrimitiveReader *reader, NodeArray *triangles) {
-    size_t count = triangles->count * 3;
-    if (!triangles->data) {
-        *triangles = (NodeArray){0};
+/* Some exporters give every primitive of a model the same vertex arrays. Each keeps only its own part.
+ * `faces` holds `count` indices in all. */
+static Selection select_vertices(PrimitiveReader *reader, NodeArray *faces, size_t count) {
+    const uint32_t *corners = faces->data;
+    if (!corners)
         return (Selection){.count = count};
+    uint32_t *indices = reader->vertex_count > count ? new_indices(reader, howmany(count, 3)) : NULL;
+    if (!indices) {
+        uint32_t highest = 0;
+        for (size_t i = 0; i < count; i++)
+            highest = MAX(highest, corners[i]);
+        return (Selection){.count = highest + 1};
     }
-    uint32_t *indices = reader->vertex_count > count ? new_indices(reader, triangles->count) : NULL;
-    if (!indices)
-        return (Selection){.count = reader->vertex_count};
-    const uint32_t *corners = triangles->data;
     Selection used = {memory_copy(corners, count * sizeof(uint32_t)), 0};
     qsort(used.elements, count, sizeof(uint32_t), compare_indices);
     for (size_t i = 0; i < count; i++)
@@ -143,8 +148,8 @@ static Selection select_vertices(PrimitiveReader *reader, NodeArray *triangles) 
             used.elements[used.count++] = used.elements[i];
     for (size_t i = 0; i < count; i++)
         indices[i] = selection_find(used, corners[i]);
-    triangles->data = indices;
-    triangles->lasting = false;
+    faces->data = indices;
+    faces->lasting = false;
     return used;
 }
 
@@ -174,12 +179,16 @@ static NodeArray read_attribute(PrimitiveReader *reader, const json_t *attribute
                        attribute->width, &accessor) ||
         (base && !redirect_to_draco(reader, attribute->name, &accessor)))
         return (NodeArray){0};
-    if (accessor.count != reader->vertex_count) {
+    /* Some exporters give attributes unequal counts. That does no harm while each has what is drawn. */
+    const Selection *kept = &reader->vertices;
+    uint32_t needed = kept->elements ? kept->elements[kept->count - 1] + 1 : kept->count;
+    if (accessor.count < needed) {
         document_fail(reader->document, attributes, attribute->name, "it has %u elements for %u vertices",
                       accessor.count, reader->vertex_count);
         return (NodeArray){0};
     }
     accessor.normalised |= attribute->fraction;
+    accessor.leniency = attribute->leniency;
     return accessor_read(reader->container, &accessor, reader->vertices, attribute->width, base ? 1 : 0);
 }
 
@@ -198,13 +207,17 @@ static NodeArray narrow_joints(PrimitiveReader *reader, const float *joints, con
 }
 
 static void read_influences(PrimitiveReader *reader, PartNode *part, uint32_t *joints_needed) {
-    part->influences.items =
-        container_scratch(reader->container, NEW_ARRAY(InfluencesNode, COUNT_OF(INFLUENCES)));
-    for (size_t set = 0; set < COUNT_OF(INFLUENCES); set++) {
-        NodeArray joints = read_attribute(reader, reader->attributes, &INFLUENCES[set][0]);
-        if (!joints.count || !document_require(reader->document, reader->attributes, INFLUENCES[set][1].name))
+    size_t most = json_object_size(reader->attributes);
+    part->influences.items = container_scratch(reader->container, NEW_ARRAY(InfluencesNode, most));
+    for (size_t set = 0; set < most; set++) {
+        char *joints_name = container_scratch(reader->container, string_format("JOINTS_%zu", set));
+        char *weights_name = container_scratch(reader->container, string_format("WEIGHTS_%zu", set));
+        NodeArray joints =
+            read_attribute(reader, reader->attributes, &(GltfAttribute){joints_name, 4, false, STRICT});
+        if (!joints.count || !document_require(reader->document, reader->attributes, weights_name))
             return;
-        NodeArray weights = read_attribute(reader, reader->attributes, &INFLUENCES[set][1]);
+        NodeArray weights =
+            read_attribute(reader, reader->attributes, &(GltfAttribute){weights_name, 4, true, EXCUSE_NAN});
         if (!weights.count)
             return;
         part->influences.items[part->influences.count++] = (InfluencesNode){
@@ -212,11 +225,14 @@ static void read_influences(PrimitiveReader *reader, PartNode *part, uint32_t *j
     }
 }
 
-static void read_vertices(PrimitiveReader *reader, const VertexNeeds *needs, PartNode *part) {
+static void read_vertices(PrimitiveReader *reader, const VertexNeeds *needs, bool is_surface,
+                          PartNode *part) {
     const json_t *targets = get_objects(reader->document, reader->json, "targets");
     part->targets.count = json_array_size(targets);
     part->targets.items = container_scratch(reader->container, NEW_ARRAY(TargetNode, part->targets.count));
     for (int i = 0; i < MORPHING_COUNT; i++) {
+        if (!is_surface && i != POSITION && i != COLOUR)
+            continue;
         /* glTF has tangents ignored where there are no normals. */
         if (i == TANGENT && (needs->tangent_set == NO_INDEX || !part->normals.count))
             continue;
@@ -237,22 +253,30 @@ bool read_geometry(Reader *scene_reader, const json_t *primitive, const VertexNe
                               .attributes = get_object(document, primitive, "attributes")};
     uint64_t mode = get_size(document, primitive, "mode", MODE_TRIANGLES);
     const json_t *draco = get_extension(document, primitive, "KHR_draco_mesh_compression");
+    bool is_surface = mode >= MODE_TRIANGLES;
+    NodeArray faces = {0}; /* triangles, or the corners of points and lines */
     if (mode > MODE_FAN)
         document_fail(document, primitive, "mode", "it is not one of glTF's modes");
-    else if (mode < MODE_TRIANGLES)
-        summary_warn(scene_reader->summary, "points and lines have no surface, and are skipped");
     else if (!json_object_get(reader.attributes, "POSITION"))
         summary_warn(scene_reader->summary, "a primitive has no positions, and is skipped");
+    else if (draco && !is_surface)
+        summary_warn(scene_reader->summary, "points and lines that Draco has compressed are skipped");
     else if (draco)
-        read_draco_triangles(&reader, draco, &part->triangles);
+        read_draco_triangles(&reader, draco, &faces);
+    else if (is_surface)
+        read_triangles(&reader, mode, &faces);
     else
-        read_triangles(&reader, mode, &part->triangles);
+        read_corners(&reader, &faces);
 
-    bool draws = !document->failed && part->triangles.count;
+    bool draws = !document->failed && faces.count;
     if (draws) {
-        reader.vertices = select_vertices(&reader, &part->triangles);
-        read_vertices(&reader, needs, part);
+        reader.vertices = select_vertices(&reader, &faces, faces.count * (is_surface ? 3 : 1));
+        read_vertices(&reader, needs, is_surface, part);
         read_influences(&reader, part, joints_needed);
+        if (!is_surface)
+            draws = !document->failed && make_strands(reader.container, primitive, mode, faces, part);
+        else if (faces.data)
+            part->triangles = faces;
     }
     free(reader.vertices.elements);
     draco_free(reader.draco);

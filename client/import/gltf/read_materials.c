@@ -123,19 +123,29 @@ static void read_texture_transform(Document *document, const json_t *json, Textu
     memcpy(node->transform, transform, sizeof transform);
 }
 
+/* An extension's image comes before the fallback, which may be smaller or left out of a download. */
+static uint32_t get_image(Document *document, const json_t *texture) {
+    static const char *const SOURCES[] = {"EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu",
+                                          "MSFT_texture_dds"};
+    const json_t *extension = NULL;
+    for (size_t i = 0; i < COUNT_OF(SOURCES) && !json_object_get(extension, "source"); i++)
+        extension = get_extension(document, texture, SOURCES[i]);
+    return get_index(document, json_object_get(extension, "source") ? extension : texture, "source",
+                     document_count(document, "images"));
+}
+
 /* False where the texture cannot be shown. */
 static bool read_texture(Reader *reader, const json_t *info, TextureNode *node) {
     enum { GL_NEAREST = 9728 };
     Document *document = reader->document;
     document_require(document, info, "index");
     const json_t *texture = get_element(document, info, "index", "textures");
-    const json_t *webp = get_extension(document, texture, "EXT_texture_webp");
     const json_t *sampler = get_element(document, texture, "sampler", "samplers");
     const json_t *transform = get_extension(document, info, "KHR_texture_transform");
-    uint32_t image = get_index(document, webp ? webp : texture, "source", document_count(document, "images"));
+    uint32_t image = get_image(document, texture);
     uint64_t uv_set = get_size(document, transform, "texCoord", get_size(document, info, "texCoord", 0));
     if (image == NO_INDEX) {
-        summary_warn(reader->summary, "a texture has no PNG, JPEG or WebP image, and is left out");
+        summary_warn(reader->summary, "a texture has no image that Sheaf reads, and is left out");
         return false;
     }
     if (uv_set >= UV_SET_COUNT) {
@@ -182,9 +192,8 @@ static void read_glossiness(Document *document, const json_t *gloss, MaterialNod
     material->roughness = 1 - (float)clamp(get_number(document, gloss, "glossinessFactor", 1), 0, 1);
 }
 
-static void read_material(Reader *reader, const json_t *json, MaterialNode *material) {
+static void fill_material(Reader *reader, const json_t *json, MaterialNode *material) {
     Document *document = reader->document;
-    *material = NODE_DEFAULT(Material);
     material->name = get_name(json);
     read_flags(document, json, material);
     for (size_t i = 0; i < COUNT_OF(FACTORS); i++)
@@ -218,13 +227,43 @@ static void read_material(Reader *reader, const json_t *json, MaterialNode *mate
         read_glossiness(document, get_extension(document, json, GLOSS), material);
 }
 
+MaterialNode read_material(Reader *reader, const json_t *json) {
+    MaterialNode material = NODE_DEFAULT(Material);
+    fill_material(reader, json, &material);
+    return material;
+}
+
+MaterialNode unlit_twin(const MaterialNode *material) {
+    MaterialNode twin = NODE_DEFAULT(Material);
+    twin.name = material->name;
+    twin.unlit = true;
+    twin.alpha_mode = material->alpha_mode;
+    twin.alpha_cutoff = material->alpha_cutoff;
+    for (int i = 0; i < 4; i++)
+        twin.base_colour[i] =
+            fminf(material->base_colour[i] + (i < 3 && !material->unlit ? material->emission[i] : 0), 1);
+    return twin;
+}
+
+uint32_t reader_twin_of(Reader *reader, uint32_t material) {
+    if (!reader->twins[material]) {
+        uint32_t twin = reader->twins[material] = reader->material_count + ++reader->twin_count;
+        reader->materials[twin] = unlit_twin(&reader->materials[material]);
+        const json_t *source = json_array_get(document_list(reader->document, "materials"), material);
+        ARRAY_PUSH(&reader->derived, (Derived){source, NODE_TYPE(Material), twin, .is_unlit_twin = true});
+    }
+    return reader->twins[material];
+}
+
 bool read_materials(Reader *reader) {
     Document *document = reader->document;
     reader->material_count = document_count(document, "materials");
-    reader->materials = NEW_ARRAY(MaterialNode, reader->material_count + 1);
-    reader->worn = NEW_ARRAY(bool, reader->material_count + 1);
+    size_t with_default = reader->material_count + 1;
+    reader->materials = NEW_ARRAY(MaterialNode, 2 * with_default);
+    reader->worn = NEW_ARRAY(bool, 2 * with_default);
+    reader->twins = NEW_ARRAY(uint32_t, with_default);
     for (uint32_t i = 0; i < reader->material_count; i++)
-        read_material(reader, reader_begin(reader, "materials", i, "material"), &reader->materials[i]);
+        reader->materials[i] = read_material(reader, reader_begin(reader, "materials", i, "material"));
     reader->materials[reader->material_count] = NODE_DEFAULT(Material);
 
     const json_t *variants =

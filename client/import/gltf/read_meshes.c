@@ -32,13 +32,17 @@ static uint32_t *read_variant_materials(Reader *reader, const json_t *json, uint
 static bool read_primitive(Reader *reader, const json_t *json, PartNode *part, GltfMesh *mesh) {
     *part = NODE_DEFAULT(Part);
     part->material = get_index(reader->document, json, "material", reader->material_count);
-    const uint32_t *variants =
-        read_variant_materials(reader, json, MIN(part->material, reader->material_count));
+    uint32_t *variants = read_variant_materials(reader, json, MIN(part->material, reader->material_count));
     part->variant_materials = (NodeArray){variants, .count = variants ? reader->variant_count : 0};
     VertexNeeds needs =
         vertex_needs_of(reader->materials, part->material, variants, part->variant_materials.count);
     if (!read_geometry(reader, json, &needs, part, &mesh->joints_needed))
         return false;
+    if (part->curves.count && !json_object_get(json_object_get(json, "attributes"), "NORMAL")) {
+        part->material = reader_twin_of(reader, MIN(part->material, reader->material_count));
+        for (size_t i = 0; variants && i < reader->variant_count; i++)
+            variants[i] = reader_twin_of(reader, variants[i]);
+    }
     if (part->material != NO_INDEX)
         reader->worn[part->material] = true;
     for (size_t i = 0; variants && i < reader->variant_count; i++)

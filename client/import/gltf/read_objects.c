@@ -4,11 +4,9 @@
 #include "common/scene/limits.h"
 #include "common/scene/transform.h"
 
-/* Gives its index among the scene's lamps. */
-static uint32_t read_light(Reader *reader, const json_t *json) {
+LampNode read_light(Document *document, const json_t *json) {
     static const char *const TYPES[] = {
         [LIGHT_DIRECTIONAL] = "directional", [LIGHT_POINT] = "point", [LIGHT_SPOT] = "spot", NULL};
-    Document *document = reader->document;
     document_require(document, json, "type");
     LampNode lamp = NODE_DEFAULT(Lamp);
     lamp.name = get_name(json);
@@ -23,7 +21,15 @@ static uint32_t read_light(Reader *reader, const json_t *json) {
     lamp.outer_angle = clamp(get_number(document, spot, "outerConeAngle", M_PI / 4), 0, M_PI / 2);
     lamp.inner_angle = clamp(get_number(document, spot, "innerConeAngle", 0), 0, lamp.outer_angle);
     lamp.angular_radius = clamp(get_number(document, sun, "angularRadius", 0), 0, M_PI / 2);
-    return reader_add(reader, NODE_TYPE(Lamp), &lamp);
+    return lamp;
+}
+
+/* Gives its index among the scene's lamps. */
+static uint32_t add_lamp(Reader *reader, const json_t *json) {
+    LampNode lamp = read_light(reader->document, json);
+    uint32_t index = reader_add(reader, NODE_TYPE(Lamp), &lamp);
+    ARRAY_PUSH(&reader->derived, (Derived){json, NODE_TYPE(Lamp), .index = index});
+    return index;
 }
 
 static void read_transform(Reader *reader, const json_t *json, ObjectNode *object) {
@@ -112,12 +118,13 @@ static void read_object(Reader *reader, uint32_t index, const json_t *lights) {
         node->shown && node->visible ? get_extension(document, json, "KHR_lights_punctual") : NULL;
     uint32_t light = get_index(document, punctual, "light", json_array_size(lights));
     if (light != NO_INDEX)
-        object.lamp = read_light(reader, json_array_get(lights, light));
+        object.lamp = add_lamp(reader, json_array_get(lights, light));
 
     object.name = get_name(json);
     if (!object.name && !document->converted)
         object.name = container_scratch(reader->container, string_format("nodes[%u]", index));
     object.parent = node->parent;
+    object.hidden = node->hidden && node->blinks;
     read_transform(reader, json, &object);
     if (mesh)
         attach_mesh(reader, json, mesh, &object);
@@ -126,8 +133,7 @@ static void read_object(Reader *reader, uint32_t index, const json_t *lights) {
 
 bool read_objects(Reader *reader) {
     Document *document = reader->document;
-    const json_t *lights =
-        get_objects(document, get_extension(document, document->root, "KHR_lights_punctual"), "lights");
+    const json_t *lights = reader_lights(reader);
     for (uint32_t i = 0; i < reader->node_count && !document->failed; i++)
         read_object(reader, i, lights);
     return !document->failed;

@@ -55,7 +55,7 @@ static Bundle *import_assets(const Manifest *manifest, Error *error) {
             container.images[i] = asset_at(manifest, json_array_get(manifest->images, i));
         for (size_t i = 0; i < json_array_size(manifest->hashes); i++)
             container.given += manifest->assets[i].size;
-        bundle = import_container(&container, manifest->name);
+        bundle = import_container(&container, manifest->name, NULL);
     }
     container_clear(&container);
     return bundle;

@@ -20,6 +20,7 @@ typedef enum Property {
     PROPERTY_ROTATION,
     PROPERTY_SCALE,
     PROPERTY_WEIGHTS,
+    PROPERTY_VISIBLE,
     PROPERTY_COUNT,
 } Property;
 

@@ -73,6 +73,7 @@ LIST(Object, attributes, OPTIONAL, Attribute, MANY)
 NUMBER(Object, terminator_geometry_offset, OPTIONAL, float, 0, BIG, 0.1) /* Cycles' Shadow Terminator. */
 NUMBER(Object, terminator_shading_offset, OPTIONAL, float, 0, 1, 0)
 INTEGER(Object, pass_index, OPTIONAL, 0) /* What the Object Index pass shows. */
+FLAG(Object, hidden, OPTIONAL) /* With all below it, while no track of `visible` plays. */
 END(Object)
 
 /* A table of placements within an object. Its arrays have one length. Give the matrices or any of the rest. */
@@ -262,12 +263,13 @@ END(Skin)
 NODE(Animation)
 TEXT(Animation, name, OPTIONAL)
 LIST(Animation, tracks, OPTIONAL, Track, MANY)
+LIST(Animation, value_tracks, OPTIONAL, ValueTrack, MANY)
 END(Animation)
 
-/* Keys for one property of one object. */
+/* Keys for one property of one object. Where `visible` is 0, its mesh and lamp are gone, and all below it. */
 NODE(Track)
 INDEX(Track, object, REQUIRED, Object)
-CHOICE(Track, property, OPTIONAL, PROPERTY_TRANSLATION, PROPERTY_ROTATION, PROPERTY_SCALE, PROPERTY_WEIGHTS)
+CHOICE(Track, property, OPTIONAL, PROPERTY_TRANSLATION, PROPERTY_ROTATION, PROPERTY_SCALE, PROPERTY_WEIGHTS, PROPERTY_VISIBLE)
 CHOICE(Track, interpolation, OPTIONAL, INTERPOLATION_LINEAR, INTERPOLATION_STEP, INTERPOLATION_CUBIC)
 VALUES(Track, times, REQUIRED, float, 1) /* In seconds, in rising order. */
 VALUES(Track, values, REQUIRED, float, 1) /* Key by key. A cubic key is in-tangent, value, out-tangent. */
@@ -391,6 +393,18 @@ NUMBER(Integrator, mist_depth, OPTIONAL, float, 0, BIG, 25) /* It rises to 1 ove
 NUMBER(Integrator, mist_exponent, OPTIONAL, float, 0.5, 2, 2) /* It does so by this power. */
 NUMBER(Integrator, alpha_threshold, OPTIONAL, float, 0, 1, 0.5) /* The least alpha that has depth and a normal. */
 END(Integrator)
+
+/* Keys for one number of a material, a lamp or a camera, of which it names just one. Straight lines join them. */
+NODE(ValueTrack)
+INDEX(ValueTrack, material, OPTIONAL, Material) /* Any number but a solid's dispersion and scattering. */
+INDEX(ValueTrack, lamp, OPTIONAL, Lamp) /* Its intensity, range or a spot's angles. */
+INDEX(ValueTrack, camera, OPTIONAL, Camera) /* From `half_height` to `focus_distance`. */
+TEXT(ValueTrack, field, REQUIRED) /* Such as "base_colour", or "transform" for one of a material's textures. */
+INTEGER(ValueTrack, texture, OPTIONAL, 0) /* That texture's position in the material's list. */
+INTEGER(ValueTrack, element, OPTIONAL, 0) /* Which of the field's numbers. */
+VALUES(ValueTrack, times, REQUIRED, float, 1) /* In seconds, in rising order. */
+VALUES(ValueTrack, values, REQUIRED, float, 1) /* One for each time, within the field's range. */
+END(ValueTrack)
 
 /* clang-format on */
 
