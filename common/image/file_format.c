@@ -211,6 +211,38 @@ static bool dds_matches(Bytes file) {
     return holds(file, 0, "DDS ");
 }
 
+/* The library does not notice where the blocks of a compressed file end too soon. */
+static bool dds_inspect(Bytes file, Image *header, Error *error) {
+    enum { HEIGHT_AT = 12, WIDTH_AT = 16, FLAGS_AT = 80, CODE_AT = 84, CAPS_AT = 112, HEADER_SIZE = 128 };
+    enum { HAS_CODE = 0x4, CUBE_MAP = 0x200, DX10_HEADER_SIZE = 20 };
+    enum {
+        DXGI_BC1 = 70,
+        DXGI_BC2 = 73,
+        DXGI_BC4 = 79,
+        DXGI_BC5 = 82,
+        DXGI_BGR = 85,
+        DXGI_BC6 = 94,
+        DXGI_BC7_END = 100
+    };
+    (void)header;
+    bool is_dx10 = holds(file, CODE_AT, "DX10");
+    size_t start = HEADER_SIZE + (is_dx10 ? DX10_HEADER_SIZE : 0);
+    if (file.size < start)
+        return cut_off(error);
+    if (little_endian(file.data + CAPS_AT, 4) & CUBE_MAP)
+        return error_set(error, ERROR_INPUT, "the DDS image is a cube map");
+    uint64_t width = little_endian(file.data + WIDTH_AT, 4), height = little_endian(file.data + HEIGHT_AT, 4);
+    uint32_t dxgi = is_dx10 ? little_endian(file.data + HEADER_SIZE, 4) : 0;
+    bool has_blocks = is_dx10
+                          ? (dxgi >= DXGI_BC1 && dxgi < DXGI_BGR) || (dxgi >= DXGI_BC6 && dxgi < DXGI_BC7_END)
+                          : file.data[FLAGS_AT] & HAS_CODE;
+    bool are_small = holds(file, CODE_AT, "DXT1") || holds(file, CODE_AT, "ATI1") ||
+                     holds(file, CODE_AT, "BC4") ||
+                     (is_dx10 && (dxgi < DXGI_BC2 || (dxgi >= DXGI_BC4 && dxgi < DXGI_BC5)));
+    uint64_t blocks = has_blocks ? howmany(width, 4) * howmany(height, 4) : 0;
+    return blocks <= (file.size - start) / (are_small ? 8 : 16) || cut_off(error);
+}
+
 static bool ktx2_matches(Bytes file) {
     return holds(file, 0, "\xabKTX 20\xbb\r\n\x1a\n");
 }
@@ -242,7 +274,7 @@ static const FileFormat FORMATS[] = {
     {"PSD", "psd", USE_IMPORT, .matches = psd_matches},
     {"PGM or PPM", "pnm", USE_IMPORT, .matches = netpbm_matches},
     {"TIFF", "tiff", USE_IMPORT, .matches = tiff_matches},
-    {"DDS", "dds", USE_IMPORT, .matches = dds_matches},
+    {"DDS", "dds", USE_IMPORT, dds_matches, .inspect = dds_inspect},
     {"KTX2", NULL, USE_IMPORT, ktx2_matches, .decode = ktx2_decode},
     {"AVIF", NULL, USE_IMPORT, avif_matches, .decode = avif_decode},
     {"TGA", NULL, USE_IMPORT, tga_matches, .decode = tga_decode},

@@ -177,7 +177,8 @@ def test_formats_that_only_importers_read(sheaf, tmp_path, name):
     image = image or image_file(tmp_path / name, COLOURS, "uint8")
     (tmp_path / name).write_bytes(image)
     assert_shows(look(sheaf, painted_square(tmp_path, f"map_Kd {name}")), expected, atol=0.07)
-    assert_refused(sheaf, textured(image=image).save(tmp_path / "model.glb"), "not a PNG")
+    scene = card(images=[nodes.Image(file=image)])
+    assert_refused(sheaf, saved(tmp_path, scene), "not a PNG")
 
 
 def test_a_format_off_the_list_is_refused_whatever_its_name(sheaf, tmp_path):

@@ -9,7 +9,7 @@ from support.farm import read_image
 
 pytestmark = needs_bpy
 
-SUFFIXES = ["fbx", "usdz", "obj", "ply", "stl"]
+SUFFIXES = ["fbx", "glb", "usdz", "obj", "ply", "stl"]
 
 
 @pytest.fixture(scope="module")

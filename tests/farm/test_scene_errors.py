@@ -47,8 +47,8 @@ def saved(tmp_path):
 
 @pytest.mark.parametrize("place, value, words", [
     ("asset.version", "1.0", ["asset.version", "glTF 2"]),
-    ("extensionsRequired", ["KHR_texture_basisu"], ["KHR_texture_basisu"]),
-    ("images.0.uri", "gone.png", ["images[0].uri", "gone.png", "No such file"]),
+    ("extensionsRequired", ["VENDOR_sparkle"], ["VENDOR_sparkle"]),
+    ("images.0.uri", "gone.png", ["images[0].uri", "gone.png", "is missing"]),
     ("images.0.uri", "model.bin", ["images[0]", "model.bin", "not a PNG"]),
     ("images.0.uri", ".", ["images[0].uri"]),
     ("images.0.uri", "https://example.invalid/a.png", ["images[0].uri", "downloads nothing"]),
@@ -84,7 +84,7 @@ def test_bad_value(sheaf, saved, place, value, words):
 
 @pytest.mark.parametrize("shape, words", [
     ({"indices": [0, 1, 4]}, ["primitives[0].indices", "index 4, element 2"]),
-    ({"NORMAL": [(0, 0, 1)] * 3 + [(0, np.nan, 1)]}, ["accessors[1]", "element 3 is NaN"]),
+    ({"POSITION": [(0, 0, 1)] * 3 + [(0, np.nan, 1)]}, ["accessors[0]", "element 3 is NaN"]),
     ({"TEXCOORD_0": [(np.inf, 0)] * 4}, ["accessors[2]", "element 0 is infinite"]),
 ])
 def test_bad_vertices(sheaf, tmp_path, shape, words):
@@ -155,9 +155,9 @@ def test_submit_refuses_and_queues_nothing(farm, saved):
 def test_each_loss_is_warned_of_once(sheaf, tmp_path):
     scene = textured()
     for mode in (0, 1, 3):
-        scene.node(mesh=scene.mesh(quad(), mode=mode), extensions={"VENDOR_sparkle": {}})
+        scene.node(mesh=scene.mesh({"NORMAL": quad()["NORMAL"]}, mode=mode), extensions={"VENDOR_sparkle": {}})
     warnings = sheaf.json("info", scene.save(tmp_path / "model.glb"))["warnings"]
-    assert len(warnings) == 2 and "VENDOR_sparkle" in warnings[0] and "points and lines" in warnings[1]
+    assert len(warnings) == 2 and "VENDOR_sparkle" in warnings[0] and "no positions" in warnings[1]
 
 
 def test_only_the_default_scene_counts(sheaf, tmp_path):
@@ -202,4 +202,4 @@ def test_a_name_in_the_wrong_case_finds_its_file_if_only_one_fits(sheaf, tmp_pat
     for scene in (path, folder / "model.obj"):
         assert sheaf.json("info", scene)["texture_pixels"] == 15
     (folder / "textures/WOOD [2].png").write_bytes(png(np.zeros((1, 1, 3))))
-    assert_refused(sheaf, path, "Wood [2].PNG", "No such file")
+    assert_refused(sheaf, path, "Wood%20[2].PNG", "is missing")

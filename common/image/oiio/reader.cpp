@@ -111,8 +111,8 @@ bool open_file(OiioReader &reader, Image *header, Error *error) {
     config.attribute("oiio:UnassociatedAlpha", 1);
     require(reader.input->set_ioproxy(&reader.memory) && reader.input->open(OIIO_FILE_NAME, spec, config),
             reader);
-    if (spec.depth > 1 || spec.get_string_attribute("textureformat") == "CubeFace Environment")
-        return error_set(error, ERROR_INPUT, "the %s image is a volume or a cube map", reader.format->name);
+    if (spec.depth > 1)
+        return error_set(error, ERROR_INPUT, "the %s image is a volume", reader.format->name);
     if (!reader.format->is_exr)
         spec.set_roi_full(spec.roi());
     if (!image_size_check(spec.width, spec.height, error) ||

@@ -31,6 +31,10 @@ FORMATS = {
             lambda path: import_grey(bpy.ops.wm.ply_import, path), ["--up", "z"]),
     "stl": (lambda path: bpy.ops.wm.stl_export(filepath=path),
             lambda path: import_grey(bpy.ops.wm.stl_import, path), ["--up", "z"]),
+    # Of several animations, Blender's importer plays only the first.
+    "glb": (lambda path: bpy.ops.export_scene.gltf(filepath=path, export_cameras=True, export_lights=True,
+                                                   export_animation_mode="ACTIVE_ACTIONS"),
+            lambda path: bpy.ops.import_scene.gltf(filepath=path), []),
 }
 STILL = "obj", "ply", "stl"  # these hold no animation, so one frame shows all
 

@@ -196,8 +196,8 @@ class Gltf:
             elif name == "indices":
                 accessors[name] = self.accessor(np.asarray(values, np.uint32).ravel())
             elif name == "POSITION":
-                accessors[name] = self.accessor(values, min=np.min(values, axis=0),
-                                                max=np.max(values, axis=0))
+                accessors[name] = self.accessor(values, min=np.nanmin(values, axis=0),
+                                                max=np.nanmax(values, axis=0))
             else:
                 accessors[name] = self.accessor(values)
         fields.update(indices=accessors.pop("indices", None), material=material, attributes=accessors)
