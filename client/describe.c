@@ -114,7 +114,7 @@ static json_t *describe(const Source *source) {
         json_object_set_new(object, "snapshots",
                             json_pack("{s:I s:i s:i}", "count", (json_int_t)count, "first_frame",
                                       snapshots[0].frame, "last_frame", snapshots[count - 1].frame));
-    if (summary->scenes.count) {
+    if (summary->scenes.count > 1) {
         json_object_set_new(object, "scenes", json_strings(summary->scenes.items, summary->scenes.count));
         json_object_set_new(object, "scene", json_string(summary->scenes.items[summary->scene]));
     }

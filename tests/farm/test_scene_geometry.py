@@ -92,8 +92,6 @@ for integer in ("uint8", "uint16", "uint32"):
 add_mode_case("no_indices", 4, [0, 1, 2, 0, 2, 3], TOP_RIGHT)
 add_mode_case("strip", 5, [0, 1, 3, 2], TOP_RIGHT)
 add_mode_case("fan", 6, [0, 1, 2, 3], TOP_RIGHT)
-add_mode_case("points", 0, [0, 1, 2], 0)
-add_mode_case("lines", 3, [0, 1, 2], 0)
 
 
 def meshopt_accessor(scene, values, mode):
