@@ -100,7 +100,9 @@ def weld(points: NDArray[Any], *attributes: NDArray[Any]) -> tuple[Indices, Indi
                 differs |= column
         differs &= proposed != left
         left, points = left[differs], points[differs]
-    if len(left):
+        if not len(left):
+            break
+    else:
         rows = np.column_stack([points, *(table[left] for table in tables)])
         _, firsts, inverse = np.unique(rows, axis=0, return_index=True, return_inverse=True)
         leaders[left] = left[firsts[inverse.ravel()]]

@@ -36,7 +36,7 @@ DAMAGE = {ufbx.WarningType.TRUNCATED_ARRAY, ufbx.WarningType.MISSING_GEOMETRY_DA
           ufbx.WarningType.UNSUPPORTED_VERSION, ufbx.WarningType.BAD_BASE64_CONTENT}
 
 # The elements of ufbx's lists, as its C structs have them.
-ELEMENTS: dict[type, Any] = {
+LAYOUTS: dict[type, Any] = {
     ufbx.BoolList: "?", ufbx.Uint32List: "u4", ufbx.RealList: "f8", ufbx.FaceList: "2u4",
     ufbx.Vec2List: "2f8", ufbx.Vec3List: "3f8", ufbx.Vec4List: "4f8",
     ufbx.SkinVertexList: [("start", "u4"), ("count", "u4"), ("dual_quaternion_weight", "f8")],
@@ -44,6 +44,7 @@ ELEMENTS: dict[type, Any] = {
     ufbx.BakedVec3List: [("time", "f8"), ("value", "3f8"), ("flags", "u4")],
     ufbx.BakedQuatList: [("time", "f8"), ("value", "4f8"), ("flags", "u4")],
 }
+ELEMENTS = {kind: np.dtype(layout, align=True) for kind, layout in LAYOUTS.items()}
 
 
 def view(items: Any) -> Array:
@@ -52,7 +53,7 @@ def view(items: Any) -> Array:
     address, count = tail.from_address(id(items) + type(items).__basicsize__ - ctypes.sizeof(tail))
     if count != len(items):
         raise RuntimeError("this is not the version of ufbx that Sheaf needs")
-    element = np.dtype(ELEMENTS[type(items)], align=True)
+    element = ELEMENTS[type(items)]
     return np.frombuffer((ctypes.c_char * (count * element.itemsize)).from_address(address or 1), element)
 
 
