@@ -190,7 +190,9 @@ def hidden_nodes_and_their_children(file):
 @case(0, box(0, 0), 0)
 def keys_of_visibility(file):
     parent = file.node(Visibility=0.0)
-    square(file, parent=parent)
+    mesh = file.mesh()
+    file.node(mesh, glow(file), parent=parent)
+    file.skin(mesh, (file.node(), [1] * 4))
     file.keys(parent, "Visibility", {0: 0, 20: 1, 24: 0}, None, STEPPED)
 
 
@@ -318,10 +320,16 @@ def test_camera_and_lamp_follow_their_target(sheaf, tmp_path):
     for held in lens, lamp:
         file.link(target, file.node(held, name="main", Lcl_Translation=(0, -200, 0)), "LookAtProperty")
     file.keys(target, "Lcl Translation", {0: 0, 10: -5})
+    file.keys(lens, "FocalLength", {10: 254, 20: 127}, None)
+    file.keys(lamp, "Intensity", {10: 150, 20: 50}, None)
     path = file.save(tmp_path / "shot.fbx")
-    lit = 0.75, 0.75, 0.375
-    assert_shows(sheaf.render(path, *PIXELS), [[lit, RED, RED, 0], [lit, lit, lit, 0]], atol=0.03)
-    assert_shows(sheaf.render(path, *PIXELS, "--frames", 10), [[lit, RED], [lit, lit]], atol=0.03)
+    lit, dim = (0.75, 0.75, 0.375), (0.25, 0.25, 0.125)
+    first, turned, wide = (host_render(sheaf, path, *PIXELS, "--fps", 30, "--frame", frame)
+                           for frame in (0, 10, 20))
+    assert_shows(first, [[lit, RED, RED, 0], [lit, lit, lit, 0]], atol=0.03)
+    assert_shows(turned, [[lit, RED], [lit, lit]], atol=0.03)
+    assert_shows(wide[4:12, 2:10], [[dim, RED], [dim, dim]], atol=0.03)
+    assert_shows(wide[:, 10:], 0, atol=0.01)
 
 
 def test_smoothing_without_normals_and_shapes_that_turn_them(sheaf, tmp_path):
@@ -405,6 +413,24 @@ def test_shutter_and_another_frame_rate(sheaf, tmp_path):
     aimed_camera(file, (0, 0, 1), FieldOfView=90.0)
     pixels = host_render(sheaf, file.save(tmp_path / "a.fbx"), *PIXELS, "--fps", 2, "--shutter", 2)
     assert_shows(pixels, [[0.25, 0.75, 0.75, 0.25], [0, 0, 0, 0]], atol=0.02)
+
+
+def test_conventions_of_blender(sheaf, tmp_path):
+    """Its textures move before they scale, its reflection is metalness, and its takes repeat shape keys."""
+    file = Fbx(creator="Blender (stable FBX IO) - 5.2.0 - 5.15.0")
+    gold = file.material("phong", DiffuseColor=RED, ReflectionFactor=1.0, ShininessExponent=100.0)
+    metal = file.node(file.mesh(), gold)
+    mesh = file.mesh(layers=[layer("UV", "ByPolygonVertex", UV=doubles(UVS))])
+    painted = file.node(mesh, paint := glow(file, SpecularFactor=0.0))
+    file.texture(paint, "EmissiveColor", "a.png", content=PICTURE, Translation=(-2.5, 0, 0),
+                 Scaling=(0.25, 0.4, 1))
+    channel = file.blend_channel(mesh, {100: [(0, -1, 0)] * 4})
+    for node in metal, painted:
+        file.take()
+        file.keys(node, "Lcl Translation", {0: 0, 1: -1})
+        file.keys(channel, "DeformPercent", {0: 0, 1: 100}, None)
+    pixels = look(sheaf, file.save(tmp_path / "a.fbx"), "--frames", 1, "--env", "0.5,0.5,0.5")
+    assert_shows(pixels, [[(0.5, 0, 0), 0.5], [WHITE, 0.5]], atol=0.02)
 
 
 def test_unreal_hides_its_collision_shapes(sheaf, tmp_path):

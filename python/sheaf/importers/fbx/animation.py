@@ -6,9 +6,9 @@ from typing import Any, Iterator, NamedTuple, Sequence
 import numpy as np
 import ufbx
 
-from ...nodes import Animation, Track
+from ...nodes import Animation, Track, ValueTrack
 from .deformers import keyframe_weights
-from .library import Array, active_take, view
+from .library import Array, active_take, is_from, view
 from .stage import Stage
 
 # Curves are sampled this often in a frame, so that motion blur and other frame rates follow them too.
@@ -16,6 +16,8 @@ STEPS_PER_FRAME = 4
 MAX_STEPS = 1 << 16  # between two keys, or in a take that is sampled throughout
 
 PROPERTIES = "translation", "rotation", "scale"
+# What shows of a light or a camera, but has no dial.
+UNPLAYED = {"InnerAngle", "OuterAngle", "FilmOffsetX", "FilmOffsetY"}
 
 
 class Keys(NamedTuple):
@@ -25,16 +27,27 @@ class Keys(NamedTuple):
     def is_constant(self) -> bool:
         return bool((self.values == self.values[0]).all())
 
-    def at(self, times: Array) -> Array:
-        """Of keys that hold one number."""
-        return np.interp(times, self.times, self.values[:, 0])
+    def at(self, times: Array, width: int = 1) -> Array:
+        """A row for each time, of a value's first numbers."""
+        return np.column_stack([np.interp(times, self.times, column) for column in self.values.T[:width]])
 
 
 class Channel(NamedTuple):
-    object: int
-    property: Any
+    """The keys of a track, and all else that it has."""
+
+    kind: type[Track] | type[ValueTrack]
+    subject: dict[str, Any]
     keys: Keys
-    interpolation: Any = "linear"
+
+    def drives(self) -> tuple[Any, ...]:
+        return tuple(self.subject.items())
+
+    def moves_a_node(self) -> bool:
+        return self.subject.get("property") in PROPERTIES
+
+
+def of_object(index: int, name: str, keys: Keys, **fields: str) -> Channel:
+    return Channel(Track, dict(object=index, property=name, **fields), keys)
 
 
 def keys_of(baked: Any) -> Keys:
@@ -68,17 +81,10 @@ class Take:
         self._props = {(stage.file.elements[element.element_id], prop.name): keys_of(prop.keys)
                        for element in self._baked.elements for prop in element.props if len(prop.keys)}
 
-    def animation(self) -> Animation | None:
-        channels = [*self._transforms(), *self._aims(), *self._switches(), *self._blends()]
+    def channels(self) -> list[Channel]:
+        channels = [*self._transforms(), *self._aims(), *self._switches(), *self._blends(), *self._dials()]
         self._warn_of_the_rest()
-        if not channels:
-            return None
-        # What holds still has its keys at the take's ends. Where the file gives none, those would be at 0.
-        moving = [each.keys for each in channels if not each.keys.is_constant()]
-        ends = np.array([self._stack.time_begin, self._stack.time_end])
-        if ends[0] >= ends[1]:
-            ends = all_times(moving or [each.keys for each in channels])[[0, -1]]
-        return Animation(name=self._stack.name, tracks=[track(channel, ends) for channel in channels])
+        return channels
 
     def _keys_on(self, elements: Sequence[Any], name: str) -> dict[Any, Keys]:
         return {element: self._props[element, name] for element in elements if (element, name) in self._props}
@@ -93,7 +99,7 @@ class Take:
     def _sampled(self, index: int, transform_at: Any) -> Iterator[Channel]:
         times = self._steps()
         for name, values in zip(PROPERTIES, zip(*map(transform_at, times.tolist()))):
-            yield Channel(index, name, Keys(times, np.array(values)))
+            yield of_object(index, name, Keys(times, np.array(values)))
 
     def _transforms(self) -> Iterator[Channel]:
         anim = self._stack.anim
@@ -109,20 +115,19 @@ class Take:
                 keys = keys_of(getattr(baked, f"{name}_keys"))
                 # A track has only floats, so a place that holds still is better left to its object.
                 if name != "translation" or (keys.values != node.local_transform.translation).any():
-                    yield Channel(node.typed_id, name, keys)
+                    yield of_object(node.typed_id, name, keys)
 
     def _aims(self) -> Iterator[Channel]:
         for index, aim in self._stage.aims.items() if len(self._baked.nodes) else ():
             yield from self._sampled(index, lambda time: aim.transform(self._stack.anim, time))
 
     def _switches(self) -> Iterator[Channel]:
-        """What is hidden shrinks to nothing."""
         for index, nodes in self._stage.switches.items():
             if keyed := self._keys_on(nodes, "Visibility"):
                 times = all_times(list(keyed.values()))
                 shows = np.all([keyed[node].at(times) >= 0.5 if node in keyed else
-                                np.full(len(times), node.visible) for node in nodes], axis=0)
-                yield Channel(index, "scale", Keys(times, shows[:, None] * np.ones(3)), "step")
+                                np.full((len(times), 1), node.visible) for node in nodes], axis=0)
+                yield of_object(index, "visible", Keys(times, shows.astype(float)), interpolation="step")
 
     def _blends(self) -> Iterator[Channel]:
         for index, channels in self._stage.blends.items():
@@ -131,19 +136,30 @@ class Take:
             turns = [crossings(keys, [0, *(100 * each.target_weight for each in channel.keyframes)])
                      for channel, keys in keyed.items() if len(channel.keyframes) > 1]
             times = np.unique(np.concatenate([all_times(list(keyed.values())), *turns]))
-            weights = [keyframe_weights(channel, keyed[channel].at(times) / 100 if channel in keyed else
-                                        np.full(len(times), channel.weight)) for channel in channels]
-            yield Channel(index, "weights", Keys(times, np.hstack(weights)))
+            weights = [keyframe_weights(channel, keyed[channel].at(times)[:, 0] / 100 if channel in keyed
+                                        else np.full(len(times), channel.weight)) for channel in channels]
+            yield of_object(index, "weights", Keys(times, np.hstack(weights)))
+
+    def _dials(self) -> Iterator[Channel]:
+        for element, at_rest, subject, formula in self._stage.dials:
+            keyed = {name: self._props[element, name] for name in at_rest if (element, name) in self._props}
+            if not keyed:
+                continue
+            times = np.union1d(all_times(list(keyed.values())), self._steps())
+            values = formula(*(keyed[name].at(times, np.size(value)) if name in keyed else value
+                               for name, value in at_rest.items()))
+            for number, column in enumerate(values.T):
+                yield Channel(ValueTrack, dict(subject, element=number), Keys(times, column[:, None]))
 
     def _warn_of_the_rest(self) -> None:
         for (element, name), keys in self._props.items():
-            is_shown = isinstance(element, (ufbx.Camera, ufbx.Light, ufbx.Material, ufbx.Texture))
-            if is_shown and not keys.is_constant():
+            matters = isinstance(element, (ufbx.Material, ufbx.Texture)) or name in UNPLAYED
+            if matters and not keys.is_constant():
                 kind = type(element).__name__.lower()
                 self._stage.conversion.warn(f"the keys on a {kind}'s {name} do not play")
 
 
-def track(channel: Channel, ends: Array) -> Track:
+def track(channel: Channel, ends: Array) -> Any:
     """It spans the take, so that --frames all does."""
     times, values = channel.keys
     if channel.keys.is_constant():
@@ -152,12 +168,34 @@ def track(channel: Channel, ends: Array) -> Track:
         times, values = np.r_[ends[0], times], np.r_[values[:1], values]
     if ends[1] > times[-1]:
         times, values = np.r_[times, ends[1]], np.r_[values, values[-1:]]
-    return Track(object=channel.object, property=channel.property, interpolation=channel.interpolation,
-                 times=times, values=values.ravel())
+    return channel.kind(**channel.subject, times=times, values=values.ravel())
+
+
+def animation_of(stack: ufbx.AnimStack, channels: list[Channel]) -> Animation:
+    ends = np.array([stack.time_begin, stack.time_end])
+    if ends[0] >= ends[1]:  # The file gives none, and ufbx has put the keys of what holds still at 0.
+        moving = [each.keys for each in channels if not each.keys.is_constant()]
+        ends = all_times(moving or [each.keys for each in channels])[[0, -1]]
+    return Animation(name=stack.name, tracks=[track(each, ends) for each in channels if each.kind is Track],
+                     value_tracks=[track(each, ends) for each in channels if each.kind is ValueTrack])
+
+
+def let_play_together(takes: list[list[Channel]]) -> None:
+    """Blender writes a take for each object's action, and repeats the keys of shapes and lenses in each.
+    Those alone must not make the takes alternatives, so they are left to the first that has them."""
+    driven: set[tuple[Any, ...]] = set()
+    for channels in takes:
+        moves = [each.drives() for each in channels if each.moves_a_node()]
+        if moves and driven.isdisjoint(moves):
+            channels[:] = [each for each in channels if each.drives() not in driven]
+            driven.update(each.drives() for each in channels)
 
 
 def read_animations(stage: Stage) -> list[Animation]:
     """The take that was open comes first, since that is the one that plays."""
     active = active_take(stage.conversion) if len(stage.file.anim_stacks) > 1 else None
     stacks = sorted(stage.file.anim_stacks, key=lambda stack: bool(stack.name != active))
-    return [animation for stack in stacks if (animation := Take(stage, stack).animation())]
+    takes = [Take(stage, stack).channels() for stack in stacks]
+    if is_from(stage.file, "Blender"):
+        let_play_together(takes)
+    return [animation_of(stack, channels) for stack, channels in zip(stacks, takes) if channels]

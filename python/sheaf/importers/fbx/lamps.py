@@ -9,7 +9,7 @@ import ufbx
 from ...nodes import Lamp
 from .library import Array, is_from, matrix_of
 from .meshes import Sphere
-from .stage import Z_TO_Y, Stage
+from .stage import Z_TO_Y, Dial, Stage
 
 
 def typical_distance(place: Array, spheres: Sequence[Sphere]) -> float:
@@ -19,14 +19,13 @@ def typical_distance(place: Array, spheres: Sequence[Sphere]) -> float:
 
 
 def brightness(stage: Stage, node: ufbx.Node, spheres: Sequence[Sphere]) -> float:
-    """In lux for a directional light, and else in candela."""
+    """Of an intensity of 100: in lux for a directional light, and else in candela."""
     light = node.light
-    intensity = max(float(light.intensity), 0)
     is_directional = light.type == ufbx.LightType.DIRECTIONAL
     if is_from(stage.file, "Blender"):  # which gives irradiance, or power
-        return intensity if is_directional else intensity / (4 * math.pi)
-    # Elsewhere, an intensity of 1 shows a matt surface that faces it in its own colour.
-    lux = math.pi * intensity
+        return 1 if is_directional else 1 / (4 * math.pi)
+    # Elsewhere, it shows a matt surface that faces it in its own colour.
+    lux = math.pi
     if is_directional:
         return lux
     # Light falls off with the square of distance, so any other decay is matched at one distance.
@@ -35,25 +34,42 @@ def brightness(stage: Stage, node: ufbx.Node, spheres: Sequence[Sphere]) -> floa
     return float(lux * min(abs(start) / distance, 1) ** int(light.decay) * distance ** 2)
 
 
+def cone(stage: Stage, light: ufbx.Light) -> tuple[float, float] | None:
+    """The angles from its axis between which it fades."""
+    from_blender = is_from(stage.file, "Blender")
+    if light.type == ufbx.LightType.AREA and not from_blender:  # Blender reads its own back as a point.
+        return 0, math.pi / 2
+    if light.type != ufbx.LightType.SPOT:
+        return None
+    # The file has the whole cone's. Maya's penumbra may put them in either order.
+    inner, outer = sorted(min(max(math.radians(angle) / 2, 0), math.pi / 2)
+                          for angle in (light.inner_angle, light.outer_angle))
+    if from_blender and outer:  # Its Blend is a share of the cosine, which it writes as one of the angle.
+        inner = min(math.acos(1 - inner / outer * (1 - math.cos(outer))), outer)
+    return inner, outer or math.pi / 8
+
+
 def shape(stage: Stage, light: ufbx.Light) -> dict[str, Any]:
-    if light.type == ufbx.LightType.DIRECTIONAL:
-        return dict(kind="directional")
-    if light.type == ufbx.LightType.SPOT:
-        # The file has the whole cone's angles. Maya's penumbra may put them in either order.
-        inner, outer = sorted(min(max(math.radians(angle) / 2, 0), math.pi / 2)
-                              for angle in (light.inner_angle, light.outer_angle))
-        return dict(kind="spot", inner_angle=inner, outer_angle=outer) if outer else dict(kind="spot")
-    return dict(kind="point")
+    if angles := cone(stage, light):  # Only a round lamp fades by a smooth step, as these do.
+        return dict(kind="sphere", spot=True, inner_angle=angles[0], outer_angle=angles[1])
+    return dict(kind="directional" if light.type == ufbx.LightType.DIRECTIONAL else "point")
+
+
+def read_lamp(stage: Stage, node: ufbx.Node, index: int, spheres: Sequence[Sphere]) -> Lamp:
+    light, mount = node.light, stage.mount(node, Z_TO_Y)
+    if light.type in (ufbx.LightType.AREA, ufbx.LightType.VOLUME):
+        stage.conversion.warn(f'light "{stage.name_of(node)}" shines from a point: FBX gives it no size')
+    stage.change(mount, lamp=index)
+    stage.switch(mount, node)
+    unit = brightness(stage, node, spheres) / 100
+    dial = Dial(light, {"Color": np.array(light.color), "Intensity": 100 * light.intensity},
+                dict(lamp=index, field="intensity"), lambda colour, level: (colour * level * unit).clip(0))
+    stage.dials.append(dial)
+    intensity = dial.formula(*dial.at_rest.values())
+    return Lamp(name=stage.name_of(node), intensity=intensity, **shape(stage, light))
 
 
 def read_lamps(stage: Stage, spheres: Sequence[Sphere]) -> list[Lamp]:
-    lamps: list[Lamp] = []
-    for node in stage.file.nodes:
-        if not node.light or not node.light.cast_light or not stage.visibility.shows_at_rest(node):
-            continue
-        if node.light.type in (ufbx.LightType.AREA, ufbx.LightType.VOLUME):
-            stage.conversion.warn(f'light "{stage.name_of(node)}" shines from a point: FBX gives it no size')
-        stage.change(stage.mount(node, Z_TO_Y), lamp=len(lamps))
-        intensity = np.maximum(node.light.color, 0) * brightness(stage, node, spheres)
-        lamps.append(Lamp(name=stage.name_of(node), intensity=intensity, **shape(stage, node.light)))
-    return lamps
+    nodes = [node for node in stage.file.nodes
+             if node.light and node.light.cast_light and stage.visibility.may_show(node)]
+    return [read_lamp(stage, node, index, spheres) for index, node in enumerate(nodes)]

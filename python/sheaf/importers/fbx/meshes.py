@@ -199,10 +199,8 @@ class Meshes:
     def _add_holder(self, node: ufbx.Node, shape: Shape) -> int:
         """A geometric transform moves a node's mesh but not its children, so it needs its own object."""
         stage, holder = self._stage, int(node.typed_id)
-        if switches := stage.visibility.switches(node):
-            scale = [int(stage.visibility.shows_at_rest(node))] * 3
-            holder = stage.add(Object(name=stage.name_of(node), parent=holder, scale=scale))
-            stage.switches[holder] = switches
+        if stage.visibility.switches(node):
+            stage.switch(holder := stage.add(Object(name=stage.name_of(node), parent=holder)), node)
         from_origin = np.eye(4)
         from_origin[:3, 3] = shape.origin
         if node.has_geometry_transform or shape.origin.any():
@@ -225,7 +223,6 @@ class Meshes:
         losses = {
             "is skinned linearly, and not by dual quaternions": skin and (
                 skin.skinning_method == ufbx.SkinningMethod.DUAL_QUATERNION or skin.num_dq_weights),
-            "is skinned, so its keys of visibility do not hide it": skin and stage.visibility.switches(node),
             "does not play its geometry cache": len(mesh.cache_deformers),
             "is not subdivided": mesh.subdivision_preview_levels and
             mesh.subdivision_display_mode >= ufbx.SubdivisionDisplayMode.HULL_AND_SMOOTH,

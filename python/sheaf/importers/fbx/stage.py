@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import math
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 import numpy as np
 import ufbx
@@ -41,6 +41,15 @@ class Aim(NamedTuple):
         return ufbx.Transform(place, quaternions_of(np.column_stack(axes)), (1, 1, 1))
 
 
+class Dial(NamedTuple):
+    """A field of a camera or a lamp that follows from properties which may have keys."""
+
+    element: ufbx.Camera | ufbx.Light
+    at_rest: dict[str, Any]  # the value of each property
+    subject: dict[str, Any]  # as a ValueTrack names it, with the field
+    formula: Callable[..., Any]  # takes the properties in that order, with a row for each time
+
+
 def world_matrix(node: ufbx.Node, anim: ufbx.Anim | None, time: float) -> Array:
     if anim is None:
         return matrix_of(node.node_to_world)
@@ -69,6 +78,7 @@ class Stage:
         self.aims: dict[int, Aim] = {}
         self.switches: dict[int, tuple[ufbx.Node, ...]] = {}
         self.blends: dict[int, list[ufbx.BlendChannel]] = {}
+        self.dials: list[Dial] = []
         self._top = len(file.nodes)
         self.objects = [self._object_of(node) for node in file.nodes]
         turns = conversion.z_up and file.settings.axes.up != ufbx.CoordinateAxis.POSITIVE_Z
@@ -83,6 +93,11 @@ class Stage:
 
     def change(self, index: int, **fields: Any) -> None:
         self.objects[index] = dataclasses.replace(self.objects[index], **fields)
+
+    def switch(self, index: int, node: ufbx.Node) -> None:
+        """Has an object, which holds only what the node shows, come and go with the node."""
+        self.switches[index] = self.visibility.switches(node)
+        self.change(index, hidden=not self.visibility.shows_at_rest(node))
 
     def mount(self, node: ufbx.Node, rotation: Quaternion) -> int:
         """Adds an object for a camera or a lamp. The rotation turns Sheaf's axes for it into FBX's."""
