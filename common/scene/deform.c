@@ -1,4 +1,5 @@
-/* Morphing and linear blend skinning, as glTF defines them. */
+/* Morphing and linear blend skinning, as glTF defines them, and skinning by dual quaternions. */
+#include "common/scene/dual_quaternion.h"
 #include "common/scene/geometry.h"
 #include "common/scene/limits.h"
 
@@ -32,10 +33,7 @@ static Transform blend_joints(const Geometry *geometry, size_t vertex, const Tra
             double weight = geometry->influences[set].weights[i];
             if (weight <= 0)
                 continue;
-            const Transform *joint = &joints[(uint32_t)geometry->influences[set].joints[i]];
-            for (int row = 0; row < 3; row++)
-                for (int column = 0; column < 4; column++)
-                    blend.rows[row][column] += weight * joint->rows[row][column];
+            transform_add(&blend, &joints[(uint32_t)geometry->influences[set].joints[i]], weight);
             total += weight;
         }
     if (total == 0)
@@ -43,6 +41,26 @@ static Transform blend_joints(const Geometry *geometry, size_t vertex, const Tra
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++)
             blend.rows[row][column] /= total;
+    return blend;
+}
+
+static Transform blend_dual_quaternions(const Geometry *geometry, size_t vertex, const DualQuaternion *joints,
+                                        const Transform *linear) {
+    double total = 0, share = fmin(geometry->dual_quaternion_shares[vertex], 1);
+    for (uint32_t set = 0; set < geometry->influence_count; set++)
+        for (size_t i = vertex * 4; i < vertex * 4 + 4; i++)
+            total += fmax(geometry->influences[set].weights[i], 0);
+    if (share <= 0 || total == 0)
+        return *linear;
+    DualQuaternion sum = {0};
+    for (const Influences *set = geometry->influences; set < geometry->influences + geometry->influence_count;
+         set++)
+        for (size_t i = vertex * 4; i < vertex * 4 + 4; i++)
+            if (set->weights[i] > 0)
+                dual_quaternion_add(&sum, &joints[(uint32_t)set->joints[i]], set->weights[i] / total);
+    Transform dual = dual_quaternion_transform(&sum), blend = {0};
+    transform_add(&blend, &dual, share);
+    transform_add(&blend, linear, 1 - share);
     return blend;
 }
 
@@ -66,9 +84,17 @@ Geometry geometry_deform(const Geometry *geometry, const double *weights, const 
     for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (geometry->base.values[attribute])
             deformed.base.values[attribute] = morph(geometry, attribute, weights);
+    DualQuaternion *duals = joints && geometry->dual_quaternion_shares
+                                ? NEW_ARRAY(DualQuaternion, geometry->joints_needed)
+                                : NULL;
+    for (uint32_t i = 0; duals && i < geometry->joints_needed; i++)
+        duals[i] = dual_quaternion_of(&joints[i]);
     for (size_t vertex = 0; vertex < geometry->vertex_count; vertex++) {
         Transform transform = joints ? blend_joints(geometry, vertex, joints) : TRANSFORM_IDENTITY;
+        if (duals)
+            transform = blend_dual_quaternions(geometry, vertex, duals, &transform);
         move_vertex(&deformed.base, vertex, &transform);
     }
+    free(duals);
     return deformed;
 }

@@ -19,6 +19,7 @@ void geometry_clear(Geometry *geometry) {
         free(geometry->influences[i].weights);
     }
     free(geometry->influences);
+    free(geometry->dual_quaternion_shares);
     attribute_list_free(geometry->named);
     free(geometry->targets);
     free(geometry->indices);
@@ -102,6 +103,9 @@ void geometry_copy_vertices(Geometry *geometry, const uint32_t *originals, uint3
         set->joints = with_copies(set->joints, 4, geometry->vertex_count, originals, count);
         set->weights = with_copies(set->weights, 4, geometry->vertex_count, originals, count);
     }
+    if (geometry->dual_quaternion_shares)
+        geometry->dual_quaternion_shares =
+            with_copies(geometry->dual_quaternion_shares, 1, geometry->vertex_count, originals, count);
     for (size_t i = 0; i < geometry->named.count; i++) {
         NamedAttribute *named = &geometry->named.items[i];
         if (named->domain == DOMAIN_VERTEX)

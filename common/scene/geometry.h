@@ -40,6 +40,7 @@ typedef struct Geometry {
     uint32_t target_count;
     Influences *influences;
     uint32_t influence_count;
+    float *dual_quaternion_shares;  /* may be NULL */
     float *motion, *motion_normals; /* these three as Primitive has them */
     uint32_t step_count;
     uint32_t joints_needed; /* one more than the highest joint that has a weight */

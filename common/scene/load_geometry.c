@@ -106,7 +106,9 @@ bool load_geometry(Loading *loading, const PartNode *part, Geometry *geometry) {
     if (!load_named_attributes(loading, part->attributes.items, part->attributes.count, sizes,
                                &geometry->named) ||
         !load_attributes(loading, VERTEX_ARRAYS(part), geometry->vertex_count, NULL, &geometry->base) ||
-        !load_targets(loading, part, geometry) || !load_part_motion(loading, part, geometry))
+        !load_targets(loading, part, geometry) || !load_part_motion(loading, part, geometry) ||
+        !load_array(loading, &part->dual_quaternion_shares, geometry->vertex_count,
+                    &geometry->dual_quaternion_shares))
         return false;
     geometry->influence_count = part->influences.count;
     if (geometry->influence_count)

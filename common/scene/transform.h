@@ -74,6 +74,12 @@ static inline Vector transform_point(const Transform *t, Vector v) {
     return vector_add(transform_direction(t, v), transform_column(t, 3));
 }
 
+static inline void transform_add(Transform *sum, const Transform *term, double weight) {
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            sum->rows[row][column] += weight * term->rows[row][column];
+}
+
 /* By the inverse transpose, to unit length or zero. */
 Vector transform_normal(const Transform *t, Vector normal);
 

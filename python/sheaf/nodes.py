@@ -222,6 +222,8 @@ class Part(Node):
     motion_normals: ArrayLike | None = None
     #: In place of triangles. It then has no normals, tangents or UV sets.
     curves: Sequence[Curves] = ()
+    #: Of each vertex's skinning. The rest is linear.
+    dual_quaternion_shares: ArrayLike | None = None
 
     NUMBER = 4
     FIELDS = {
@@ -242,6 +244,7 @@ class Part(Node):
         "attributes": fields.List("Attribute"),
         "motion_normals": fields.Array("<f4", 3),
         "curves": fields.List("Curves"),
+        "dual_quaternion_shares": fields.Array("<f4", 1),
     }
 
 

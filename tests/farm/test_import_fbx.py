@@ -154,6 +154,25 @@ def forty_weights(file):
         file.keys(bone, "Lcl Translation", {20: 0, 24: -2.5})
 
 
+def twisted(file, **settings):
+    """Linear skinning would halve the square. The first bone takes the others away from the skin's origin."""
+    mesh = file.mesh(np.array(SQUARE) / 2)
+    file.node(mesh, glow(file))
+    bones = [file.node(Lcl_Rotation=(0, 0, angle), Lcl_Scaling=(2, 2, 2)) for angle in (120, 240)]
+    far = file.node(Lcl_Translation=(5, 7, 9))
+    file.skin(mesh, (far, [0]), *((bone, [1] * 4) for bone in bones), **settings)
+
+
+@case(box(-1, -1))
+def dual_quaternions(file):
+    twisted(file, SkinningType="DualQuaternion")
+
+
+@case(box(-0.75, -0.75, 0, 0))
+def half_dual_quaternions(file):
+    twisted(file, SkinningType="Blend", Indexes=integers(range(4)), BlendWeights=doubles([0.5] * 4))
+
+
 @case(box(-1, -1))
 def skin_under_a_geometric_transform(file):
     mesh = file.mesh()
@@ -254,6 +273,11 @@ def transparency_as_each_program_writes_it(file):
         file.node(file.mesh(), glow(file, **props), Lcl_Translation=(x, y, 0))
 
 
+@case(1)
+def alpha_that_is_only_padding(file):
+    file.texture(screen(file), "DiffuseColor", "clear.png", content=picture([[(0, 0, 0, 0)]]))
+
+
 @case([[1, 0], [0, 1]])
 def opacity_map(file):
     file.texture(screen(file), "TransparentColor", "picture.png")
@@ -332,21 +356,27 @@ def test_camera_and_lamp_follow_their_target(sheaf, tmp_path):
     assert_shows(wide[:, 10:], 0, atol=0.01)
 
 
-def test_smoothing_without_normals_and_shapes_that_turn_them(sheaf, tmp_path):
+def test_normals_from_smoothing_shapes_and_heights(sheaf, tmp_path):
     file = Fbx()
     roof = [(x, y, -abs(x)) for y in (0, 1) for x in (-1, 0, 1)]
-    file.node(file.mesh(roof, [(0, 1, 4, 3), (1, 2, 5, 4)], [layer("Smoothing", "ByPolygon",
-                                                                   Smoothing=integers([1, 1]))]))
-    flat = file.mesh(WHOLE * (1, 0.5, 1) - (0, 0.5, 0), layers=[layer("Normal", "AllSame",
-                                                                      Normals=doubles([0, 0, 1]))])
-    file.node(flat)
-    file.blend_channel(flat, {100: [(0, 0, -1)] * 2}, percent=100.0)
+    file.node(file.mesh(roof, [(0, 1, 4, 3), (1, 2, 5, 4)],
+                        [layer("Smoothing", "ByPolygon", Smoothing=integers([1, 1]))]))
+    leaning = doubles([(0, 0, 1)] * 3 + [(0.001, 0, 1)])  # Flat ones would be dropped.
+    sheet = file.mesh(layers=[layer("Normal", "ByPolygonVertex", Normals=leaning)])
+    file.node(sheet, Lcl_Translation=(-1, -1, 0))
+    file.blend_channel(sheet, {100: [(0, 0, -1)] * 2}, percent=100.0)
+    bumpy = file.material(BumpFactor=2.0)
+    ramp = np.repeat(np.arange(8, dtype=np.uint8)[::-1] * 32, 256)  # It rises by an eighth in each row.
+    file.texture(bumpy, "Bump", "ramp.pgm", content=b"P5 256 8 255\n" + ramp.tobytes())
+    file.node(file.mesh(layers=[layer("UV", "ByPolygonVertex", UV=doubles(UVS))]), bumpy,
+              Lcl_Translation=(0, -1, 0))
     output = tmp_path / "normals.exr"
     sheaf.run("render", file.save(tmp_path / "a.fbx"), "--eye", "0,0,100", "--target", "0,0,0", "--fov", 1.14,
               "--size", "16x16", "--samples", 4, "--aov", "normal", "-o", output)
     normals = read_image(output)[..., 4:]
     assert normals[4, 7:9, 2] == pytest.approx([1, 1], abs=0.02)
-    assert normals[12, 8] == pytest.approx([0, -math.sqrt(0.5), math.sqrt(0.5)], abs=0.01)
+    assert normals[12, 12] == pytest.approx(np.array([0, -0.25, 1]) / math.hypot(0.25, 1), abs=0.02)
+    assert normals[12, 4] == pytest.approx([0, -math.sqrt(0.5), math.sqrt(0.5)], abs=0.01)
 
 
 def triangle(**settings):

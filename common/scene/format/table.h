@@ -112,6 +112,7 @@ VALUES(Part, motion, OPTIONAL, float, 3) /* For each vertex in turn, its offsets
 LIST(Part, attributes, OPTIONAL, Attribute, MANY)
 VALUES(Part, motion_normals, OPTIONAL, float, 3) /* Likewise, what is added to its unit normal. */
 LIST(Part, curves, OPTIONAL, Curves, 1) /* In place of triangles. It then has no normals, tangents or UV sets. */
+VALUES(Part, dual_quaternion_shares, OPTIONAL, float, 1) /* Of each vertex's skinning. The rest is linear. */
 END(Part)
 
 /* Four joints for each vertex of a part. */

@@ -12,6 +12,8 @@ from .conversion import BadInput, Conversion, ImageFile
 # In the order of PixelType, in common/image/image.h.
 PIXEL_TYPES = [np.dtype(name) for name in ("u1", "u2", "f2", "f4")]
 ALPHA = 3
+# How far white stands above black in a height map, in widths of the image. OBJ's importer has the same.
+BUMP_DEPTH = 1 / 256
 
 
 class Channel(NamedTuple):
@@ -36,6 +38,7 @@ class Pixels(NamedTuple):
 
 class Traits(NamedTuple):
     has_alpha: bool
+    is_clear: bool
     is_normal_map: bool
 
 
@@ -53,6 +56,7 @@ class Images:
         self._conversion = conversion
         self._indices: dict[object, int] = {}
         self._traits: dict[ImageFile, Traits] = {}
+        self._normals: dict[ImageFile, ImageFile] = {}
 
     def add(self, file: ImageFile) -> int:
         """Gives the image's index."""
@@ -75,9 +79,27 @@ class Images:
     def has_alpha(self, file: ImageFile) -> bool:
         return self._inspect(file).has_alpha
 
+    def is_clear(self, file: ImageFile) -> bool:
+        """All of its alpha is 0, as in files whose fourth channel is only padding."""
+        return self._inspect(file).is_clear
+
     def is_normal_map(self, file: ImageFile) -> bool:
         """As against a height map, which many formats keep in the same place."""
         return self._inspect(file).is_normal_map
+
+    def normals_of_heights(self, file: ImageFile) -> ImageFile:
+        """By central differences, round the image's edges. Green points up, and rows run down."""
+        if file not in self._normals:
+            heights = self.decode(file).plane(0)
+            heights *= BUMP_DEPTH * heights.shape[1] / 2
+            across, down = (np.roll(heights, 1, axis) - np.roll(heights, -1, axis) for axis in (1, 0))
+            length = np.sqrt(across ** 2 + down ** 2 + 1)
+            rgba = np.full((*heights.shape, 4), 255, np.uint8)
+            for number, component in enumerate((across, -down, 1)):
+                rgba[..., number] = np.rint((component / length + 1) * 127.5)
+            data = self._encode(Pixels(rgba, False))
+            self._normals[file] = self._conversion.embedded_image(file.name, data)
+        return self._normals[file]
 
     def decode(self, file: ImageFile) -> Pixels:
         try:
@@ -99,7 +121,8 @@ class Images:
             step = 1 + max(pixels.rgba.shape) // 256
             few = Pixels(pixels.rgba[::step, ::step], pixels.linear)
             is_blue = few.plane(2) > (few.plane(0) + few.plane(1)) / 2 + clearly_bluer
-            self._traits[file] = Traits(bool(pixels.plane(ALPHA).min() < 1), bool(is_blue.mean() > 0.5))
+            alpha = pixels.plane(ALPHA)
+            self._traits[file] = Traits(bool(alpha.min() < 1), not alpha.any(), bool(is_blue.mean() > 0.5))
         return self._traits[file]
 
     def _compose(self, channels: Sequence[Channel | None]) -> Pixels:

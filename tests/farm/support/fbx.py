@@ -129,9 +129,9 @@ class Fbx:
             self.add("Video", "Clip", [*names, record("Content", content)], to=texture)
         return texture
 
-    def skin(self, mesh, *clusters):
+    def skin(self, mesh, *clusters, **settings):
         """A cluster is a bone, which was bound at the origin, and the weights of the first points."""
-        skin = self.add("Deformer", "Skin", to=mesh)
+        skin = self.add("Deformer", "Skin", fields(**settings), to=mesh)
         for bone, weights in clusters:
             self.link(bone, self.add("Deformer", "Cluster", to=skin, children=fields(
                 Indexes=integers(range(len(weights))), Weights=doubles(weights),

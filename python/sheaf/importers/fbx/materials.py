@@ -47,9 +47,8 @@ def classic_opacity(material: ufbx.Material) -> float:
 class Reader:
     """Gathers one material's fields and maps. In FBX a texture replaces its value, and does not scale it."""
 
-    def __init__(self, conversion: Conversion, materials: Materials, textures: Textures,
-                 material: ufbx.Material) -> None:
-        self._conversion, self._images, self._textures = conversion, materials.images, textures
+    def __init__(self, materials: Materials, textures: Textures, material: ufbx.Material) -> None:
+        self._images, self._textures = materials.images, textures
         self._material, self._user = material, f'material "{material.name}"'
         self.uv_sets: list[str] = []
         self.maps: dict[str, Map | None] = {}
@@ -76,7 +75,7 @@ class Reader:
 
     def _read_base(self, base: Array, opacity: float, *masks: ufbx.MaterialMap) -> None:
         picture, mask = self.maps["base_colour"], self._map("opacity", *masks)
-        if picture and (not mask or mask.image == picture.image):
+        if picture and (mask.image == picture.image if mask else not self._images.is_clear(picture.image)):
             self.maps["opacity"] = dataclasses.replace(mask or picture, channel=ALPHA)
         self.fields["base_colour"] = (*base.clip(0, 1), 1 if mask else opacity)
 
@@ -86,13 +85,11 @@ class Reader:
 
     def _read_normals(self, *sources: ufbx.MaterialMap) -> None:
         """Writers put normal maps and height maps in either place."""
-        for source in sources:
-            if not (found := self._map("normal", source)):
-                continue
-            if self._images.is_normal_map(found.image):
-                return
-            self._conversion.warn(f"{found.image.name} is a height map, and is left out")
-            self.maps["normal"] = None
+        found = self._map("normal", *sources)
+        if found and not self._images.is_normal_map(found.image):
+            normals = self._images.normals_of_heights(found.image)
+            self.maps["normal"] = dataclasses.replace(found, image=normals)
+            self.fields["normal_scale"] = number(self._material.fbx.bump_factor, 1, 1e3)
 
     def _read_classic(self) -> None:
         maps = self._material.fbx
@@ -169,12 +166,12 @@ class Surfaces:
 
     def __init__(self, conversion: Conversion, file: ufbx.Scene) -> None:
         self.materials = Materials(conversion)
-        self._conversion, self._textures = conversion, Textures(conversion, file)
+        self._textures = Textures(conversion, file)
         self._known: dict[object, Surface] = {}
 
     def of(self, material: ufbx.Material) -> Surface:
         if material not in self._known:
-            read = Reader(self._conversion, self.materials, self._textures, material)
+            read = Reader(self.materials, self._textures, material)
             index = self.materials.add(Material(**read.fields), **read.maps)
             self._known[material] = Surface(index, tuple(read.uv_sets))
         return self._known[material]

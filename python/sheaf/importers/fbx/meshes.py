@@ -114,6 +114,8 @@ def read_part(mesh: ufbx.Mesh, faces: Array, layout: Layout, material: int, orig
             each[:, :3], each[:, 3] = srgb_to_linear(each[:, :3]), 1
     if skin := skin_of(mesh):
         fields["influences"] = read_influences(skin, points)
+        shares = view(skin.vertices)["dual_quaternion_weight"][points]
+        fields["dual_quaternion_shares"] = shares.astype(np.float32) if shares.any() else None
     if shapes:
         fields["targets"] = read_targets(shapes, mesh.num_vertices, points, positions, fields.get("normals"),
                                          triangles)
@@ -221,8 +223,6 @@ class Meshes:
             stage.change(holder, skin=len(self.skins))
             self.skins.append(read_skin(skin, holder, shape.origin))
         losses = {
-            "is skinned linearly, and not by dual quaternions": skin and (
-                skin.skinning_method == ufbx.SkinningMethod.DUAL_QUATERNION or skin.num_dq_weights),
             "does not play its geometry cache": len(mesh.cache_deformers),
             "is not subdivided": mesh.subdivision_preview_levels and
             mesh.subdivision_display_mode >= ufbx.SubdivisionDisplayMode.HULL_AND_SMOOTH,
