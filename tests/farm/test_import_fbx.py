@@ -416,7 +416,7 @@ Connections: {
 
 
 @pytest.mark.parametrize("name, content", [
-    ("six.fbx", VERSION_6.encode()),
+    ("six.fbx", VERSION_6.replace("\n", "\r").encode()),
     ("é \udce9.FBX", codecs.BOM_UTF8 + triangle().text().replace("\n", "\r\n\r\n\t").encode()),
 ], ids=["version 6", "as Windows saves it"])
 def test_text(sheaf, tmp_path, name, content):

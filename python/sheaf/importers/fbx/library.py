@@ -13,7 +13,7 @@ import ufbx
 from numpy.typing import NDArray
 
 from ..conversion import BadInput, Conversion
-from .damage import describe_damage
+from .damage import BINARY_MAGIC, describe_damage
 
 Array = NDArray[Any]
 
@@ -65,18 +65,20 @@ def make_immortal(file: ufbx.Scene) -> None:
 
 
 def contents(conversion: Conversion) -> bytes:
-    return conversion.path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    data = conversion.path.read_bytes()
+    if data.startswith(BINARY_MAGIC):
+        return data
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise BadInput("it is text in UTF-16; save it as UTF-8")
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def parse(conversion: Conversion, **options: bool) -> ufbx.Scene:
     with open(conversion.path, "rb") as stream:
-        start = stream.read(len(codecs.BOM_UTF8))
-        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            raise BadInput("it is text in UTF-16; save it as UTF-8")
-        if start == codecs.BOM_UTF8:
-            file = ufbx.load_memory(contents(conversion), **OPTIONS, **options)
-        else:  # ufbx takes only a path that is UTF-8.
+        if stream.read(len(BINARY_MAGIC)) == BINARY_MAGIC:  # ufbx takes only a path that is UTF-8.
             file = ufbx.load_file(f"/proc/self/fd/{stream.fileno()}", **OPTIONS, **options)
+        else:
+            file = ufbx.load_memory(contents(conversion), **OPTIONS, **options)
     make_immortal(file)
     return file
 
@@ -123,7 +125,7 @@ def active_take(conversion: Conversion) -> str | None:
 
 def is_from(file: ufbx.Scene, program: str) -> bool:
     about = file.metadata
-    return any(program in name for name in (about.creator, about.original_application.name))
+    return any(program in name for name in (about.creator, about.latest_application.name))
 
 
 def matrix_of(matrix: ufbx.Matrix) -> Array:
