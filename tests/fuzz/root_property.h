@@ -53,7 +53,7 @@ static inline bool check_root(const uint8_t *data, size_t size) {
 static inline Bytes join_imported(const char *path) {
     Error error;
     SceneFiles *files = scene_files_new(path, NULL, 0, &error);
-    Bundle *bundle = files ? gltf_import(files, path, "seed", false, &error) : NULL;
+    Bundle *bundle = files ? gltf_import(files, path, "seed", &error) : NULL;
     uint8_t *data = NULL;
     size_t size = 0;
     for (size_t i = 0; bundle && i < bundle->asset_count; i++) { /* the writer has them in that very order */

@@ -24,7 +24,7 @@ static inline Scene *scene_load_bundle(Bundle *bundle, Error *error) {
 
 static inline Scene *scene_load_file(const char *path, Error *error) {
     SceneFiles *files = scene_files_new(path, NULL, 0, error);
-    Bundle *bundle = files ? gltf_import(files, path, path, false, error) : NULL;
+    Bundle *bundle = files ? gltf_import(files, path, path, error) : NULL;
     Scene *scene = scene_load_bundle(bundle, error);
     bundle_free(bundle);
     scene_files_free(files);

@@ -23,10 +23,10 @@ static Bundle *import_file(Container *container, SceneFiles *files, const char *
     return bundle;
 }
 
-Bundle *gltf_import(SceneFiles *files, const char *path, const char *name, bool converted, Error *error) {
+Bundle *gltf_import(SceneFiles *files, const char *path, const char *name, Error *error) {
     Strings no_roots = {0};
     TextureSearch *textures = texture_search_new(files, path, &no_roots);
-    Container container = {.document.converted = converted, .textures = textures};
+    Container container = {.textures = textures};
     Bundle *bundle = import_file(&container, files, path, name, NULL, error);
     if (bundle && !texture_search_report(textures, false, bundle->summary, error)) {
         bundle_free(bundle);

@@ -5,10 +5,9 @@
 #include "client/import/bundle.h"
 #include "common/scene/format/root.h"
 
-/* Reads a .gltf or .glb and what it names. `name` stands for it in workers' messages. `converted` says that a
- * converter made it from the user's file, and then no error speaks of a place in it. `files` must outlive the
- * bundle. Any thread may call this. NULL on failure. */
-Bundle *gltf_import(SceneFiles *files, const char *path, const char *name, bool converted, Error *error);
+/* Reads a .gltf or .glb and what it names. `name` stands for it in workers' messages. `files` must outlive
+ * the bundle. Any thread may call this. NULL on failure. */
+Bundle *gltf_import(SceneFiles *files, const char *path, const char *name, Error *error);
 
 /* Imports a scene as release 1 stored it, given the asset that its jobs name. The bundle has one snapshot,
  * and all its assets have their bytes. Some lie in what `reader` gave, which must therefore outlive it. NULL
