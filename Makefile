@@ -11,7 +11,7 @@ MAKEFLAGS += --no-print-directory
 
 MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
 EMBREE := $(if $(wildcard /usr/include/embree4),4,3)
-PACKAGES := OpenCL libzmq $(MSGPACK) sqlite3 libsodium libzstd zlib jansson draco smartcols libmicrohttpd
+PACKAGES := OpenCL libzmq $(MSGPACK) sqlite3 libsodium libzstd zlib jansson draco libzip smartcols libmicrohttpd
 # It is loaded when an image needs it, by the name of the version that is built against.
 AVIF_LIBRARY = $(shell objdump -p $$(pkg-config --variable=libdir libavif)/libavif.so | sed -n 's/ *SONAME *//p')
 # deploy/setup.sh puts it outside the checkout. An installed program has its own copy, in lib/sheaf.
@@ -115,7 +115,7 @@ $(SHIMS): $(BUILD)/%.so: %.c
 	@$(CC) -std=c11 $(COMMON_FLAGS) -O2 -g -shared -fPIC -MMD -MP -o $@ $< -ldl
 
 FUZZED_IMPORT := $(addprefix $(BUILD)/client/import/,gltf/% mesh/% obj/% ply/% stl/% bundle.% input.% \
-                                                     scene_files.% texture_search.% file_kind%)
+                                                     scene_files.% texture_search.% zip/member_search.% file_kind%)
 $(FUZZERS): %: %.c.o $(filter $(BUILD)/common/% $(FUZZED_IMPORT),$(LIBRARY_OBJECTS))
 	@$(CXX) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 

@@ -11,7 +11,7 @@ declare -A groups=(
     [build]="gcc g++ make pkgconf ocl-icd-opencl-dev libzmq3-dev libmsgpack-dev libsqlite3-dev libsodium-dev
         libzstd-dev libxxhash-dev libembree-dev zlib1g-dev libfmt-dev python3-pip
         libjansson-dev libmeshoptimizer-dev libdraco-dev libcglm-dev uthash-dev
-        libsmartcols-dev libavif-dev libmicrohttpd-dev pocl-opencl-icd bubblewrap"
+        libsmartcols-dev libavif-dev libzip-dev libmicrohttpd-dev pocl-opencl-icd bubblewrap"
     [test]="libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-openimageio python3-zmq
         python3-msgpack python3-prometheus-client openimageio-tools oclgrind tmux zsh man-db ffmpeg iproute2
         openssh-client patchelf xz-utils"

@@ -9,9 +9,10 @@
 typedef struct SourceOptions {
     bool z_up; /* --up z: the +Z of an OBJ, FBX, PLY or STL file is up */
     Strings asset_roots;
+    const char *archive; /* the folder into which the scene has been unpacked, or NULL */
     bool allow_missing;
-    Strings variants; /* as --variant has them */
-    double fps;       /* 0 unless --fps is given */
+    Strings variants;  /* as --variant has them */
+    double fps;        /* 0 unless --fps is given */
     const char *scene; /* NULL for the file's own choice */
 
     /* The rest is for a .blend. */
@@ -84,6 +85,6 @@ typedef struct Source {
  * name the scene. Any thread may call it. */
 typedef bool Importer(Source *source, const char *path, const SourceOptions *options, Error *error);
 
-Importer import_gltf, import_sheaf, import_blend, import_fbx, import_usd;
+Importer import_gltf, import_sheaf, import_blend, import_fbx, import_collada, import_3mf, import_usd;
 Importer import_obj, import_ply,
     import_stl; /* these are for isolation.h, and leave their bundles unchecked */

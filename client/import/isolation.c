@@ -57,6 +57,8 @@ json_t *isolation_run(Importer *importer, const char *path, const SourceOptions 
     Source source = {.files = scene_files_new(path, roots->items, roots->count, &error)};
     if (!source.files)
         return report_error(&error);
+    if (options->archive)
+        scene_files_confine(source.files, options->archive);
     source.textures = texture_search_new(source.files, path, roots);
     bool imported = importer(&source, path, options, &error);
     if (!scene_files_check_unchanged(source.files, &error) || !imported)

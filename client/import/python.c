@@ -82,6 +82,8 @@ static bool finish(Source *source, const Conversion *conversion, Error *error) {
         return import_converted(source, &converter, path, options, error);                        \
     }
 
+PYTHON_IMPORTER(import_3mf, "three_mf")
+PYTHON_IMPORTER(import_collada, "collada")
 PYTHON_IMPORTER(import_fbx, "fbx")
 PYTHON_IMPORTER(import_usd, "usd")
 

@@ -7,7 +7,8 @@
 
 struct SceneFiles {
     ARRAY(char *) folders; /* the scene's own and the roots, each as real_folder gives it */
-    char *scratch;
+    char *name, *scratch;
+    const char *archive; /* the first of the folders, or NULL */
     ARRAY(SceneFile *) taken;
     void *by_path, *by_address; /* trees of search.h, as a scene may name any number of files */
 };
@@ -49,6 +50,19 @@ bool scene_files_add_scratch(SceneFiles *files, const char *folder, Error *error
     return files->scratch;
 }
 
+void scene_files_confine(SceneFiles *files, const char *folder) {
+    free(files->folders.items[0]);
+    files->archive = files->folders.items[0] = string_format("%s/", folder);
+}
+
+const char *scene_files_archive(const SceneFiles *files) {
+    return files->archive;
+}
+
+const char *scene_files_name(const SceneFiles *files) {
+    return files->name;
+}
+
 static int compare_paths(const void *a, const void *b) {
     return strcmp(((const SceneFile *)a)->path, ((const SceneFile *)b)->path);
 }
@@ -77,7 +91,7 @@ static SceneFile *record(SceneFiles *files, const InputFile *input, FileKind kin
                         input->status,
                         kind,
                         outside,
-                        is_within(input->path, files->scratch),
+                        is_within(input->path, files->scratch) || is_within(input->path, files->archive),
                         .fingerprint = input_fingerprint_file(input)};
     ARRAY_PUSH(&files->taken, file);
     tree_add(&files->by_path, file, compare_paths);
@@ -86,6 +100,7 @@ static SceneFile *record(SceneFiles *files, const InputFile *input, FileKind kin
 
 SceneFiles *scene_files_new(const char *scene, const char *const *roots, size_t root_count, Error *error) {
     SceneFiles *files = NEW(SceneFiles);
+    files->name = string_copy(scene);
     InputFile *input = input_open(scene, error);
     char *copy = string_copy(scene);
     bool valid = input && input_check_download(input, error) && add_folder(files, dirname(copy), error);
@@ -122,6 +137,7 @@ void scene_files_free(SceneFiles *files) {
     free(files->folders.items);
     free(files->taken.items);
     free(files->scratch);
+    free(files->name);
     free(files);
 }
 
@@ -130,6 +146,15 @@ static bool is_outside(const SceneFiles *files, const char *path) {
         if (is_within(path, files->folders.items[i]))
             return false;
     return !is_within(path, files->scratch);
+}
+
+bool scene_files_is_out_of_reach(const SceneFiles *files, const char *path) {
+    if (!files->archive)
+        return false;
+    char *real = realpath(path, NULL);
+    bool outside = !real || is_outside(files, real);
+    free(real);
+    return outside;
 }
 
 /* The option is there to be pasted into a shell, and must not be cut short with the message. */
@@ -162,6 +187,8 @@ static SceneFile *judge(SceneFiles *files, const InputFile *input, FileKind kind
     bool proven = known && known->kind == kind;
     if (known && !input_is_unchanged(&known->status, &input->status))
         input_changed(input->name, error);
+    else if (outside && files->archive)
+        error_set(error, ERROR_INPUT, "%s is outside the archive", input->path);
     else if (outside && !proven && !file_is_of_kind(input, kind))
         refuse(input->path, kind, error);
     else

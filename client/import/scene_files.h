@@ -13,7 +13,7 @@ typedef struct SceneFile {
     struct stat status;
     FileKind kind; /* the first that it was taken as */
     bool outside;  /* of the scene's folder and the asset roots */
-    bool scratch;  /* in the scratch folder, and so about to go */
+    bool scratch;  /* in the scratch folder or an unpacked archive, and so about to go */
     Hash fingerprint;
     Bytes bytes; /* `data` is NULL unless it has been read */
 } SceneFile;
@@ -30,6 +30,20 @@ bool asset_roots_check(const char *const *roots, size_t root_count, Error *error
 
 /* Allows the temporary folder in which the scene is converted. */
 bool scene_files_add_scratch(SceneFiles *files, const char *folder, Error *error);
+
+/* For a scene that came out of an archive. `folder`, which is absolute and through no link, holds what was
+ * unpacked and takes the place of the scene's own. Nothing at all may then be taken from elsewhere but the
+ * asset roots. */
+void scene_files_confine(SceneFiles *files, const char *folder);
+
+/* That folder, ending in a slash, or NULL. */
+const char *scene_files_archive(const SceneFiles *files);
+
+/* Whether the scene is confined, and a file that exists lies beyond its reach. */
+bool scene_files_is_out_of_reach(const SceneFiles *files, const char *path);
+
+/* As it was given to scene_files_new. */
+const char *scene_files_name(const SceneFiles *files);
 
 /* Both look for the file as input_find does, and give NULL if it is missing or refused. The second also reads
  * its bytes, once however often it is named. */

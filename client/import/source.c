@@ -5,6 +5,7 @@
 #include "client/import/converted.h"
 #include "client/import/isolation.h"
 #include "client/import/ongoing.h"
+#include "client/import/zip/model_choice.h"
 #include "common/base/file.h"
 
 typedef struct Format {
@@ -26,6 +27,8 @@ static const Format FORMATS[] = {
     {".usda", .importer = import_usd},
     {".usdc", .importer = import_usd},
     {".usdz", .importer = import_usd},
+    {".dae", .importer = import_collada, .takes_up = true},
+    {".3mf", .importer = import_3mf},
     {".sheaf", .importer = import_sheaf},
 };
 
@@ -36,12 +39,12 @@ static const Format *find_format(const char *path, Error *error) {
             return &FORMATS[i];
     char *list = string_copy(FORMATS[0].extension);
     for (size_t i = 1; i < COUNT_OF(FORMATS); i++) {
-        char *longer =
-            string_format("%s%s %s", list, i + 1 < COUNT_OF(FORMATS) ? "," : " or", FORMATS[i].extension);
+        char *longer = string_format("%s, %s", list, FORMATS[i].extension);
         free(list);
         list = longer;
     }
-    error_set(error, ERROR_INPUT, "%s: not a kind of scene that Sheaf reads: %s", path, list);
+    error_set(error, ERROR_INPUT, "%s: not a kind of scene that Sheaf reads: %s, or one of those in a .zip",
+              path, list);
     free(list);
     return NULL;
 }
@@ -63,20 +66,64 @@ static bool import_isolated(Source *source, const char *path, const SourceOption
     return import_converted(source, &ISOLATED, path, options, error);
 }
 
+static bool run_importer(Source *source, const Format *format, const char *path, const SourceOptions *options,
+                         Error *error) {
+    source->textures = texture_search_new(source->files, path, &options->asset_roots);
+    bool read =
+        (format->is_isolated ? import_isolated : format->importer)(source, path, options, error) &&
+        texture_search_report(source->textures, options->allow_missing, source->bundle->summary, error);
+    texture_search_free(source->textures);
+    source->textures = NULL;
+    if (read && options->z_up && !format->takes_up)
+        summary_warn(source->bundle->summary, "--up is ignored: this format says itself which way is up");
+    return read;
+}
+
+static bool import_member(Source *source, const Archive *archive, const ModelChoice *choice,
+                          SourceOptions options, Error *error) {
+    const char *member = choice->models.items[choice->chosen];
+    char *path = string_format("%s/%s", archive->folder, member);
+    options.archive = archive->folder;
+    options.scene = choice->was_asked_for ? NULL : options.scene;
+    options.in_parts = false; /* An export cannot go on once its files have gone. */
+    scene_files_confine(source->files, archive->folder);
+    const Format *format = find_format(path, error);
+    bool read = format && scene_files_take(source->files, path, FILE_OTHER, error) &&
+                run_importer(source, format, path, &options, error);
+    free(path);
+    if (!read) {
+        archive_name_members(archive, error->message);
+        return error_prefix(error, "%s", member);
+    }
+    SceneSummary *summary = source->bundle->summary;
+    for (size_t i = 0; i < summary->warnings.count; i++)
+        archive_name_members(archive, summary->warnings.items[i]);
+    model_choice_describe(choice, summary);
+    return true;
+}
+
+/* The model's importer keeps all that it needs in memory, so the unpacked files can go at once. */
+static bool import_archive(Source *source, const char *path, const SourceOptions *options, Error *error) {
+    Archive archive = {0};
+    ModelChoice choice = {0};
+    bool read = archive_unpack(&archive, path, error) &&
+                model_choose(&choice, &archive, options->scene, error) &&
+                import_member(source, &archive, &choice, *options, error);
+    free((void *)choice.models.items);
+    archive_remove(&archive);
+    return read;
+}
+
+/* `format` is NULL for an archive. */
 static bool read_scene(Source *source, const Format *format, const char *path, const SourceOptions *options,
                        Error *error) {
     source->engine = ENGINE_SHEAF;
     source->files = scene_files_new(path, options->asset_roots.items, options->asset_roots.count, error);
     if (!source->files)
         return false;
-    source->textures = texture_search_new(source->files, path, &options->asset_roots);
-    Importer *importer = format->is_isolated ? import_isolated : format->importer;
-    bool read =
-        (importer(source, path, options, error) &&
-         texture_search_report(source->textures, options->allow_missing, source->bundle->summary, error)) ||
-        error_prefix(error, "%s", path);
-    texture_search_free(source->textures);
-    source->textures = NULL;
+    bool read = (format ? run_importer(source, format, path, options, error)
+                        : import_archive(source, path, options, error)) ||
+                error_prefix(error, "%s", path);
     /* After a failure too, as a file that is half saved looks damaged. */
     return scene_files_check_unchanged(source->files, error) && read;
 }
@@ -95,8 +142,8 @@ static bool read_again_for_cycles(Source **source, const Format *format, const c
 }
 
 Source *source_open(const char *path, const SourceOptions *options, Error *error) {
-    const Format *format = find_format(path, error);
-    if (!format)
+    const Format *format = is_archive(path) ? NULL : find_format(path, error);
+    if (!format && !is_archive(path))
         return NULL;
     Source *source = NEW(Source);
     bool read = read_scene(source, format, path, options, error);
@@ -106,8 +153,6 @@ Source *source_open(const char *path, const SourceOptions *options, Error *error
         source_free(source);
         return NULL;
     }
-    if (options->z_up && !format->takes_up)
-        summary_warn(source->bundle->summary, "--up is ignored: this format says itself which way is up");
     return source;
 }
 

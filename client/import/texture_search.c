@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <string.h>
 
+#include "client/import/zip/member_search.h"
 #include "common/base/log.h"
 #include "common/base/text.h"
 
@@ -153,13 +154,25 @@ static char *find_moved(const TextureSearch *search, const Paths *bases, const c
     return found;
 }
 
+/* Takes `found`, which may be NULL. */
+static char *if_within_reach(const TextureSearch *search, char *found) {
+    if (!found || !scene_files_is_out_of_reach(search->files, found))
+        return found;
+    free(found);
+    return NULL;
+}
+
 char *texture_search_locate(const TextureSearch *search, TextureName name) {
     Paths readings = readings_of(name.spelling), bases = bases_of(search, name);
     char *found = NULL;
     for (size_t i = 0; i < readings.count && !found; i++)
-        found = find_as_named(&bases, readings.items[i]);
+        found = if_within_reach(search, find_as_named(&bases, readings.items[i]));
     for (size_t i = 0; i < readings.count && !found; i++)
-        found = find_moved(search, &bases, readings.items[i]);
+        found = if_within_reach(search, find_moved(search, &bases, readings.items[i]));
+    const char *archive = scene_files_archive(search->files);
+    for (size_t i = 0; i < readings.count && archive && !found; i++)
+        found = member_search(archive, file_name_of(readings.items[i]),
+                              name.holder ? name.holder : search->scene);
     free_paths(&readings);
     free_paths(&bases);
     return found;
@@ -191,6 +204,10 @@ void texture_search_note_missing(TextureSearch *search, TextureName name, const 
 }
 
 static void note_missing(TextureSearch *search, TextureName name) {
+    if (scene_files_archive(search->files)) {
+        texture_search_note_missing(search, name, "it was looked for throughout the archive");
+        return;
+    }
     Paths bases = bases_of(search, name);
     char *folders = listed(&bases), *subfolders = listed(&search->subfolders);
     char *places =
@@ -239,7 +256,8 @@ bool texture_search_report(const TextureSearch *search, bool allow_missing, Scen
         if (allow_missing)
             summary_warn(summary, "%s is missing; %s", missing->name, missing->places);
         else if (count > 1)
-            log_error("%s: %s is missing; %s", search->scene, missing->name, missing->places);
+            log_error("%s: %s is missing; %s", scene_files_name(search->files), missing->name,
+                      missing->places);
         else
             return error_set(error, ERROR_INPUT,
                              "%s is missing, and --allow-missing would render without it; %s", missing->name,

@@ -8,6 +8,8 @@
  *   1. ever shorter ends of the path, down to the bare file name;
  *   2. the file name in the folders where programs and model sites put textures, such as textures/.
  *
+ * For a scene from an archive, what lies outside it does not count, and last of all the whole is searched.
+ *
  * An importer does without a texture that is missing, and carries on. When it is done, source.c reports them
  * all at once. */
 #pragma once

@@ -17,7 +17,7 @@ static bool check_suits_other_format(const Source *source, const SourceOptions *
         return error_set(error, ERROR_INPUT, "--engine %s renders only .blend files; leave it out",
                          engine_name(options->engine));
     if (options->scene && !source->bundle->summary->scenes.count)
-        return error_set(error, ERROR_INPUT, "--scene is only for a .blend or a glTF file");
+        return error_set(error, ERROR_INPUT, "--scene is only for a .blend, a glTF file or an archive");
     return !options->view_layer || error_set(error, ERROR_INPUT, "--view-layer is only for a .blend");
 }
 

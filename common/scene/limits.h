@@ -20,6 +20,11 @@
 #define LIMIT_EXPANSION_BASE (UINT64_C(1) << 29)
 #define LIMIT_EXPANSION 2000
 
+/* An archive, with those within it, may unpack to that base and this many times its own size. */
+#define LIMIT_ARCHIVE_EXPANSION 100
+#define LIMIT_ARCHIVE_ENTRIES 100000
+#define LIMIT_ARCHIVE_DEPTH 4
+
 /* Motion blur. Blender's most steps are 2^7 intervals. */
 #define LIMIT_MOTION_STEPS 129
 #define LIMIT_SHUTTER_TIMES 4096

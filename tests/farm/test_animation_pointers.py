@@ -33,7 +33,8 @@ def wear(scene, material):
 
 @chart.case([RED, (0.75, 0, 0.25), (0.5, 0, 0.5), BLUE])
 def base_colour(scene):
-    point(scene, f"{wear(scene, scene.unlit())}/pbrMetallicRoughness/baseColorFactor", [(*RED, 1), (*BLUE, 1)])
+    point(scene, f"{wear(scene, scene.unlit())}/pbrMetallicRoughness/baseColorFactor", [(*RED, 1),
+                                                                                        (*BLUE, 1)])
 
 
 @chart.case([0, 0.25, 1, 4])

@@ -29,23 +29,24 @@ def tiff(pixels, kind="uint8", attributes=None, **fields):
 def avif(pixels, layout):
     height, width, _ = pixels.shape
     with tempfile.NamedTemporaryFile(suffix=".avif") as file:
-        subprocess.run(["ffmpeg", "-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb48le", "-s",
-                        f"{width}x{height}", "-i", "-", "-crf", "0", "-cpu-used", "8", "-pix_fmt", layout,
-                        "-vf", "scale=out_range=pc", "-color_range", "pc", file.name], input=np.rint(pixels * 65535).astype("<u2").tobytes(),
+        subprocess.run([
+            "ffmpeg", "-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb48le", "-s", f"{width}x{height}",
+            "-i", "-", "-crf", "0", "-cpu-used", "8", "-pix_fmt", layout, "-vf", "scale=out_range=pc",
+            "-color_range", "pc", file.name], input=np.rint(pixels * 65535).astype("<u2").tobytes(),
                        check=True)
         return file.read()
 
 
 def dds(code, side, blocks, caps=0):
-    return struct.pack("<4s7I44x2I4s20x2I12x", b"DDS ", 124, 0x81007, side, side, len(blocks), 0, 1, 32, 4, code,
-                       0x1000, caps) + blocks
+    return struct.pack("<4s7I44x2I4s20x2I12x", b"DDS ", 124, 0x81007, side, side, len(blocks), 0, 1, 32, 4,
+                       code, 0x1000, caps) + blocks
 
 
 def ktx2(vk_format, texels, faces=1, metadata=b""):
     height, width, _ = texels.shape
-    return struct.pack("<12s13I5Q", KTX2[:12], vk_format, texels.itemsize, width, height, 0, 0, faces, 1, 0, 0, 0,
-                       104, len(metadata), 0, 0, 104 + len(metadata), texels.nbytes, texels.nbytes
-                       ) + metadata + texels.tobytes()
+    return struct.pack(
+        "<12s13I5Q", KTX2[:12], vk_format, texels.itemsize, width, height, 0, 0, faces, 1, 0, 0, 0, 104,
+        len(metadata), 0, 0, 104 + len(metadata), texels.nbytes, texels.nbytes) + metadata + texels.tobytes()
 
 
 def entry(key, value):
@@ -61,19 +62,21 @@ IMAGES = {
     "tiff of 16 bits": (lambda: tiff([[[DEEP_GREY]]], "uint16"), linear(DEEP_GREY * 255), 1e-4),
     "tiff of 32 bits": (lambda: tiff([[[DEEP_GREY]]], "uint"), linear(DEEP_GREY * 255), 1e-4),
     "tiff of floats": (lambda: tiff([[(7.5, 0.18, 0)]], "float"), (7.5, 0.18, 0), 1e-4),
-    "tiff, premultiplied": (lambda: tiff([[(0.2, 0, 0, 0.2)]], attributes={"oiio:UnassociatedAlpha": 0}), RED, 1e-4),
+    "tiff, premultiplied": (lambda: tiff([[
+        (0.2, 0, 0, 0.2)]], attributes={"oiio:UnassociatedAlpha": 0}), RED, 1e-4),
     "tiff, not premultiplied": (lambda: tiff([[(0.2, 0, 0, 0.2)]]), (linear(51), 0, 0), 1e-4),
-    "dds": (lambda: dds(b"DXT1", 8, struct.pack("<" + "H6x" * 4, 0xf800, 0x7e0, 0x1f, 0xffe0)), QUARTERS, 1e-4),
-    "dds of normals": (lambda: dds(b"ATI2", 4, struct.pack("<2B6x2B6x", *[128] * 4)),
-                       (linear(128), linear(128), 1), 0.01),
+    "dds": (lambda: dds(b"DXT1", 8, struct.pack("<" + "H6x" * 4, 0xf800, 0x7e0, 0x1f, 0xffe0)), QUARTERS,
+            1e-4),
+    "dds of normals": (lambda: dds(b"ATI2", 4, struct.pack("<2B6x2B6x", *[128] * 4)), (linear(128),
+                                                                                       linear(128), 1), 0.01),
     "ktx2 of ETC1S": (lambda: KTX2, QUARTERS, 0.1),
     "ktx2 of halves": (lambda: ktx2(97, np.float16([[(7.5, 0.25, 0, 1)]])), (7.5, 0.25, 0), 1e-4),
     "ktx2 from the bottom, swizzled": (
-        lambda: ktx2(29, np.uint8(TEXELS[::-1, :, ::-1] * 255),
-                     metadata=entry("KTXorientation", "ru") + entry("KTXswizzle", "bgr1")), QUARTERS, 1e-4),
+        lambda: ktx2(29, np.uint8(TEXELS[::-1, :, ::-1] * 255), metadata=entry("KTXorientation", "ru") +
+                     entry("KTXswizzle", "bgr1")), QUARTERS, 1e-4),
     "avif": (lambda: avif(TEXELS, "yuv444p"), QUARTERS, 0.02),
-    "avif of 12 bits": (lambda: avif(np.full((16, 16, 3), DEEP_GREY), "yuv444p12le"), linear(DEEP_GREY * 255), 6e-4),
-}
+    "avif of 12 bits": (lambda: avif(np.full(
+        (16, 16, 3), DEEP_GREY), "yuv444p12le"), linear(DEEP_GREY * 255), 6e-4), }
 EXTENSIONS = {"ktx2": "KHR_texture_basisu", "avif": "EXT_texture_avif", "dds": "MSFT_texture_dds"}
 
 
@@ -121,4 +124,5 @@ def test_as_an_environment(sheaf, tmp_path, name):
     (lambda: b"\0\0\0\x14ftypavif\0\0\0\0avif", "AVIF image is damaged"),
 ], ids=range(6))
 def test_what_cannot_be_converted_is_named(sheaf, tmp_path, make, words):
-    assert_refused(sheaf, textured(image=make()).save(tmp_path / "model.gltf"), "images[0]: model-0.png", words)
+    assert_refused(sheaf,
+                   textured(image=make()).save(tmp_path / "model.gltf"), "images[0]: model-0.png", words)

@@ -97,8 +97,8 @@ def drawn_on_host(sheaf, shape, mode):
     scene = Gltf()
     scene.node(mesh=scene.mesh(shape, scene.material((0.5, 0, 0), emission=(0.5, 0, 0)), mode=mode))
     scene.camera(half_height=1.25)
-    told = run_program(sheaf, "kernels/render_host", scene.save(sheaf.folder / "strands.glb"), "--size", "5x5",
-                       "--samples", 2048, "--filter", "box", "--env", "0,0,0").stdout
+    told = run_program(sheaf, "kernels/render_host", scene.save(sheaf.folder / "strands.glb"), "--size",
+                       "5x5", "--samples", 2048, "--filter", "box", "--env", "0,0,0").stdout
     return np.frombuffer(told, np.float32)[3:].reshape(5, 5, -1)[..., 0]
 
 
@@ -106,7 +106,8 @@ def drawn_on_host(sheaf, shape, mode):
     (1, None, "bottom top"), (1, [1, 2, 2, 2, 2, 3], "right top"), (2, None, "bottom right top left"),
     (3, None, "bottom right top")])
 def test_lines_are_thin_unlit_tubes(sheaf, mode, indices, sides):
-    pixels = drawn_on_host(sheaf, {"POSITION": quad()["POSITION"], **({"indices": indices} if indices else {})},
+    pixels = drawn_on_host(sheaf,
+                           {"POSITION": quad()["POSITION"], **({"indices": indices} if indices else {})},
                            mode)
     share = 2 * 0.002 * 8 ** 0.5 / 0.5  # of a pixel's width
     for side, strip in dict(bottom=pixels[4], right=pixels[:, 4], top=pixels[0], left=pixels[:, 0]).items():

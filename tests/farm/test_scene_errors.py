@@ -155,7 +155,8 @@ def test_submit_refuses_and_queues_nothing(farm, saved):
 def test_each_loss_is_warned_of_once(sheaf, tmp_path):
     scene = textured()
     for mode in (0, 1, 3):
-        scene.node(mesh=scene.mesh({"NORMAL": quad()["NORMAL"]}, mode=mode), extensions={"VENDOR_sparkle": {}})
+        scene.node(mesh=scene.mesh({"NORMAL": quad()["NORMAL"]}, mode=mode),
+                   extensions={"VENDOR_sparkle": {}})
     warnings = sheaf.json("info", scene.save(tmp_path / "model.glb"))["warnings"]
     assert len(warnings) == 2 and "VENDOR_sparkle" in warnings[0] and "no positions" in warnings[1]
 

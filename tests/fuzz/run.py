@@ -14,6 +14,7 @@ SAMPLE_MODELS = HERE.parents[2] / "shared" / "scenes" / "khronos"
 LONGEST_INPUT = {"frame_list": 256, "key_file": 1024, "message": 4096, "gltf": 40000, "scene": 40000,
                  "image": 8192, "texture": 8192, "meshopt": 8192,
                  "obj": 2048, "mtl": 2048, "ply": 2048, "stl": 1024}
+IN_PYTHON = ["collada"]
 
 
 def seed_gltf(corpus):
@@ -34,6 +35,9 @@ def seed_gltf(corpus):
 
 
 def fuzz(build, target, seconds):
+    if target in IN_PYTHON:
+        print(f"{target}:", end="\n    ", flush=True)
+        return subprocess.call([sys.executable, HERE / f"{target}.py", f"--seconds={seconds}"]) == 0
     corpus = build / "corpus" / target
     corpus.mkdir(parents=True, exist_ok=True)
     gltf_corpus = corpus.with_name("gltf")
@@ -58,7 +62,7 @@ def fuzz(build, target, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("targets", nargs="*", default=list(LONGEST_INPUT))
+    parser.add_argument("targets", nargs="*", default=[*LONGEST_INPUT, *IN_PYTHON])
     parser.add_argument("--seconds", type=int, default=600, help="for each target")
     arguments = parser.parse_intermixed_args()
     sys.exit(not all([fuzz(arguments.build, target, arguments.seconds) for target in arguments.targets]))

@@ -1,5 +1,7 @@
 #include "client/import/gltf/gltf.h"
 
+#include <string.h>
+
 #include "client/import/gltf/container_files.h"
 #include "client/import/gltf/import_container.h"
 #include "client/import/importer.h"
@@ -38,6 +40,7 @@ Bundle *gltf_import(SceneFiles *files, const char *path, const char *name, Error
 
 bool import_gltf(Source *source, const char *path, const SourceOptions *options, Error *error) {
     Container container = {.textures = source->textures};
-    source->bundle = import_file(&container, source->files, path, path, options->scene, error);
+    const char *name = options->archive ? basename(path) : path;
+    source->bundle = import_file(&container, source->files, path, name, options->scene, error);
     return source->bundle;
 }

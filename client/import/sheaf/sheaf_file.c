@@ -214,7 +214,8 @@ static bool read_bundle(Source *source, const char *path, const char *lasting_pa
 }
 
 bool import_sheaf(Source *source, const char *path, const SourceOptions *options, Error *error) {
-    (void)options;
+    if (options->archive)
+        return sheaf_file_import_temporary(source, path, error);
     source->bundle = bundle_new();
     return read_bundle(source, path, scene_files_at(source->files, 0)->path, error);
 }

@@ -7,6 +7,7 @@ import ufbx
 
 from ...nodes import Mesh, Object, Part, Skin
 from ..conversion import BadInput
+from ..materials import srgb_to_linear
 from ..polygons import triangulate, weld
 from .deformers import keyframe_weights, read_influences, read_skin, read_targets
 from .library import Array, matrix_of, per_corner, view
@@ -39,10 +40,6 @@ class Shape(NamedTuple):
     slots: list[int]  # of each part
     origin: Array  # of its vertices, in the file's mesh
     bounds: Sphere  # from there
-
-
-def srgb_to_linear(values: Array) -> Array:
-    return np.where(values <= 0.04045, values / 12.92, ((np.maximum(values, 0) + 0.055) / 1.055) ** 2.4)
 
 
 def sphere_around(points: Array) -> Sphere:
