@@ -37,7 +37,7 @@ const Command RENDER_COMMAND = {
     .operands = "SCENE...",
     .summary = "Render on this machine, with no set-up",
     .description =
-        "A scene is a glTF, GLB, OBJ, FBX, PLY, STL, Blender or .sheaf file, and @FILE names a list of them. "
+        "A scene is a glTF, GLB, USD, FBX, OBJ, Collada, 3MF, PLY, STL, Blender or .sheaf file, or a ZIP of one, and @FILE names a list of them. "
         "A render that was interrupted or has failed goes on from where it was when it is run again.",
     .examples =
         {

@@ -57,7 +57,7 @@ const Field SOURCE_OPTIONS[] = {
              "Blender itself"},
     {"scene", "NAME", &VALUE_TEXT, offsetof(SourceOptions, scene),
      .help =
-         "One of the scenes in a .blend, or by name or number in a glTF file. Left out, it is the file's own choice"},
+         "One of a .blend's scenes; or by name or number, of a glTF file's scenes or an archive's models"},
     {"view-layer", "NAME", &VALUE_TEXT, offsetof(SourceOptions, view_layer),
      .help = "Render only this view layer of a .blend"},
     {"allow-scripts", NULL, &VALUE_FLAG, offsetof(SourceOptions, allow_scripts),
@@ -65,7 +65,7 @@ const Field SOURCE_OPTIONS[] = {
     {"allow-missing", NULL, &VALUE_FLAG, offsetof(SourceOptions, allow_missing),
      .help = "Render without the textures, and the other files of a .blend, that cannot be found"},
     {"up", "y|z", &VALUE_UP, offsetof(SourceOptions, z_up), "y",
-     .help = "The axis that is up in an OBJ, FBX, PLY or STL file"},
+     .help = "The axis that is up in an OBJ, FBX, Collada, PLY or STL file"},
     {"asset-root", "DIR", &VALUE_TEXTS, offsetof(SourceOptions, asset_roots),
      .help =
          "A further folder from which a scene may take any file. From outside these and its own, it takes "

@@ -103,6 +103,19 @@ def test_materials_colours_textures_and_components(sheaf, tmp_path):
                      (0.5, linear(128) / 2, 0.5), both, (0.5, 0.5, 0.5), [[WHITE, orange], [WHITE, WHITE]])
 
 
+def test_a_texture_lies_over_the_colour_below_it(sheaf, tmp_path):
+    groups = ('<basematerials id="1"><base name="a" displaycolor="#FF8000"/></basematerials>'
+              '<m:texture2d id="2" path="/3D/Textures/a.png" contenttype="image/png" filter="nearest"/>'
+              '<m:texture2dgroup id="3" texid="2"><m:tex2coord u="0.25" v="0"/><m:tex2coord u="0.75" v="0"/>'
+              '</m:texture2dgroup><m:multiproperties id="4" pids="1 3"><m:multi pindices="0 0"/>'
+              '<m:multi pindices="0 1"/></m:multiproperties>')
+    objects = "".join(squares(5 + index, BARE, attributes=f'pid="4" pindex="{index}"') for index in (0, 1))
+    path = save(tmp_path, model(groups + objects, in_a_row(5, 6)), **{
+        "3D/Textures/a.png": png([[(0, 0, 255, 255), (0, 0, 255, 0)]]),
+        "3D/_rels/3dmodel.model.rels": relationships("/3D/Textures/a.png", kind="3dtexture")})
+    assert_row_shows(sheaf, path, BLUE, (1, linear(128), 0))
+
+
 def settings(tag, attributes="", within="", **values):
     return (f"<{tag} {attributes}>" + "".join(f'<metadata key="{key}" value="{value}"/>'
                                               for key, value in values.items()) + f"{within}</{tag}>")

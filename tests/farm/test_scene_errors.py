@@ -109,7 +109,7 @@ def test_json_past_the_limit_is_refused_unread(sheaf, tmp_path):
 def test_missing_or_unknown_file(sheaf, tmp_path):
     for name in ("gone.glb", "gone.obj", "gone.blend"):
         assert_refused(sheaf, tmp_path / name, "No such file")
-    assert_refused(sheaf, tmp_path / "model.usdz", ".glb")
+    assert_refused(sheaf, tmp_path / "model.max", ".glb")
 
 
 @pytest.mark.parametrize("name, cut", [("model.glb", "model.glb"), ("model.gltf", "model.bin"),

@@ -87,6 +87,15 @@ class Images:
         """As against a height map, which many formats keep in the same place."""
         return self._inspect(file).is_normal_map
 
+    def laid_over(self, file: ImageFile, colour: Sequence[float]) -> ImageFile:
+        """The image on a ground of one colour, which is given as its texels are."""
+        pixels = self.decode(file)
+        rgba = np.stack([pixels.plane(number) for number in range(4)], axis=-1)
+        rgba += (1 - rgba[..., ALPHA:]) * (np.array((*colour, 1), np.float32) - rgba)
+        rgba[..., ALPHA] = 1
+        whole = Pixels(rgba if pixels.linear else np.rint(rgba * 255).astype("u1"), pixels.linear)
+        return self._conversion.embedded_image(file.name, self._encode(whole))
+
     def normals_of_heights(self, file: ImageFile) -> ImageFile:
         """By central differences, round the image's edges. Green points up, and rows run down."""
         if file not in self._normals:

@@ -104,12 +104,11 @@ class EffectReader:
             self.fields["roughness"] = roughness_of_exponent(shininess * (128 if is_share else 1))
 
     def _read_normals(self) -> None:
-        if not (found := self._map(self._effect.find(".//bump/texture"))):
-            return
-        if self._images.is_normal_map(found.image):
-            self.maps["normal"] = found
-        else:
-            self._conversion.warn(f"{found.image.name} is a height map, and is left out")
+        """Writers put normal maps and height maps in the same place."""
+        found = self.maps["normal"] = self._map(self._effect.find(".//bump/texture"))
+        if found and not self._images.is_normal_map(found.image):
+            normals = self._images.normals_of_heights(found.image)
+            self.maps["normal"] = dataclasses.replace(found, image=normals)
 
     def _map(self, texture: Element | None) -> Map | None:
         """A texture names a sampler, which names a surface, which names an image. Steps may be skipped."""

@@ -13,6 +13,7 @@ from ..images import ALPHA
 from ..materials import PLAIN, Map, Materials, srgb_to_linear
 from .package import Array, Package
 
+BYTES = np.linspace(0, 1, 256)
 WRAPS = "repeat", "mirror", "clamp", "clamp"  # in the order of lib3mf's TextureTileStyle
 
 
@@ -22,6 +23,7 @@ class Table(NamedTuple):
     colours: Array  # linear RGBA
     uvs: Array | None = None
     texture: Map | None = None
+    grounds: Array | None = None  # the linear RGB that shows where the texture is clear
 
 
 def by_id(group: Any, getter: Any, width: int) -> Array:
@@ -43,6 +45,7 @@ class Properties:
         self.materials = Materials(conversion)
         self.table = functools.cache(self._read_table)
         self.material = functools.cache(self._add_material)
+        self.laid_over = functools.cache(self._lay_over)
         self._conversion, self._package, self._model = conversion, package, package.model
         self._map = functools.cache(self._read_map)
 
@@ -51,6 +54,10 @@ class Properties:
         material = dataclasses.replace(PLAIN, base_colour=colour or PLAIN.base_colour,
                                        alpha_mode="blend" if is_clear else "opaque")
         return self.materials.add(material, base_colour=texture)
+
+    def _lay_over(self, texture: Map, ground: tuple[float, ...]) -> Map:
+        shown = np.interp(ground, srgb_to_linear(BYTES), BYTES)
+        return dataclasses.replace(texture, image=self.materials.images.laid_over(texture.image, list(shown)))
 
     def _read_map(self, texture_id: int) -> Map:
         texture = self._model.GetTexture2DByID(texture_id)
@@ -95,23 +102,21 @@ class Properties:
         return Table(by_id(group, mixture, 4))
 
     def _read_layers(self, group: Any) -> Table:
-        """A texture that is mixed in covers the layers below it, even where it is clear."""
         count = group.GetLayerCount()
         firsts = [1] * count  # for the layers that a property leaves out
         ids = by_id(group, lambda each: (*group.GetMultiProperty(each, firsts), *firsts)[:count], count)
-        ids = ids.astype(int)
         whole = Table(np.ones((len(ids), 4)))
         for number, layer in enumerate(map(group.GetLayer, range(count))):
-            table = self.table(layer.ResourceID)
+            table, chosen = self.table(layer.ResourceID), ids[:, number].astype(int)
             is_colour = self._model.GetPropertyTypeByID(layer.ResourceID) == lib3mf.PropertyType.Colors
-            colours = self._colours(layer.ResourceID) if is_colour and number else table.colours
-            rgba = colours[ids[:, number]]
-            if layer.TheBlendMethod == lib3mf.BlendMethod.Multiply or not number:
-                whole.colours[:] *= rgba
-            else:
+            rgba = (self._colours(layer.ResourceID) if is_colour and number else table.colours)[chosen]
+            is_mixed = number > 0 and layer.TheBlendMethod != lib3mf.BlendMethod.Multiply
+            if table.uvs is not None and table.texture:
+                shows_through = is_mixed and self.materials.images.has_alpha(table.texture.image)
+                grounds = whole.colours[:, :3].copy() if shows_through else None
+                whole = Table(whole.colours, table.uvs[chosen], table.texture, grounds)
+            if is_mixed:
                 whole.colours[:, :3] += rgba[:, 3:] * (rgba[:, :3] - whole.colours[:, :3])
-                if number and table.texture and self.materials.images.has_alpha(table.texture.image):
-                    self._conversion.warn(f"{table.texture.image.name} hides the layers below it")
-            if table.uvs is not None:
-                whole = Table(whole.colours, table.uvs[ids[:, number]], table.texture)
+            else:
+                whole.colours[:] *= rgba
         return whole

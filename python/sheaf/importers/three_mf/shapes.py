@@ -13,6 +13,9 @@ from .paint import read_strokes
 from .properties import Properties
 from .slicers import Paint, Project, Volume
 
+# Each colour under a texture costs a copy of its image, so more than these are averaged.
+MAX_GROUNDS = 16
+
 
 def part_of(positions: Array, triangles: Array, material: int) -> Part:
     firsts, vertices = weld(triangles.ravel())
@@ -22,13 +25,22 @@ def part_of(positions: Array, triangles: Array, material: int) -> Part:
 
 def parts_of_group(positions: Array, triangles: Array, ids: Array, group: int,
                    properties: Properties) -> Iterator[Part]:
-    """`ids` has the property of each corner. Triangles that are partly clear need a material of their own."""
+    """`ids` has the property of each corner. Triangles that are partly clear need a material of their own,
+    as do those of each colour that lies under a texture."""
     table = properties.table(group)
     is_clear = (table.colours[:, 3] < 1)[ids].any(axis=1)
-    for which in np.unique(is_clear).tolist():
-        points, chosen = triangles[is_clear == which].ravel(), ids[is_clear == which].ravel()
+    grounds = np.zeros((len(ids), 3)) if table.grounds is None else table.grounds[ids[:, 0]]
+    leaders, kinds = weld(is_clear.astype(np.intp), grounds)
+    if len(leaders) > MAX_GROUNDS:
+        grounds[:] = grounds.mean(axis=0)
+        leaders, kinds = weld(is_clear.astype(np.intp))
+    for kind, leader in enumerate(leaders):
+        texture = table.texture
+        if texture and table.grounds is not None:
+            texture = properties.laid_over(texture, tuple(grounds[leader]))
+        points, chosen = triangles[kinds == kind].ravel(), ids[kinds == kind].ravel()
         firsts, vertices = weld(points, chosen)
-        yield Part(material=properties.material((1, 1, 1, 1), which, table.texture),
+        yield Part(material=properties.material((1, 1, 1, 1), bool(is_clear[leader]), texture),
                    positions=positions[points[firsts]], triangles=vertices.reshape(-1, 3),
                    colours=table.colours[chosen[firsts]],
                    uv0=None if table.uvs is None else table.uvs[chosen[firsts]])
