@@ -19,6 +19,8 @@ CUBE = ([(x, y, z) for z in (-1, 1) for y in (-1, 1) for x in (-1, 1)],
         [(0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)])
 SMOOTH_CUBE = 68 / 81  # how far the middle of a face lies out
 RIM = "int[] creaseIndices = [4, 5, 7, 6, 4]; int[] creaseLengths = [5]; float[] creaseSharpnesses = [%g];"
+TOP_AND_BOTTOM = (primvar("int", "skel:jointIndices", [1, 1, 0, 0], "vertex")
+                  + primvar("float", "skel:jointWeights", [1] * 4, "vertex"))
 TILE = square(painted(RED), 0.2)
 
 
@@ -49,7 +51,7 @@ def instancer(positions, body="", prototypes=(TILE,), indices=None, name="Many",
         point3f[] positions = {[(*place, 0) for place in positions]}""")
 
 
-def rigged(animation, body="", scheme="none"):
+def rigged(animation, body="", scheme="none", weights=TOP_AND_BOTTOM):
     """A strip whose top follows a joint at the origin, and whose bottom follows that one's parent. Like older
     files, it applies no schema."""
     rows = "((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, %g, 0, 1))"
@@ -59,9 +61,7 @@ def rigged(animation, body="", scheme="none"):
         rel skel:animationSource = <HERE/Rig/Moves>""")
     strip = mesh([(-0.2, -1), (0.2, -1), (0.2, 0), (-0.2, 0)], [(0, 1, 2, 3)], f"""
         rel skel:skeleton = <HERE/Rig/Bones>; uniform token[] skel:joints = ["hip/arm", "hip"]
-        {primvar("int", "skel:jointIndices", [1, 1, 0, 0], "vertex")}
-        {primvar("float", "skel:jointWeights", [1] * 4, "vertex")} {body}""",
-                 scheme=scheme)
+        {weights}; {body}""", scheme=scheme)
     return prim("SkelRoot", "Rig", skeleton + strip + prim("SkelAnimation", "Moves", animation))
 
 
@@ -242,6 +242,18 @@ TRACKS = {
         prim("Xform", "Arm", """float3 xformOp:scale.timeSamples = { 0: (0, 0, 0), 10: (1, -1, 1) }
         uniform token[] xformOpOrder = ["xformOp:scale"];""" + square(moved(0.6, 0.6), 0.15)),
         {(0.6, -0.6): None}, {(0.3, -0.3): 0}, {(0.6, -0.6): 0}),
+    "visibility": (
+        prim("Xform", "Blinks",
+             'token visibility.timeSamples = { 0: "inherited", 5: "invisible", 8: "inherited" }'
+             + square()),
+        {(0, 0): 0}, {(0, 0): None}, {(0, 0): 0}),
+    "dual_quaternions": (
+        rigged("""uniform token[] joints = ["hip/arm"]; quatf[] rotations = [(0.643, 0, 0.766, 0)]
+        half3[] scales = [(1, 1, 1)]; float3[] translations = [(0, 1, 0)]""", weights="""
+        uniform token primvars:skel:skinningMethod = "dualQuaternion"
+        int[] primvars:skel:jointIndices = [0, 1] (elementSize = 2)
+        float[] primvars:skel:jointWeights = [0.5, 0.5] (elementSize = 2)"""),
+        *[{(0.1, -0.5): -0.1 * math.tan(math.radians(50))}] * 3),  # A linear blend would not reach so far.
     "skeleton": (
         rigged(arm_rises(1.05, 1.85)),
         {(0, 0): 0, (0, 0.1): None}, {(0, 0.4): 0, (0, 0.5): None}, {(0, 0.8): 0, (0, -0.9): 0}),
@@ -260,11 +272,6 @@ TRACKS = {
 
 SNAPSHOTS = {
     **TRACKS,
-    "visibility": (
-        prim("Xform", "Blinks",
-             'token visibility.timeSamples = { 0: "inherited", 5: "invisible", 8: "inherited" }'
-             + square()),
-        {(0, 0): 0}, {(0, 0): None}, {(0, 0): 0}),
     "points_that_move": (
         square("point3f[] points.timeSamples = { 0: %s, 10: %s }" % tuple(
             [(-1, -1, z), (1, -1, z), (1, 1, z), (-1, 1, z)] for z in (0, 1))),

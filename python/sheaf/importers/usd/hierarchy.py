@@ -47,10 +47,6 @@ class Place:
     def is_rendered(self) -> bool:
         return not self.is_invisible and self.purpose in ("default", "render")
 
-    @property
-    def varies(self) -> bool:
-        return self.copies_vary or bool(self.switches)
-
     def shows(self, time: float) -> bool:
         return all(switch.Get(time) != "invisible" for switch in self.switches)
 
@@ -67,7 +63,7 @@ def walk(stage: Any, rig: Rig, to_sheaf: Array) -> Iterator[tuple[Any, Place]]:
     while pending:
         prim, place = pending.pop()
         if prim.IsA(UsdGeom.Imageable):
-            place = with_visibility(UsdGeom.Imageable(prim), place, rig.timeline.start)
+            place = with_visibility(UsdGeom.Imageable(prim), place, rig)
         if prim.IsA(UsdGeom.Xformable):
             place = with_transform(UsdGeom.Xformable(prim), place, top, rig)
         yield prim, place
@@ -89,18 +85,20 @@ def check_size(stage: Any) -> None:
         raise BadInput(f"its instances come to more than the limit of {MAX_INSTANCES} prims")
 
 
-def with_visibility(imageable: Any, place: Place, time: float) -> Place:
+def with_visibility(imageable: Any, place: Place, rig: Rig) -> Place:
     visibility, purpose = imageable.GetVisibilityAttr(), imageable.GetPurposeAttr()
     if purpose.HasAuthoredValue():
         place = replace(place, purpose=purpose.Get())
     if varies([visibility]):
-        return replace(place, switches=(*place.switches, visibility))
-    return replace(place, is_invisible=True) if visibility.Get(time) == "invisible" else place
+        return replace(place, parent=rig.add_switch(place.parent, visibility),
+                       switches=(*place.switches, visibility))
+    return replace(place, is_invisible=True) if visibility.Get(rig.timeline.start) == "invisible" else place
 
 
 def with_transform(xformable: Any, place: Place, top: Place, rig: Rig) -> Place:
     if xformable.GetResetXformStack() and not place.copies:
-        place = replace(place, parent=top.parent, matrix=IDENTITY)
+        place = replace(place, matrix=IDENTITY,
+                        parent=functools.reduce(rig.add_switch, place.switches, top.parent))
     if not (operations := xformable.GetOrderedXformOps()):
         return place
 

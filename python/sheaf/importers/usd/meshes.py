@@ -1,6 +1,6 @@
 """Meshes and implicit shapes, as a part for each of their materials."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -80,7 +80,11 @@ def read_mesh(prim: Any, looks: list[Look], binding: Binding | None, time: float
         polygons = subdivide(polygons, mesh, time, faces_in_scene)
     elif mesh and (normals := read_normals(mesh, time)):
         polygons.normals = fitted(normals, f"{prim.GetPath()}: normals", polygons.sizes, conversion)
-    return make_parts(polygons, looks)
+    parts = make_parts(polygons, looks)
+    if binding and binding.keeps_volume:
+        return [replace(part, dual_quaternion_shares=np.ones(len(np.asarray(part.positions))))
+                for part in parts]
+    return parts
 
 
 def read_polygons(mesh: Any, time: float) -> Polygons:

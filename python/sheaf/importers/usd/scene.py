@@ -100,8 +100,6 @@ class StageScene:
         if binding and binding.is_skinned and place.copies:
             self._conversion.warn(f"{prim.GetPath()}: within a point instancer, its skeleton is ignored")
             binding = None
-        if binding and binding.is_skinned and binding.skinning.GetSkinningMethod() == "dualQuaternion":
-            self._conversion.warn("dual quaternion skinning is drawn as linear skinning")
         if prim.HasAPI(UsdLux.LightAPI):
             self._conversion.warn(f"{prim.GetPath()}: as a mesh light, it gives only its material's emission")
         wearers = [prim, *(subset.GetPrim() for subset in material_subsets(prim))]
@@ -137,11 +135,11 @@ class StageScene:
         """`attributes` are those that its materials read, which its instances may supply."""
         morphs = binding if binding and binding.target_count else None
         # An object that may have no mesh cannot have a track for its weights.
-        is_varying = place.varies or bool(morphs and bare.mesh in self._meshes.makers)
+        is_varying = place.copies_vary or bool(morphs and bare.mesh in self._meshes.makers)
 
         def make(time: float) -> sheaf.Object:
             copies = place.copies_at(time)
-            if not (place.shows(time) and len(copies.matrices)):
+            if not len(copies.matrices):
                 return sheaf.Object(moves=is_varying)
             table = sheaf.Instances(matrices=copies.matrices[:, :3], attributes=[
                 sheaf.Attribute(name=f"geometry:{name}", domain="instance", width=min(rows.shape[1], 4),
@@ -189,7 +187,8 @@ class StageScene:
     def _add_world(self, domes: list[tuple[Any, Place]]) -> int | None:
         if not domes:
             return None
-        is_varying = any(place.varies or place.moves or varies(own_attributes(prim)) for prim, place in domes)
+        is_varying = any(place.switches or place.moves or varies(own_attributes(prim))
+                         for prim, place in domes)
         return self._looks.shaders.add_made(lambda time: world_shader(
             [Light(prim, time, self._conventions) for prim, place in domes if place.shows(time)],
             self._files, self._looks.images), is_varying)

@@ -25,6 +25,7 @@ class Binding:
         self._shapes = UsdSkel.BlendShapeQuery(UsdSkel.BindingAPI(skinning.GetPrim()))
         self.joints = list(skinning.GetJointOrder() or skeleton.GetJointOrder())
         self.is_skinned = bool(skinning.HasJointInfluences() and self.joints)
+        self.keeps_volume = self.is_skinned and skinning.GetSkinningMethod() == "dualQuaternion"
         morphs = skinning.HasBlendShapes() and self._animation
         self.target_count = self._shapes.GetNumSubShapes() if morphs else 0
 

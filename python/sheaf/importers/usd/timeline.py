@@ -1,7 +1,7 @@
 """The stage's time, and the scene as a function of it.
 
-Transforms, joints and blend shapes become tracks, so that one root serves every frame. Any other node that
-varies is kept as a function of the time code, and the scene is then written as snapshots.
+Transforms, visibility, joints and blend shapes become tracks, so that one root serves every frame. Any other
+node that varies is kept as a function of the time code, and the scene is then written as snapshots.
 """
 
 import dataclasses
@@ -21,7 +21,7 @@ MAX_KEYS = 100_000  # in a track, besides the file's own samples
 VIDEO_RATES = 12, 120
 
 T = TypeVar("T")
-Property = Literal["translation", "rotation", "scale", "weights"]
+Property = Literal["translation", "rotation", "scale", "weights", "visible"]
 
 
 class Timeline:
@@ -122,7 +122,16 @@ class Rig:
 
     def add_track(self, index: int, name: Property, keys: Array, values: Array) -> None:
         self.tracks.append(sheaf.Track(object=index, property=name, values=values.ravel(),
-                                       times=keys / self.timeline.codes_per_second))
+                                       times=keys / self.timeline.codes_per_second,
+                                       interpolation="step" if name == "visible" else "linear"))
+
+    def add_switch(self, parent: int | None, visibility: Any) -> int:
+        """An object that hides all below it whenever the attribute says so."""
+        keys = self.timeline.keys(visibility.GetTimeSamples())
+        shows = np.array([visibility.Get(time) != "invisible" for time in keys], np.float32)
+        index = self.objects.add(sheaf.Object(parent=parent, hidden=not shows[0]))
+        self.add_track(index, "visible", keys, shows)
+        return index
 
     def add_moving(self, name: str, parent: int | None, keys: Array, matrices: Array,
                    matrix_at: Callable[[float], Array]) -> int:
