@@ -94,6 +94,18 @@ def test_lights_and_cameras(sheaf):
     assert_shows(frames[1], (0.125, 0, 0))
 
 
+@pytest.mark.parametrize("excess", [4 * np.pi, 1])
+def test_the_keys_of_blenders_point_lamps_agree_with_the_lamp(sheaf, excess):
+    """Its exporter leaves them 4 pi times too bright, unless that has been mended."""
+    scene = Gltf()
+    scene.json["asset"]["generator"] = "Khronos glTF Blender I/O v5.2.41"
+    scene.add(quad(), scene.matte())
+    scene.camera(half_height=0.01)
+    scene.light("point", np.pi, translation=(0, 0, 1))
+    point(scene, "/extensions/KHR_lights_punctual/lights/0/intensity", [excess * np.pi, excess * np.pi / 2])
+    assert_shows(render_frames(sheaf, scene, *SMALL, "--light-scale", 1, "--fps", 1, "--frames", 1)[1], 0.5)
+
+
 def test_a_pointer_that_leads_elsewhere_is_warned_of(sheaf, tmp_path):
     scene = Gltf()
     wear(scene, scene.unlit())

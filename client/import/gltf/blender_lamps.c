@@ -43,15 +43,29 @@ static bool fits(const json_t *lamps, Mode mode) {
     return total > 0;
 }
 
-double blender_lamp_scale(const Document *document) {
+static bool is_from_blender(const Document *document) {
     static const char EXPORTER[] = "Khronos glTF Blender I/O";
+    const json_t *asset = json_object_get(document->root, "asset");
+    const char *generator = json_string_value(json_object_get(asset, "generator"));
+    return generator && strncmp(generator, EXPORTER, strlen(EXPORTER)) == 0;
+}
+
+/* The lamp's own intensity is that of one of the frames. If a key has that very number, the two agree. */
+double blender_key_scale(const Document *document, const json_t *lamp, const float *keys, size_t count) {
+    double intensity = json_number_value(json_object_get(lamp, "intensity"));
+    for (size_t i = 0; i < count; i++)
+        if (fabs(keys[i] - intensity) < 1e-6 * intensity)
+            return 1;
+    return is_from_blender(document) && !is_sun(lamp) ? 1 / SPHERE : 1;
+}
+
+double blender_lamp_scale(const Document *document) {
     const json_t *root = document->root;
-    const char *generator = json_string_value(json_object_get(json_object_get(root, "asset"), "generator"));
     const json_t *lamps = json_object_get(
         json_object_get(json_object_get(root, "extensions"), "KHR_lights_punctual"), "lights");
     size_t suns = count_suns(lamps), points = json_array_size(lamps) - suns;
     /* An optimiser puts its own name in the file, but a point lamp's number still gives the exporter away. */
-    if (!generator || strncmp(generator, EXPORTER, strlen(EXPORTER)) != 0)
+    if (!is_from_blender(document))
         return points && fits(lamps, STANDARD) ? 1 / LUMENS_PER_WATT : 0;
     if (fits(lamps, STANDARD))
         return 1 / LUMENS_PER_WATT;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "client/import/gltf/accessor.h"
+#include "client/import/gltf/blender_lamps.h"
 #include "client/import/gltf/pointers.h"
 #include "common/scene/transform.h"
 
@@ -116,6 +117,18 @@ static bool aim_track(Reader *reader, const json_t *channel, TrackNode *track) {
     return false;
 }
 
+/* A copy of the channel's values. */
+static float *pointer_values(Reader *reader, const Pointer *pointer, NodeArray values) {
+    float *copy =
+        container_scratch(reader->container, memory_copy(values.data, values.count * sizeof(float)));
+    bool is_intensity = strcmp(pointer->key, "intensity") == 0;
+    double scale =
+        is_intensity ? blender_key_scale(reader->document, pointer->subject, copy, values.count) : 1;
+    for (size_t i = 0; i < values.count; i++)
+        copy[i] = (float)(copy[i] * scale);
+    return copy;
+}
+
 static void read_pointer(Reader *reader, const char *text, const json_t *sampler, Pointers *pointers) {
     Pointer pointer;
     TrackNode track = NODE_DEFAULT(Track);
@@ -127,7 +140,7 @@ static void read_pointer(Reader *reader, const char *text, const json_t *sampler
                                .key_count = track.times.count,
                                .width = track.values.count / values,
                                .times = (float *)track.times.data,
-                               .values = (float *)track.values.data};
+                               .values = pointer_values(reader, &pointer, track.values)};
         ARRAY_PUSH(pointers, pointer);
     }
 }
