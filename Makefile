@@ -115,7 +115,8 @@ $(SHIMS): $(BUILD)/%.so: %.c
 	@$(CC) -std=c11 $(COMMON_FLAGS) -O2 -g -shared -fPIC -MMD -MP -o $@ $< -ldl
 
 FUZZED_IMPORT := $(addprefix $(BUILD)/client/import/,gltf/% mesh/% obj/% ply/% stl/% bundle.% input.% \
-                                                     scene_files.% texture_search.% zip/member_search.% file_kind%)
+                                                     scene_files.% texture_search.% zip/member_search.% \
+                                                     image_% file_kind%)
 $(FUZZERS): %: %.c.o $(filter $(BUILD)/common/% $(FUZZED_IMPORT),$(LIBRARY_OBJECTS))
 	@$(CXX) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#include "client/import/image_child.h"
 #include "common/image/decode.h"
 #include "common/image/encode.h"
 
@@ -110,7 +111,7 @@ static bool check(Source *source, const Word *given, Word *results, Error *error
 static bool decode(Source *source, const Word *given, Word *results, Error *error) {
     (void)source;
     Image image;
-    if (!image_decode_for_import(bytes_of(given[0]), &image, error))
+    if (!image_decode_apart(bytes_of(given[0]), &image, error))
         return false;
     Layout layout = {image.width, image.height, image.type, image.linear};
     results[0] = (Word){memory_copy(&layout, sizeof layout), sizeof layout};

@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "client/deliver/output_check.h"
+#include "client/import/image_conversion.h"
 #include "client/options.h"
 #include "client/plan/batch.h"
 #include "client/plan/own_settings.h"
 #include "client/plan/plan_export.h"
 #include "client/plan/views.h"
 #include "common/base/log.h"
-#include "common/image/convert.h"
 #include "common/image/decode.h"
 
 static bool add_environment_map(SheafPlan *plan, const char *path, Bytes file, Error *error) {

@@ -1,6 +1,7 @@
 """The formats that a client converts for workers: TIFF, DDS, KTX2 and AVIF. Unit tests have the rest of KTX2,
 and TGA."""
 
+import ctypes.util
 import functools
 import struct
 import subprocess
@@ -126,3 +127,22 @@ def test_as_an_environment(sheaf, tmp_path, name):
 def test_what_cannot_be_converted_is_named(sheaf, tmp_path, make, words):
     assert_refused(sheaf,
                    textured(image=make()).save(tmp_path / "model.gltf"), "images[0]: model-0.png", words)
+
+
+def test_a_tag_that_libtiff_does_not_know_is_passed_over_in_silence(sheaf, tmp_path):
+    image = tiff(TEXELS)
+    date_tag = struct.pack("<2H", 306, 2)
+    assert date_tag in image
+    path = textured(image=image.replace(date_tag, struct.pack("<2H", 307, 2))).save(tmp_path / "model.glb")
+    assert sheaf.run("info", path).stderr == ""
+
+
+def test_a_reader_that_crashes_fails_only_its_scene(sheaf, tmp_path):
+    """The stand-in for libavif crashes as it is loaded."""
+    name = ctypes.util.find_library("avif")
+    subprocess.run(["cc", "-shared", "-xc", "-", "-o", tmp_path / name], check=True,
+                   input=b"__attribute__((constructor)) void crash(void) { __builtin_trap(); }")
+    bad = textured(image=b"\0\0\0\x14ftypavif\0\0\0\0avif").save(tmp_path / "bad.glb")
+    result = sheaf.run("render", bad, textured().save(tmp_path / "good.glb"), "--size", "4x4", "--samples", 1,
+                       "-o", tmp_path / "{scene}.exr", env={"LD_LIBRARY_PATH": str(tmp_path)}, status=1)
+    assert "bad.glb: images[0]: the AVIF reader stopped" in result.stderr and (tmp_path / "good.exr").exists()

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "client/import/gltf/reader.h"
+#include "client/import/image_conversion.h"
 #include "common/base/parallel.h"
-#include "common/image/convert.h"
 
 /* Bytes, which take about as long to hash as threads do to start. */
 enum { WORTH_THREADS = 1 << 20 };

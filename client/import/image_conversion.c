@@ -1,6 +1,6 @@
-#include "common/image/convert.h"
+#include "client/import/image_conversion.h"
 
-#include "common/image/decode.h"
+#include "client/import/image_child.h"
 #include "common/image/encode.h"
 #include "common/image/srgb.h"
 
@@ -24,7 +24,7 @@ bool image_convert(Bytes file, ImageUse use, EncodedImage *converted, Error *err
     if (file_format_find(file, use, &(Error){0}))
         return true;
     Image image;
-    if (!image_decode_for_import(file, &image, error))
+    if (!image_decode_apart(file, &image, error))
         return false;
     if (use == USE_ENVIRONMENT)
         make_radiance(&image);
