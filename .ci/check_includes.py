@@ -49,7 +49,7 @@ PRIVATE_HEADERS = {"client/import/gltf/": ("client/import/",)}
 # What the library leaves to its caller, except in an importer's child process, which is its own.
 PROCESS_NAME = re.compile(r"(?<![\w.>])(stdin|stdout|stderr|v?printf|puts|putchar|perror|_?exit|_Exit|"
                           r"quick_exit|signal|sigaction|raise|setlocale|argv)\b")
-LIBRARY, CHILD_PROCESS = "client/", "client/import/conversion.c"
+LIBRARY, CHILD_PROCESSES = "client/", ("client/import/conversion.c", "client/import/image_child.c")
 
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
@@ -84,7 +84,7 @@ def faults(path: Path) -> Iterator[str]:
 
 
 def process_faults(path: Path) -> Iterator[str]:
-    if str(path).startswith(LIBRARY) and str(path) != CHILD_PROCESS:
+    if str(path).startswith(LIBRARY) and str(path) not in CHILD_PROCESSES:
         for name in sorted(set(PROCESS_NAME.findall(DIRECTIVE_OR_LINKAGE.sub("", code_of(path))))):
             yield f"{path}: the library may not use {name}: it never prints, exits or handles a signal"
 

@@ -101,7 +101,7 @@ static inline void put_ktx2(RandomImage *made, uint32_t format, uint32_t model, 
         size = ZSTD_compress(packed, size, level->bytes.items, plain_size, 1);
     else if (scheme == KTX_ZLIB)
         compress(packed, &size, level->bytes.items, plain_size);
-    else
+    else if (level->bytes.items)
         memcpy(packed, level->bytes.items, size = plain_size);
     const uint32_t words[] = {format, 1,      made->image.width, made->image.height, 0, 0, 1,
                               1,      scheme, HEADER_SIZE,       DESCRIPTOR_SIZE,    0, 0};

@@ -14,7 +14,7 @@ typedef struct Cursor {
 /* Up to 32 bits, without moving on. */
 static inline uint32_t cursor_peek(const Cursor *cursor, unsigned count) {
     uint64_t window = 0, first = cursor->bit / 8;
-    for (unsigned i = 0; 8 * i < cursor->bit % 8 + count && first + i < cursor->bytes.size; i++)
+    for (unsigned i = 0; i <= sizeof(uint32_t) && first + i < cursor->bytes.size; i++)
         window |= (uint64_t)cursor->bytes.data[first + i] << 8 * i;
     return (uint32_t)(window >> cursor->bit % 8 & ((UINT64_C(1) << count) - 1));
 }

@@ -121,7 +121,8 @@ static void swizzle_pixels(Image *image, const uint8_t *texels, uint32_t channel
     size_t size = pixel_type_size(image->type), sources[4];
     for (int channel = 0; channel < 4; channel++)
         sources[channel] = strchrnul(SOURCES, swizzle[channel]) - SOURCES;
-    uint8_t values[sizeof SOURCES * sizeof(float)] = {0}, *pixel = image->pixels;
+    /* One for each source, and a zero for any other letter. */
+    uint8_t values[sizeof(float[6])] = {0}, *pixel = image->pixels;
     memcpy(values + 3 * size, &ONES[image->type], size);
     memcpy(values + 4 * size, &ONES[image->type], size);
     for (size_t left = (size_t)image->width * image->height; left; left--, texels += channels * size) {

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from ...nodes import Influences
+from ..skins import influences_of
 from .document import Array, Document
 
 MAX_JOINTS = 65535
@@ -23,17 +24,9 @@ class Skinning(NamedTuple):
     weights: Array
 
     def influences(self, points: Array) -> list[Influences]:
-        starts, counts = (np.cumsum(self.counts) - self.counts)[points, None], self.counts[points, None]
-        sets = []
-        for first in range(0, max(int(counts.max()), 1), 4):
-            ranks = np.arange(first, first + 4)
-            is_used = ranks < counts
-            joints = np.full(is_used.shape, len(self.joint_names), np.uint16)
-            weights = ((ranks == 0) & (counts == 0)).astype(np.float32)
-            chosen = (starts + ranks)[is_used]
-            joints[is_used], weights[is_used] = self.joints[chosen], self.weights[chosen]
-            sets.append(Influences(joints=joints, weights=weights))
-        return sets
+        starts = np.cumsum(self.counts) - self.counts
+        return influences_of(starts[points], self.counts[points], self.joints, self.weights,
+                             len(self.joint_names))
 
 
 class Morphing(NamedTuple):

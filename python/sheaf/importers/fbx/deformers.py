@@ -5,6 +5,7 @@ import ufbx
 
 from ...nodes import Influences, Skin, Target
 from ..polygons import weld
+from ..skins import influences_of
 from .library import Array, matrix_of, view
 
 
@@ -20,17 +21,8 @@ def read_skin(skin: ufbx.SkinDeformer, holder: int, centre: Array) -> Skin:
 def read_influences(skin: ufbx.SkinDeformer, points: Array) -> list[Influences]:
     """Of the vertices that lie at these points of the mesh."""
     ranges, pairs = view(skin.vertices)[points], view(skin.weights)
-    starts, counts = ranges["start"][:, None], ranges["count"][:, None]
-    sets = []
-    for first in range(0, max(int(counts.max()), 1), 4):
-        ranks = np.arange(first, first + 4)
-        is_used = ranks < counts
-        joints = np.full(is_used.shape, len(skin.clusters), np.uint16)
-        weights = ((ranks == 0) & (counts == 0)).astype(np.float32)
-        chosen = pairs[(starts + ranks)[is_used]]
-        joints[is_used], weights[is_used] = chosen["cluster"], chosen["weight"]
-        sets.append(Influences(joints=joints, weights=weights))
-    return sets
+    return influences_of(ranges["start"], ranges["count"], pairs["cluster"], pairs["weight"],
+                         len(skin.clusters))
 
 
 def keyframe_weights(channel: ufbx.BlendChannel, weights: Array) -> Array:
