@@ -6,8 +6,8 @@ import pytest
 
 from support.chart import BLACK, BLUE, GREEN, RED, WHITE, assert_shows, linear, means
 from support.gltf import png
-from support.models import (CORNERS, GREY, POSITIONS, QUARTERS, SQUARE, UVS, cases_of, from_windows, picture,
-                            refuse_each, render_each, write, write_case)
+from support.models import (CORNERS, GREY, POSITIONS, QUARTERS, SQUARE, UVS, cases_of, from_windows, look,
+                            picture, refuse_each, render_each, write, write_case)
 
 FACE = "f 1 2 3 4\n"
 PAINTS = "newmtl paint\nKd 1 0 0\nnewmtl other\nKd 0 1 0\n"
@@ -206,6 +206,14 @@ def test_survey_coordinates_keep_their_detail(sheaf, tmp_path):
     bounds = sheaf.json("info", path, "--up", "z")["bounds"]
     assert bounds["lower"] + bounds["upper"] == pytest.approx(
         [east - 1, 30, -north - 0.01, east + 1, 30, -north + 0.01], abs=1e-6, rel=0)
+
+
+def test_a_distant_object_keeps_its_detail_beside_a_near_one(sheaf, tmp_path):
+    east, north = 500000.1, 4500000.3
+    half = "".join(f"v {east + x:.1f} {north + (y + 1) / 2:.1f} 0\n" for x, y, _ in CORNERS)
+    path = write(tmp_path / "m.obj", f"o marker\n{POSITIONS}{FACE}o site\n{half}f 5 6 7 8\n")
+    assert_shows(look(sheaf, path, "--eye", f"{east},{north},1", "--target", f"{east},{north},0"),
+                 [[GREY], [1]], atol=0.03)
 
 
 @pytest.mark.parametrize("keyword", "og")

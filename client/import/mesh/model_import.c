@@ -6,13 +6,15 @@
 #include "common/base/text.h"
 #include "common/image/srgb.h"
 
-/* A model that lies this many times its own size from the origin would lose as many bits of its detail. */
-#define FAR_FROM_ORIGIN 4
+/* What lies so many times its own size from its origin loses as much of its precision. */
+#define FAR_FOR_A_MODEL 4
+#define FAR_FOR_AN_OBJECT 256
 
 typedef struct SceneMaker {
     PartMaker parts;
     Materials *materials;
     NodeWriter *writer;
+    const Vector *origins; /* for each object */
 } SceneMaker;
 
 static void linearise_colours(Model *model) {
@@ -27,23 +29,41 @@ static void linearise_colours(Model *model) {
             colours[i].values[k] = (float)srgb_to_linear(fmin(colours[i].values[k] / range, 1));
 }
 
-static Box drawn_bounds(const Model *model) {
-    Box bounds = BOX_EMPTY;
-    for (size_t i = 0; i < model->corners.count; i++)
-        box_include(&bounds, corner_position(model, &model->corners.items[i]));
+/* For each object. A cloud is the first. */
+static Box *drawn_bounds(const Model *model) {
+    Box *bounds = NEW_ARRAY(Box, model->objects.count);
+    for (size_t i = 0; i < model->objects.count; i++)
+        bounds[i] = BOX_EMPTY;
+    for (size_t i = 0; i < model->faces.count; i++) {
+        const Face *face = &model->faces.items[i];
+        for (uint32_t k = 0; k < face->corner_count; k++)
+            box_include(&bounds[face->style.object], corner_position(model, face_corners(model, face) + k));
+    }
     for (size_t i = 0; !model->faces.count && i < model->positions.count; i++)
         if (position_is_sound(model->positions.items[i]))
-            box_include(&bounds, model->positions.items[i]);
+            box_include(bounds, model->positions.items[i]);
     return bounds;
 }
 
-/* Vertices are floats, which at survey coordinates are half a metre apart. So a distant model's are taken
- * from its middle, and its objects' translation, which is in doubles, puts them back. All objects share that
- * origin, so that the tiles of a scan still meet. */
-static Vector choose_origin(Box bounds) {
-    Vector centre = box_centre(bounds);
+static Vector origin_for(Box bounds, Vector usual, double far) {
     double size = vector_length(vector_subtract(bounds.upper, bounds.lower));
-    return vector_length(centre) > FAR_FROM_ORIGIN * size ? centre : (Vector){0};
+    return vector_length(vector_subtract(box_centre(bounds), usual)) > far * size ? box_centre(bounds)
+                                                                                  : usual;
+}
+
+/* Vertices are floats, which at survey coordinates are half a metre apart. So a distant model's are taken
+ * from its middle, and its objects' translations, which are doubles, put them back. Objects share that origin
+ * where they can, so that the tiles of a scan are rounded alike and still meet. NULL if nothing is drawn. */
+static Vector *choose_origins(const Model *model) {
+    Box *bounds = drawn_bounds(model), whole = BOX_EMPTY;
+    for (size_t i = 0; i < model->objects.count; i++)
+        whole = box_union(whole, bounds[i]);
+    Vector *origins = box_is_empty(whole) ? NULL : NEW_ARRAY(Vector, model->objects.count);
+    for (size_t i = 0; origins && i < model->objects.count; i++)
+        origins[i] =
+            origin_for(bounds[i], origin_for(whole, (Vector){0}, FAR_FOR_A_MODEL), FAR_FOR_AN_OBJECT);
+    free(bounds);
+    return origins;
 }
 
 static void add_object(SceneMaker *maker, MeshNode *mesh, uint32_t index) {
@@ -72,6 +92,7 @@ static bool add_faces(SceneMaker *maker, Error *error) {
         uint64_t key = runs.items[first].key;
         while (end < runs.count && runs.items[end].key == key)
             end++;
+        maker->parts.origin = maker->origins[key >> 32];
         WornMaterial material;
         added = materials_wear(maker->materials, (uint32_t)key / WEARER_KINDS, key % WEARER_KINDS, &material,
                                error);
@@ -98,8 +119,8 @@ static bool add_points(SceneMaker *maker, Error *error) {
 }
 
 static bool write_scene(Model *model, Source *source, const char *path, bool z_up, Error *error) {
-    Box bounds = drawn_bounds(model);
-    if (box_is_empty(bounds))
+    Vector *origins = choose_origins(model);
+    if (!origins)
         return error_set(error, ERROR_INPUT, "it has no faces, and no points that can be drawn");
     linearise_colours(model);
     model_smooth(model);
@@ -108,12 +129,14 @@ static bool write_scene(Model *model, Source *source, const char *path, bool z_u
 
     NodeWriter *writer = node_writer_new();
     SceneMaker maker = {
-        {model, source->bundle, choose_origin(bounds), z_up, NEW_ARRAY(uint32_t, model->positions.count)},
+        {model, source->bundle, origins[0], z_up, NEW_ARRAY(uint32_t, model->positions.count)},
         materials_new(model, source, writer),
-        writer};
+        writer,
+        origins};
     bool written = model->faces.count ? add_faces(&maker, error) : add_points(&maker, error);
     materials_free(maker.materials);
     free(maker.parts.latest);
+    free(origins);
 
     SceneNode scene = NODE_DEFAULT(Scene);
     char *name = text_make_printable(string_copy(basename(path)));
