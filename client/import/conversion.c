@@ -86,7 +86,7 @@ static json_t *read_report(const Converter *converter, const char *folder, int s
 }
 
 /* A restarted child's arguments. The asset roots follow. */
-enum { WORD_MARK, WORD_CONVERTER, WORD_PATH, WORD_UP, WORD_ARCHIVE, WORD_FIRST_ROOT };
+enum { WORD_MARK, WORD_CONVERTER, WORD_PATH, WORD_UP, WORD_ARCHIVE, WORD_SCENE, WORD_FIRST_ROOT };
 #define RESTART_MARK "sheaf: converting with"
 
 /* Made before the fork, since an allocator too may be locked by a thread that the child lacks. Free it. */
@@ -98,6 +98,7 @@ static char **restart_words(const Converter *converter, const char *path, const 
     words[WORD_PATH] = path;
     words[WORD_UP] = options->z_up ? "z" : "y";
     words[WORD_ARCHIVE] = options->archive ? options->archive : "";
+    words[WORD_SCENE] = options->scene ? options->scene : "";
     for (size_t i = 0; i < roots->count; i++)
         words[WORD_FIRST_ROOT + i] = roots->items[i];
     return (char **)words;
@@ -112,7 +113,8 @@ void conversion_resume(const Converter *converter, int count, char **words) {
         strcmp(words[WORD_CONVERTER], converter->name) != 0)
         return;
     SourceOptions options = {.z_up = *words[WORD_UP] == 'z',
-                             .archive = *words[WORD_ARCHIVE] ? words[WORD_ARCHIVE] : NULL};
+                             .archive = *words[WORD_ARCHIVE] ? words[WORD_ARCHIVE] : NULL,
+                             .scene = *words[WORD_SCENE] ? words[WORD_SCENE] : NULL};
     for (int i = WORD_FIRST_ROOT; i < count; i++)
         ARRAY_PUSH(&options.asset_roots, words[i]);
     leave_report(converter->convert(words[WORD_PATH], &options));

@@ -2,6 +2,7 @@
  *
  *     "assets":  [[hash, file, offset, size], ...]   the root first, as a WrittenScene has them
  *     "missing": what texture_search_export gives
+ *     "facts":   what the bundle knows of the file that its scene does not tell
  *
  * An asset's file is its index in the report's "files", or IN_ASSETS_FILE. */
 #include "client/import/isolation.h"
@@ -50,6 +51,30 @@ static json_t *write_assets(const Bundle *bundle, const json_t *file_indices, Er
     return NULL;
 }
 
+static json_t *list_facts(const Bundle *bundle) {
+    const SceneSummary *summary = bundle->summary;
+    json_t *scenes = json_array(), *inputs = json_array();
+    for (size_t i = 0; i < summary->scenes.count; i++)
+        json_array_append_new(scenes, json_string(summary->scenes.items[i]));
+    for (size_t i = 0; i < bundle->inputs.count; i++)
+        json_array_append_new(inputs, json_string(hash_text(&bundle->inputs.items[i]).text));
+    return json_pack("{s:o, s:o, s:I, s:f}", "scenes", scenes, "inputs", inputs, "scene",
+                     (json_int_t)summary->scene, "lamp_scale", summary->blender_lamp_scale);
+}
+
+static void take_facts(Bundle *bundle, const json_t *facts) {
+    SceneSummary *summary = bundle->summary;
+    const json_t *scenes = json_object_get(facts, "scenes"), *inputs = json_object_get(facts, "inputs");
+    const char *text;
+    for (size_t i = 0; (text = json_string_value(json_array_get(scenes, i))); i++)
+        ARRAY_PUSH(&summary->scenes, string_copy(text));
+    Hash hash;
+    for (size_t i = 0; (text = json_string_value(json_array_get(inputs, i))) && hash_parse(text, &hash); i++)
+        ARRAY_PUSH(&bundle->inputs, hash);
+    summary->scene = json_integer_value(json_object_get(facts, "scene"));
+    summary->blender_lamp_scale = json_number_value(json_object_get(facts, "lamp_scale"));
+}
+
 /* Nothing here is freed, since the process is about to end. */
 json_t *isolation_run(Importer *importer, const char *path, const SourceOptions *options) {
     Error error;
@@ -73,8 +98,9 @@ json_t *isolation_run(Importer *importer, const char *path, const SourceOptions 
     const SceneSummary *summary = source.bundle->summary;
     for (size_t i = 0; i < summary->warnings.count; i++)
         json_array_append_new(warnings, json_string(summary->warnings.items[i]));
-    return json_pack("{s:o, s:o, s:o, s:o}", "files", files, "assets", assets, "warnings", warnings,
-                     "missing", texture_search_export(source.textures));
+    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "files", files, "assets", assets, "facts",
+                     list_facts(source.bundle), "warnings", warnings, "missing",
+                     texture_search_export(source.textures));
 }
 
 static bool damaged(Error *error) {
@@ -106,6 +132,7 @@ bool isolation_finish(Source *source, const Conversion *conversion, Error *error
     const json_t *assets = json_object_get(conversion->report, "assets");
     texture_search_import(source->textures, json_object_get(conversion->report, "missing"));
     source->bundle = bundle_new();
+    take_facts(source->bundle, json_object_get(conversion->report, "facts"));
     char *path = string_format("%s/" ASSETS_FILE, conversion->folder);
     bool taken =
         (json_array_size(assets) || damaged(error)) && file_map(path, &source->bundle->mapping, error);

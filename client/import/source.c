@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "client/import/converted.h"
+#include "client/import/gltf/gltf.h"
 #include "client/import/isolation.h"
 #include "client/import/ongoing.h"
 #include "client/import/zip/model_choice.h"
@@ -11,18 +12,25 @@
 typedef struct Format {
     const char *extension;
     Importer *importer;
-    bool takes_up;    /* its files need not say which way is up */
-    bool is_isolated; /* its importer runs as isolation.h says */
+    bool takes_up; /* its files need not say which way is up */
+    /* Whether its importer runs as isolation.h says; may be NULL. A child costs about 20 ms, which is more
+     * than the whole import of most glTF files. */
+    bool (*is_isolated)(const char *path);
 } Format;
 
+static bool always(const char *path) {
+    (void)path;
+    return true;
+}
+
 static const Format FORMATS[] = {
-    {".gltf", .importer = import_gltf},
-    {".glb", .importer = import_gltf},
+    {".gltf", .importer = import_gltf, .is_isolated = gltf_needs_decoders},
+    {".glb", .importer = import_gltf, .is_isolated = gltf_needs_decoders},
     {".blend", .importer = import_blend},
-    {".obj", .importer = import_obj, .takes_up = true, .is_isolated = true},
+    {".obj", .importer = import_obj, .takes_up = true, .is_isolated = always},
     {".fbx", .importer = import_fbx, .takes_up = true},
-    {".ply", .importer = import_ply, .takes_up = true, .is_isolated = true},
-    {".stl", .importer = import_stl, .takes_up = true, .is_isolated = true},
+    {".ply", .importer = import_ply, .takes_up = true, .is_isolated = always},
+    {".stl", .importer = import_stl, .takes_up = true, .is_isolated = always},
     {".usd", .importer = import_usd},
     {".usda", .importer = import_usd},
     {".usdc", .importer = import_usd},
@@ -69,8 +77,9 @@ static bool import_isolated(Source *source, const char *path, const SourceOption
 static bool run_importer(Source *source, const Format *format, const char *path, const SourceOptions *options,
                          Error *error) {
     source->textures = texture_search_new(source->files, path, &options->asset_roots);
+    bool is_isolated = format->is_isolated && format->is_isolated(path);
     bool read =
-        (format->is_isolated ? import_isolated : format->importer)(source, path, options, error) &&
+        (is_isolated ? import_isolated : format->importer)(source, path, options, error) &&
         texture_search_report(source->textures, options->allow_missing, source->bundle->summary, error);
     texture_search_free(source->textures);
     source->textures = NULL;

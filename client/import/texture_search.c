@@ -196,9 +196,12 @@ static char *key_of(TextureName name) {
 
 void texture_search_note_missing(TextureSearch *search, TextureName name, const char *places) {
     char *key = key_of(name);
+    char *shown = text_make_printable(string_copy(name.spelling));
+    const char *remark = strcmp(shown, name.spelling) == 0 ? "" : " (its name is not UTF-8 text)";
     if (!json_object_get(search->noted, key))
-        ARRAY_PUSH(&search->missing,
-                   (MissingTexture){string_format("%s: %s", name.user, name.spelling), string_copy(places)});
+        ARRAY_PUSH(&search->missing, (MissingTexture){string_format("%s: %s%s", name.user, shown, remark),
+                                                      string_copy(places)});
+    free(shown);
     json_object_set_new_nocheck(search->noted, key, json_null());
     free(key);
 }

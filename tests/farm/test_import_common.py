@@ -1,5 +1,7 @@
 """What importers share: axes, the search for textures, why a model is invisible, and a reader's crash."""
 
+import json
+
 import numpy as np
 import OpenImageIO as oiio
 import pytest
@@ -77,14 +79,42 @@ def test_allow_missing_renders_without_the_texture(sheaf, tmp_path):
     assert_shows(look(sheaf, path, "--allow-missing"), RED, atol=0.07)
 
 
+def test_a_missing_name_in_another_encoding_says_so(sheaf, tmp_path):
+    files = {"m.obj": SQUARE, "m.mtl": "newmtl paint\nmap_Kd é.png".encode("latin-1"),
+             "é.png": picture([[RED]])}
+    said = sheaf.run("info", write_case(tmp_path, files), status=2).stderr
+    assert "?.png (its name is not UTF-8 text) is missing" in said
+
+
 def test_a_reader_that_dies_fails_only_its_own_scene(farm, tmp_path):
-    """The limit on a file's size kills the reader of the large model, as it writes its result."""
+    """The limit on a file's size kills the readers of the large models, as they write their results."""
     farm.start_coordinator()
     small = write(tmp_path / "small.obj", f"{POSITIONS}f 1 2 3\n")
     large = write(tmp_path / "large.obj", POSITIONS + "f 1 2 3\n" * 20000)
-    said = farm.run("submit", large, small, *VIEW, prefix=("prlimit", "--fsize=100000"), status=None).stderr
-    assert f"{large}: Sheaf's importer stopped while reading it" in said
+    gltf = Gltf()
+    gltf.add({**quad(), "indices": [0, 1, 2] * 20000})
+    gltf.json["extras"] = "KHR_draco_mesh_compression"
+    scenes = large, gltf.save(tmp_path / "packed.glb"), small
+    said = farm.run("submit", *scenes, *VIEW, prefix=("prlimit", "--fsize=100000"), status=None).stderr
+    for scene in scenes[:2]:
+        assert f"{scene}: Sheaf's importer stopped while reading it" in said
     assert [job["frames"] for job in farm.status()["jobs"]] == [1]
+
+
+def test_a_gltf_that_is_read_in_a_child_loses_nothing(sheaf, tmp_path):
+    scene = Gltf()
+    scene.add(quad(), scene.material(baseColorTexture=scene.texture(picture(QUARTERS))))
+    scene.light("point", 5435.14, translation=(0, 0, 2))
+    scene.json["asset"]["generator"] = "Khronos glTF Blender I/O v4.2.57"
+    path = scene.save(tmp_path / "scene.gltf")
+    document = json.loads(path.read_text())
+    document["scenes"] = [{"name": "empty"}, {**document["scenes"][0], "name": "lit"}]
+    results = []
+    for extras in "", "KHR_draco_mesh_compression":
+        path.write_text(json.dumps({**document, "extras": extras}))
+        results.append((sheaf.json("info", path, "--scene", "lit"),
+                        look(sheaf, path, "--scene", "lit").tolist()))
+    assert results[0] == results[1] and results[0][0]["triangles"] == 2
 
 
 def clear_texture(scene):

@@ -9,6 +9,10 @@
  * the bundle. Any thread may call this. NULL on failure. */
 Bundle *gltf_import(SceneFiles *files, const char *path, const char *name, Error *error);
 
+/* Whether the file names an extension whose data goes to a decoder, such as Draco. Those are the likeliest to
+ * crash on a damaged file. It is false for a file that cannot be read. */
+bool gltf_needs_decoders(const char *path);
+
 /* Imports a scene as release 1 stored it, given the asset that its jobs name. The bundle has one snapshot,
  * and all its assets have their bytes. Some lie in what `reader` gave, which must therefore outlive it. NULL
  * on failure. */
