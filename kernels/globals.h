@@ -27,7 +27,8 @@ typedef struct KernelGlobals {
     GLOBAL Progress *progress;
     GLOBAL Partition *partition;
     GLOBAL BlockState *films[FILM_COUNT];
-    float time; /* of the path or the ray in hand, as kernels/motion/data.h counts it */
+    uint32_t turn; /* of the path in hand, among those that its shading stage takes */
+    float time;    /* of the path or the ray in hand, as kernels/motion/data.h counts it */
 } KernelGlobals;
 
 /* An entry point calls this for each path or ray that it takes up, so that stages see the scene at its time.

@@ -34,14 +34,14 @@
 #define FEATURE_PASSES (1 << 19)          /* film channels for a compositor */
 
 /* These matter only to the interpreter: its stack's size, and then the groups of kernels/shader/nodes.h. */
-#define FEATURE_LARGE_STACK (1 << 20)
+#define FEATURE_LARGE_STACK (1 << 20)   /* with which there is no pattern stage */
 #define FEATURE_RARE_CLOSURES (1 << 21) /* all but Lambert's and the GGX lobes of solid, bare surfaces */
 #define FEATURE_TEXTURES (1 << 22)
 #define FEATURE_CELL_TEXTURES (1 << 23) /* Voronoi and Gabor */
 #define FEATURE_RARE_CONVERTERS (1 << 24)
-#define FEATURE_COMMON_NODES (0x1f << 20) /* all of the above */
-#define FEATURE_PROBES (1 << 25)          /* Ambient Occlusion and Bevel */
-#define FEATURE_SUBSURFACE (1 << 26)      /* which has a stage too */
+#define FEATURE_COMMON_NODES (0xf << 21) /* the four above */
+#define FEATURE_PROBES (1 << 25)         /* Ambient Occlusion and Bevel */
+#define FEATURE_SUBSURFACE (1 << 26)     /* which has a stage too */
 #define FEATURE_HAIR (1 << 27)
 #define FEATURE_GRIDS (1 << 28) /* attributes that are grids of voxels */
 #define FEATURE_DISPLACEMENT (1 << 29)
@@ -61,6 +61,11 @@ typedef struct QueueRoom {
     uint32_t words[QUEUE_COUNT];
 } QueueRoom;
 
+/* What the pattern stage hands on for a path. Each row of all the paths lies together. */
+typedef struct HandedRoom {
+    float rows[HANDED_ROWS][4];
+} HandedRoom;
+
 /* ---- The state buffer ----
  * An array of `pool_size` entries for each field, in this order. Paths have two banks: shading reads one, and
  * packs those that go on into the bottom of the other and those that have ended into its top. */
@@ -71,7 +76,7 @@ typedef struct QueueRoom {
     FIELD(float4, throughput) /* w: flags */                                  \
     FIELD(float4, radiance)   /* w: film address */                           \
     FIELD(uint4, history)     /* pixel's seed, sample, last normal, medium */ \
-    FIELD(uint4, walk)        /* only while it is under a surface */          \
+    FIELD(uint4, walk)        /* under a surface, or at a known hit */        \
     FIELD(uint4, volumes)     /* the top of w: their counts */                \
     FIELD(float4, lineage)    /* for shader graphs */                         \
     FIELD(uint4, passes)      /* for render passes */                         \
@@ -85,7 +90,9 @@ typedef struct QueueRoom {
     FIELD(float4, shadow_light)     /* w: the path's slot */                                 \
     FIELD(uint4, shadow_source)     /* for shader graphs: emitter, u, v, the path's flags */ \
     FIELD(uint4, shadow_volumes)    /* those that it begins in */                            \
+    FIELD(HandedRoom, handed)       /* for shader graphs */                                  \
     FIELD(uint32_t, shadow_left)    /* for shader graphs */                                  \
+    FIELD(uint32_t, guessed)        /* the shadow rays whose light a graph is to give */     \
     FIELD(QueueRoom, queues)        /* the slots of each queue, one queue after another */   \
     FIELD(uint32_t, hit_owner)      /* object, class and shading stage */
 
@@ -93,6 +100,7 @@ typedef struct QueueRoom {
 #define FIELD_BYTES_uint4 16
 #define FIELD_BYTES_float 4
 #define FIELD_BYTES_uint32_t 4
+#define FIELD_BYTES_HandedRoom (16 * HANDED_ROWS)
 #define FIELD_BYTES_QueueRoom (4 * QUEUE_COUNT)
 #define PLUS_FIELD_BYTES(type, name) +FIELD_BYTES_##type /* NOLINT(bugprone-macro-parentheses) */
 
@@ -169,12 +177,12 @@ typedef struct Pause {
  * share. A CPU has many, each worked by one thread at a time, so that its cores never contend for a counter.
  */
 typedef struct Partition {
-    Counter survivors, ended, shadows, queued[QUEUE_COUNT]; /* the length of each queue */
-    Counter next_ray, next_shadow;                          /* the first that no thread has taken yet */
-    Counter slow_work;                                      /* of this round's long rays */
-    uint32_t active;                                        /* paths in this round, the new ones last */
-    uint32_t first_new[FILM_COUNT], new_count[FILM_COUNT];  /* which of each film's paths they are */
-    uint32_t first_stage;                                   /* of this round */
+    Counter survivors, ended, shadows, guessed, queued[QUEUE_COUNT]; /* the length of each queue */
+    Counter next_ray, next_shadow;                         /* the first that no thread has taken yet */
+    Counter slow_work;                                     /* of this round's long rays */
+    uint32_t active;                                       /* paths in this round, the new ones last */
+    uint32_t first_new[FILM_COUNT], new_count[FILM_COUNT]; /* which of each film's paths they are */
+    uint32_t first_stage;                                  /* of this round */
     Pause pause;
     uint32_t padding[23]; /* to a whole Counter */
 } Partition;

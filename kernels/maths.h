@@ -45,6 +45,9 @@ INLINE float3 cross3(float3 a, float3 b) {
 INLINE float3 normalize3(float3 v) {
     return v * fast_rsqrt(dot3(v, v));
 }
+INLINE float min_component(float3 v) {
+    return minf(v.x, minf(v.y, v.z));
+}
 INLINE float max_component(float3 v) {
     return maxf(v.x, maxf(v.y, v.z));
 }

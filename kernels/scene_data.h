@@ -254,6 +254,9 @@ typedef struct VolumeTable {
 } VolumeTable;
 
 /* kernels/shader/program.h has the layouts. */
+/* The rows of four floats that the pattern stage can hand on: values, and then a normal and a position. */
+enum { HANDED_VALUE_ROWS = 8, HANDED_NORMAL_ROW = HANDED_VALUE_ROWS, HANDED_POSITION_ROW, HANDED_ROWS };
+
 typedef struct Graphs {
     Ref blocks;          /* words: the place among them of each material's block, and then the blocks */
     Ref instances;       /* ShaderInstances */
@@ -262,6 +265,7 @@ typedef struct Graphs {
     uint32_t instance_rows; /* from one ShaderInstance to the next */
     float origin[3];        /* of all that the kernels see, in the scene's own space */
     float film_size[2];     /* in the units of Lens.corner */
+    uint32_t has_patterns;  /* in the program of some surface */
     uint32_t hides_objects; /* from some kinds of ray */
     float filter_glossy;    /* this and the rest are the format's Integrator */
     uint32_t no_reflective_caustics, no_refractive_caustics, transparent_bounces;

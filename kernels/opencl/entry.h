@@ -44,6 +44,8 @@
 #define PARTITION_INDEX ((uint)get_global_id(0))
 #define FOR_EACH(index, count) for (uint index = 0, index##_end = (count); index < index##_end; index++)
 
+#define FOR_EACH_IN_STEP(index, count, in_step) FOR_EACH(index, count)
+
 typedef uint Ticket;
 
 INLINE Ticket queue_join(GLOBAL Counter *counter, bool wanted) {
@@ -172,6 +174,26 @@ INLINE uint stage_queue(Stage stage, uint shade_class) {
 
 INLINE GLOBAL uint *queue_slots(const KernelGlobals *kg, uint queue) {
     return (GLOBAL uint *)kg->queues + queue * kg->launch->partition_size;
+}
+
+/* Goes through the paths that a shading stage takes: on a GPU those in one of its queues, and on a CPU, where
+ * nothing is sorted, all whose hits name it. */
+#ifdef TARGET_CPU
+#define FOR_EACH_TURN(turn, stage, queue, in_step) \
+    FOR_EACH(turn, kg->partition->active) if (hit_stage(kg, turn) == (stage))
+#else
+#define FOR_EACH_TURN(turn, stage, queue, in_step) \
+    FOR_EACH_IN_STEP(turn, kg->partition->queued[queue].value, in_step)
+#endif
+
+/* Returns the slot of the path whose turn it is. */
+INLINE uint take_turn(KernelGlobals *kg, uint queue, uint turn) {
+    kg->turn = turn;
+#ifdef TARGET_CPU
+    return turn;
+#else
+    return queue_slots(kg, queue)[turn];
+#endif
 }
 
 /* Ended paths fill the next bank from its top. */

@@ -5,6 +5,12 @@
 #include "kernels/opencl/entry.h"
 #include "kernels/split/dispatch.h"
 
+INLINE void queue_for_light_stage(const KernelGlobals *kg, uint shadow_slot, bool is_guessed) {
+    uint place = queue_place(queue_join(&kg->partition->guessed, is_guessed));
+    if (is_guessed)
+        kg->guessed[place] = shadow_slot;
+}
+
 /* Runs the stage on one path, and carries out its transition. */
 INLINE void shade_slot(KernelGlobals *kg, uint slot, Hit hit) {
     GLOBAL Partition *partition = kg->partition;
@@ -32,6 +38,8 @@ INLINE void shade_slot(KernelGlobals *kg, uint slot, Hit hit) {
         path_store_result(kg->next_paths, ended, &path);
     if (shadow.is_cast)
         shadow_store(kg, shadow_slot, &shadow, goes_on ? survivor : ended);
+    if (HAS(GRAPH_LIGHTS))
+        queue_for_light_stage(kg, shadow_slot, shadow.is_cast && shadow.emitter != NO_INDEX);
 }
 
 #ifdef SHADE_CLASS
@@ -45,14 +53,8 @@ KERNEL SHADING_KERNEL(PARAMETERS) {
     if (!stage_is_due(kg, SHADING_STAGE))
         return;
     uint taken = 0;
-#ifdef TARGET_CPU
-    FOR_EACH(slot, kg->partition->active) {
-        if (hit_stage(kg, slot) != SHADING_STAGE)
-            continue;
-#else
-    FOR_EACH_IN_STEP(i, kg->partition->queued[SHADING_QUEUE].value, SHADING_STAGE == STAGE_SHADE_GRAPH) {
-        uint slot = queue_slots(kg, SHADING_QUEUE)[i];
-#endif
+    FOR_EACH_TURN(turn, SHADING_STAGE, SHADING_QUEUE, SHADING_STAGE == STAGE_SHADE_GRAPH) {
+        uint slot = take_turn(kg, SHADING_QUEUE, turn);
         Hit hit = hit_load(kg, slot);
 #ifdef SHADE_CLASS
         hit.shade_class = SHADE_CLASS; /* as a constant, which drops the code of the other classes */

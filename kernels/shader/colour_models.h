@@ -5,10 +5,6 @@
 
 #include "kernels/shader/arithmetic.h"
 
-INLINE float min_component(float3 v) {
-    return minf(v.x, minf(v.y, v.z));
-}
-
 /* 0 for a grey. */
 INLINE float hue_of(float3 rgb) {
     float high = max_component(rgb), chroma = high - min_component(rgb);

@@ -1,7 +1,7 @@
 /* Runs the programs of program.h. The table of nodes gives the code that fetches each node's inputs and
  * stores its outputs.
  *
- * A GPU's driver inlines all of this, so a kernel should call shader_run() from one place only. */
+ * A GPU's driver inlines all of this, so a kernel should run programs from one place only. */
 #pragma once
 
 #include "kernels/shader/functions.h"
@@ -10,39 +10,53 @@ enum { SHADER_STACK_SIZE = HAS(LARGE_STACK) ? SHADER_STACK_LARGE : SHADER_STACK_
 
 /* The words of an instruction that are still to be read, and what they refer to. */
 typedef struct Decoder {
-    GLOBAL const uint32_t *next;
+    GLOBAL const uint4 *rows;
+    uint32_t next; /* a constant once a node's decoding is inlined, so that a GPU loads each row just once */
     GLOBAL const uint32_t *block;
     float *stack;
 } Decoder;
+
+INLINE uint32_t peek_word(const Decoder *decoder, uint32_t ahead) {
+    uint32_t place = decoder->next + ahead;
+    uint4 row = decoder->rows[place / 4];
+    return place % 4 == 0 ? row.x : place % 4 == 1 ? row.y : place % 4 == 2 ? row.z : row.w;
+}
+
+INLINE uint32_t take_word(Decoder *decoder) {
+    uint32_t word = peek_word(decoder, 0);
+    decoder->next++;
+    return word;
+}
 
 INLINE float operand_value(const float *stack, uint32_t operand) {
     return operand >= OPERAND_SLOT ? stack[operand - OPERAND_SLOT] : uint_as_float(operand);
 }
 
 INLINE void decode_floats(Decoder *decoder, float *value) {
-    *value = operand_value(decoder->stack, *decoder->next++);
+    *value = operand_value(decoder->stack, take_word(decoder));
 }
 
 INLINE void decode_vectors(Decoder *decoder, float3 *value) {
-    GLOBAL const uint32_t *operands = decoder->next;
-    *value = FLOAT3(operand_value(decoder->stack, operands[0]), operand_value(decoder->stack, operands[1]),
-                    operand_value(decoder->stack, operands[2]));
-    decoder->next += 3;
+    float x, y, z;
+    decode_floats(decoder, &x);
+    decode_floats(decoder, &y);
+    decode_floats(decoder, &z);
+    *value = FLOAT3(x, y, z);
 }
 
 INLINE ShaderTable decode_table(Decoder *decoder) {
-    ShaderTable table = {(GLOBAL const float *)(decoder->block + decoder->next[0]), decoder->next[1]};
-    decoder->next += 2;
+    GLOBAL const float *numbers = (GLOBAL const float *)(decoder->block + take_word(decoder));
+    ShaderTable table = {numbers, take_word(decoder)};
     return table;
 }
 
 INLINE GLOBAL const ShaderImage *decode_image(Decoder *decoder) {
-    uint32_t place = *decoder->next++;
+    uint32_t place = take_word(decoder);
     return place ? (GLOBAL const ShaderImage *)(decoder->block + place) : 0;
 }
 
 INLINE void store_floats(Decoder *decoder, float value) {
-    decoder->stack[*decoder->next++] = value;
+    decoder->stack[take_word(decoder)] = value;
 }
 
 INLINE void store_vectors(Decoder *decoder, float3 value) {
@@ -67,15 +81,15 @@ enum { WORDS_FLOAT = 1, WORDS_VECTOR = 3, WORDS_COLOR = 3 };
 #define INPUT(kind, name, type, rest...) DECODE_##type(decoder, &in->name);
 #define INPUT_OR(kind, name, type, rest...) DECODE_##type(decoder, &in->name);
 #define SHIFTED(kind, name, input, type, rest...) DECODE_##type(decoder, &in->name);
-#define NUMBER(kind, name, rest...) in->name = uint_as_float(*decoder->next++);
-#define FLAG(kind, name, rest...) in->name = *decoder->next++ != 0;
-#define CHOICE(kind, name, rest...) in->name = *decoder->next++;
+#define NUMBER(kind, name, rest...) in->name = uint_as_float(take_word(decoder));
+#define FLAG(kind, name, rest...) in->name = take_word(decoder) != 0;
+#define CHOICE(kind, name, rest...) in->name = take_word(decoder);
 #define TABLE(kind, name, rest...) in->name = decode_table(decoder);
 #define IMAGE(kind, name) in->name = decode_image(decoder);
-#define OBJECT(kind, name) in->name = *decoder->next++;
-#define ATTRIBUTE(kind, name, rest...) in->name = *decoder->next++;
+#define OBJECT(kind, name) in->name = take_word(decoder);
+#define ATTRIBUTE(kind, name, rest...) in->name = take_word(decoder);
 #define OUTPUT(kind, name, type) \
-    in->wants_##name = decoder->next[(output += WORDS_##type) - 1] != SLOT_UNUSED;
+    in->wants_##name = peek_word(decoder, (output += WORDS_##type) - 1) != SLOT_UNUSED;
 #include "kernels/shader/nodes.h"
 
 #define NODE(kind, rest...) \
@@ -93,7 +107,7 @@ enum { WORDS_FLOAT = 1, WORDS_VECTOR = 3, WORDS_COLOR = 3 };
     WITH_FUNCTION_##role(MAYBE_UNUSED OUTLINE void run_##kind(const KernelGlobals *kg, ShaderPoint *point, \
                                                               GLOBAL const uint32_t *words, float *stack,  \
                                                               float weight) {                              \
-        Decoder decoder = {words, point->block, stack};                                                    \
+        Decoder decoder = {(GLOBAL const uint4 *)words, 0, point->block, stack};                           \
         Inputs_##kind in;                                                                                  \
         Outputs_##kind out = {0};                                                                          \
         in.weight = weight;                                                                                \
@@ -107,11 +121,14 @@ INLINE GLOBAL const uint32_t *instruction_words(GLOBAL const Instruction *instru
     return (GLOBAL const uint32_t *)(instruction + 1);
 }
 
-#define IS_HELD_PURE(program, kind) true
-#define IS_HELD_POINT(program, kind) true
-#define IS_HELD_CLOSURE PROGRAM_HOLDS
+/* Which of a program's instructions are run. A kernel has no code for the others. */
+enum { RUNS_PATTERNS = 1, RUNS_CLOSURES = 2, RUNS_ALL = RUNS_PATTERNS | RUNS_CLOSURES };
 
-INLINE void run_instruction(const KernelGlobals *kg, ShaderPoint *point, ShaderProgram program,
+#define IS_HELD_PURE(program, runs, kind) ((runs)&RUNS_PATTERNS)
+#define IS_HELD_POINT IS_HELD_PURE
+#define IS_HELD_CLOSURE(program, runs, kind) ((runs)&RUNS_CLOSURES && PROGRAM_HOLDS(program, kind))
+
+INLINE void run_instruction(const KernelGlobals *kg, ShaderPoint *point, ShaderProgram program, uint32_t runs,
                             GLOBAL const Instruction *instruction, float *stack) {
     float weight = operand_value(stack, instruction->weight);
     if (weight == 0.0f)
@@ -121,7 +138,7 @@ INLINE void run_instruction(const KernelGlobals *kg, ShaderPoint *point, ShaderP
 /* clang-format off */
 #define NODE(kind, blender_type, role, group) WITH_FUNCTION_##role(                \
     case KIND_##kind:                                                              \
-        if (HAS(group) && IS_HELD_##role(program, KIND_##kind))                    \
+        if (HAS(group) && IS_HELD_##role(program, runs, KIND_##kind))              \
             run_##kind(kg, point, instruction_words(instruction), stack, weight);  \
         break;)
 /* clang-format on */
@@ -131,20 +148,30 @@ INLINE void run_instruction(const KernelGlobals *kg, ShaderPoint *point, ShaderP
     }
 }
 
-/* `program` must be a constant, so that the code of the closures that it cannot hold folds away.
+/* From the block's word `start`, up to the program's end or an instruction of a kind that it does not run.
+ * `program` and `runs` must be constants, so that the code of the other nodes folds away.
  *
  * A warp runs one kind of node at a time, so the votes keep its threads together. Those that skip an
- * instruction would otherwise get ahead of the rest for good. And closures, which cost most and end most
- * programs, wait until the threads of every graph in the warp have come to one. */
-INLINE void shader_run(const KernelGlobals *kg, ShaderPoint *point, ShaderProgram program) {
-    float stack[SHADER_STACK_SIZE];
-    GLOBAL const uint32_t *next = point->block + shader_head(point)->programs[program];
-    uint32_t warp = warp_active_mask();
-    for (uint32_t word = *next; warp_any(warp, word != 0); word = *next) {
-        bool gives_value = word && !(word & INSTRUCTION_IS_CLOSURE);
-        if (warp_any(warp, gives_value) ? gives_value : word != 0) {
-            run_instruction(kg, point, program, (GLOBAL const Instruction *)next, stack);
+ * instruction would otherwise get ahead of the rest for good. And closures, which cost most, wait until the
+ * threads of every graph in the warp have come to one. */
+INLINE void run_instructions(const KernelGlobals *kg, ShaderPoint *point, ShaderProgram program,
+                             uint32_t runs, uint32_t start, float *stack) {
+    GLOBAL const uint32_t *next = point->block + start;
+    for (uint32_t warp = warp_active_mask();;) {
+        uint32_t word = *next;
+        bool is_closure = runs & RUNS_CLOSURES && word & INSTRUCTION_IS_CLOSURE;
+        bool is_pattern = runs & RUNS_PATTERNS && word && !(word & INSTRUCTION_IS_CLOSURE);
+        if (!warp_any(warp, is_closure || is_pattern))
+            return;
+        if (runs == RUNS_ALL && warp_any(warp, is_pattern) ? is_pattern : is_closure || is_pattern) {
+            run_instruction(kg, point, program, runs, (GLOBAL const Instruction *)next, stack);
             next += word >> INSTRUCTION_LENGTH_SHIFT;
         }
     }
+}
+
+/* A whole program, which must be a constant. */
+INLINE void shader_run(const KernelGlobals *kg, ShaderPoint *point, ShaderProgram program) {
+    float stack[SHADER_STACK_SIZE];
+    run_instructions(kg, point, program, RUNS_ALL, shader_head(point)->programs[program], stack);
 }

@@ -3,7 +3,11 @@
  *
  * A graph becomes a block of words: a ShaderHead, its tables and images, and up to four programs. A program
  * is a list of instructions, one for each node that is left after folding, and then a word of 0. Values pass
- * from node to node in a stack of floats, a slot for each component. */
+ * from node to node in a stack of floats, a slot for each component.
+ *
+ * A node is a closure or else a pattern, which only gives values. A surface's program has all its patterns
+ * ahead of its closures, so that each kind can run in a stage of its own. What the closures read is then in
+ * the lowest slots. */
 #pragma once
 
 #include "kernels/hidden_from.h"
@@ -11,8 +15,10 @@
 #include "kernels/scene_data.h"
 #include "kernels/shader/kinds.h"
 
-/* A GPU sets the stack aside for every thread, so only a frame with FEATURE_LARGE_STACK has the large one. */
-enum { SHADER_STACK_USUAL = 64, SHADER_STACK_LARGE = 1024 };
+/* A GPU sets the stack aside for every thread, so only a frame with FEATURE_LARGE_STACK has the large one. So
+ * does a frame with a graph whose closures read more than can be handed from stage to stage. Its patterns and
+ * its closures may then come in any order, and one stage runs both. */
+enum { SHADER_STACK_HANDED = 4 * HANDED_VALUE_ROWS, SHADER_STACK_USUAL = 64, SHADER_STACK_LARGE = 1024 };
 
 /* An operand is the bits of a float, or this NaN plus the slot that holds one. */
 #define OPERAND_SLOT 0xffc00000u
@@ -28,7 +34,9 @@ enum { SLOT_UNUSED };
  *     IMAGE                       the place of a ShaderImage in the block, or 0
  *     OBJECT                      the index of a ShaderInstance, or NO_INDEX
  *     ATTRIBUTE                   its place in a part's directory, and above that among an instance's values
- *     OUTPUT                      a slot for each component */
+ *     OUTPUT                      a slot for each component
+ *
+ * Blocks and instructions begin at whole rows of four words, so that a row is one load. */
 typedef struct Instruction {
     uint32_t kind_and_length; /* in words, from INSTRUCTION_LENGTH_SHIFT */
     /* An operand: a closure's weight in the mix. Any other node has that of the closures that need it. Where
@@ -68,6 +76,9 @@ enum { BOUNDS_NOTHING, BOUNDS_VOLUME, BOUNDS_ONLY_VOLUME };
 /* Places are counted in words from the head itself. */
 typedef struct ShaderHead {
     uint32_t programs[PROGRAM_COUNT];
+    uint32_t closures;    /* the first of the surface's */
+    uint32_t handed_rows; /* of four slots each, which its patterns leave for them */
+    uint32_t bends_point; /* its patterns change the point's normal, and perhaps its position */
     uint32_t corrects_bumps;
     uint32_t bounds;
     float pass_index;

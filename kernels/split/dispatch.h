@@ -17,9 +17,11 @@
 #endif
 
 #if HAS(VOLUMES)
+#include "kernels/split/dim_shadows.h"
 #include "kernels/split/volume.h"
 #else
 #define stage_volume(kg, path, hit, shadow) path_terminate()
+#define thin_out_dim_shadow(kg, shadow) ((void)0)
 #define cross_surface(kg, hit, incoming, next, path, shadow) ((void)(incoming))
 #endif
 
@@ -36,6 +38,8 @@ INLINE Transition call_stage(const KernelGlobals *kg, Stage stage, Path *path, H
 INLINE Transition dispatch_shading(const KernelGlobals *kg, Stage stage, Path *path, Hit hit,
                                    ShadowRay *shadow) {
     shadow->is_cast = shadow->only_catchers = false;
+    if (HAS(VOLUMES))
+        path->lineage.kind &= ~TRACED_ALREADY;
     passes_begin_round(kg, path);
     if (HAS(LAMPS) && stage != STAGE_VOLUME && gather_lamps(kg, path, hit, shadow))
         return path_next(path, STAGE_INTERSECT);
@@ -46,6 +50,7 @@ INLINE Transition dispatch_shading(const KernelGlobals *kg, Stage stage, Path *p
     Transition next = call_stage(kg, stage, path, hit, shadow);
     if (stage == STAGE_SHADE_GRAPH)
         cross_surface(kg, hit, incoming, next, path, shadow);
+    thin_out_dim_shadow(kg, shadow);
     passes_end_round(kg, path, bounces, shadow);
     return next;
 }

@@ -36,7 +36,7 @@ INLINE Transition path_terminate(void) {
 /* Ends intersection. The hit goes to the shading stage that path_next() named, or else to `usual`. */
 INLINE Transition path_shade_hit(const Path *path, Stage usual) {
     Stage named = (Stage)((path->address & ADDRESS_STAGE_MASK) >> ADDRESS_STAGE_SHIFT);
-    Transition next = {HAS_FURTHER_SHADING && named > STAGE_SORT ? named : usual};
+    Transition next = {HAS_FURTHER_SHADING && named > STAGE_PATTERN ? named : usual};
     return next;
 }
 

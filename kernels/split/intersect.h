@@ -16,7 +16,7 @@ INLINE float path_reach(const KernelGlobals *kg, const Path *path) {
 INLINE Ray intersect_begin(const KernelGlobals *kg, const Path *path) {
     Ray ray = {path->origin,
                path->direction,
-               path->start,
+               path_remembers_hit(path) ? FAR : path->start,
                ground_distance(kg, path->origin, path->direction),
                path->pdf == PDF_CAMERA  ? RAY_CAMERA
                : path->pdf == PDF_DELTA ? RAY_SPECULAR
@@ -39,6 +39,8 @@ INLINE bool meets_volume(const KernelGlobals *kg, const Path *path, Hit hit) {
 
 INLINE Transition intersect_end(const KernelGlobals *kg, const Path *path, const Traversal *walk, Hit *hit) {
     *hit = walk->hit;
+    if (path_remembers_hit(path))
+        *hit = path_remembered_hit(path);
     /* The ray ended at the ground's plane, so one that met nothing before it has hit the ground. */
     if (has_ground(kg) && hit->triangle == HIT_NOTHING &&
         (HAS(GRAPHS) ? ground_distance(kg, path->origin, path->direction) < path_reach(kg, path)

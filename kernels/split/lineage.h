@@ -16,6 +16,7 @@ enum {
     TRACED_TO_LIGHT = 1 << 7,    /* a shadow ray, at the emitter that it was aimed at */
     TRACED_TO_BACKDROP = 1 << 8, /* it has come from the camera through nothing but transparent glass */
     TRACED_VOLUME = 1 << 9,      /* a medium has scattered it */
+    TRACED_ALREADY = 1 << 14,    /* it stands at a hit that it remembers: see path_remember_hit() */
     TRACED_SUBSURFACE = 1 << 15, /* the path is under a surface, and has no ray: see subsurface.h */
 };
 

@@ -57,7 +57,7 @@ typedef struct Path {
     Lineage lineage;
     float time;
     uint32_t left;       /* as Ray has it */
-    uint4 walk;          /* for subsurface.h */
+    uint4 walk;          /* for subsurface.h, or the hit that it remembers */
     VolumeStack volumes; /* only programs with FEATURE_VOLUMES store these two */
     uint32_t volume_counts;
     PassState passes;
@@ -111,6 +111,25 @@ INLINE bool path_is_under_surface(const Path *path) {
     return HAS(SUBSURFACE) && path->lineage.kind & TRACED_SUBSURFACE;
 }
 
+/* For a path that is to meet its hit in the next round. That spares it the search. */
+INLINE void path_remember_hit(Path *path, Hit hit) {
+    path->start = hit.t;
+    path->walk = UINT4(float_as_uint(hit.barycentric.x), float_as_uint(hit.barycentric.y), hit.triangle,
+                       hit.object * CLASS_COUNT + hit.shade_class);
+    path->lineage.kind |= TRACED_ALREADY;
+}
+
+INLINE bool path_remembers_hit(const Path *path) {
+    return HAS(VOLUMES) && path->lineage.kind & TRACED_ALREADY;
+}
+
+INLINE Hit path_remembered_hit(const Path *path) {
+    uint4 walk = path->walk;
+    Hit hit = {path->start, FLOAT2(uint_as_float(walk.x), uint_as_float(walk.y)), walk.z,
+               walk.w / CLASS_COUNT, walk.w % CLASS_COUNT};
+    return hit;
+}
+
 INLINE bool path_is_caught(const Path *path) {
     return HAS(GRAPHS) && path->address & ADDRESS_CAUGHT;
 }
@@ -150,7 +169,7 @@ INLINE void path_store(Bank bank, uint32_t slot, const Path *path) {
                                     uint_as_float(path->lineage.kind));
     if (SKIPS_LEFT)
         bank.left[slot] = path->left;
-    if (path_is_under_surface(path))
+    if (path_is_under_surface(path) || path_remembers_hit(path))
         bank.walk[slot] = path->walk;
     if (HAS(VOLUMES))
         bank.volumes[slot] = UINT4(path->volumes.x, path->volumes.y, path->volumes.z,
@@ -178,7 +197,7 @@ INLINE Path path_load(Bank bank, uint32_t slot) {
                  {lineage.x, lineage.y, lineage.z, float_as_uint(lineage.w)},
                  path_time(bank, slot)};
     path.left = SKIPS_LEFT ? bank.left[slot] : 0;
-    if (path_is_under_surface(&path))
+    if (path_is_under_surface(&path) || path_remembers_hit(&path))
         path.walk = bank.walk[slot];
     if (HAS(VOLUMES)) {
         path.volumes = bank.volumes[slot];
@@ -225,6 +244,14 @@ INLINE void shadow_store(const KernelGlobals *kg, uint32_t slot, const ShadowRay
         kg->shadow_left[slot] = shadow->left;
     if (HAS(VOLUMES))
         kg->shadow_volumes[slot] = shadow->volumes;
+}
+
+/* Replaces the light of a stored ray. One that is left with none need not be traced, and so loses its length.
+ */
+INLINE void shadow_store_light(const KernelGlobals *kg, uint32_t slot, float3 light) {
+    kg->shadow_light[slot] = FLOAT4(light, kg->shadow_light[slot].w);
+    if (max_component(fabs(light)) == 0.0f)
+        kg->shadow_origin[slot].w = 0.0f;
 }
 
 INLINE ShadowRay shadow_load(const KernelGlobals *kg, uint32_t slot, uint32_t *path_slot) {

@@ -4,25 +4,13 @@
  * ray stops at the surface, and may then pass through it as through a pane. */
 #pragma once
 
-#include "kernels/shader/interpreter.h"
-#include "kernels/shader/triangle.h"
 #include "kernels/split/catcher.h"
 #include "kernels/split/graph_passes.h"
 #include "kernels/split/leave.h"
+#include "kernels/split/pattern.h"
 #include "kernels/split/shade.h"
 #include "kernels/split/subsurface.h"
 #include "kernels/split/terminator.h"
-
-INLINE ShaderRay shader_ray_of(const KernelGlobals *kg, const Path *path, Hit hit) {
-    const Lens *lens = &kg->scene->lens;
-    /* Cycles' camera rays begin at the near clip. */
-    float clipped = path->pdf == PDF_CAMERA && lens->near_clip > 0.0f
-                        ? lens->near_clip * camera_clip_scale(kg, path->direction)
-                        : 0.0f;
-    ShaderRay ray = {path->direction, hit.t - clipped, lineage_footprint(path->lineage, hit.t),
-                     path->lineage.kind, path->flags};
-    return ray;
-}
 
 INLINE void ask_for_lobes(const KernelGlobals *kg, const Path *path, ShaderPoint *point) {
     const Graphs *graphs = &kg->scene->graphs;
@@ -124,20 +112,16 @@ INLINE bool survives_as_in_cycles(Path *path, float u) {
 
 INLINE Transition stage_shade_graph(const KernelGlobals *kg, Path *path, Hit hit, ShadowRay *shadow) {
     bool surfaces = path_is_under_surface(path);
-    if (surfaces)
-        hit = subsurface_exit_hit(path);
-    ShaderTriangle triangle = triangle_of_hit(kg, hit);
+    hit = graph_hit(path, hit);
     Lobe lobes[MAX_LOBES];
     ShaderPoint point;
     point.closures.lobes = lobes;
     if (!surfaces)
         absorb(kg, path, hit);
-    shader_point_begin(kg, &point, &triangle, shader_ray_of(kg, path, hit));
-    point.closures.point.seed =
-        sequence_hash(path->sequence, ~(path->flags & (PATH_BOUNCE_MASK | PATH_PASS_MASK)));
+    graph_point_begin(kg, path, hit, &point);
     if (!path_is_spent(kg, path))
         ask_for_lobes(kg, path, &point);
-    shader_run(kg, &point, PROGRAM_SURFACE);
+    run_closures(kg, &point);
     /* Only now, so that it takes none of the interpreter's registers. */
     Vertex vertex = vertex_at(kg, hit, path->direction);
     if (surfaces)

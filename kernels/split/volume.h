@@ -1,7 +1,7 @@
 /* Volume: takes a path through the media on the way to its hit, and across a boundary that has no surface.
  *
- * A path has one shadow ray in a round, and the media take it. So a path that gets through stops just short
- * of a surface or a lamp, and meets that in the next round. */
+ * A path has one shadow ray in a round, and the media take it. So a path that gets through stops at a
+ * surface or just short of a lamp, and meets that in the next round. */
 #pragma once
 
 #include "kernels/split/gather_lamps.h"
@@ -189,7 +189,7 @@ INLINE Transition stage_volume(const KernelGlobals *kg, Path *path, Hit hit, Sha
             path->volumes =
                 volumes_cross(path->volumes, hit_volume(kg, hit), vertex_at(kg, hit, path->direction).front);
     } else {
-        path->start = goal;
+        path_remember_hit(path, hit);
     }
     return path_next(path, STAGE_INTERSECT);
 }

@@ -25,6 +25,7 @@ typedef struct Volume {
     /* Of a medium that is the same everywhere, and 0 for any other. */
     float extinction[3], scattering[3], emission[3];
     Phase phase;
+    float filled_low[3], filled_high[3]; /* a box in its object's space that it fills; or all 0 */
     /* Of a medium that varies, in its object's space, and 0 for any other. */
     Ref majorants;
     float min_rate;                                /* of tentative collisions, wherever it is not empty */

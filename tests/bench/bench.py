@@ -33,12 +33,12 @@ CYCLES_ON_H100 = {
     "toy-car": (7.46, 0.000425),
 }
 
-# The same at 256 samples, for files that use Blender's own features.
+# The same at 256 samples, for files that use Blender's own features, and the score to reach.
 BLENDS_ON_H100 = {
-    "hard-surface-landscape": (1.38, 0.001164),
-    "maze": (1.61, 0.0000718),
-    "pipes": (5.27, 0.01547),
-    "hair": (4.32, 0.0000709),
+    "hard-surface-landscape": (1.38, 0.001164, 3),
+    "maze": (1.61, 0.0000718, 3),
+    "pipes": (5.27, 0.01547, 2),
+    "hair": (4.32, 0.0000709, 2),
 }
 
 Pixels = NDArray[np.float64]
@@ -147,7 +147,7 @@ def blends(bench: Bench) -> Table:
         yield "not measured: it needs an H100 and SHEAF_BLENDER", *[""] * 6
         return
     scores = []
-    for name, (their_seconds, their_noise) in BLENDS_ON_H100.items():
+    for name, (their_seconds, their_noise, least) in BLENDS_ON_H100.items():
         blend = bench.rig.folder / f"{name}.blend"
         run_in_blender("plain.py", bench.shared / "blends/files" / blend.name, blend)
         settings = blend, "--engine", "sheaf", "--size", "1280x720", "--samples"
@@ -156,7 +156,8 @@ def blends(bench: Bench) -> Table:
         noise = bench.compare["noise"](*pictures)
         scores.append(their_seconds * their_noise / (seconds * noise))
         yield (name, f"{their_seconds:.2f}", f"{seconds:.2f}", f"{their_noise:.3g}", f"{noise:.3g}",
-               bench.judged(f"{scores[-1]:.1f}", scores[-1] >= 2), bench.judged(f"{build:.0f}", build <= 30))
+               bench.judged(f"{scores[-1]:.1f}", scores[-1] >= least),
+               bench.judged(f"{build:.0f}", build <= 30))
     mean = statistics.geometric_mean(scores)
     yield "Geometric mean", *[""] * 4, bench.judged(f"{mean:.1f}", mean >= 4), ""
 

@@ -235,13 +235,14 @@ def test_a_floor_that_glows_takes_no_samples_from_the_lamps_that_light_it(sheaf)
 
 
 def lit_room(tint=1.0, linked=False):
-    """It needs every kernel of graphs: a pictured floor, a veil, a lamp that varies, and a standard wall."""
+    """It needs every kernel of graphs: a pictured floor, a dented veil, a lamp that varies and a plain wall."""
     texture = op("image_texture", image=0)
     grey = op("rgb_to_bw", color=texture)
     floor = op("principled_bsdf", base_color=texture, roughness=grey if linked else 0.4,
                normal=op("bump", height=grey, distance=0.1))
-    veil = op("principled_bsdf", base_color=(tint, 0.5, 0.5),
-              alpha=op("vector_to_float", vector=op("uv_map")))
+    veil = shader(op("principled_bsdf", base_color=(tint, 0.5, 0.5),
+                     alpha=op("vector_to_float", vector=op("uv_map"))),
+                  displacement=op("displacement", height=grey, scale=0.3))
     made = scene([floor, veil, glow(op("uv_map"), 40)],
                  [card(0), card(1, side=1, z=0.5), card(2, side=1, z=2, x=1.6), card(3, side=1, z=0.2, x=-1)],
                  images=[IMAGE])

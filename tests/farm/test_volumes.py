@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.graphs import host_render, op, save, scene, shader
+from support.graphs import card, host_render, op, save, scene, shader
 from support.kernels import run_program
 from support.scene_format import nodes
 
@@ -102,6 +102,30 @@ def test_a_lamp_in_fog_is_scattered_once_as_the_integral_says(sheaf):
     distance = np.hypot(z, height)
     expected = np.mean(np.exp(-density * (3 - z + distance)) * density / (4 * np.pi * distance ** 2)) * 6
     assert seen(sheaf, made, 4, 0, "--bounces", 0) == pytest.approx(expected, rel=0.02)
+
+
+def floor_under_lamp(sheaf, fog, depth, samples):
+    """Each pixel's share of what Beer's law gives it, where light goes through that depth of black fog on its
+    way from a lamp to a white floor, and up to the camera."""
+    lamp = nodes.Object(translation=(0, 0, 4), lamp=0)
+    made = scene([filled(op("volume_absorption", color=(0, 0, 0))), op("diffuse_bsdf", color=(1, 1, 1))],
+                 [fog, card(1)], [nodes.Object(mesh=0), lamp], view=1e-3, camera_z=0.5,
+                 lamps=[nodes.Lamp(kind="point")])
+    pixels = host_render(sheaf, save(sheaf, made), "--size", "8x8", "--samples", samples, "--bounces", 1)
+    return pixels[..., 0] / (np.exp(-depth) / (16 * np.pi))
+
+
+def test_dropping_dim_shadow_rays_keeps_the_mean(sheaf):
+    shares = floor_under_lamp(sheaf, slab(0, 2, -1), 2.5, 1024)
+    assert shares.mean() == pytest.approx(1, rel=0.03) and shares.std() > 0.02
+
+
+def test_no_shadow_ray_is_dropped_for_the_empty_part_of_a_volumes_box(sheaf):
+    """Its mesh is a thin layer on the floor, and another far above the lamp."""
+    low, high = slab(0, 0.01, -1), slab(0, 9, 8)
+    layers = nodes.Part(positions=np.vstack([low.positions, high.positions]), material=0,
+                        triangles=np.vstack([TRIANGLES, np.add(TRIANGLES, len(CORNERS))]))
+    assert floor_under_lamp(sheaf, layers, 0.02, 1) == pytest.approx(1, rel=0.01)
 
 
 def test_too_many_volumes_are_refused_by_the_object(sheaf):

@@ -1,5 +1,6 @@
 /* Tells what the host would hand the driver of a GPU, for a frame that uses every feature of a standard
- * surface, or with --graphs every feature, or else the FEATURE_ bits that are given:
+ * surface, or with --graphs every feature that leaves it all its stages, or else the FEATURE_ bits that are
+ * given:
  *
  *     programs [--nvidia] [--precise-maths] [--megakernel] [--many-pages] [--graphs] [--features=BITS]
  *
@@ -53,9 +54,10 @@ int main(int count, char **arguments) {
                   : error_set(&error, ERROR_INPUT, "cannot read %s", arguments[i]),
              &error);
     }
-    uint32_t features = options.features ? options.features
-                                         : (options.graphs ? FEATURE_EVERYTHING : FEATURE_ALL) &
-                                               ~(options.many_pages ? 0 : FEATURE_MANY_PAGES);
+    uint32_t features = options.features
+                            ? options.features
+                            : (options.graphs ? FEATURE_EVERYTHING & ~FEATURE_LARGE_STACK : FEATURE_ALL) &
+                                  ~(options.many_pages ? 0 : FEATURE_MANY_PAGES);
     KernelList list = kernel_list(target_shape(TARGET_PORTABLE), options.megakernel, features, UINT32_MAX);
     json_t *kernels = json_array();
     for (const KernelSpec *spec = list.specs; spec < list.specs + KERNEL_COUNT; spec++)

@@ -158,6 +158,7 @@ static Graphs graphs_for(const FrameBuilder *builder, const Settings *settings, 
     graphs.film_size[0] =
         (float)(height * camera_pixel_aspect(&pose->camera) * settings->width / settings->height);
     graphs.film_size[1] = (float)height;
+    graphs.has_patterns = builder->materials.shaders.needs.has_patterns;
     graphs.hides_objects = builder->scene->hides_objects;
     const Integrator *integrator = &builder->scene->integrator;
     graphs.filter_glossy = integrator->filter_glossy;

@@ -50,3 +50,6 @@ const char *stage_name(Stage stage);
 
 /* `features` and `classes` are a RenderFrame's. */
 KernelList kernel_list(DeviceShape shape, bool megakernel, uint32_t features, uint32_t classes);
+
+/* Those that the learning pass's own kernels are built with, for a frame that has these. */
+uint32_t learning_features(uint32_t features);

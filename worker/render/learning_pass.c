@@ -115,10 +115,7 @@ void learning_pass_free(LearningPass *pass) {
 KernelSpec learn_kernel_spec(LearnKernel id, uint32_t features, uint32_t grid) {
     KernelSpec spec = {.source = &LEARN, .name = KERNEL_NAMES[id]};
     snprintf(spec.defines, sizeof spec.defines, "-DFEATURES=%u -DLEARNING_GRID=%u",
-             (FEATURE_ALL & ~(FEATURE_PORTALS | FEATURE_MANY_PAGES)) |
-                 (features & (FEATURE_MANY_PAGES | FEATURE_CURVES | FEATURE_GRAPHS | FEATURE_VISIBILITY |
-                              FEATURE_LAMPS | FEATURE_MOTION | FEATURE_VOLUMES)),
-             grid);
+             learning_features(features), grid);
     return spec;
 }
 

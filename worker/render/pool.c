@@ -117,7 +117,7 @@ void pool_send_batch(Pool *pool) {
 static uint32_t count_work(Pool *pool, const Progress *progress) {
 #define ADDED(counter) (progress->counter.value - pool->seen.counter.value)
 #define FIXED_ITEMS(id, name, program, counter) ADDED(counter),
-#define SHADING_ITEMS(id, name, queues, features) ADDED(shaded[STAGE_##id - FIRST_SHADING_STAGE]),
+#define SHADING_ITEMS(id, name, queues, features) ADDED(SHADED(id)),
     uint32_t items[STAGE_COUNT] = {STAGE_TABLE(FIXED_ITEMS, SHADING_ITEMS)};
     uint32_t traced = ADDED(traced), shaded_elsewhere = 0;
     for (size_t index = 0; index < SHADING_STAGE_COUNT; index++)

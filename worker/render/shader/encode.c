@@ -175,12 +175,12 @@ static uint32_t step_features(const Steps *steps, const Step *step) {
 static void encode_step(Block *block, const Steps *steps, const Step *step, const uint32_t *slots,
                         Words *code) {
     size_t start = code->count;
-    ARRAY_PUSH(code,
-               step->kind | (SHADER_KINDS[step->kind].role == ROLE_CLOSURE ? INSTRUCTION_IS_CLOSURE : 0));
+    ARRAY_PUSH(code, step->kind | (step_is_closure(step) ? INSTRUCTION_IS_CLOSURE : 0));
     ARRAY_PUSH(code, operand_in_stack(step->weight, slots));
     ARRAY_PUSH(code, operand_of(step->shift[0]));
     ARRAY_PUSH(code, operand_of(step->shift[1]));
     encode_ports(block, steps, step, slots, slots + step->first_register, code);
+    words_fill_row(code);
     code->items[start] |= (code->count - start) << INSTRUCTION_LENGTH_SHIFT;
     block->needs->features |= step_features(steps, step);
 }
@@ -192,6 +192,7 @@ bool block_add_program(Block *block, const Steps *steps, uint32_t *place, Error 
         if (steps->steps.items[i].is_live)
             encode_step(block, steps, &steps->steps.items[i], slots, &code);
     ARRAY_PUSH(&code, 0);
+    words_fill_row(&block->words);
     *place = block->words.count;
     for (size_t i = 0; i < code.count; i++)
         ARRAY_PUSH(&block->words, code.items[i]);
@@ -203,6 +204,22 @@ bool block_add_program(Block *block, const Steps *steps, uint32_t *place, Error 
                          LIMIT_SHADER_VALUES);
     return block->attributes.count <= LIMIT_SHADER_ATTRIBUTES ||
            error_set(error, ERROR_INPUT, "it reads more than %d attributes", LIMIT_SHADER_ATTRIBUTES);
+}
+
+bool block_add_surface(Block *block, Steps *steps, ShaderHead *head, Error *error) {
+    uint32_t handed, *start = &head->programs[PROGRAM_SURFACE];
+    if (!stack_put_closures_last(steps, &handed))
+        block->needs->features |= FEATURE_LARGE_STACK;
+    if (!block_add_program(block, steps, start, error))
+        return false;
+    head->handed_rows = handed ? handed / 4 + 1 : 0;
+    head->closures = *start;
+    for (uint32_t word; (word = block->words.items[head->closures]) && !(word & INSTRUCTION_IS_CLOSURE);) {
+        head->bends_point |= (word & INSTRUCTION_KIND_MASK) == KIND_material_output;
+        head->closures += word >> INSTRUCTION_LENGTH_SHIFT;
+    }
+    block->needs->has_patterns |= head->closures > *start;
+    return true;
 }
 
 void block_clear(Block *block) {

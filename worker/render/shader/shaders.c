@@ -37,7 +37,7 @@ static void add_emission(const Steps *steps, const Step *step, CompiledShader *c
 /* The light stage divides by a guess, so that is made grey. A sum that is not finite gives no light. */
 static void find_emission(const Steps *steps, CompiledShader *compiled) {
     for (const Step *step = steps->steps.items; step < steps->steps.items + steps->steps.count; step++)
-        if (step->is_live && SHADER_KINDS[step->kind].role == ROLE_CLOSURE)
+        if (step->is_live && step_is_closure(step))
             add_emission(steps, step, compiled);
     float *emission = compiled->emission,
           mean = (fabsf(emission[0]) + fabsf(emission[1]) + fabsf(emission[2])) / 3;
@@ -105,7 +105,7 @@ static bool is_sampled_as_light(const Shader *shader) {
 }
 
 static bool add_program(Block *block, const Shader *shader, ShaderProgram program, CompiledShader *compiled,
-                        uint32_t *place, Error *error) {
+                        ShaderHead *head, Error *error) {
     Steps steps;
     bool added = shader_steps(shader, program, &steps, error);
     if (added && program == PROGRAM_EMISSION && is_sampled_as_light(shader))
@@ -116,7 +116,9 @@ static bool add_program(Block *block, const Shader *shader, ShaderProgram progra
     for (size_t i = 0; added && program == PROGRAM_VOLUME && i < steps.steps.count; i++)
         if (steps.steps.items[i].is_live)
             compiled->volume_reads |= step_reads(&steps, &steps.steps.items[i]);
-    added = added && block_add_program(block, &steps, place, error);
+    added = added &&
+            (program == PROGRAM_SURFACE ? block_add_surface(block, &steps, head, error)
+                                        : block_add_program(block, &steps, &head->programs[program], error));
     steps_free(&steps);
     return added;
 }
@@ -135,10 +137,11 @@ static bool compile(Shaders *shaders, const Shader *shader, CompiledShader *comp
     bool built = cancel_point(error);
     for (ShaderProgram program = is_surface ? 0 : PROGRAM_EMISSION; built && program < PROGRAM_COUNT;
          program++)
-        built = add_program(&block, shader, program, compiled, &head.programs[program], error);
+        built = add_program(&block, shader, program, compiled, &head, error);
     compiled->lets_shadows_through = compiled->has_clear_surface || head.bounds == BOUNDS_ONLY_VOLUME;
     built = built && memory_claim(block.words.count * sizeof(uint32_t), 0, error);
     memcpy(block.words.items, &head, sizeof head);
+    words_fill_row(&shaders->words);
     compiled->block = shaders->words.count;
     compiled->hash = hash_of(block.words.items, block.words.count * sizeof(uint32_t));
     for (size_t i = 0; built && i < block.words.count; i++)

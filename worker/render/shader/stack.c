@@ -31,3 +31,31 @@ uint32_t *stack_assign(const Steps *steps, uint32_t *depth) {
     *depth = stack.depth;
     return stack.slots;
 }
+
+static void append_steps(Steps *ordered, const Steps *steps, bool closures) {
+    for (const Step *step = steps->steps.items; step < steps->steps.items + steps->steps.count; step++)
+        if (step->is_live && step_is_closure(step) == closures)
+            ARRAY_PUSH(&ordered->steps, *step);
+}
+
+static uint32_t depth_of(const Steps *steps) {
+    uint32_t depth;
+    free(stack_assign(steps, &depth));
+    return depth;
+}
+
+/* Closures write nothing, so as the last steps they take the lowest slots, and just those that they would
+ * take with no others. */
+bool stack_put_closures_last(Steps *steps, uint32_t *handed) {
+    Steps ordered = {.operands = steps->operands, .producers = steps->producers};
+    append_steps(&ordered, steps, true);
+    *handed = depth_of(&ordered);
+    ordered.steps.count = 0;
+    append_steps(&ordered, steps, false);
+    append_steps(&ordered, steps, true);
+    bool fits = *handed < SHADER_STACK_HANDED && depth_of(&ordered) < SHADER_STACK_USUAL;
+    free(fits ? steps->steps.items : ordered.steps.items);
+    if (fits)
+        *steps = ordered;
+    return fits;
+}

@@ -44,6 +44,10 @@ typedef struct Step {
     bool is_placed; /* its scope is its own, or that of the `fac` that it reads, and its weight is set */
 } Step;
 
+static inline bool step_is_closure(const Step *step) {
+    return SHADER_KINDS[step->kind].role == ROLE_CLOSURE;
+}
+
 typedef struct Steps {
     ARRAY(Step) steps;
     ARRAY(Operand) operands;

@@ -111,6 +111,15 @@ static bool is_idle_tangent(Lowering *lowering, const ShaderOperation *operation
            operand_equals(lower_component(lowering, &operation->inputs[amount], (Site){0}, 0), 0);
 }
 
+/* A closure takes a normal of no length for the surface's own, so most need no pattern to give it that. */
+static bool is_own_normal(const Lowering *lowering, const ShaderOperation *operation, const Port *port,
+                          const ShaderInput *input) {
+    return SHADER_KINDS[operation->kind].role == ROLE_CLOSURE && input->source != NO_INDEX &&
+           (strcmp(port->name, "normal") == 0 || strcmp(port->name, "coat_normal") == 0) &&
+           lowering->shader->operations.items[input->source].kind == KIND_geometry &&
+           input->output == shader_kind_output(KIND_geometry, "normal");
+}
+
 Step *lower_effect(Lowering *lowering, const ShaderOperation *operation, Site site) {
     const ShaderKind *kind = &SHADER_KINDS[operation->kind];
     Operand operands[MAX_OPERANDS];
@@ -126,7 +135,8 @@ Step *lower_effect(Lowering *lowering, const ShaderOperation *operation, Site si
         } else if (port->kind != PORT_INPUT) {
             continue;
         }
-        bool is_idle = is_idle_tangent(lowering, operation, port);
+        bool is_idle =
+            is_idle_tangent(lowering, operation, port) || is_own_normal(lowering, operation, port, input);
         for (uint32_t component = 0; component < port->width; component++)
             operands[count++] = is_idle ? operand_of(0) : lower_component(lowering, input, from, component);
     }

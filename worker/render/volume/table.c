@@ -12,6 +12,9 @@
 /* Each takes some hundred thousand runs of its graph. */
 enum { MAX_MAJORANT_GRIDS = 1024 };
 
+/* A mesh of more is not worth measuring for each instance, to see whether it is a box. */
+enum { MAX_BOX_TRIANGLES = 256 };
+
 /* How often a ray across a whole volume looks at a thin medium, and at one that no probe has found. */
 #define MIN_COLLISIONS 8.0
 #define EMPTY_COLLISIONS 4.0
@@ -78,6 +81,26 @@ static void fit_generated(const Primitive *primitive, Volume *volume) {
     }
 }
 
+/* Most fog is a box, or the world's. What a mesh encloses is the sum of a tetrahedron for each triangle. */
+static void find_filled_box(const Filling *filling, Volume *volume) {
+    const Primitive *primitive = filling->primitive;
+    Box box = filling->bounds;
+    double enclosed = 0;
+    for (size_t i = 0;
+         primitive && primitive->triangle_count <= MAX_BOX_TRIANGLES && i < primitive->triangle_count; i++) {
+        Vector corners[3];
+        for (int corner = 0; corner < 3; corner++)
+            corners[corner] =
+                vector_from_to(box.lower, VECTOR_FROM(primitive->positions[primitive->triangles[i][corner]]));
+        enclosed += vector_dot(corners[0], vector_cross(corners[1], corners[2])) / 6;
+    }
+    Vector size = vector_from_to(box.lower, box.upper);
+    if (primitive && fabs(enclosed / (size.x * size.y * size.z) - 1) > 1e-3)
+        return;
+    vector_to_floats(box.lower, volume->filled_low);
+    vector_to_floats(box.upper, volume->filled_high);
+}
+
 static MediumSample probe_medium(const void *view, const float position[3]) {
     MediumSample sample;
     volume_probe(view, position, &sample.extinction, &sample.emission);
@@ -123,6 +146,8 @@ static bool add_volume(Table *table, const Filling *filling, Volume volume) {
         fit_generated(filling->primitive, &volume);
         if (!add_majorants(table, filling, grids, &volume))
             return false;
+    } else {
+        find_filled_box(filling, &volume);
     }
     ARRAY_PUSH(&table->volumes, volume);
     return cancel_point(table->error);
