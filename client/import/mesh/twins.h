@@ -4,5 +4,6 @@
 
 #include "client/import/mesh/model.h"
 
-/* Marks each face for which another has the same places in the opposite order. */
+/* Marks each face for which another has the same places in the opposite order. Two sides may have been
+ * cut into triangles differently, so flat patches of faces are then compared by their outlines. */
 void model_mark_twins(Model *model);
