@@ -128,11 +128,15 @@ static bool add_gloss(Draft *draft) {
            add_whole(draft, TEXTURE_SPECULAR_COLOUR, draft->maps[MAP_SPECULAR], true);
 }
 
-/* Writers leave the factor of such a map black, or leave it out. */
+/* Writers leave the factor of such a map black, or leave it out. Without its missing map, a material that
+ * glows in a few places would glow all over. */
 static bool add_glow(Draft *draft, MapKind kind, uint32_t input, float *factor) {
-    if (draft->maps[kind].file && factor[0] + factor[1] + factor[2] == 0)
+    FoundMap found = draft->maps[kind];
+    if (found.map->name && !found.file)
+        set_grey(factor, 0);
+    else if (found.file && factor[0] + factor[1] + factor[2] == 0)
         set_grey(factor, 1);
-    return add_whole(draft, input, draft->maps[kind], true);
+    return add_whole(draft, input, found, true);
 }
 
 static bool add_normals(Draft *draft) {

@@ -101,7 +101,7 @@ static Text take_library_name(Text *names) {
 }
 
 bool libraries_add(Libraries *libraries, Text names, Error *error) {
-    names = mtl_file_name(names);
+    names = mtl_without_comment(names);
     for (Text name; !text_is_empty(name = take_library_name(&names));) {
         bool found;
         if (!try_library(libraries, name, &found, error))

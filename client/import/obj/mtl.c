@@ -1,5 +1,7 @@
 #include "client/import/obj/mtl.h"
 
+#include <ctype.h>
+
 /* Past this a number is damage, and sums of it would leave the range of a scene's. */
 #define MAX_NUMBER 1e15
 
@@ -27,13 +29,22 @@ static const struct {
 static const char *const IGNORED_OPTIONS[] = {"-blendu",     "-blendv", "-boost", "-cc",
                                               "-colorspace", "-texres", "-type"};
 
-Text mtl_file_name(Text rest) {
-    Text name = text_trimmed(rest);
-    const char *dot = text_before(name, '.').end;
-    for (const char *at = dot; at + 1 < name.end; at++)
-        if (is_blank(*at) && at[1] == '#')
-            name.end = at;
-    return text_unquoted(text_trimmed(name));
+/* Such as ".png" or ".jp2", before any closing quote. Blender's "Material.001" has none. */
+static bool has_extension(Text word) {
+    word.end -= word.end[-1] == '"';
+    const char *at = word.end;
+    while (at > word.at && isalnum((uint8_t)at[-1]))
+        at--;
+    return at > word.at && at < word.end && at[-1] == '.' && isalpha((uint8_t)*at);
+}
+
+Text mtl_without_comment(Text names) {
+    bool has_name = false;
+    for (Text rest = names, word; !text_is_empty(word = text_take_word(&rest));
+         has_name |= has_extension(word))
+        if (has_name && *word.at == '#')
+            return (Text){names.at, word.at};
+    return names;
 }
 
 static size_t take_numbers(Text *line, double *numbers, size_t max) {
@@ -47,6 +58,15 @@ static void take_pair(Text *line, double pair[2]) {
     double numbers[3] = {pair[0], pair[1]}; /* the third is for solid textures */
     take_numbers(line, numbers, 3);
     memcpy(pair, numbers, 2 * sizeof *pair);
+}
+
+/* Some writers give no word where they mean "on". */
+static bool take_switch(Text *line) {
+    Text rest = *line, word = text_take_word(&rest);
+    bool is_off = text_is(word, "off") || text_is(word, "0");
+    if (is_off || text_is(word, "on") || text_is(word, "1"))
+        *line = rest;
+    return !is_off;
 }
 
 static int channel_named(Text word) {
@@ -71,7 +91,7 @@ static bool read_option(Text option, Text *line, Map *map) {
     } else if (text_is(option, "-bm")) {
         take_numbers(line, &map->bump, 1);
     } else if (text_is(option, "-clamp")) {
-        map->clamp = text_is(text_take_word(line), "on");
+        map->clamp = take_switch(line);
     } else if (text_is(option, "-imfchan")) {
         map->channel = channel_named(text_take_word(line));
     } else {
@@ -88,6 +108,7 @@ static bool read_option(Text option, Text *line, Map *map) {
 /* The name is the words that are no options. The specification puts it last, and Maya first. */
 static Map read_map(Text line, Model *model) {
     Map map = MAP_NAMED(NULL);
+    line = mtl_without_comment(line);
     Text name = {line.end, line.end};
     bool name_has_ended = false;
     for (Text word; !text_is_empty(word = text_take_word(&line));) {
@@ -97,7 +118,7 @@ static Map read_map(Text line, Model *model) {
         else if (!name_has_ended)
             name = (Text){has_name ? name.at : word.at, word.end};
     }
-    name = mtl_file_name(name);
+    name = text_unquoted(name);
     /* Blender writes a lone dot for an image that was never saved. */
     if (!text_is_empty(name) && !text_is(name, "."))
         map.name = model_keep(model, name);

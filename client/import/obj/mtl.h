@@ -45,5 +45,6 @@ typedef struct MtlLibrary {
 bool mtl_read(MtlLibrary *library, Bytes file, Model *model, Error *error);
 void mtl_clear(MtlLibrary *library);
 
-/* A file's name at the end of a line, which may hold blanks and #, without any quotes or comment. */
-Text mtl_file_name(Text rest);
+/* For the rest of a line that names files. A name may hold " #", as in "Material #25.png", so a comment
+ * begins only after an extension. */
+Text mtl_without_comment(Text names);

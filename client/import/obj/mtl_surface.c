@@ -45,12 +45,49 @@ static double opacity_of(const MtlMaterial *material, bool tr_means_opacity, boo
 static void set_colours(const MtlMaterial *material, Surface *surface) {
     const double *diffuse = material->values[MTL_KD];
     double range = colour_range(fmax(diffuse[0], fmax(diffuse[1], diffuse[2])));
-    surface->has_colour = material->has[MTL_KD];
+    /* Maya writes black for a colour that a map has replaced, and the map may yet be missing. */
+    bool is_replaced = material->maps[MAP_COLOUR].name && mean_or(material, MTL_KD, 0) <= 0;
+    surface->has_colour = material->has[MTL_KD] && !is_replaced;
     for (int i = 0; i < 3; i++) {
         if (surface->has_colour)
             surface->material.base_colour[i] = fraction(diffuse[i] / range);
         surface->material.emission[i] = (float)fmax(material->values[MTL_KE][i], 0);
     }
+}
+
+static double ior_of(const MtlMaterial *material, double fallback) {
+    return fmin(fmax(value_or(material, MTL_NI, fallback), 1), MAX_IOR);
+}
+
+/* Only the hue is taken, since writers disagree on whether a black Tf is clear, and give glass any Kd. */
+static void set_glass(const MtlMaterial *material, MaterialNode *node) {
+    const double *tint = material->values[mean_or(material, MTL_TF, 0) > 0 ? MTL_TF : MTL_KD];
+    double brightest = fmax(tint[0], fmax(tint[1], tint[2]));
+    for (int i = 0; i < 3; i++)
+        node->base_colour[i] = brightest > 0 ? fraction(tint[i] / brightest) : 1;
+    node->base_colour[3] = node->transmission = node->specular = 1;
+    node->ior = (float)ior_of(material, 1);
+    node->solid = true;
+}
+
+/* Models 6 and 7 refract, and 3, 5 and 8 mirror. But Cinema 4D gives 7 to every material, and MakeHuman 5 to
+ * skin, so the other numbers must bear the model out. */
+static void set_glass_or_mirror(const MtlMaterial *material, MaterialNode *node) {
+    double model = value_or(material, MTL_ILLUM, 2);
+    bool is_glass = (model == 6 || model == 7) && ior_of(material, 1) > 1;
+    bool is_mirror = (model == 3 || model == 5 || model == 8) &&
+                     mean_or(material, MTL_KS, 0) > 2 * mean_or(material, MTL_KD, 0);
+    if (material->maps[MAP_COLOUR].name || (!is_glass && !is_mirror))
+        return;
+    if (mean_or(material, MTL_NS, 0) <= 0)
+        node->roughness = 0;
+    if (is_glass) {
+        set_glass(material, node);
+        return;
+    }
+    node->metallic = 1;
+    for (int i = 0; i < 3; i++)
+        node->base_colour[i] = fraction(material->values[MTL_KS][i] + material->values[MTL_KD][i]);
 }
 
 static void set_phong(const MtlMaterial *material, Surface *surface) {
@@ -62,6 +99,7 @@ static void set_phong(const MtlMaterial *material, Surface *surface) {
     bool is_matt = mean_or(material, MTL_KS, 1) <= 0 || value_or(material, MTL_ILLUM, 2) < 2;
     if (is_matt && !material->has[MTL_PR] && !material->maps[MAP_ROUGHNESS].name)
         node->specular = 0;
+    set_glass_or_mirror(material, node);
     /* By the specification, white in this map is glossy. Many a roughness map is put there all the same. */
     Map gloss = material->maps[MTL_MAP_NS];
     if (gloss.name && !strcasestr(gloss.name, "rough"))
@@ -83,7 +121,7 @@ static void set_principled(const MtlMaterial *material, Surface *surface) {
     node->specular = level > 0 ? 1 : 0;
     for (int i = 0; i < 3; i++)
         node->specular_colour[i] = 2 * level;
-    node->ior = (float)fmin(fmax(value_or(material, MTL_NI, node->ior), 1), MAX_IOR);
+    node->ior = (float)ior_of(material, node->ior);
     node->transmission = fraction(mean_or(material, MTL_TF, 0));
     node->solid = node->transmission > 0;
     surface->ignores_map_alpha = true;
