@@ -28,6 +28,7 @@ GOOD = {
     "capitals": (from_windows(TEXT.upper().replace(" ", "\t")), GREY),
     "one line": (TEXT.replace("\n", " "), GREY),
     "empty solids": (f"solid\nendsolid\n{TEXT}solid b\nend solid b\n\0\0", GREY),
+    "padded name": (TEXT.replace("\n", "\0\0\0\n", 1), GREY),
     "binary": (binary(), GREY),
     "spare bytes": (binary() + b"\r\n", GREY),
     "no count": (binary(count=0), GREY),
@@ -69,6 +70,7 @@ BAD = {
     "two vertices": (TEXT.replace("   vertex", "vertx", 1), "line 7: the facet has only 2"),
     "no facets": ("solid\nendsolid\n", "no faces"),
     "utf-16": (TEXT.encode("utf-16"), "save it as UTF-8"),
+    "unmarked utf-16": (TEXT.encode("utf-16-be"), "save it as UTF-8"),
 }
 
 

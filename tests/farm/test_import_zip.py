@@ -60,6 +60,13 @@ def test_a_model_is_the_same_in_an_archive(sheaf, download, tmp_path):
         assert {**found, "bytes": 0} == {**expected, "bytes": 0}
 
 
+def test_folders_and_older_members_are_no_obstacle(sheaf, download):
+    folder = zipfile.ZipInfo("top")
+    folder.create_system, folder.external_attr = 0, 0x10
+    path = download({"/": "", folder: "", "top/chair.obj": SQUARE, "./top/chair.obj": TRIANGLE})
+    assert sheaf.json("info", path)["triangles"] == 1
+
+
 def test_of_several_formats_the_richest_is_taken(sheaf, download, tmp_path):
     scene = Gltf()
     scene.add(quad(6))

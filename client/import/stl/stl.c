@@ -1,5 +1,7 @@
 /* The importer of STL, in text or in binary. A facet's own normal is ignored: it only repeats the corners'
  * order, and is often zero or wrong. */
+#include <sys/param.h>
+
 #include "client/import/mesh/model_import.h"
 #include "common/net/checksum.h"
 #include "common/scene/limits.h"
@@ -176,17 +178,23 @@ static bool read_text(StlReader *reader, Bytes file, Error *error) {
            error_set(error, ERROR_INPUT, "the file is cut off: it does not end with endsolid");
 }
 
+static bool begins_as_text(Bytes file) {
+    enum { FIRST_FACET_END = 512 };
+    static const char WIDE[] = "s\0o\0l\0i\0d", FACET[] = "outer loop";
+    return (file.size >= 2 && (!memcmp(file.data, "\xff\xfe", 2) || !memcmp(file.data, "\xfe\xff", 2))) ||
+           memmem(file.data, MIN(file.size, sizeof WIDE), WIDE, sizeof WIDE - 1) ||
+           memmem(file.data, MIN(file.size, FIRST_FACET_END), FACET, sizeof FACET - 1);
+}
+
 /* The word "solid" tells nothing, as many binary files begin with it too. But unless a binary file has 150
- * million triangles, the last byte of its count is below any that text holds. UTF-16 goes by its byte-order
- * mark. */
+ * million triangles, the last byte of its count is below any that text holds. The exceptions are UTF-16, and
+ * a solid's name that is padded with zeros. */
 static bool is_binary(Bytes file) {
     if (file.size >= HEADER_SIZE && file.size == HEADER_SIZE + announced_count(file) * sizeof(Facet))
         return true;
-    if (file.size >= 2 && (memcmp(file.data, "\xff\xfe", 2) == 0 || memcmp(file.data, "\xfe\xff", 2) == 0))
-        return false;
     for (size_t i = 0; i < file.size && i < HEADER_SIZE; i++)
         if (file.data[i] < '\t')
-            return true;
+            return !begins_as_text(file);
     return false;
 }
 

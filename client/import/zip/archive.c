@@ -52,10 +52,10 @@ static bool check_limits(Unpacking *unpacking, zip_t *zip) {
 }
 
 /* Windows' tools write backslashes. Gives the parts joined by single slashes, or NULL for a name that leads
- * outside. Free it. */
+ * outside. Dropbox begins its archives with a folder that is named "/". Free it. */
 static char *tidy_name(const char *name) {
     char *copy = string_copy(name), *tidy = memory_new(strlen(name) + 1, 1), *end = tidy, *rest;
-    bool leaves = *name == '/' || *name == '\\';
+    bool leaves = (*name == '/' || *name == '\\') && name[1];
     for (char *part = strtok_r(copy, "/\\", &rest); part; part = strtok_r(NULL, "/\\", &rest)) {
         leaves |= strcmp(part, "..") == 0;
         if (strcmp(part, ".") != 0)
@@ -67,14 +67,19 @@ static char *tidy_name(const char *name) {
     return leaves ? NULL : tidy;
 }
 
-/* Not folders or links, nor the resource forks that macOS adds under the names of real files. */
-static bool is_wanted(zip_t *zip, zip_uint64_t index, const char *stored, const char *name) {
-    zip_uint8_t system;
-    zip_uint32_t attributes;
-    bool is_link = zip_file_get_external_attributes(zip, index, 0, &system, &attributes) == 0 &&
-                   system == ZIP_OPSYS_UNIX && S_ISLNK(attributes >> 16);
-    return *name && !strchr("/\\", stored[strlen(stored) - 1]) && !is_link && !strstr(name, "__MACOSX/") &&
-           strncmp(basename(name), "._", 2) != 0;
+static bool is_folder_or_link(zip_t *zip, const zip_stat_t *status) {
+    enum { DOS_FOLDER = 0x10 };
+    zip_uint8_t system = ZIP_OPSYS_DOS;
+    zip_uint32_t attributes = 0;
+    zip_file_get_external_attributes(zip, status->index, 0, &system, &attributes);
+    mode_t mode = system == ZIP_OPSYS_UNIX ? attributes >> 16 : 0;
+    return strchr("/\\", status->name[strlen(status->name) - 1]) || S_ISLNK(mode) ||
+           (!status->size && (S_ISDIR(mode) || attributes & DOS_FOLDER));
+}
+
+/* macOS adds these under the names of real files. */
+static bool is_resource_fork(const char *name) {
+    return strstr(name, "__MACOSX/") || strncmp(basename(name), "._", 2) == 0;
 }
 
 /* A member may hold more than its directory states, and then it is not believed. */
@@ -108,7 +113,7 @@ static bool write_member(zip_t *zip, const zip_stat_t *status, const char *path,
         return error_set(error, ERROR_INPUT, "it has a password; unpack the archive yourself");
     zip_file_t *member = zip_fopen_index(zip, status->index, 0);
     if (!member)
-        return error_set(error, ERROR_INPUT, "%s", zip_strerror(zip));
+        return error_set(error, ERROR_INPUT, "%s; unpack the archive yourself", zip_strerror(zip));
     FILE *file = create_file(path, error);
     bool written = file && copy_member(member, status->size, file, error);
     if (file)
@@ -136,11 +141,13 @@ static bool unpack_member(Unpacking *unpacking, zip_t *zip, zip_uint64_t index, 
     zip_stat_index(zip, index, 0, &status);
     char *name = tidy_name(status.name), *path = name ? string_format("%s/%s", folder, name) : NULL;
     bool done = name || error_set(unpacking->error, ERROR_INPUT, "its name leads outside the archive");
-    if (done && is_wanted(zip, index, status.name, name)) {
+    if (done && *name && !is_folder_or_link(zip, &status) && !is_resource_fork(name)) {
+        /* A tool that appends to an archive leaves the older member of that name in it. */
+        bool is_new = !input_exists(path);
         done = write_member(zip, &status, path, unpacking->error);
         if (done && is_archive(name))
             done = unpack_inner(unpacking, path, depth + 1);
-        else if (done)
+        else if (done && is_new)
             ARRAY_PUSH(&archive->members, string_copy(path + strlen(archive->folder) + 1));
     }
     free(path);
