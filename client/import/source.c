@@ -5,6 +5,7 @@
 #include "client/import/converted.h"
 #include "client/import/gltf/gltf.h"
 #include "client/import/isolation.h"
+#include "client/import/misnamed.h"
 #include "client/import/ongoing.h"
 #include "client/import/zip/model_choice.h"
 #include "common/base/file.h"
@@ -98,7 +99,7 @@ static bool import_member(Source *source, const Archive *archive, const ModelCho
     scene_files_confine(source->files, archive->folder);
     const Format *format = find_format(path, error);
     bool read = format && scene_files_take(source->files, path, FILE_OTHER, error) &&
-                run_importer(source, format, path, &options, error);
+                (run_importer(source, format, path, &options, error) || explain_if_misnamed(path, error));
     free(path);
     if (!read) {
         archive_name_members(archive, error->message);
@@ -132,7 +133,7 @@ static bool read_scene(Source *source, const Format *format, const char *path, c
         return false;
     bool read = (format ? run_importer(source, format, path, options, error)
                         : import_archive(source, path, options, error)) ||
-                error_prefix(error, "%s", path);
+                explain_if_misnamed(path, error) || error_prefix(error, "%s", path);
     /* After a failure too, as a file that is half saved looks damaged. */
     return scene_files_check_unchanged(source->files, error) && read;
 }

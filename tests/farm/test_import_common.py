@@ -1,5 +1,6 @@
 """What importers share: axes, the search for textures, why a model is invisible, and a reader's crash."""
 
+import gzip
 import json
 
 import numpy as np
@@ -8,8 +9,8 @@ import pytest
 
 from support.chart import RED, assert_shows
 from support.gltf import Gltf, quad
-from support.models import (POSITIONS, QUARTERS, SQUARE, VIEW, look, painted_square, picture, render_each,
-                            write, write_case)
+from support.models import (GREY, POSITIONS, QUARTERS, SQUARE, VIEW, look, painted_square, picture,
+                            refuse_each, render_each, write, write_case)
 
 TRIANGLES = {
     "a.obj": "v 0 0 0\nv 1 0 0\nv 0 2 3\nf 1 2 3",
@@ -28,6 +29,16 @@ def test_geometry_and_up(sheaf, tmp_path, name):
     assert (info["triangles"], info["bounds"]["upper"], info["warnings"]) == (1, [1, 2, 3], [])
     bounds = sheaf.json("info", path, "--up", "z")["bounds"]
     assert bounds["lower"] + bounds["upper"] == [0, 0, -2, 1, 3, 0]
+
+
+def test_a_file_of_another_kind_than_its_name_says_is_named_as_such(sheaf, tmp_path):
+    said = refuse_each(sheaf, tmp_path, {
+        "ply": {"a.stl": TRIANGLES["a.ply"]}, "stl": {"a.glb": TRIANGLES["a.stl"]},
+        "gzip": {"a.obj": gzip.compress(TRIANGLES["a.obj"].encode())},
+        "cut": {"a.STL": TRIANGLES["a.stl"][:-9]}})
+    assert "cut off" in said.pop("cut")
+    assert said == {"ply": "this is a PLY file; name it .ply", "stl": "this is an STL file; name it .stl",
+                    "gzip": "this is compressed with gzip; unpack it first"}
 
 
 # How a file spells a texture, and where that lies beside the scene.
@@ -77,6 +88,11 @@ def test_allow_missing_renders_without_the_texture(sheaf, tmp_path):
     assert 'material "paint": gone.png is missing' in said and "--allow-missing" in said
     assert "gone.png is missing" in sheaf.json("info", path, "--allow-missing")["warnings"][0]
     assert_shows(look(sheaf, path, "--allow-missing"), RED, atol=0.07)
+
+
+def test_factors_that_stood_for_a_missing_map_go_with_it(sheaf, tmp_path):
+    path = painted_square(tmp_path, "Kd 0 0 0\nmap_Kd gone.png\nKe 9 0 0\nmap_Ke gone.png")
+    assert_shows(look(sheaf, path, "--allow-missing"), GREY, atol=0.03)
 
 
 def test_a_missing_name_in_another_encoding_says_so(sheaf, tmp_path):

@@ -92,6 +92,18 @@ def skin(scene):
     scene.animate(joints[1], "translation", [0, 1], rise(3, 5))
 
 
+@chart.case([0.25, 0.375, 0.5, 0.75, 0.75])
+def skin_of_many_weights(scene):
+    """As above, but the second joint has only the last of 24 weights."""
+    joints = [scene.node(), scene.node()]
+    shape = quad(2, 0.5, (0, -0.75, 0))
+    for number in range(6):
+        shape[f"JOINTS_{number}"] = np.uint8([(0, 0, 0, number == 5)] * 4)
+        shape[f"WEIGHTS_{number}"] = [(1 / 6, 0, 0, 0)] * 2 + [(1 / 12, 0, 0, 0.5 * (number == 5))] * 2
+    scene.add(shape, scene.unlit(), skin=scene.append("skins", joints=joints))
+    scene.animate(joints[1], "translation", [0, 1], rise(0, 2))
+
+
 OPTIONS = (*chart.options(), "--samples", 64, "--env", "0,0,0")
 
 
