@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <zlib.h>
 
+#include "common/image/formats/dds.h"
 #include "common/image/formats/decoders.h"
 
 static bool cut_off(Error *error) {
@@ -180,6 +181,18 @@ static bool bmp_matches(Bytes file) {
     return holds(file, 0, "BM");
 }
 
+/* The library refuses run-length coding whose last row ends as the others do, before the end of the image is
+ * marked. So that row's mark becomes the image's. */
+static size_t bmp_copy_ended(Bytes file, uint8_t *copy) {
+    enum { COMPRESSION_AT = 30, RLE_8 = 1, RLE_4 = 2, MARKS_SIZE = 4 };
+    memcpy(copy, file.data, file.size);
+    uint32_t compression = file.size > COMPRESSION_AT + 4 ? little_endian(file.data + COMPRESSION_AT, 4) : 0;
+    if ((compression == RLE_8 || compression == RLE_4) &&
+        memcmp(file.data + file.size - MARKS_SIZE, "\0\0\0\1", MARKS_SIZE) == 0)
+        copy[file.size - MARKS_SIZE + 1] = 1;
+    return file.size;
+}
+
 static bool gif_matches(Bytes file) {
     return holds(file, 0, "GIF87a") || holds(file, 0, "GIF89a");
 }
@@ -205,42 +218,6 @@ static bool netpbm_matches(Bytes file) {
 static bool tiff_matches(Bytes file) {
     return holds(file, 0, "II*") || holds(file, 0, "II+") ||
            (holds(file, 0, "MM") && (holds(file, 3, "*") || holds(file, 3, "+")));
-}
-
-static bool dds_matches(Bytes file) {
-    return holds(file, 0, "DDS ");
-}
-
-/* The library does not notice where the blocks of a compressed file end too soon. */
-static bool dds_inspect(Bytes file, Image *header, Error *error) {
-    enum { HEIGHT_AT = 12, WIDTH_AT = 16, FLAGS_AT = 80, CODE_AT = 84, CAPS_AT = 112, HEADER_SIZE = 128 };
-    enum { HAS_CODE = 0x4, CUBE_MAP = 0x200, DX10_HEADER_SIZE = 20 };
-    enum {
-        DXGI_BC1 = 70,
-        DXGI_BC2 = 73,
-        DXGI_BC4 = 79,
-        DXGI_BC5 = 82,
-        DXGI_BGR = 85,
-        DXGI_BC6 = 94,
-        DXGI_BC7_END = 100
-    };
-    (void)header;
-    bool is_dx10 = holds(file, CODE_AT, "DX10");
-    size_t start = HEADER_SIZE + (is_dx10 ? DX10_HEADER_SIZE : 0);
-    if (file.size < start)
-        return cut_off(error);
-    if (little_endian(file.data + CAPS_AT, 4) & CUBE_MAP)
-        return error_set(error, ERROR_INPUT, "the DDS image is a cube map");
-    uint64_t width = little_endian(file.data + WIDTH_AT, 4), height = little_endian(file.data + HEIGHT_AT, 4);
-    uint32_t dxgi = is_dx10 ? little_endian(file.data + HEADER_SIZE, 4) : 0;
-    bool has_blocks = is_dx10
-                          ? (dxgi >= DXGI_BC1 && dxgi < DXGI_BGR) || (dxgi >= DXGI_BC6 && dxgi < DXGI_BC7_END)
-                          : file.data[FLAGS_AT] & HAS_CODE;
-    bool are_small = holds(file, CODE_AT, "DXT1") || holds(file, CODE_AT, "ATI1") ||
-                     holds(file, CODE_AT, "BC4") ||
-                     (is_dx10 && (dxgi < DXGI_BC2 || (dxgi >= DXGI_BC4 && dxgi < DXGI_BC5)));
-    uint64_t blocks = has_blocks ? howmany(width, 4) * howmany(height, 4) : 0;
-    return blocks <= (file.size - start) / (are_small ? 8 : 16) || cut_off(error);
 }
 
 static bool ktx2_matches(Bytes file) {
@@ -269,12 +246,13 @@ static const FileFormat FORMATS[] = {
     {"WebP", "webp", TEXTURES, webp_matches, .inspect = webp_inspect, .strip = webp_strip},
     {"OpenEXR", "openexr", ALL_USES, exr_matches, .check_reads_last_row = true, .is_exr = true},
     {"Radiance", "hdr", ALL_USES, radiance_matches, .check_reads_last_row = true},
-    {"BMP", "bmp", USE_IMPORT, bmp_matches, .zero_alpha_is_opaque = true},
+    {"BMP", "bmp", USE_IMPORT, bmp_matches, .strip = bmp_copy_ended, .zero_alpha_is_opaque = true},
     {"GIF", "gif", USE_IMPORT, gif_matches, .inspect = gif_inspect},
     {"PSD", "psd", USE_IMPORT, .matches = psd_matches},
     {"PGM or PPM", "pnm", USE_IMPORT, .matches = netpbm_matches},
     {"TIFF", "tiff", USE_IMPORT, .matches = tiff_matches},
-    {"DDS", "dds", USE_IMPORT, dds_matches, .inspect = dds_inspect},
+    {"DDS", NULL, USE_IMPORT, dds_matches_plain, .decode = dds_decode_plain},
+    {"DDS", "dds", USE_IMPORT, dds_matches, .inspect = dds_inspect_blocks, .strip = dds_copy_typed},
     {"KTX2", NULL, USE_IMPORT, ktx2_matches, .decode = ktx2_decode},
     {"AVIF", NULL, USE_IMPORT, avif_matches, .decode = avif_decode},
     {"TGA", NULL, USE_IMPORT, tga_matches, .decode = tga_decode},

@@ -23,7 +23,7 @@ typedef struct FileFormat {
 
     /* Optional. Copies a file that passed `inspect` without its profiles, text and camera data, and returns
      * the copy's size, which is no larger. The library would inflate and parse all that, and keep its strings
-     * until the process ends. */
+     * until the process ends. The copy may also reword what the library would wrongly refuse. */
     size_t (*strip)(Bytes file, uint8_t *copy);
 
     /* Optional. A copy of the text that has this name, or NULL. It spares starting the library. */

@@ -22,6 +22,12 @@ size_t pixel_type_size(PixelType type) {
     return type == PIXEL_UINT8 ? 1 : type == PIXEL_FLOAT ? 4 : 2;
 }
 
+uint32_t pixel_type_one(PixelType type) {
+    static const uint32_t ONES[] = {
+        [PIXEL_UINT8] = 0xff, [PIXEL_UINT16] = 0xffff, [PIXEL_HALF] = 0x3c00, [PIXEL_FLOAT] = 0x3f800000};
+    return ONES[type];
+}
+
 uint64_t image_bytes(const Image *image) {
     return (uint64_t)image->width * image->height * 4 * pixel_type_size(image->type);
 }

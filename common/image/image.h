@@ -27,6 +27,9 @@ bool image_size_check(int64_t width, int64_t height, Error *error);
 size_t pixel_type_size(PixelType type);
 uint64_t image_bytes(const Image *image);
 
+/* The bits of a channel that stand for 1. */
+uint32_t pixel_type_one(PixelType type);
+
 /* `pixel` counts along the rows. A value from a file of floats may be negative or not finite. */
 double image_value(const Image *image, size_t pixel, int channel);
 

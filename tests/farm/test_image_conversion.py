@@ -1,5 +1,5 @@
 """The formats that a client converts for workers: TIFF, DDS, KTX2 and AVIF. Unit tests have the rest of KTX2,
-and TGA."""
+of plain DDS, and TGA."""
 
 import ctypes.util
 import functools
@@ -20,6 +20,9 @@ QUARTERS = [[RED, GREEN], [BLUE, (1, 1, 0)]]
 TEXELS = np.kron(QUARTERS, np.ones((16, 16, 1)))
 DEEP_GREY = (128 * 257 + 100) / 65535  # At 8 bits it would be 1.4e-3 darker in the picture.
 KTX2 = (Path(__file__).parent / "fixtures" / "quarters.ktx2").read_bytes()
+# Two pixels of its one colour, the end of the row and the end of the image.
+RUN_LENGTH_BMP = struct.pack("<2sI4x4I2H2I8x2I4B6B", b"BM", 64, 58, 40, 2, 1, 1, 8, 1, 6, 1, 0, 0, 0, 255, 0,
+                             2, 0, 0, 0, 0, 1)
 
 
 def tiff(pixels, kind="uint8", attributes=None, **fields):
@@ -43,6 +46,10 @@ def dds(code, side, blocks, caps=0):
                        code, 0x1000, caps) + blocks
 
 
+def dx10(dxgi_format):
+    return struct.pack("<5I", dxgi_format, 3, 0, 1, 0)
+
+
 def ktx2(vk_format, texels, faces=1, metadata=b""):
     height, width, _ = texels.shape
     return struct.pack(
@@ -60,6 +67,8 @@ IMAGES = {
     "tiff with LZW": (lambda: tiff(TEXELS, attributes={"compression": "lzw"}), QUARTERS, 1e-4),
     "tiff in tiles": (lambda: tiff(TEXELS, tile_width=16, tile_height=16), QUARTERS, 1e-4),
     "tiff in planes": (lambda: tiff(TEXELS, attributes={"planarconfig": "separate"}), QUARTERS, 1e-4),
+    "tiff in packed planes": (lambda: tiff(TEXELS, attributes={
+        "planarconfig": "separate", "compression": "lzw"}), QUARTERS, 1e-4),
     "tiff of 16 bits": (lambda: tiff([[[DEEP_GREY]]], "uint16"), linear(DEEP_GREY * 255), 1e-4),
     "tiff of 32 bits": (lambda: tiff([[[DEEP_GREY]]], "uint"), linear(DEEP_GREY * 255), 1e-4),
     "tiff of floats": (lambda: tiff([[(7.5, 0.18, 0)]], "float"), (7.5, 0.18, 0), 1e-4),
@@ -68,6 +77,12 @@ IMAGES = {
     "tiff, not premultiplied": (lambda: tiff([[(0.2, 0, 0, 0.2)]]), (linear(51), 0, 0), 1e-4),
     "dds": (lambda: dds(b"DXT1", 8, struct.pack("<" + "H6x" * 4, 0xf800, 0x7e0, 0x1f, 0xffe0)), QUARTERS,
             1e-4),
+    "dds, typeless": (lambda: dds(b"DX10", 4, dx10(70) + struct.pack("<H6x", 0xf800)), RED, 1e-4),
+    "dds of halves": (lambda: dds(b"DX10", 1, dx10(10) + struct.pack("<4e", 7.5, 0.25, 0, 1)), (7.5, 0.25, 0),
+                      1e-4),
+    "dds of 5, 6 and 5 bits": (lambda: dds(b"DX10", 1, dx10(85) + struct.pack("<H", 31 << 11 | 21 << 5)),
+                               (1, linear(85), 0), 1e-4),
+    "bmp in runs": (lambda: RUN_LENGTH_BMP, RED, 1e-4),
     "dds of normals": (lambda: dds(b"ATI2", 4, struct.pack("<2B6x2B6x", *[128] * 4)), (linear(128),
                                                                                        linear(128), 1), 0.01),
     "ktx2 of ETC1S": (lambda: KTX2, QUARTERS, 0.1),

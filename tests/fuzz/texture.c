@@ -1,4 +1,4 @@
-/* The image formats that Sheaf decodes itself: TGA, and KTX2 with its two codecs. */
+/* The image formats that Sheaf decodes itself: TGA, plain DDS, and KTX2 with its two codecs. */
 #include <malloc.h>
 
 #include "common/image/file_format.h"
@@ -13,8 +13,8 @@ enum { MAX_SIDE = 512 };
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc, (void)argv;
     for (uint64_t seed = 1, round = 0; round < 20; round++) {
-        RandomImage made[] = {random_tga(&seed), random_plain_ktx2(&seed), random_etc1s(&seed),
-                              random_uastc(&seed, 2)};
+        RandomImage made[] = {random_tga(&seed), random_dds(&seed), random_plain_ktx2(&seed),
+                              random_etc1s(&seed), random_uastc(&seed, 2)};
         for (size_t i = 0; i < COUNT_OF(made); i++) {
             add_seed(made[i].file.bytes.items, made[i].file.bytes.count);
             random_image_clear(&made[i]);
@@ -38,7 +38,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Image image = {0};
     Error error;
     const FileFormat *format = file_format_find(file, USE_IMPORT, &error);
-    if (!format || (format->decode != tga_decode && (format->decode != ktx2_decode || is_large_ktx2(file))))
+    if (!format || !format->decode || format->decode == avif_decode ||
+        (format->decode == ktx2_decode && is_large_ktx2(file)))
         return 0;
     if (format->decode(file, &image, &error))
         assert(malloc_usable_size(image.pixels) >= image_bytes(&image));

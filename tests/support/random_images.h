@@ -1,4 +1,4 @@
-/* Random TGA and KTX2 files, each with the pixels that it stands for. */
+/* Random TGA, DDS and KTX2 files, each with the pixels that it stands for. */
 #pragma once
 
 #include <string.h>
@@ -214,5 +214,47 @@ static inline RandomImage random_etc1s(uint64_t *seed) {
     put_bytes(&global, words, sizeof words);
     put_written(&global, &endpoints), put_written(&global, &selectors), put_written(&global, &codes);
     put_ktx2(&made, 0, KTX_ETC1S, KTX_BASIS_LZ, &global, &level);
+    return made;
+}
+
+/* Plain texels whose channels have 8 bits or more, described by masks, by a D3DFORMAT or by a DXGI_FORMAT. */
+static inline RandomImage random_dds(uint64_t *seed) {
+    enum { DX10 = 0x30315844 };
+    static const struct {
+        PixelType type;
+        const char *order;        /* of the stored channels: 0 to 3, g for grey or x for padding */
+        uint32_t format[7], dxgi; /* flags, a code, a count of bits and four masks */
+    } KINDS[] = {
+        {PIXEL_UINT8, "210", {0x40, 0, 24, 0xff0000, 0xff00, 0xff}, 0},
+        {PIXEL_UINT8, "012x", {0x40, 0, 32, 0xff, 0xff00, 0xff0000, 0xff000000}, 0},
+        {PIXEL_UINT8, "2103", {0x41, 0, 32, 0xff0000, 0xff00, 0xff, 0xff000000}, 0},
+        {PIXEL_UINT8, "g3", {0x20001, 0, 16, 0xff, 0xff, 0xff, 0xff000000}, 0}, /* as Pillow has it */
+        {PIXEL_UINT16, "g", {0x20000, 0, 16, 0xffff}, 0},
+        {PIXEL_UINT16, "0123", {4, 36}, 0},
+        {PIXEL_HALF, "0123", {4, 113}, 0},
+        {PIXEL_FLOAT, "g", {4, 114}, 0},
+        {PIXEL_UINT8, "210x", {4, DX10}, 93},
+        {PIXEL_HALF, "01", {4, DX10}, 34},
+        {PIXEL_FLOAT, "0123", {4, DX10}, 2},
+    };
+    const __typeof__(*KINDS) *kind = &KINDS[draw(seed, COUNT_OF(KINDS))];
+    RandomImage made = random_image_new(seed, kind->type);
+    uint32_t header[37] = {0x20534444,       124,       0x1007,           made.image.height,
+                           made.image.width, [19] = 32, [32] = kind->dxgi};
+    memcpy(header + 20, kind->format, sizeof kind->format);
+    put_bytes(&made.file, header, kind->dxgi ? sizeof header : 128);
+    size_t size = pixel_type_size(kind->type);
+    uint8_t *to = made.image.pixels;
+    for (uint32_t left = made.image.width * made.image.height; left; left--) {
+        uint32_t rgba[4] = {[3] = pixel_type_one(kind->type)};
+        for (const char *stored = kind->order; *stored; stored++) {
+            uint32_t value = draw(seed, UINT32_MAX);
+            put_bits(&made.file, value, 8 * size);
+            for (int i = 0; i < 4; i++)
+                rgba[i] = *stored == '0' + i || (*stored == 'g' && i < 3) ? value : rgba[i];
+        }
+        for (int i = 0; i < 4; i++)
+            to = mempcpy(to, &rgba[i], size);
+    }
     return made;
 }

@@ -32,6 +32,11 @@ static void tga_of_every_kind_depth_and_order(void **state) {
     assert_round_trips(random_tga);
 }
 
+static void dds_of_plain_texels(void **state) {
+    (void)state;
+    assert_round_trips(random_dds);
+}
+
 static void ktx2_of_plain_texels(void **state) {
     (void)state;
     assert_round_trips(random_plain_ktx2);
@@ -85,6 +90,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tga_of_every_kind_depth_and_order),
         cmocka_unit_test(a_tgas_extension_area_has_the_last_word_on_alpha),
+        cmocka_unit_test(dds_of_plain_texels),
         cmocka_unit_test(ktx2_of_plain_texels),
         cmocka_unit_test(ktx2_of_etc1s),
         cmocka_unit_test(basis_decodes_as_its_makers_decode_it),

@@ -8,5 +8,6 @@
 #include "common/image/image.h"
 
 bool tga_decode(Bytes file, Image *image, Error *error);
+bool dds_decode_plain(Bytes file, Image *image, Error *error);
 bool ktx2_decode(Bytes file, Image *image, Error *error);
 bool avif_decode(Bytes file, Image *image, Error *error);

@@ -115,16 +115,15 @@ static uint8_t *read_level(const Ktx *ktx, size_t size) {
 
 /* Makes the image's pixels from `texels`, which have so many channels and may be those very pixels. */
 static void swizzle_pixels(Image *image, const uint8_t *texels, uint32_t channels, const char *swizzle) {
-    static const uint32_t ONES[] = {
-        [PIXEL_UINT8] = 0xff, [PIXEL_UINT16] = 0xffff, [PIXEL_HALF] = 0x3c00, [PIXEL_FLOAT] = 0x3f800000};
     static const char SOURCES[] = "rgba1";
     size_t size = pixel_type_size(image->type), sources[4];
     for (int channel = 0; channel < 4; channel++)
         sources[channel] = strchrnul(SOURCES, swizzle[channel]) - SOURCES;
     /* One for each source, and a zero for any other letter. */
     uint8_t values[sizeof(float[6])] = {0}, *pixel = image->pixels;
-    memcpy(values + 3 * size, &ONES[image->type], size);
-    memcpy(values + 4 * size, &ONES[image->type], size);
+    uint32_t one = pixel_type_one(image->type);
+    memcpy(values + 3 * size, &one, size);
+    memcpy(values + 4 * size, &one, size);
     for (size_t left = (size_t)image->width * image->height; left; left--, texels += channels * size) {
         memcpy(values, texels, channels * size);
         for (int channel = 0; channel < 4; channel++, pixel += size)

@@ -136,6 +136,17 @@ bool open_file(OiioReader &reader, Image *header, Error *error) {
     return true;
 }
 
+// A compressed strip can be read only from its start. The library takes turns among a TIFF's planes for each
+// row, unless it is asked for whole strips.
+int rows_in_band(const OiioReader &reader) {
+    const OIIO::ImageSpec &spec = reader.spec;
+    if (spec.tile_width)
+        return spec.tile_height;
+    if (spec.get_string_attribute("planarconfig") == "separate")
+        return spec.height;
+    return reader.format->is_exr ? EXR_BAND_ROWS : BAND_ROWS;
+}
+
 // Whole rows of the data window, counted from its top. In a tiled file they must be whole rows of tiles.
 void read_band(OiioReader &reader, int first, int rows, OIIO::TypeDesc type, std::vector<uint8_t> &band) {
     const OIIO::ImageSpec &spec = reader.spec;
@@ -182,7 +193,7 @@ bool read_pixels(OiioReader &reader, OIIO::TypeDesc type, uint32_t channels, Bit
     int64_t left = std::max<int64_t>(shift_x, 0),
             right = std::min<int64_t>(shift_x + spec.width, spec.full_width);
     int stride = reader.end_channel - reader.first_channel;
-    int band_rows = spec.tile_width ? spec.tile_height : reader.format->is_exr ? EXR_BAND_ROWS : BAND_ROWS;
+    int band_rows = rows_in_band(reader);
     bool premultiplied = is_premultiplied(reader);
     const float one = 1;
     Bits opaque;
