@@ -13,7 +13,8 @@ MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c |
 EMBREE := $(if $(wildcard /usr/include/embree4),4,3)
 PACKAGES := OpenCL libzmq $(MSGPACK) sqlite3 libsodium libzstd zlib jansson draco libzip smartcols libmicrohttpd
 # It is loaded when an image needs it, by the name of the version that is built against.
-AVIF_LIBRARY = $(shell objdump -p $$(pkg-config --variable=libdir libavif)/libavif.so | sed -n 's/ *SONAME *//p')
+AVIF_FOLDER = $(shell pkg-config --variable=libdir libavif)
+AVIF_LIBRARY = $(shell objdump -p $(AVIF_FOLDER)/libavif.so | sed -n 's/ *SONAME *//p')
 # deploy/setup.sh puts it outside the checkout. An installed program has its own copy, in lib/sheaf.
 OPENIMAGEIO := $(shell deploy/openimageio.sh --where)
 OPENIMAGEIO_LIBS := $(wildcard $(OPENIMAGEIO)/lib/*.so.*)
@@ -254,7 +255,7 @@ uninstall:
 dist:
 	+$(call prepare,dist,all)
 	@rm -rf $(PACKAGE_DIR)/$(DIST) && $(MAKE) install DESTDIR=$(PACKAGE_DIR)/$(DIST) PREFIX=
-	deploy/bundle.sh $(PACKAGE_DIR)/$(DIST)
+	deploy/bundle.sh $(PACKAGE_DIR)/$(DIST) $(AVIF_FOLDER)/$(AVIF_LIBRARY)
 	XZ_OPT="$${XZ_OPT:--T0}" tar -C $(PACKAGE_DIR) --owner=0 --group=0 -cJf $(PACKAGE_DIR)/$(DIST).tar.xz $(DIST)
 
 deb:

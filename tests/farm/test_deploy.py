@@ -55,7 +55,8 @@ def test_install_and_uninstall(sheaf, tmp_path):
 
 def test_the_archive_needs_only_the_c_and_cpp_libraries(sheaf, archive, tmp_path):
     run("tar", "-xf", archive, "-C", tmp_path, "--strip-components=1")
-    found = [line.split() for line in run("ldd", tmp_path / "bin/sheaf").splitlines() if "=>" in line]
+    [avif] = tmp_path.glob("lib/libavif.so.*")
+    found = [line.split() for line in run("ldd", tmp_path / "bin/sheaf", avif).splitlines() if "=>" in line]
     outside = {words[0].split(".")[0] for words in found if not words[2].startswith(str(tmp_path))}
     assert {"libc", "libstdc++"} <= outside
     assert outside <= {"libc", "libdl", "libm", "libpthread", "libresolv", "libstdc++", "libgcc_s"}
