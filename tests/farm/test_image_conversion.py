@@ -6,6 +6,7 @@ import functools
 import struct
 import subprocess
 import tempfile
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,18 @@ RUN_LENGTH_BMP = struct.pack("<2sI4x4I2H2I8x2I4B6B", b"BM", 64, 58, 40, 2, 1, 1,
 def tiff(pixels, kind="uint8", attributes=None, **fields):
     with tempfile.TemporaryDirectory() as folder:
         return image_file(Path(folder, "a.tif"), pixels, kind, attributes, **fields)
+
+
+def planar_tiff(texels):
+    """Each plane is one compressed strip, as from Photoshop. OpenImageIO would write a strip for each row."""
+    height, width, _ = texels.shape
+    strips = [zlib.compress(plane.tobytes()).ljust(256) for plane in texels.transpose(2, 0, 1)]
+    lists_at = 8 + 3 * 256
+    tags = [(256, 1, width), (257, 1, height), (258, 1, 8), (259, 1, 8), (262, 1, 2), (273, 3, lists_at),
+            (277, 1, 3), (278, 1, height), (279, 3, lists_at + 12), (284, 1, 2)]
+    return (struct.pack("<4sI", b"II*", lists_at + 24) + b"".join(strips)
+            + struct.pack("<6IH", 8, 8 + 256, 8 + 512, 256, 256, 256, len(tags))
+            + b"".join(struct.pack("<2H2I", tag, 4, count, value) for tag, count, value in tags) + bytes(4))
 
 
 def avif(pixels, layout):
@@ -67,8 +80,7 @@ IMAGES = {
     "tiff with LZW": (lambda: tiff(TEXELS, attributes={"compression": "lzw"}), QUARTERS, 1e-4),
     "tiff in tiles": (lambda: tiff(TEXELS, tile_width=16, tile_height=16), QUARTERS, 1e-4),
     "tiff in planes": (lambda: tiff(TEXELS, attributes={"planarconfig": "separate"}), QUARTERS, 1e-4),
-    "tiff in packed planes": (lambda: tiff(TEXELS, attributes={
-        "planarconfig": "separate", "compression": "lzw"}), QUARTERS, 1e-4),
+    "tiff in long planes": (lambda: planar_tiff(np.uint8(TEXELS * 255)), QUARTERS, 1e-4),
     "tiff of 16 bits": (lambda: tiff([[[DEEP_GREY]]], "uint16"), linear(DEEP_GREY * 255), 1e-4),
     "tiff of 32 bits": (lambda: tiff([[[DEEP_GREY]]], "uint"), linear(DEEP_GREY * 255), 1e-4),
     "tiff of floats": (lambda: tiff([[(7.5, 0.18, 0)]], "float"), (7.5, 0.18, 0), 1e-4),
