@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "client/import/image_child.h"
+#include "client/import/image_maps.h"
 #include "common/image/decode.h"
 #include "common/image/encode.h"
 
@@ -119,6 +120,36 @@ static bool decode(Source *source, const Word *given, Word *results, Error *erro
     return true;
 }
 
+static bool inspect(Source *source, const Word *given, Word *results, Error *error) {
+    (void)source;
+    Image image;
+    if (!image_decode_apart(bytes_of(given[0]), &image, error))
+        return false;
+    ImageTraits traits = image_traits(&image);
+    results[0] = (Word){memory_copy(&traits, sizeof traits), sizeof traits};
+    free(image.pixels);
+    return true;
+}
+
+static bool word_of_image(const Image *image, Word *word, Error *error) {
+    EncodedImage file = {0};
+    bool encoded = image_encode_texture(image, &file, error);
+    *word = (Word){(char *)file.data, file.size};
+    return encoded;
+}
+
+static bool normals_of_heights(Source *source, const Word *given, Word *results, Error *error) {
+    (void)source;
+    Image heights;
+    if (!image_decode_apart(bytes_of(given[0]), &heights, error))
+        return false;
+    Image normals = image_normals_of_heights(&heights, CHANNEL_LUMINANCE, 1);
+    bool encoded = word_of_image(&normals, results, error);
+    free(normals.pixels);
+    free(heights.pixels);
+    return encoded;
+}
+
 static bool encode(Source *source, const Word *given, Word *results, Error *error) {
     (void)source;
     Layout layout = {0};
@@ -126,10 +157,7 @@ static bool encode(Source *source, const Word *given, Word *results, Error *erro
     Image image = {layout.width, layout.height, (PixelType)layout.type, layout.linear, given[1].data};
     if (layout.type > PIXEL_FLOAT || image_bytes(&image) != given[1].size)
         return error_set(error, ERROR_FAILED, "the importer's pixels do not fit their layout");
-    EncodedImage file = {0};
-    bool encoded = image_encode_texture(&image, &file, error);
-    results[0] = (Word){(char *)file.data, file.size};
-    return encoded;
+    return word_of_image(&image, results, error);
 }
 
 static const struct {
@@ -142,6 +170,8 @@ static const struct {
     {"find_image", 3, 1, find_image},
     {"note_missing", 3, 0, note_missing},
     {"check", 1, 1, check},
+    {"inspect", 1, 1, inspect},
+    {"normals_of_heights", 1, 1, normals_of_heights},
     {"decode", 1, 2, decode},
     {"encode", 2, 1, encode},
 };

@@ -10,6 +10,8 @@
  *   find_image SPELLING HOLDER USER     likewise, of an image that has been allowed
  *   note_missing SPELLING USER PLACES   nothing
  *   check FILE                          an empty word, unless a worker reads this image as it is
+ *   inspect FILE                        the three bools of ImageTraits
+ *   normals_of_heights FILE             FILE
  *   decode FILE                         LAYOUT PIXELS
  *   encode LAYOUT PIXELS                FILE
  *

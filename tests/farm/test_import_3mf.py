@@ -1,11 +1,14 @@
 """3MF: its core, materials and production extension, and the projects of slicers."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 from support.chart import BLUE, GREEN, RED, WHITE, linear, means
+from support.farm import ROOT
 from support.gltf import png
 from test_import_zip import with_stated_size, zipped
 from test_scene_errors import assert_refused
@@ -116,6 +119,35 @@ def test_a_texture_lies_over_the_colour_below_it(sheaf, tmp_path):
     assert_row_shows(sheaf, path, BLUE, (1, linear(128), 0))
 
 
+def textured(folder, name, **members):
+    """`name` is the texture's, as the XML has it."""
+    group = (f'<m:texture2d id="1" path="{name}" contenttype="image/png"/>'
+             '<m:texture2dgroup id="2" texid="1"><m:tex2coord u="0" v="0"/></m:texture2dgroup>')
+    members["3D/_rels/3dmodel.model.rels"] = relationships(name, kind="3dtexture")
+    return save(folder, model(group + squares(3, BARE, attributes='pid="2" pindex="0"'), in_a_row(3)),
+                **members)
+
+
+@pytest.mark.parametrize("name, member", [("/a &amp; b.png", "a & b.png"), ("/a%20b.png", "a%20b.png")])
+def test_escaped_names(sheaf, tmp_path, name, member):
+    assert_row_shows(sheaf, textured(tmp_path, name, **{member: png([[(0, 0, 255)]])}), BLUE)
+
+
+def test_a_missing_texture_is_named(sheaf, tmp_path):
+    path = textured(tmp_path, "/3D/gone.png")
+    assert "/3D/gone.png" in sheaf.run("info", path, status=2).stderr
+    found = sheaf.json("info", path, "--allow-missing")
+    assert found["triangles"] == 2 and "/3D/gone.png is missing" in found["warnings"][0]
+
+
+def test_a_lost_beam_lattice_is_told(sheaf, tmp_path):
+    beams = ('<b:beamlattice radius="1" minlength="0.1"><b:beams><b:beam v1="0" v2="2"/></b:beams>'
+             "</b:beamlattice></mesh>")
+    text = model(squares(1, BARE).replace("</mesh>", beams), in_a_row(1),
+                 more=f'xmlns:b="{SCHEMAS}/beamlattice/2017/02"')
+    assert sheaf.json("info", save(tmp_path, text))["warnings"] == ["object 1: its beam lattice is left out"]
+
+
 def settings(tag, attributes="", within="", **values):
     return (f"<{tag} {attributes}>" + "".join(f'<metadata key="{key}" value="{value}"/>'
                                               for key, value in values.items()) + f"{within}</{tag}>")
@@ -191,3 +223,7 @@ def test_a_bad_file_is_refused(sheaf, tmp_path, text, cause):
 def test_a_bomb_is_refused_by_its_stated_size(sheaf, tmp_path):
     (tmp_path / "model.3mf").write_bytes(with_stated_size(1 << 30))
     assert_refused(sheaf, tmp_path / "model.3mf", "past the limit")
+
+
+def test_seeded_paint_and_settings_come_back_and_changed_ones_are_read_or_refused():
+    subprocess.run([sys.executable, ROOT / "tests/fuzz/slicers.py", "--rounds", "100"], check=True)

@@ -11,6 +11,7 @@ from support.collada import (SQUARE, UVS, channel, colour, document, faces, geom
                              material, morph, skin, source, words)
 from support.farm import ROOT, read_image
 from support.gltf import png
+from support.models import look, write
 from test_scene_errors import assert_refused
 
 GLOW = material("white", colour("emission", 1, 1, 1))
@@ -77,6 +78,7 @@ STILLS = {
     "vertex colours": (geometry("l", faces("l", inputs=link("COLOR", "l-c")),
                                 sources=source("l-c", [
                                     (1, 0.2, 0)] * 4)), instance("l", m="white"), (1, linear(51), 0)),
+    "faces with no symbol": (geometry("n", faces("n", material="")), instance("n", skin="red"), RED),
     "instanced node": (material("red", colour("emission", *RED)) +
                        f'<library_nodes><node id="part">{instance("a", m="red")}</node></library_nodes>',
                        '<instance_node url="#part"/>', RED), }
@@ -87,6 +89,14 @@ def test_faces_nodes_and_materials(sheaf):
     for name, (cell,) in rendered(sheaf, STILLS).items():
         print(name)
         assert_shows(cell, STILLS[name][2], atol=0.03)
+
+
+def test_alpha_that_is_all_zero_is_padding(sheaf, tmp_path):
+    (tmp_path / "a.png").write_bytes(png([[(255, 0, 0, 0)]]))
+    libraries, node, _ = painted("a", RED, '<emission><texture texture="picture"/></emission>',
+                                 '<image id="picture"><init_from>a.png</init_from></image>')
+    (tmp_path / "model.dae").write_text(document(libraries, f"<node>{node}</node>"))
+    assert_shows(look(sheaf, tmp_path / "model.dae"), RED, atol=0.03)
 
 
 def test_sketchup_has_screen_colours_and_a_face_for_each_side(sheaf):
@@ -149,7 +159,7 @@ def test_units_axes_cameras_and_lights(sheaf, tmp_path):
     path = tmp_path / "model.DAE"
     text = document(geometry("a", points=np.multiply(SQUARE, 50)) + grey + optics, nodes, "Blender 4.5.0",
                     '<unit meter="0.0254"/><up_axis>Z_UP</up_axis>')
-    path.write_bytes(text.replace("\n", "\r\n\t").encode("utf-8-sig"))
+    path.write_bytes(f"\n{text}".replace("\n", "\r\n\t").encode("utf-8-sig"))
     assert sheaf.json("info", path)["bounds"]["upper"] == pytest.approx([1.27, 0, 1.27])
     pixels = sheaf.render(path, "--size", "8x4", "--filter", "box", "--samples", 4)
     assert_shows(pixels, [[0, (0.5, 0, 0), (0.5, 0, 0), 0]], atol=0.01)
@@ -170,17 +180,17 @@ DOUBLING = "".join(f'<node id="n{n}">' + f'<instance_node url="#n{n + 1}"/>' * 2
 
 
 @pytest.mark.parametrize("text, cause", [
-    (document(geometry("a"), ONE)[:-20], "line 8: not valid XML"),
+    (document(geometry("a"), ONE)[:-20], "line 8: not valid XML: it is cut off"),
+    (document("", '<node name="é"/>').encode("latin-1"), "line 4: it is not UTF-8"),
     (document(geometry("a", faces("a", "<p>0 1 4</p>")), ONE), "line 5: <polygons>: index 4 of POSITION"),
     (document(geometry("a", points=[("0;5", 0, 0)]), ONE), 'line 4: <float_array>: "0;5" is not a number'),
     (document(geometry("a"), '<node><instance_geometry url="b.dae#a"/></node>'), "in another file"),
     (document("", '<node id="a"><instance_node url="#a"/></node>'), "within itself"),
     (document("", DOUBLING + '<node id="n40"/>'), "which is the limit"),
     ('<!DOCTYPE a [<!ENTITY b SYSTEM "secret.txt">]><COLLADA>&b;</COLLADA>', "declares an entity"),
-], ids=range(7))
+], ids=range(8))
 def test_a_bad_file_is_refused_by_its_line(sheaf, tmp_path, text, cause):
-    (tmp_path / "model.dae").write_text(text)
-    assert_refused(sheaf, tmp_path / "model.dae", cause)
+    assert_refused(sheaf, write(tmp_path / "model.dae", text), cause)
 
 
 def test_seeded_meshes_come_back_and_changed_files_are_read_or_refused():

@@ -463,6 +463,15 @@ def test_conventions_of_blender(sheaf, tmp_path):
     assert_shows(pixels, [[(0.5, 0, 0), 0.5], [WHITE, 0.5]], atol=0.02)
 
 
+@pytest.mark.parametrize("version, shown", [("2.79 (sub 0) - 3.7.17", 1), ("2.90.1 - 4.21.3", 1 / np.pi)])
+def test_blenders_lights_became_watts(sheaf, tmp_path, version, shown):
+    file = Fbx(creator=f"Blender (stable FBX IO) - {version}")
+    white = file.material(DiffuseColor=WHITE, SpecularFactor=0.0)
+    file.node(file.mesh(np.array(SQUARE) * 2 - (1, 1, 0)), white)
+    file.node(file.attribute("Light", LightType=1, Intensity=100.0), Lcl_Rotation=(90, 0, 0))
+    assert_shows(look(sheaf, file.save(tmp_path / "a.fbx"), "--env", "0,0,0"), shown, atol=0.03)
+
+
 def test_unreal_hides_its_collision_shapes(sheaf, tmp_path):
     file = triangle(creator="Unreal Engine")
     square(file, name="UCX_sail_00")
@@ -502,6 +511,8 @@ BAD_FILES = {
     "noise": (bytes(range(256)), "not an FBX file"),
     "UTF-16": (TEXT.encode("utf-16"), "UTF-16"),
     "cut off": (TEXT[:TEXT.index("Connections") - 4], "cut off"),
+    "cut off among its connections": (TEXT[:TEXT.rindex("C:")], "cut off"),
+    "zeros made blanks": (triangle().binary().replace(b"\0", b" "), "saved or sent as text"),
     "index": (with_bad_index().binary(), 'Geometry "torn" is damaged'),
     "index in text": (TORN, f'line {len(TORN.partition("::torn")[0].splitlines())}: Geometry "torn"'),
     "word": (TEXT.replace("0,1,-3", "0,one,-3"), 'Geometry "cloth" is damaged'),

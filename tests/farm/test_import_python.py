@@ -24,13 +24,23 @@ def python_that(folder, script):
     return {"SHEAF_PYTHON": str(path)}
 
 
+def python_after(folder, statements, options=""):
+    start = (f"import platform, runpy, sys; {statements}; sys.argv[:2] = []; "
+             "runpy.run_path(sys.argv[0], run_name='__main__')")
+    return python_that(folder, f'exec /usr/bin/python3 {options} -c "{start}" "$@"')
+
+
 def test_a_missing_library_names_its_cure(sheaf, tmp_path):
     """To a Python with another tag, no folder has been installed."""
-    start = ("import runpy, sys; sys.implementation.cache_tag = 'other'; sys.argv[:2] = []; "
-             "runpy.run_path(sys.argv[0], run_name='__main__')")
-    env = python_that(tmp_path, f'exec /usr/bin/python3 -S -c "{start}" "$@"')
+    env = python_after(tmp_path, "sys.implementation.cache_tag = 'other'", "-S")
     said = sheaf.run("info", square_file(tmp_path / "a.fbx"), env=env, status=1).stderr
     assert "a.fbx: it needs the Python library numpy; to install that, run: sheaf setup" in said
+
+
+def test_setup_is_no_cure_where_a_library_has_no_build(sheaf, tmp_path):
+    env = python_after(tmp_path, "sys.modules['lib3mf'] = None; platform.machine = lambda: 'aarch64'")
+    said = sheaf.run("info", write(tmp_path / "a.3mf", "PK"), env=env, status=1).stderr
+    assert "no build for aarch64" in said and "sheaf setup" not in said
 
 
 def test_setup(sheaf, tmp_path):

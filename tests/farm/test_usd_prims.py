@@ -303,9 +303,10 @@ SNAPSHOTS = {
 @pytest.fixture(scope="module")
 def user(module_sheaf):
     quarters = np.kron([[RED, GREEN], [BLUE, WHITE]], np.full((16, 16, 1), 255))
-    for name, pixels in {"quarters": quarters, "tilt": [[(128, 204, 230)]], "tile.1001": [[(255, 0, 0)]],
-                         "tile.1002": [[(0, 0, 255)]]}.items():
+    for name, pixels in {"quarters": quarters, "tilt": [[(128, 204, 230)]],
+                         "tile.1001": [[(255, 0, 0)]]}.items():
         write(module_sheaf.folder / f"{name}.png", png(pixels))
+    write(module_sheaf.folder / "tile.1002.png", b"P6 1 1 255\n\0\0\xff")  # Workers do not read this format.
     write(module_sheaf.folder / "clip.usda",
           stage('over "Box" { double size.timeSamples = { 0: 1, 10: 3 } }'))
     return module_sheaf

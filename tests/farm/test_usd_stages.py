@@ -151,6 +151,46 @@ def test_all_that_is_missing_is_named(sheaf, tmp_path):
         assert expected in warnings
 
 
+def test_what_is_lost_is_said(sheaf, tmp_path):
+    def displaced(name, inputs):
+        output = "token outputs:displacement.connect = <~/Surface.outputs:displacement>;"
+        return (material(f"token outputs:displacement; {inputs}", output, name, root="")
+                + square(bound(name, root=""), name=f"{name}Mesh"))
+
+    prims = [displaced("Flat", "float inputs:displacement = 0"),
+             displaced("Raised", "float inputs:displacement = 1"),
+             prim("SphereLight", "Plain"), prim("Camera", "Usual", moved(z=5)),
+             prim("SphereLight", "Rim", "uniform bool collection:lightLink:includeRoot = 0;"
+                  "rel collection:lightLink:includes = </FlatMesh>"),
+             prim("DomeLight", "Sky", "rel collection:shadowLink:excludes = </FlatMesh>"),
+             prim("Camera", "Dim", moved(z=5) + "float exposure = -2")]
+    path = write(tmp_path / "a.usda", stage("".join(prims)))
+    assert sorted(sheaf.json("info", path)["warnings"]) == [
+        "/Dim: its exposure does not carry over; see --exposure",
+        "/Rim: its light linking does not carry over", "/Sky: its shadow linking does not carry over",
+        'material "Raised": its displacement does not carry over']
+
+
+CLIP = """clips = {{ dictionary default = {{ asset[] assetPaths = [@{}@]; string primPath = "/Model"
+          double2[] active = [(0, 0)]; {} }} }}"""
+MALFORMED, NAMING = stage("def secret oops"), stage(prim("", "Model", "", "references = @secret.usd@"), MODEL)
+
+
+@pytest.mark.parametrize("arc, content", [
+    (CLIP.format("FILE", ""), MALFORMED),
+    (CLIP.format("FILE", "") + "; active = false", MALFORMED),
+    (CLIP.format("a.usda", "asset manifestAssetPath = @FILE@"), MALFORMED),
+    ('references = @`"FILE"`@', MALFORMED),
+    ('references = @`"FILE"`@', NAMING),
+], ids=range(5))
+def test_nothing_is_told_of_a_refused_clip_or_expression(sheaf, tmp_path, arc, content):
+    other = write(tmp_path / "other.usda", content)
+    text = stage(prim("Cube", "A", "", arc.replace("FILE", str(other))))
+    path = package(tmp_path / "a.usdz", {"a.usda": text})
+    said = sheaf.run("info", path, "--allow-missing", status=2).stderr
+    assert said.endswith(f"a.usdz: it names {other}, but a package cannot reach outside itself\n")
+
+
 def reaching_out(folder):
     other = write(folder / "other.usda", stage(square(name="Model"), MODEL))
     return package(folder / "bad.usdz", {"a.usda": stage(prim("", "A", "", f"references = @{other}@"))})
@@ -178,11 +218,15 @@ def instances_of_instances(folder):
                                             + prim("", "Top", "", "references = </Level0>")))
 
 
+# Of version 0.8, with its table of contents past its end.
+CRATE_HEAD = b"PXR-USDC\0\x08" + bytes(6) + (9999).to_bytes(8, "little") + bytes(99)
 BAD_FILES = {
     "syntax": (lambda folder: write(folder / "bad.usda", "#usda 1.0\n\ndef Mesh {\n"), "line 3: "),
     "index": (lambda folder: write(folder / "bad.usda", stage(square().replace("2, 3]", "2, 9]"))),
               "/Mesh: faceVertexIndices: index 9 is out of range: there are 4 points"),
     "cut_off": (lambda folder: write(folder / "bad.usdc", b"PXR-USDC" + bytes(30)), "cut off or damaged"),
+    "index_cut_off": (lambda folder: write(folder / "bad.usd", CRATE_HEAD), "cut off or damaged"),
+    "misnamed": (lambda folder: write(folder / "bad.usdc", stage("")), "it is text, despite its extension"),
     "member_outside": (lambda folder: package(folder / "bad.usdz", {"../a.usda": stage("")}),
                        "outside the package"),
     "reaching_out": (reaching_out, "cannot reach outside itself"),

@@ -1,6 +1,7 @@
 /* A material as an OBJ, PLY or STL file describes it, with its images still known only by name. */
 #pragma once
 
+#include "client/import/image_maps.h"
 #include "common/scene/format/nodes.h"
 
 typedef enum MapKind {
@@ -17,7 +18,7 @@ typedef enum MapKind {
 } MapKind;
 
 /* Besides 0 to 3 for red, green, blue and alpha. */
-enum { CHANNEL_UNSTATED = -1, CHANNEL_LUMINANCE = 4 };
+enum { CHANNEL_UNSTATED = -1 };
 
 typedef struct Map {
     const char *name;           /* as the file spells it; NULL where there is no map */

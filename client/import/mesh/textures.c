@@ -1,6 +1,7 @@
 #include "client/import/mesh/textures.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -8,13 +9,9 @@
 #include "common/image/decode.h"
 #include "common/image/encode.h"
 #include "common/image/srgb.h"
-#include "common/scene/transform.h"
 
 /* A map that repeats within another is written out that many times, up to this many pixels a side. */
 enum { MAX_TILED_SIDE = 8192 };
-
-/* MTL gives heights no unit. White stands above black by this share of the image's width. */
-#define BUMP_DEPTH (1.0 / 256)
 
 struct Textures {
     NodeWriter *writer;
@@ -38,26 +35,15 @@ static bool decode(FoundMap found, Image *image, Error *error) {
            error_prefix(error, "%s", found.map->name);
 }
 
-static json_t *traits_of(const Image *image) {
-    /* A flat normal is (0.5, 0.5, 1) and a height map is grey, so this lies well between the two. */
-    const double clearly_bluer = 0.125;
-    size_t count = (size_t)image->width * image->height, opaque = 0, clear = 0, blue = 0;
-    for (size_t i = 0; i < count; i++) {
-        double alpha = image_value(image, i, 3);
-        opaque += alpha >= 1, clear += alpha <= 0;
-        blue += image_value(image, i, 2) >
-                (image_value(image, i, 0) + image_value(image, i, 1)) / 2 + clearly_bluer;
-    }
-    return json_pack("[b, b, b]", opaque<count, clear == count, blue> count / 2);
-}
-
 bool textures_inspect(Textures *textures, FoundMap found, ImageTraits *traits, Error *error) {
     json_t *known = json_object_get(textures->traits, found.file->path);
     if (!known) {
         Image image;
         if (!decode(found, &image, error))
             return false;
-        json_object_set_new_nocheck(textures->traits, found.file->path, known = traits_of(&image));
+        ImageTraits seen = image_traits(&image);
+        known = json_pack("[b, b, b]", seen.has_alpha, seen.is_clear, seen.is_normal_map);
+        json_object_set_new_nocheck(textures->traits, found.file->path, known);
         free(image.pixels);
     }
     *traits = (ImageTraits){json_is_true(json_array_get(known, 0)), json_is_true(json_array_get(known, 1)),
@@ -68,10 +54,7 @@ bool textures_inspect(Textures *textures, FoundMap found, ImageTraits *traits, E
 /* A map's base and gain apply to light, and not to its sRGB code. They leave a colour's own alpha alone. */
 static double value_at(const Image *image, size_t pixel, const ChannelSource *source) {
     const Map *map = source->from.map;
-    double value = source->channel != CHANNEL_LUMINANCE
-                       ? image_value(image, pixel, source->channel)
-                       : 0.2126 * image_value(image, pixel, 0) + 0.7152 * image_value(image, pixel, 1) +
-                             0.0722 * image_value(image, pixel, 2);
+    double value = image_channel_value(image, pixel, source->channel);
     if ((map->base == 0 && map->gain == 1) || (source->is_colour && source->channel == 3))
         return value;
     return source->is_colour && !image->linear ? linear_to_srgb(map->base + map->gain * srgb_to_linear(value))
@@ -164,27 +147,11 @@ static bool pack(const ChannelSource sources[4], Image *packed, Error *error) {
     return read;
 }
 
-/* By central differences, round the image's edges. A normal map's green points up, and rows run down. */
 static bool differentiate(const ChannelSource sources[4], Image *normals, Error *error) {
     Image image;
     if (!decode(sources->from, &image, error))
         return false;
-    size_t width = image.width, height = image.height;
-    *normals = (Image){width, height, .type = image.type == PIXEL_UINT8 ? PIXEL_UINT8 : PIXEL_UINT16};
-    normals->pixels = memory_new(image_bytes(normals), 1);
-    double steepness = BUMP_DEPTH * (double)width / 2;
-    for (size_t y = 0; y < height; y++)
-        for (size_t x = 0; x < width; x++) {
-            double left = value_at(&image, y * width + (x + width - 1) % width, sources),
-                   right = value_at(&image, y * width + (x + 1) % width, sources),
-                   above = value_at(&image, (y + height - 1) % height * width + x, sources),
-                   below = value_at(&image, (y + 1) % height * width + x, sources);
-            Vector normal = vector_unit((Vector){(left - right) * steepness, (below - above) * steepness, 1},
-                                        (Vector){0, 0, 1});
-            double values[] = {normal.x, normal.y, normal.z, 1};
-            for (int i = 0; i < 4; i++)
-                image_set_value(normals, y * width + x, i, (values[i] + 1) / 2);
-        }
+    *normals = image_normals_of_heights(&image, sources->channel, sources->from.map->gain);
     free(image.pixels);
     return true;
 }

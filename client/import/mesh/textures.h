@@ -20,12 +20,6 @@ typedef struct ChannelSource {
     bool is_colour;
 } ChannelSource;
 
-typedef struct ImageTraits {
-    bool has_alpha;     /* some of it is not opaque */
-    bool is_clear;      /* all of its alpha is 0 */
-    bool is_normal_map; /* and not one of heights */
-} ImageTraits;
-
 typedef struct Textures Textures;
 
 /* The bundle keeps the bytes of the images that are written anew. */

@@ -98,6 +98,8 @@ class TemporarySceneFile(SceneFile):
 
 
 def write_scene(module: str, conversion: Conversion) -> None:
+    if not conversion.path.stat().st_size:
+        raise BadInput("the file is empty")
     result = importlib.import_module(f"{__package__}.{module}").read(conversion)
     with TemporarySceneFile("scene.sheaf") as file:
         for frame, scene in [(0, result)] if isinstance(result, Scene) else result:

@@ -12,8 +12,6 @@ from .conversion import BadInput, Conversion, ImageFile
 # In the order of PixelType, in common/image/image.h.
 PIXEL_TYPES = [np.dtype(name) for name in ("u1", "u2", "f2", "f4")]
 ALPHA = 3
-# How far white stands above black in a height map, in widths of the image. OBJ's importer has the same.
-BUMP_DEPTH = 1 / 256
 
 
 class Channel(NamedTuple):
@@ -37,9 +35,11 @@ class Pixels(NamedTuple):
 
 
 class Traits(NamedTuple):
+    """ImageTraits, of client/import/image_maps.h."""
+
     has_alpha: bool
-    is_clear: bool
-    is_normal_map: bool
+    is_clear: bool  # All of its alpha is 0, as in files whose fourth channel is only padding.
+    is_normal_map: bool  # and not one of heights
 
 
 def stretched(plane: NDArray[np.float32], height: int, width: int) -> NDArray[np.float32]:
@@ -61,10 +61,14 @@ class Images:
     def add(self, file: ImageFile) -> int:
         """Gives the image's index."""
         if file.path not in self._indices:
-            data = file.path.read_bytes()
-            is_readable, = self._conversion.request("check", data)
-            self._append(file.path, file.name, data if is_readable else self._encode(self.decode(file)))
+            self._append(file.path, file.name, self.for_workers(file))
         return self._indices[file.path]
+
+    def for_workers(self, file: ImageFile) -> bytes:
+        """The file's bytes, or its pixels in a format that they read."""
+        data = file.path.read_bytes()
+        is_readable, = self._conversion.request("check", data)
+        return data if is_readable else self._encode(self._decode(file))
 
     def add_channels(self, channels: Sequence[Channel | None]) -> int:
         """Takes four, of which those that are None are 1."""
@@ -76,20 +80,14 @@ class Images:
             self._append(key, first.name, self._encode(self._compose(channels)))
         return self._indices[key]
 
-    def has_alpha(self, file: ImageFile) -> bool:
-        return self._inspect(file).has_alpha
-
-    def is_clear(self, file: ImageFile) -> bool:
-        """All of its alpha is 0, as in files whose fourth channel is only padding."""
-        return self._inspect(file).is_clear
-
-    def is_normal_map(self, file: ImageFile) -> bool:
-        """As against a height map, which many formats keep in the same place."""
-        return self._inspect(file).is_normal_map
+    def traits(self, file: ImageFile) -> Traits:
+        if file not in self._traits:
+            self._traits[file] = Traits(*map(bool, self._ask("inspect", file)[0]))
+        return self._traits[file]
 
     def laid_over(self, file: ImageFile, colour: Sequence[float]) -> ImageFile:
         """The image on a ground of one colour, which is given as its texels are."""
-        pixels = self.decode(file)
+        pixels = self._decode(file)
         rgba = np.stack([pixels.plane(number) for number in range(4)], axis=-1)
         rgba += (1 - rgba[..., ALPHA:]) * (np.array((*colour, 1), np.float32) - rgba)
         rgba[..., ALPHA] = 1
@@ -97,24 +95,19 @@ class Images:
         return self._conversion.embedded_image(file.name, self._encode(whole))
 
     def normals_of_heights(self, file: ImageFile) -> ImageFile:
-        """By central differences, round the image's edges. Green points up, and rows run down."""
         if file not in self._normals:
-            heights = self.decode(file).plane(0)
-            heights *= BUMP_DEPTH * heights.shape[1] / 2
-            across, down = (np.roll(heights, 1, axis) - np.roll(heights, -1, axis) for axis in (1, 0))
-            length = np.sqrt(across ** 2 + down ** 2 + 1)
-            rgba = np.full((*heights.shape, 4), 255, np.uint8)
-            for number, component in enumerate((across, -down, 1)):
-                rgba[..., number] = np.rint((component / length + 1) * 127.5)
-            data = self._encode(Pixels(rgba, False))
+            data, = self._ask("normals_of_heights", file)
             self._normals[file] = self._conversion.embedded_image(file.name, data)
         return self._normals[file]
 
-    def decode(self, file: ImageFile) -> Pixels:
+    def _ask(self, request: str, file: ImageFile) -> list[bytes]:
         try:
-            layout, data = self._conversion.request("decode", file.path.read_bytes())
+            return self._conversion.request(request, file.path.read_bytes())
         except BadInput as error:
             raise BadInput(f"{file.name}: {error}") from None
+
+    def _decode(self, file: ImageFile) -> Pixels:
+        layout, data = self._ask("decode", file)
         width, height, pixel_type, linear = map(int, np.frombuffer(layout, np.uint32))
         return Pixels(np.frombuffer(data, PIXEL_TYPES[pixel_type]).reshape(height, width, 4), bool(linear))
 
@@ -122,21 +115,9 @@ class Images:
         self._indices[key] = len(self.nodes)
         self.nodes.append(Image(name=name, file=data))
 
-    def _inspect(self, file: ImageFile) -> Traits:
-        if file not in self._traits:
-            pixels = self.decode(file)
-            # A flat normal is (0.5, 0.5, 1) and a height map is grey, so this lies well between the two.
-            clearly_bluer = 0.125
-            step = 1 + max(pixels.rgba.shape) // 256
-            few = Pixels(pixels.rgba[::step, ::step], pixels.linear)
-            is_blue = few.plane(2) > (few.plane(0) + few.plane(1)) / 2 + clearly_bluer
-            alpha = pixels.plane(ALPHA)
-            self._traits[file] = Traits(bool(alpha.min() < 1), not alpha.any(), bool(is_blue.mean() > 0.5))
-        return self._traits[file]
-
     def _compose(self, channels: Sequence[Channel | None]) -> Pixels:
         """As large and as deep as any of its sources. It is linear only if all its colours are."""
-        sources = {file: self.decode(file) for file in {channel.file for channel in channels if channel}}
+        sources = {file: self._decode(file) for file in {channel.file for channel in channels if channel}}
         colours = [sources[channel.file] for channel in channels[:ALPHA] if channel]
         linear = bool(colours) and all(pixels.linear for pixels in colours)
         is_deep = any(pixels.rgba.itemsize > 1 for pixels in sources.values())

@@ -10,6 +10,7 @@ import argparse
 import hashlib
 import json
 import os
+import platform
 import subprocess
 import sys
 import tempfile
@@ -58,6 +59,9 @@ def convert(arguments: argparse.Namespace) -> dict[str, object]:
         from sheaf.importers.conversion import run
         return run(arguments)
     except ModuleNotFoundError as error:
+        if error.name == "lib3mf" and platform.machine() != "x86_64":
+            return {"error": f"3MF needs lib3mf, whose makers have no build for {platform.machine()}; "
+                             "convert the file to OBJ or glTF, or submit it from an x86-64 machine"}
         return {"error": f"it needs the Python library {error.name}; to install that, run: sheaf setup"}
 
 

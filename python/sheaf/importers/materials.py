@@ -85,7 +85,7 @@ class Materials:
 
     def _add(self, material: Material, maps: dict[str, Map]) -> int:
         if opacity := maps.pop("opacity", None):
-            has_alpha = self.images.has_alpha(opacity.image)
+            has_alpha = self.images.traits(opacity.image).has_alpha
             channel = opacity.channel if opacity.channel is not None else ALPHA if has_alpha else 0
             if has_alpha or opacity.source(channel, 0) != Channel(opacity.image, ALPHA):
                 maps["opacity"] = dataclasses.replace(opacity, channel=channel)
@@ -117,5 +117,5 @@ class Materials:
         elif name == "base_colour":
             channels[:ALPHA] = [channel or one for channel in channels[:ALPHA]]
         if name == "specular_glossiness" or name == "base_colour" and alpha_mode != "opaque":
-            channels[ALPHA] = channels[ALPHA] or (one if self.images.has_alpha(first.image) else None)
+            channels[ALPHA] = channels[ALPHA] or (one if self.images.traits(first.image).has_alpha else None)
         return Texture(input=name, image=self.images.add_channels(channels), **first.placement())

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..conversion import BadInput
+from ..markup import parse_xml
 
 Array = NDArray[Any]
 
@@ -53,19 +54,11 @@ class Document:
             if "id" in attributes:
                 self._by_id.setdefault((element.tag, attributes["id"]), element)
 
-        def refuse_entity(*_: object) -> None:
-            raise BadInput(f"line {parser.CurrentLineNumber}: it declares an entity, which is not allowed")
-
         parser.buffer_text = True
         parser.StartElementHandler, parser.CharacterDataHandler = start, builder.data
         parser.EndElementHandler = lambda name: builder.end(name.rpartition(":")[2])
-        parser.EntityDeclHandler = refuse_entity
-        try:
-            with path.open("rb") as file:
-                parser.ParseFile(file)
-        except (expat.ExpatError, ValueError, LookupError) as error:
-            cause = expat.ErrorString(error.code) if isinstance(error, expat.ExpatError) else error
-            raise BadInput(f"line {parser.ErrorLineNumber}: not valid XML: {cause}") from None
+        with path.open("rb") as file:
+            parse_xml(parser, file)
         return builder.close()
 
     def place(self, element: Element) -> str:

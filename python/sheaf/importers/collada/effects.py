@@ -79,7 +79,7 @@ class EffectReader:
         if mask and (not picture or mask.image != picture.image):
             self.maps["opacity"] = dataclasses.replace(mask, scale=-1, bias=1) if "ZERO" in mode else mask
             return 1
-        if picture:
+        if picture and not self._images.traits(picture.image).is_clear:
             self.maps["opacity"] = dataclasses.replace(picture, channel=ALPHA)
         if (rgba := self._rgba("transparent")) is None:
             rgba = np.full(4, float("ZERO" not in mode))
@@ -106,7 +106,7 @@ class EffectReader:
     def _read_normals(self) -> None:
         """Writers put normal maps and height maps in the same place."""
         found = self.maps["normal"] = self._map(self._effect.find(".//bump/texture"))
-        if found and not self._images.is_normal_map(found.image):
+        if found and not self._images.traits(found.image).is_normal_map:
             normals = self._images.normals_of_heights(found.image)
             self.maps["normal"] = dataclasses.replace(found, image=normals)
 

@@ -86,9 +86,12 @@ class Meshes:
         return Placed(len(self.nodes) - 1, points.min(axis=0), points.max(axis=0))
 
     def _binding(self, instance: Instance, symbol: str) -> Binding:
-        """Some writers bind nothing, and use a material's id as its symbol."""
-        unbound = Binding(symbol, self._document.find(symbol, "material"))
-        return next((each for each in instance.bindings if each.symbol == symbol), unbound)
+        """Some writers bind nothing, and use a material's id as its symbol. MakeHuman binds one material,
+        and gives its faces no symbol."""
+        fallback = Binding(symbol, self._document.find(symbol, "material"))
+        if not symbol and len(instance.bindings) == 1:
+            fallback = instance.bindings[0]
+        return next((each for each in instance.bindings if each.symbol == symbol), fallback)
 
     def _part(self, instance: Instance, primitive: Primitive, corners: Array, has_twin: bool) -> Part:
         binding, colours = self._binding(instance, primitive.symbol), primitive.find("COLOR")

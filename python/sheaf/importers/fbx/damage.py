@@ -10,6 +10,7 @@ BINARY_MAGIC = b"Kaydara FBX Binary"
 FIRST_RECORD = 27
 TEXT_OBJECT = re.compile(rb'^[ \t]*(\w+): *(?:-?\d+ *, *)?"\w+::([^"\n]*)" *,.*\{', re.MULTILINE)
 TEXT_OBJECTS_END = re.compile(rb"^[ \t]*(?:Relations|Connections):", re.MULTILINE)
+STRING_OR_COMMENT = re.compile(rb'"[^"\n]*"|;.*')
 BINARY_NAME = re.compile(rb"(?:L.{8})?S.{4}([^\0]{0,200})", re.DOTALL)
 
 
@@ -69,6 +70,14 @@ def text_culprit(data: bytes, loads: Callable[[bytes], bool]) -> Record | None:
     end = data.rfind(b"}", 0, after.start() if after else len(data))
     objects = [Record(match.start(), match[1], match[2]) for match in TEXT_OBJECT.finditer(data, 0, end)]
     return culprit(objects, lambda start: loads(data[:start] + b"}\n"), end)
+
+
+def ends_early(text: bytes) -> bool:
+    """ufbx takes the end of a text for that of each open block, and would lose the rest without a word."""
+    if text.count(b"{") == text.count(b"}"):
+        return False
+    text = STRING_OR_COMMENT.sub(b"", text)
+    return text.count(b"{") > text.count(b"}")
 
 
 def describe_damage(data: bytes, loads: Callable[[bytes], bool]) -> str:

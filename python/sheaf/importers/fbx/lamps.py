@@ -1,6 +1,7 @@
 """Lights. Those of FBX shine along -Y, and their intensity is in whatever unit their program has."""
 
 import math
+import re
 from typing import Any, Sequence
 
 import numpy as np
@@ -18,11 +19,16 @@ def typical_distance(place: Array, spheres: Sequence[Sphere]) -> float:
     return float(np.median(np.maximum(np.linalg.norm(np.array(centres) - place, axis=1), radii)))
 
 
+def gives_watts(file: ufbx.Scene) -> bool:
+    """Blender gives power, or a sun's irradiance, from 2.8 on. Until then its lights were as others'."""
+    return is_from(file, "Blender") and not re.search(r" 2\.[0-7]\d", file.metadata.creator)
+
+
 def brightness(stage: Stage, node: ufbx.Node, spheres: Sequence[Sphere]) -> float:
     """Of an intensity of 100: in lux for a directional light, and else in candela."""
     light = node.light
     is_directional = light.type == ufbx.LightType.DIRECTIONAL
-    if is_from(stage.file, "Blender"):  # which gives irradiance, or power
+    if gives_watts(stage.file):
         return 1 if is_directional else 1 / (4 * math.pi)
     # Elsewhere, it shows a matt surface that faces it in its own colour.
     lux = math.pi

@@ -13,7 +13,7 @@ import ufbx
 from numpy.typing import NDArray
 
 from ..conversion import BadInput, Conversion
-from .damage import BINARY_MAGIC, describe_damage
+from .damage import BINARY_MAGIC, describe_damage, ends_early
 
 Array = NDArray[Any]
 
@@ -70,7 +70,10 @@ def contents(conversion: Conversion) -> bytes:
         return data
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise BadInput("it is text in UTF-16; save it as UTF-8")
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"FBXHeaderExtension" in text and ends_early(text):
+        raise BadInput("the file is cut off")
+    return text
 
 
 def parse(conversion: Conversion, **options: bool) -> ufbx.Scene:
@@ -93,7 +96,8 @@ def loads(data: bytes) -> bool:
 
 def cause_of(error: Exception, conversion: Conversion) -> str:
     if str(error) == "Not an FBX file":
-        return "not an FBX file"
+        is_mangled = contents(conversion).startswith(BINARY_MAGIC)
+        return "it is binary, but has been saved or sent as text" if is_mangled else "not an FBX file"
     return CAUSES.get(type(error)) or describe_damage(contents(conversion), loads)
 
 

@@ -75,7 +75,8 @@ class Reader:
 
     def _read_base(self, base: Array, opacity: float, *masks: ufbx.MaterialMap) -> None:
         picture, mask = self.maps["base_colour"], self._map("opacity", *masks)
-        if picture and (mask.image == picture.image if mask else not self._images.is_clear(picture.image)):
+        if picture and (mask.image == picture.image if mask else
+                        not self._images.traits(picture.image).is_clear):
             self.maps["opacity"] = dataclasses.replace(mask or picture, channel=ALPHA)
         self.fields["base_colour"] = (*base.clip(0, 1), 1 if mask else opacity)
 
@@ -86,7 +87,7 @@ class Reader:
     def _read_normals(self, *sources: ufbx.MaterialMap) -> None:
         """Writers put normal maps and height maps in either place."""
         found = self._map("normal", *sources)
-        if found and not self._images.is_normal_map(found.image):
+        if found and not self._images.traits(found.image).is_normal_map:
             normals = self._images.normals_of_heights(found.image)
             self.maps["normal"] = dataclasses.replace(found, image=normals)
             self.fields["normal_scale"] = number(self._material.fbx.bump_factor, 1, 1e3)

@@ -21,7 +21,7 @@ MAX_OBJECTS = 2_000_000
 
 class Build:
     def __init__(self, conversion: Conversion) -> None:
-        package = Package(conversion)
+        self._conversion, package = conversion, Package(conversion)
         self._model, self._project = package.model, Project(conversion, package)
         self.properties = Properties(conversion, package)
         self.objects = [Object(matrix=Z_TO_Y * METRES[self._model.GetUnit()])]
@@ -59,7 +59,10 @@ class Build:
     def _mesh(self, resource: Any, item: int) -> int | None:
         volumes = self._project.volumes(resource.GetModelResourceID(), item)
         if (key := (resource.GetUniqueResourceID(), volumes)) not in self._indices:
-            parts = read_parts(self._model.GetMeshObjectByID(key[0]), volumes, self._project, self.properties)
+            mesh = self._model.GetMeshObjectByID(key[0])
+            if mesh.BeamLattice().GetBeamCount():
+                self._conversion.warn(f"object {mesh.GetModelResourceID()}: its beam lattice is left out")
+            parts = read_parts(mesh, volumes, self._project, self.properties)
             self._indices[key] = len(self.meshes) if parts else None
             self.meshes += [Mesh(name=resource.GetName(), parts=parts)] if parts else []
         return self._indices[key]

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 import lib3mf
 import numpy as np
@@ -59,11 +58,14 @@ class Properties:
         shown = np.interp(ground, srgb_to_linear(BYTES), BYTES)
         return dataclasses.replace(texture, image=self.materials.images.laid_over(texture.image, list(shown)))
 
-    def _read_map(self, texture_id: int) -> Map:
+    def _read_map(self, texture_id: int) -> Map | None:
         texture = self._model.GetTexture2DByID(texture_id)
         path = texture.GetAttachment().GetPath()
-        wrap_u, wrap_v = texture.GetTileStyleUV()
-        image = self._conversion.embedded_image(path, self._package.read(unquote(path)))
+        if not (data := self._package.read(path)):
+            user = f"texture {texture.GetModelResourceID()}"
+            self._conversion.note_missing(path, user, "it was looked for in the package")
+            return None
+        image, (wrap_u, wrap_v) = self._conversion.embedded_image(path, data), texture.GetTileStyleUV()
         return Map(image, wrap_u=WRAPS[wrap_u], wrap_v=WRAPS[wrap_v],
                    nearest=texture.GetFilter() == lib3mf.TextureFilter.Nearest)
 
@@ -112,7 +114,7 @@ class Properties:
             rgba = (self._colours(layer.ResourceID) if is_colour and number else table.colours)[chosen]
             is_mixed = number > 0 and layer.TheBlendMethod != lib3mf.BlendMethod.Multiply
             if table.uvs is not None and table.texture:
-                shows_through = is_mixed and self.materials.images.has_alpha(table.texture.image)
+                shows_through = is_mixed and self.materials.images.traits(table.texture.image).has_alpha
                 grounds = whole.colours[:, :3].copy() if shows_through else None
                 whole = Table(whole.colours, table.uvs[chosen], table.texture, grounds)
             if is_mixed:

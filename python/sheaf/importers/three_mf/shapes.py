@@ -81,7 +81,7 @@ def read_parts(mesh: Any, volumes: tuple[Volume, ...], project: Project,
             continue
         points, faces, filaments = positions, triangles[chosen], extruders[chosen]
         try:
-            if paint := project.paint(mesh):
+            if paint := project.paint(mesh.PackagePart().GetPath(), mesh.GetModelResourceID()):
                 points, faces, filaments = apply_paint(points, faces, filaments, paint)
         except BadInput as error:
             raise BadInput(f"object {mesh.GetModelResourceID()}: {error}") from None

@@ -49,7 +49,7 @@ def read_filaments(package: Package) -> list[tuple[float, ...] | None]:
     if text := package.read(BAMBU_SETTINGS):
         try:
             return list(map(colour_of, json.loads(text).get("filament_colour", [])))
-        except (ValueError, AttributeError, TypeError):
+        except (ValueError, AttributeError, TypeError, RecursionError):
             raise BadInput(f"{BAMBU_SETTINGS}: it is no JSON object of settings") from None
     lines = dict(re.findall(r"^; (\w+) = (.*)", package.read(PRUSA_SETTINGS).decode(errors="replace"), re.M))
     own, filaments = (lines.get(f"{kind}_colour", "").split(";") for kind in ("extruder", "filament"))
@@ -115,11 +115,11 @@ class Project:
                             whole_number(each, "extruder") or usual)
                      for each in ranges if self._is_printed(each))
 
-    def paint(self, mesh: Any) -> Paint:
+    def paint(self, member: str, mesh: int) -> Paint:
         """lib3mf drops the attributes that hold it."""
-        if (path := mesh.PackagePart().GetPath()) not in self._paints:
-            self._paints[path] = read_paint(path, self._package.read(path)) if any(self._filaments) else {}
-        return self._paints[path].get(mesh.GetModelResourceID(), {})
+        if member not in self._paints and any(self._filaments):
+            self._paints[member] = read_paint(member, self._package.read(member))
+        return self._paints.get(member, {}).get(mesh, {})
 
 
 def read_paint(name: str, text: bytes) -> dict[int, Paint]:

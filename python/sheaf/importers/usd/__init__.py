@@ -13,7 +13,8 @@ import sheaf
 from ...frame_list import listed_frames
 from ..conversion import BadInput, Conversion
 from . import variants
-from .files import Files, commentary
+from .files import Files
+from .layers import commentary
 from .scene import StageScene
 from .skeletons import apply_missing_schemas
 
@@ -31,9 +32,9 @@ def read(conversion: Conversion) -> Iterator[tuple[int, sheaf.Scene]]:
 
 def read_stage(files: Files, conversion: Conversion) -> Iterator[tuple[int, sheaf.Scene]]:
     stage = files.open_stage()
-    offered = [sheaf.Variant(name=name) for name in variants.choose(stage, conversion.variants)]
+    with files.composing(stage):
+        offered = [sheaf.Variant(name=name) for name in variants.choose(stage, conversion.variants)]
     files.check_composition(stage)
-    files.judge_late_layers(stage)
     apply_missing_schemas(stage)
     scene = StageScene(stage, files, conversion)
     if scene.is_empty:
@@ -46,7 +47,6 @@ def read_stage(files: Files, conversion: Conversion) -> Iterator[tuple[int, shea
     for frame in snapshot_frames(scene, fps, conversion.frames) if scene.varies else [0]:
         time = scene.timeline.time_of(frame, fps) if scene.varies else scene.timeline.start
         yield frame, dataclasses.replace(scene.at(time), variants=offered)
-    files.judge_late_layers(stage)
 
 
 def snapshot_frames(scene: StageScene, fps: float, asked: str | None) -> list[int]:

@@ -1,5 +1,6 @@
 """Cameras. Their apertures and focal lengths are in tenths of the stage's unit."""
 
+import math
 from typing import Any
 
 from pxr import Sdf, UsdGeom, UsdRender
@@ -23,6 +24,10 @@ def default_camera(stage: Any) -> Any:
         return targets[0]
     bound = stage.GetRootLayer().customLayerData.get("cameraSettings", {}).get("boundCamera")
     return Sdf.Path(bound) if bound else None
+
+
+def has_exposure(prim: Any, time: float) -> bool:
+    return not math.isclose(UsdGeom.Camera(prim).ComputeLinearExposureScale(time), 1, rel_tol=0.01)
 
 
 def read_camera(prim: Any, carrier: int, metres: float, time: float) -> sheaf.Camera:

@@ -2,65 +2,35 @@
 
 OpenUSD would open whatever a layer names. So each layer is first found, judged and opened here, and a name
 that OpenUSD would take to mean another file is rewritten in memory. The stage then finds them all open.
+Only the stage knows where value clips and variable expressions lead, so those files are judged as soon as it
+has composed, before anything of theirs can be said.
 """
 
-import codecs
+import contextlib
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pxr import Ar, Pcp, Sdf, Tf, Usd, UsdUtils
+from pxr import Ar, Pcp, Sdf, Usd, UsdUtils
 
+from ..archives import Allowance
 from ..conversion import BadInput, Conversion, ImageFile
-from .packages import LAYER_SUFFIXES, MAX_EXPANSION, Allowance, Package
-from .timeline import all_prims
+from .layers import open_layer
+from .packages import Package
 
 UDIM, UDIM_TILES = "<UDIM>", range(1001, 1101)
-HEAD_SIZE = 4096
 
 
-def commentary(error: Exception) -> str:
-    return " ".join(str(getattr(error.args[0], "commentary", error.args[0])).split())
-
-
-def open_layer(path: Path) -> Any:
-    if path.suffix.lower() not in LAYER_SUFFIXES:
-        raise BadInput("Sheaf reads no layers but USD's own, and --allow-missing would render without it")
-    with open(path, "rb") as file:
-        head = file.read(HEAD_SIZE)
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise BadInput("it is saved as UTF-16; save it as UTF-8")
-    is_text = head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"#usda")
-    if not (is_text or head.startswith(b"PXR-USDC")):
-        raise BadInput("it is no USD file, which begins with #usda or PXR-USDC" if head else "it is empty")
-    try:
-        is_untidy = is_text and not re.match(rb"#usda[^\r]*\r?\n", head)
-        return open_untidy_text(path) if is_untidy else Sdf.Layer.FindOrOpen(str(path))
-    except UnicodeDecodeError:
-        raise BadInput("it is not UTF-8; save it as that") from None
-    except Tf.ErrorException as error:
-        cause = syntax_error(error) if is_text else f"it is cut off or damaged: {commentary(error)}"
-        raise BadInput(cause) from None
-
-
-def open_untidy_text(path: Path) -> Any:
-    """OpenUSD takes nothing before the header, and no CR alone for a line's end.
-
-    Blank lines move behind the header, so that line numbers hold.
-    """
-    layer = Sdf.Layer.New(Sdf.FileFormat.FindById("usda"), str(path))
-    layer.ImportFromString(re.sub(r"\A(\s*)(#usda.*)", r"\2\1", path.read_text("utf-8-sig")))
-    return layer
-
-
-def syntax_error(error: Exception) -> str:
-    """Without the file's path and the names of the parser's rules."""
-    try:
-        text = commentary(error)
-    except UnicodeDecodeError:  # It quotes the line.
-        return "it is not UTF-8; save it as that"
-    return re.sub(r"^(?:.*?:)?(\d+):\d+: ", r"line \1: ", re.sub(r" matching \S*::\S+", "", text))
+def clips_of(stage: Any) -> Iterator[tuple[Any, Any]]:
+    """Each value clip and manifest, after its prim. OpenUSD opens those of an inactive prim too."""
+    for root in stage.GetPseudoRoot(), *stage.GetPrototypes():
+        for prim in Usd.PrimRange.AllPrims(root):
+            for name in prim.GetMetadata("clips") or ():
+                clips = Usd.ClipsAPI(prim)
+                assets = *clips.ComputeClipAssetPaths(name), clips.GetClipManifestAssetPath(name)
+                yield from ((prim, asset) for asset in assets if asset.path)
 
 
 class Files:
@@ -80,24 +50,40 @@ class Files:
         pending = [self._root]
         while pending:
             pending += self._open_dependencies(pending.pop())
+        # It opens empty, so that there is a stage to judge even if its prims fail to compose.
+        stage = Usd.Stage.OpenMasked(self._layers[self._root], Usd.StagePopulationMask(), Usd.Stage.LoadAll)
+        with self.composing(stage):
+            stage.SetPopulationMask(Usd.StagePopulationMask.All())
+        return stage
+
+    @contextlib.contextmanager
+    def composing(self, stage: Any) -> Iterator[None]:
+        """For whatever may bring more layers in. A refusal replaces an error, which may quote the file."""
         try:
-            return Usd.Stage.Open(self._layers[self._root], Usd.Stage.LoadAll)
-        except Tf.ErrorException as error:
-            raise BadInput(commentary(error)) from None
+            yield
+        finally:
+            layers = [layer.realPath for layer in stage.GetUsedLayers() if layer.realPath]
+            clips = [clip.resolvedPath for _, clip in clips_of(stage) if clip.resolvedPath]
+            for name in layers + clips:
+                self._judge_late(name)
 
     def check_composition(self, stage: Any) -> None:
         """A layer that is missing or damaged matters only if the chosen variants use it."""
         self._diagnostics.TakeUncoalescedDiagnostics()  # They tell of the same, and of other variants too.
-        missing = dict.fromkeys(self._missing_clips(stage))
+        missing = {f"{clip.path}, a clip of {prim.GetPath()}": None for prim, clip in clips_of(stage)
+                   if prim.IsActive() and not clip.resolvedPath}
         for error in stage.GetCompositionErrors():
             text = " ".join(str(error).split())
+            is_unopened = isinstance(error, (Pcp.ErrorInvalidAssetPath, Pcp.ErrorInvalidSublayerPath))
+            if is_unopened:
+                spelling, holder, *_ = re.findall("@(.*?)@", text)
+                self._examine_late(Path(holder).parent / spelling, spelling)
             damage = next((cause for path, cause in self._damaged.items() if path in text), None)
             if damage and not self._conversion.allow_missing:
                 raise BadInput(damage)
             if damage:
                 self._conversion.warn(damage)
-            elif isinstance(error, (Pcp.ErrorInvalidAssetPath, Pcp.ErrorInvalidSublayerPath)):
-                spelling, holder, *_ = re.findall("@(.*?)@", text)
+            elif is_unopened:
                 missing[f"{self._spellings.get(spelling, spelling)}, named in {Path(holder).name}"] = None
             else:
                 self._conversion.warn(self._in_users_terms(text))
@@ -113,16 +99,6 @@ class Files:
             if "MaterialBindingAPI" not in text:
                 self._conversion.warn(text)
 
-    def judge_late_layers(self, stage: Any) -> None:
-        """Only the stage knows which files its value clips and its variable expressions lead to."""
-        for layer in stage.GetUsedLayers():
-            path = Path(Ar.SplitPackageRelativePathOuter(layer.realPath)[0])
-            if layer.anonymous or path in self._layers or self._package_of(path):
-                continue
-            if self._package_of(self._root):
-                raise BadInput(f"it names {path}, but a package cannot reach outside itself")
-            self._conversion.take(path, "cache")
-
     def find_image(self, attribute: Any, time: float, user: str) -> dict[int, ImageFile]:
         """An asset attribute's files by their UDIM tile, or one by 0. Sheaf reports any that is missing."""
         asset = attribute.Get(time)
@@ -136,12 +112,27 @@ class Files:
             names = {tile: name for tile, name in tiles.items() if self._locate(name, holder)} or names
         return {tile: file for tile, name in names.items() if (file := self._take_image(name, holder, user))}
 
-    def _missing_clips(self, stage: Any) -> Iterator[str]:
-        for prim in all_prims(stage):
-            for name in prim.GetMetadata("clips") or ():
-                yield from (f"{clip.path}, a clip of {prim.GetPath()}"
-                            for clip in Usd.ClipsAPI(prim).ComputeClipAssetPaths(name)
-                            if not clip.resolvedPath)
+    def _judge_late(self, name: str) -> None:
+        path = Path(Ar.SplitPackageRelativePathOuter(name)[0])
+        if path in self._layers or self._package_of(path):
+            return
+        if self._package_of(self._root):
+            raise BadInput(f"it names {path}, but a package cannot reach outside itself")
+        self._conversion.take(path, "cache")
+
+    def _examine_late(self, path: Path, spelling: str) -> None:
+        """Finds out why OpenUSD could not open a file that an expression leads to, unless it is missing."""
+        path = Path(os.path.normpath(path))
+        if os.path.exists(path) and str(path) not in self._damaged:
+            self._judge_late(str(path))
+            self._open(path, spelling)
+
+    def _open(self, path: Path, spelling: str) -> bool:
+        try:
+            self._layers[path] = open_layer(path)
+        except BadInput as error:
+            self._damaged[str(path)] = self._damaged[f"@{spelling}@"] = f"{spelling}: {error}"
+        return path in self._layers
 
     def _take_image(self, spelling: str, holder: Path, user: str) -> ImageFile | None:
         if not (self._package_of(holder) or Ar.IsPackageRelativePath(spelling)):
@@ -162,12 +153,9 @@ class Files:
             path = self._find_layer(spelling, holder, expected)
             if path and str(path) != expected:
                 layer.UpdateCompositionAssetDependency(spelling, str(path))
-            if path and path not in self._layers and str(path) not in self._damaged:
-                try:
-                    self._layers[path] = open_layer(path)
-                    opened.append(path)
-                except BadInput as error:
-                    self._damaged[str(path)] = self._damaged[f"@{spelling}@"] = f"{spelling}: {error}"
+            is_new = path not in self._layers and str(path) not in self._damaged
+            if path and is_new and self._open(path, spelling):
+                opened.append(path)
         return opened
 
     def _find_layer(self, spelling: str, holder: Path, expected: str) -> Path | None:
@@ -203,7 +191,7 @@ class Files:
     def _unpack(self, path: Path) -> Package:
         if path not in self._packages:
             if not self._package_of(path):
-                self._allowance.bytes += MAX_EXPANSION * path.stat().st_size
+                self._allowance.grant(path.stat().st_size)
             self._packages[path] = Package(path, Path(f"package-{len(self._packages)}").absolute(),
                                            self._allowance)
         return self._packages[path]

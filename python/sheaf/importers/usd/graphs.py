@@ -69,7 +69,8 @@ class GraphImages:
             else:
                 index = len(nodes)
                 image = sheaf.Image(name=first.name, tiles=[
-                    sheaf.Tile(number=number, file=file.path.read_bytes()) for number, file in tiles.items()])
+                    sheaf.Tile(number=number, file=self._images.for_workers(file))
+                    for number, file in tiles.items()])
             if index in self._indices.values():
                 index = len(nodes)
             image = dataclasses.replace(image, colour_space=colour_space, channel_packed=True)

@@ -44,6 +44,14 @@ class Conventions(NamedTuple):
         return matrix
 
 
+def is_selective(collection: Any) -> bool:
+    """Of a light's collection, which holds the whole stage unless it is told otherwise."""
+    expression = collection.GetMembershipExpressionAttr().Get()
+    holds_all = collection.GetIncludeRootAttr().Get() or "/" in collection.GetIncludesRel().GetTargets()
+    return bool(collection.GetExcludesRel().GetTargets() or not holds_all
+                or (expression and expression.GetText() not in ("", "//")))
+
+
 class Light:
     """One light at one time."""
 
@@ -75,8 +83,14 @@ class Light:
         return self.brightness() * (unit ** 2 if self.value("normalize") else area)
 
     def losses(self) -> list[str]:
-        """The inputs that a lamp does without."""
-        return [name for name in ("texture:file", "shaping:ies:file", "shaping:focus") if self.value(name)]
+        """What the light has and Sheaf does without."""
+        light = UsdLux.LightAPI(self.prim)
+        texture = () if self.prim.GetTypeName().startswith("DomeLight") else ("texture:file",)
+        found = {name: self.value(name) for name in (*texture, "shaping:ies:file", "shaping:focus")}
+        found["light linking"] = is_selective(light.GetLightLinkCollectionAPI())
+        found["shadow linking"] = is_selective(light.GetShadowLinkCollectionAPI())
+        found["light filter"] = light.GetFiltersRel().GetTargets()
+        return [name for name, value in found.items() if value]
 
     def lamp(self) -> sheaf.Lamp:
         fields = self._distant() if self.prim.IsA(UsdLux.DistantLight) else self._local()

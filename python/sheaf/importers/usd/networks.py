@@ -54,6 +54,7 @@ SIMILAR_INPUTS = {
     "ior": ("specular_IOR", "specular_ior"),
     "opacity": ("geometry_opacity",),
 }
+DISPLACEMENT_INPUTS = "displacement", "dispScalar", "dispVector"  # The last two are RenderMan's.
 WRAPS = {"black": "black", "constant": "black", "clamp": "clamp", "mirror": "mirror"}
 
 
@@ -67,6 +68,11 @@ def constant_of(value: Any, width: int) -> Constant | None:
 
 def shader_id(shader: Any) -> str:
     return str(shader.GetIdAttr().Get() or shader.GetPrim().GetName())
+
+
+def shaders_of(outputs: list[Any]) -> list[Any]:
+    return [shader for output in outputs for source in output.GetValueProducingAttributes(True)
+            if (shader := UsdShade.Shader(source.GetPrim()))]
 
 
 class Network:
@@ -83,9 +89,7 @@ class Network:
         return varies(self._attributes)
 
     def surface(self) -> Surface | None:
-        shaders = [shader for output in self._material.GetSurfaceOutputs()
-                   for source in output.GetValueProducingAttributes(True)
-                   if (shader := UsdShade.Shader(source.GetPrim()))]
+        shaders = shaders_of(self._material.GetSurfaceOutputs())
         if not shaders:
             self._conversion.warn(f"{self._user} has no surface shader, so its prims show their displayColor")
             return None
@@ -93,12 +97,21 @@ class Network:
         if "UsdPreviewSurface" not in shader_id(shader):
             self._conversion.warn("of materials that have no UsdPreviewSurface, only the base colour, "
                                   "metalness, roughness, coat, opacity and normal map carry over")
+        if self._is_displaced():
+            self._conversion.warn(f"{self._user}: its displacement does not carry over")
         surface = dict(DEFAULTS)
         for name, default in DEFAULTS.items():
             sources = (self._source(shader, each, name, len(default))
                        for each in (name, *SIMILAR_INPUTS.get(name, ())))
             surface[name] = next(filter(None, sources), default)
         return surface
+
+    def _is_displaced(self) -> bool:
+        """Many writers connect the material's output whether or not the shader is given any."""
+        sockets = (shader.GetInput(name) for shader in shaders_of(self._material.GetDisplacementOutputs())
+                   for name in DISPLACEMENT_INPUTS)
+        return any(UsdShade.Output.IsOutput(producer) or np.any(producer.Get(self._time))
+                   for socket in sockets if socket for producer in socket.GetValueProducingAttributes())
 
     def _producer(self, shader: Any, name: str) -> Any:
         """The output or the value at the far end of the input's connections, or None."""

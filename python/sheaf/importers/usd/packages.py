@@ -6,30 +6,11 @@ OpenUSD reads only packages that are stored as its own tools store them, and peo
 import posixpath
 import shutil
 import zipfile
-import zlib
 from pathlib import Path, PurePosixPath
 
+from ..archives import DAMAGE, Allowance
 from ..conversion import BadInput
-
-LAYER_SUFFIXES = (".usd", ".usda", ".usdc")
-MAX_MEMBERS = 65_536
-FREE_BYTES, MAX_EXPANSION = 512 << 20, 100  # Packages may come to so much, and so many times their size.
-
-
-class Allowance:
-    """Of all of a stage's packages. One that lies within another adds nothing to it."""
-
-    def __init__(self) -> None:
-        self.bytes, self.members = FREE_BYTES, MAX_MEMBERS
-
-    def spend(self, members: list[zipfile.ZipInfo]) -> None:
-        self.bytes -= sum(member.file_size for member in members)
-        self.members -= len(members)
-        if self.members < 0:
-            raise BadInput(f"it holds more than the limit of {MAX_MEMBERS} files")
-        if self.bytes < 0:
-            raise BadInput(f"it would expand past the limit of {FREE_BYTES >> 20} MiB "
-                           f"and {MAX_EXPANSION} times its size")
+from .layers import LAYER_SUFFIXES
 
 
 def inner_path(name: str) -> str | None:
@@ -44,10 +25,10 @@ class Package:
         self._members: dict[str, Path] = {}
         try:
             with zipfile.ZipFile(path) as archive:
-                allowance.spend(archive.infolist())
+                allowance.spend(archive)
                 for member in archive.infolist():
                     self._unpack(archive, member)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, FileExistsError) as error:
+        except (*DAMAGE, FileExistsError, IsADirectoryError, NotADirectoryError) as error:
             raise BadInput(f"it is cut off, damaged or no USDZ package: {error}") from None
         layers = [file for file in self._members.values() if file.suffix.lower() in LAYER_SUFFIXES]
         if not layers:
@@ -61,7 +42,7 @@ class Package:
             return
         file = self._members[name] = self.folder / name
         file.parent.mkdir(parents=True, exist_ok=True)
-        with archive.open(member) as source, open(file, "wb") as target:  # It stops at the stated size.
+        with archive.open(member) as source, open(file, "wb") as target:
             shutil.copyfileobj(source, target)
 
     def find(self, spelling: str, holder: Path) -> Path | None:

@@ -10,7 +10,7 @@ from pxr import UsdGeom, UsdLux, UsdSkel
 import sheaf
 
 from ..conversion import Conversion
-from .cameras import default_camera, is_viewport, read_camera
+from .cameras import default_camera, has_exposure, is_viewport, read_camera
 from .files import Files
 from .hierarchy import Place, anchor, walk
 from .lights import DOMES, LAMPS, Conventions, Light, world_shader
@@ -58,6 +58,7 @@ class StageScene:
                                                 if prim.IsA(UsdSkel.Skeleton)})
         for prim, place in placed:
             self._add(prim, place)
+            self._warn_of_losses(prim, place)
         self._add_cameras(placed, default_camera(stage))
         self._world = self._add_world([(prim, place) for prim, place in placed
                                        if place.is_rendered and is_any(prim, DOMES)])
@@ -94,6 +95,13 @@ class StageScene:
             self._add_tube(prim, place)
         elif prim.IsA(UsdGeom.Gprim):
             self._conversion.warn(f"prims of type {prim.GetTypeName()} do not carry over")
+
+    def _warn_of_losses(self, prim: Any, place: Place) -> None:
+        if place.is_rendered and is_any(prim, (*LAMPS, *DOMES, UsdLux.CylinderLight)):
+            for name in Light(prim, self._start, self._conventions).losses():
+                self._conversion.warn(f"{prim.GetPath()}: its {name} does not carry over")
+        elif prim.IsA(UsdGeom.Camera) and not is_viewport(prim) and has_exposure(prim, self._start):
+            self._conversion.warn(f"{prim.GetPath()}: its exposure does not carry over; see --exposure")
 
     def _add_gprim(self, prim: Any, place: Place) -> None:
         binding = None if is_any(prim, STRANDS) else self._skeletons.binding_of(prim)
@@ -155,8 +163,6 @@ class StageScene:
             morphs.add_weights_track(self._rig, index)
 
     def _add_lamp(self, prim: Any, place: Place) -> None:
-        for name in Light(prim, self._start, self._conventions).losses():
-            self._conversion.warn(f"{prim.GetPath()}: its {name} does not carry over")
         lamp = self._lamps.add_made(lambda time: Light(prim, time, self._conventions).lamp(),
                                     varies(own_attributes(prim)))
         for matrix in place.copies_at(self._start).matrices:  # A lamp has no table of instances.
