@@ -1,30 +1,20 @@
-"""Fuzzes the Collada importer, which libFuzzer cannot, as it is in Python.
+"""Fuzzes the Collada importer.
 
 Each round writes a random mesh, which must come back as it was. It then changes a file that has a little of
 everything, which must be read or else refused as bad input.
 """
 
-import argparse
 import copy
-import random
-import subprocess
-import sys
 import tempfile
-import time
 import types
-import warnings
 from pathlib import Path
 from xml.etree import ElementTree
 
-ROOT = Path(__file__).resolve().parents[2]
-LIBRARIES = subprocess.check_output([sys.executable, ROOT / "python/sheaf/importers/main.py", "where"],
-                                    text=True)
-sys.path[:1] = [str(ROOT / "python"), LIBRARIES.strip(), str(ROOT / "tests/farm")]
+import rounds
 
-import numpy as np  # noqa: E402
-from sheaf.importers.collada import read  # noqa: E402
-from sheaf.importers.conversion import BadInput  # noqa: E402
-from support import collada as write  # noqa: E402
+import numpy as np
+from sheaf.importers.collada import read
+from support import collada as write
 
 ODD_WORDS = "", "-1", "0", "1", "7", "4294967296", "1e38", "1e400", "nan", "-1.#IND", "#a", "é", "²"
 
@@ -105,35 +95,18 @@ def mutate(root, chance):
         element.text = " ".join(words)
 
 
-def check_changed(path, seed, chance):
+def read_changed(path, seed, chance):
     root = ElementTree.fromstring(seed)
     for _ in range(chance.randint(1, 3)):
         mutate(root, chance)
-    try:
-        imported(path, ElementTree.tostring(root, encoding="unicode"))
-    except BadInput:
-        return False
-    return True
+    imported(path, ElementTree.tostring(root, encoding="unicode"))
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=sys.maxsize)
-    parser.add_argument("--seconds", type=int, default=600)
-    arguments = parser.parse_args()
-    warnings.simplefilter("ignore", RuntimeWarning)  # Overflows are found by their results.
-    end, seed, were_read = time.monotonic() + arguments.seconds, seed_file(), []
     with tempfile.TemporaryDirectory() as folder:
-        while len(were_read) < arguments.rounds and time.monotonic() < end:
-            chance, path = random.Random(len(were_read)), Path(folder, "model.dae")
-            try:
-                check_round_trip(path, chance)
-                were_read.append(check_changed(path, seed, chance))
-            except Exception as error:
-                error.add_note(f"in round {len(were_read)}")
-                raise
-    print(f"{len(were_read)} rounds, in {sum(were_read)} of which the changed file was read")
-    assert 0 < sum(were_read) < len(were_read)
+        path, seed = Path(folder, "model.dae"), seed_file()
+        rounds.run(__doc__, lambda chance: check_round_trip(path, chance),
+                   lambda chance: read_changed(path, seed, chance))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ SAMPLE_MODELS = HERE.parents[2] / "shared" / "scenes" / "khronos"
 LONGEST_INPUT = {"frame_list": 256, "key_file": 1024, "message": 4096, "gltf": 40000, "scene": 40000,
                  "image": 8192, "texture": 8192, "meshopt": 8192,
                  "obj": 2048, "mtl": 2048, "ply": 2048, "stl": 1024}
-IN_PYTHON = ["collada"]
+IN_PYTHON = ["collada", "slicers"]
 
 
 def seed_gltf(corpus):
