@@ -12,19 +12,19 @@ typedef struct Signature {
 } Signature;
 
 static const Signature SIGNATURES[] = {
-    {"ply\n", "a PLY file; name it .ply", {".ply"}},
-    {"ply\r", "a PLY file; name it .ply", {".ply"}},
-    {"solid", "an STL file; name it .stl", {".stl"}},
-    {"glTF", "binary glTF; name it .glb", {".glb", ".gltf"}},
-    {"Kaydara FBX", "an FBX file; name it .fbx", {".fbx"}},
-    {"; FBX", "an FBX file; name it .fbx", {".fbx"}},
-    {"PXR-USDC", "a USD file; name it .usd", {".usd", ".usdc"}},
-    {"#usda", "a USD file; name it .usd", {".usd", ".usda"}},
-    {"BLENDER", "a Blender file; name it .blend", {".blend"}},
-    {"PK\3\4", "a ZIP archive; name it .zip", {".zip", ".kmz", ".zae", ".3mf", ".usdz"}},
-    {"\x1f\x8b", "compressed with gzip; unpack it first", {".blend"}},
-    {"7z\xbc\xaf", "a 7-Zip archive; unpack it first", {NULL}},
-    {"Rar!", "a RAR archive; unpack it first", {NULL}},
+    {"ply\n", "a PLY file, so name it .ply", {".ply"}},
+    {"ply\r", "a PLY file, so name it .ply", {".ply"}},
+    {"solid", "an STL file, so name it .stl", {".stl"}},
+    {"glTF", "binary glTF, so name it .glb", {".glb", ".gltf"}},
+    {"Kaydara FBX", "an FBX file, so name it .fbx", {".fbx"}},
+    {"; FBX", "an FBX file, so name it .fbx", {".fbx"}},
+    {"PXR-USDC", "a USD file, so name it .usd", {".usd", ".usdc"}},
+    {"#usda", "a USD file, so name it .usd", {".usd", ".usda"}},
+    {"BLENDER", "a Blender file, so name it .blend", {".blend"}},
+    {"PK\3\4", "a ZIP archive, so name it .zip", {".zip", ".kmz", ".zae", ".3mf", ".usdz"}},
+    {"\x1f\x8b", "compressed with gzip, so unpack it first", {".blend"}},
+    {"7z\xbc\xaf", "a 7-Zip archive, so unpack it first", {NULL}},
+    {"Rar!", "a RAR archive, so unpack it first", {NULL}},
 };
 
 static bool fits(const Signature *signature, const char *extension) {
@@ -35,6 +35,7 @@ static bool fits(const Signature *signature, const char *extension) {
 }
 
 bool explain_if_misnamed(const char *path, Error *error) {
+    const Error refusal = *error;
     char head[LONGEST_MARK] = {0};
     InputFile *file = error->kind == ERROR_INPUT ? input_open(path, &(Error){0}) : NULL;
     if (file)
@@ -43,6 +44,7 @@ bool explain_if_misnamed(const char *path, Error *error) {
     for (const Signature *signature = SIGNATURES; signature < SIGNATURES + COUNT_OF(SIGNATURES); signature++)
         if (strncmp(head, signature->mark, strlen(signature->mark)) == 0 &&
             !fits(signature, strrchr(path, '.')))
-            return error_set(error, ERROR_INPUT, "this is %s", signature->verdict);
+            return error_set(error, ERROR_INPUT, "it seems to be %s (%s)", signature->verdict,
+                             refusal.message);
     return false;
 }

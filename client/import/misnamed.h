@@ -3,6 +3,6 @@
 
 #include "common/base/error.h"
 
-/* For a scene that was refused, and that has an extension. If its first bytes are those of something else
- * than its extension says, that becomes the error. Returns false. */
+/* For a scene that was refused, and that has an extension. If its first bytes are those of another format,
+ * the error says that first. Returns false. */
 bool explain_if_misnamed(const char *path, Error *error);

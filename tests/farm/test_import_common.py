@@ -36,9 +36,9 @@ def test_a_file_of_another_kind_than_its_name_says_is_named_as_such(sheaf, tmp_p
         "ply": {"a.stl": TRIANGLES["a.ply"]}, "stl": {"a.glb": TRIANGLES["a.stl"]},
         "gzip": {"a.obj": gzip.compress(TRIANGLES["a.obj"].encode())},
         "cut": {"a.STL": TRIANGLES["a.stl"][:-9]}})
-    assert "cut off" in said.pop("cut")
-    assert said == {"ply": "this is a PLY file; name it .ply", "stl": "this is an STL file; name it .stl",
-                    "gzip": "this is compressed with gzip; unpack it first"}
+    assert said["ply"].startswith("it seems to be a PLY file, so name it .ply (line 3: ")
+    assert "name it .stl" in said["stl"] and "gzip, so unpack it first" in said["gzip"]
+    assert said["cut"].startswith("the file is cut off")
 
 
 # How a file spells a texture, and where that lies beside the scene.
