@@ -56,6 +56,10 @@ WITH_UVS = "vertex", f"{XYZ}, float s, float t, {RGB}", [(x, y, z, (x + 1) / 2, 
                                                          for x, y, z in CORNERS]
 SIX = "vertex", XYZ, [(x, y, 0) for x in (-1, 0, 1) for y in (1, -1)]
 WHOLE = 8, 0, 0, 1, 0, 1, 1, 0, 1
+ARTEC = (SIX, ("face", INDICES, [(4, 1, 3, 2, 0), (4, 3, 5, 4, 2)]),
+         ("multi_texture_vertex", "uchar tx, float u, float v", [(0, 0, 1), (0, 1, 1), (0, 1, 0), (0, 0, 0)]),
+         ("multi_texture_face", "uchar tx, uint tn, list uchar int texture_vertex_indices",
+          [(0, 1, 4, 0, 1, 2, 3), (1, 0, 4, 0, 1, 2, 3)]))
 
 GOOD = {
     "plain": ({"m.ply": PLAIN.strip()}, GREY),
@@ -84,6 +88,8 @@ GOOD = {
     "textures by corner": (ply(SIX, ("face", f"{INDICES}, list uchar float texcoord, int texnumber",
                                      [(4, 1, 3, 2, 0, *WHOLE, 1), (4, 3, 5, 4, 2, *WHOLE, 0)]),
                                textures=[[[GREEN]], [[RED], [BLUE]]]), [[RED, GREEN], [BLUE, GREEN]]),
+    "textures from Artec": ({**ply(*ARTEC), "m_0.png": picture([[GREEN]]),
+                             "m_1.jpg": picture([[RED], [BLUE]])}, [[RED, GREEN], [BLUE, GREEN]]),
 }
 CLOUDS = {
     "cloud": text(cloud(RGB, 255, 0, 0)),
@@ -126,6 +132,7 @@ BAD = {
     "cut header": (PLAIN[:40].rpartition("\n")[0], "no end_header"),
     "count": (PLAIN.replace("vertex 4", "vertex 4000000000"), "line 3: element vertex: its count is 4000"),
     "index": (PLAIN.replace("2 3\n", "2 7\n"), "line 14: face 1 of 1: index 7 is out of range"),
+    "uv index": (text(*ARTEC).replace("0 4 0 1 2 3", "0 4 0 1 2 4"), "2 of 2: index 4 is out of range"),
     "short row": (PLAIN.replace("\n1 1 0", "\n1 1"), "line 12: vertex 3 of 4: it has too few numbers"),
     "nan": (PLAIN.replace("\n1 1 0", "\n1 nan 0"), "face 1 of 1: the face has a vertex at (1, nan, 0)"),
     "type": (PLAIN.replace("float y", "real y"), 'line 5: "real" is not a type'),

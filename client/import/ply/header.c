@@ -33,11 +33,13 @@ static const char *const NAMES[PLY_ROLE_COUNT][MAX_NAMES] = {
     [PLY_U] = {"u", "s", "texture_u", "texture_s"},
     [PLY_V] = {"v", "t", "texture_v", "texture_t"},
     [PLY_RADIUS] = {"radius"},
-    [PLY_TEXTURE] = {"texnumber"},
+    [PLY_TEXTURE] = {"texnumber", "tx"},
+    [PLY_FACE] = {"tn"},
     [PLY_MATERIAL] = {"material_index"},
     [PLY_INDICES] = {"vertex_indices", "vertex_index", "vertex_indexes"},
     [PLY_CORNER_UVS] = {"texcoord"},
     [PLY_CORNER_COLOURS] = {"color"},
+    [PLY_UV_INDICES] = {"texture_vertex_indices"},
 };
 
 static PlyRole role_of(Text name, bool is_list) {

@@ -30,10 +30,12 @@ typedef enum PlyRole {
     PLY_RADIUS,
     PLY_TEXTURE,  /* which of the header's a face wears */
     PLY_MATERIAL, /* or which row of the element "material" */
+    PLY_FACE,     /* the one that a row of artec.h's is for */
     PLY_FIRST_LIST,
     PLY_INDICES = PLY_FIRST_LIST,
     PLY_CORNER_UVS,
     PLY_CORNER_COLOURS,
+    PLY_UV_INDICES,
     PLY_ROLE_COUNT,
 } PlyRole;
 

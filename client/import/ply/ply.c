@@ -1,7 +1,7 @@
 /* The importer of PLY: Turk, "The PLY polygon file format", 1994, with what MeshLab and scanners add to it.
  */
 #include "client/import/mesh/model_import.h"
-#include "client/import/ply/rows.h"
+#include "client/import/ply/artec.h"
 #include "common/image/srgb.h"
 
 /* The spherical harmonic of degree 0, which is 1 / (2 sqrt(pi)). */
@@ -11,6 +11,7 @@ typedef struct PlyReader {
     Model *model;
     PlyHeader header;
     PlyRows rows;
+    ArtecReader artec;
     const PlyElement *vertices, *materials; /* the second may be NULL */
     bool has_normals, has_uvs, has_colours; /* for each vertex, at its own index in the model's pools */
     bool colours_are_blank;                 /* those of the vertices are all one grey */
@@ -78,10 +79,8 @@ static bool read_vertices(PlyReader *reader, Error *error) {
 }
 
 static bool add_corner(PlyReader *reader, double index, Error *error) {
-    size_t count = reader->model->positions.count;
-    if (!(index >= 0 && index < (double)count) || index != (uint32_t)index)
-        return error_set(error, ERROR_INPUT, "index %.15g is out of range: there are %zu vertices", index,
-                         count);
+    if (!ply_check_index(index, reader->model->positions.count, "vertices", error))
+        return false;
     uint32_t vertex = (uint32_t)index;
     ARRAY_PUSH(&reader->model->corners,
                (Corner){vertex, reader->has_normals ? vertex : NO_INDEX, reader->has_uvs ? vertex : NO_INDEX,
@@ -162,7 +161,20 @@ static bool take_material(PlyReader *reader, const PlyElement *element, Error *e
     return true;
 }
 
+static bool take_artec_row(PlyReader *reader, const PlyElement *element, Error *error) {
+    return ply_element_has(element, PLY_U, 2) ? artec_take_vertex(&reader->artec, &reader->rows, error)
+                                              : artec_take_face(&reader->artec, &reader->rows, error);
+}
+
+static bool is_from_artec(const PlyElement *element) {
+    return (text_is(element->name, "multi_texture_vertex") && ply_element_has(element, PLY_U, 2)) ||
+           (text_is(element->name, "multi_texture_face") && ply_element_has(element, PLY_FACE, 1) &&
+            ply_element_has(element, PLY_UV_INDICES, 1));
+}
+
 static bool read_other_element(PlyReader *reader, const PlyElement *element, Error *error) {
+    if (is_from_artec(element))
+        return read_rows(reader, element, take_artec_row, error);
     RowTaker *take = text_is(element->name, "face")        ? take_face
                      : text_is(element->name, "tristrips") ? take_strips
                                                            : NULL;
@@ -219,8 +231,7 @@ static bool read_body(PlyReader *reader, SceneSummary *summary, Error *error) {
 }
 
 static bool read_ply(Model *model, Bytes file, const char *path, Source *source, Error *error) {
-    (void)path;
-    PlyReader reader = {.model = model};
+    PlyReader reader = {.model = model, .artec = {model, source->textures, path}};
     bool read = line_reader_open(&reader.rows.lines, file, error) &&
                 ply_header_read(&reader.header, &reader.rows.lines, error) &&
                 read_body(&reader, source->bundle->summary, error);

@@ -18,3 +18,9 @@ void ply_rows_clear(PlyRows *rows);
 
 /* Puts the row before the error's message, and in text its line. Returns false. */
 bool ply_rows_blame(const PlyRows *rows, const PlyElement *element, size_t index, Error *error);
+
+/* Whether a row's value is the index of one of `count` things of that kind, such as "vertices". */
+static inline bool ply_check_index(double index, size_t count, const char *kind, Error *error) {
+    return (index >= 0 && index < (double)count && index == (uint32_t)index) ||
+           error_set(error, ERROR_INPUT, "index %.15g is out of range: there are %zu %s", index, count, kind);
+}
