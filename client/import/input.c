@@ -195,3 +195,16 @@ Hash input_fingerprint_file(const InputFile *file) {
 Bytes without_byte_order_mark(Bytes text) {
     return begins_with(text, "\xEF\xBB\xBF") ? (Bytes){text.data + 3, text.size - 3} : text;
 }
+
+size_t percent_decode(char *text) {
+    char *to = text;
+    for (const char *from = text; *from; from++, to++) {
+        *to = *from;
+        if (*from == '%' && isxdigit((uint8_t)from[1]) && isxdigit((uint8_t)from[2])) {
+            *to = (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16);
+            from += 2;
+        }
+    }
+    *to = '\0';
+    return to - text;
+}

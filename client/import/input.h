@@ -51,3 +51,6 @@ Hash input_fingerprint(Bytes file);
 Hash input_fingerprint_file(const InputFile *file);
 
 Bytes without_byte_order_mark(Bytes text);
+
+/* Undoes a URI's escapes in place, and gives the new length. */
+size_t percent_decode(char *text);

@@ -1,6 +1,5 @@
 #include "client/import/texture_search.h"
 
-#include <ctype.h>
 #include <jansson.h>
 #include <libgen.h>
 #include <string.h>
@@ -91,23 +90,14 @@ static char *with_slashes(char *path) {
     return path;
 }
 
-static char *percent_decoded(const char *text) {
-    char *decoded = string_copy(text), *to = decoded;
-    for (const char *from = text; *from; from++, to++) {
-        bool escape = *from == '%' && isxdigit((uint8_t)from[1]) && isxdigit((uint8_t)from[2]);
-        *to = escape ? (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16) : *from;
-        from += escape ? 2 : 0;
-    }
-    *to = '\0';
-    return decoded;
-}
-
 /* The paths that a spelling may stand for, the likeliest first. */
 static Paths readings_of(const char *spelling) {
     if (strncasecmp(spelling, "file://", strlen("file://")) == 0)
         spelling += strlen("file://");
     Paths readings = {0};
-    add_once(&readings, with_slashes(percent_decoded(spelling)));
+    char *decoded = string_copy(spelling);
+    percent_decode(decoded);
+    add_once(&readings, with_slashes(decoded));
     add_once(&readings, with_slashes(string_copy(spelling)));
     add_once(&readings, string_copy(spelling));
     return readings;

@@ -33,6 +33,13 @@ def more_normals_than_positions(scene):
 
 
 @chart.case(RED, atol=0.02)
+def more_normals_than_their_view_holds(scene):
+    normals = scene.accessor(np.float32([(0, 0, 1)] * 4))
+    scene.json["accessors"][normals]["count"] = 12
+    red_matte(scene, NORMAL=normals)
+
+
+@chart.case(RED, atol=0.02)
 def more_positions_than_normals(scene):
     red_matte(scene, POSITION=[*quad()["POSITION"], (0, 0, 0)])
 

@@ -47,6 +47,7 @@ def saved(tmp_path):
 
 @pytest.mark.parametrize("place, value, words", [
     ("asset.version", "1.0", ["asset.version", "glTF 2"]),
+    ("asset.version", 1, ["asset.version", "this is glTF 1.0"]),
     ("extensionsRequired", ["VENDOR_sparkle"], ["VENDOR_sparkle"]),
     ("images.0.uri", "gone.png", ["images[0].uri", "gone.png", "is missing"]),
     ("images.0.uri", "model.bin", ["images[0]", "model.bin", "not a PNG"]),

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "common/scene/limits.h"
 
@@ -81,8 +82,8 @@ static bool open_sparse(Container *container, const json_t *sparse, Accessor *ac
     return !document->failed;
 }
 
-bool accessor_open(Container *container, const json_t *object, const char *key, uint32_t min_components,
-                   uint32_t max_components, Accessor *accessor) {
+bool accessor_open_start(Container *container, const json_t *object, const char *key, uint32_t min_components,
+                         uint32_t max_components, uint32_t needed, Accessor *accessor) {
     static const char *const SHAPES[] = {"SCALAR", "VEC2", "VEC3", "VEC4", "MAT4", "MAT2", "MAT3", NULL};
     static const uint32_t COMPONENTS[] = {1, 2, 3, 4, 16, 0, 0}; /* nothing takes the small matrices */
     Document *document = &container->document;
@@ -108,10 +109,15 @@ bool accessor_open(Container *container, const json_t *object, const char *key, 
         document_fail(document, view, "byteStride", "%zu does not suit elements of %zu bytes",
                       accessor->stride, size);
     if (view && !document->failed)
-        accessor->data = find_elements(container, json, count, size, accessor->stride);
+        accessor->data = find_elements(container, json, MIN(count, needed), size, accessor->stride);
     accessor->decoded = get_meshopt(document, view);
     const json_t *sparse = get_object(document, json, "sparse");
     return !document->failed && (!sparse || open_sparse(container, sparse, accessor));
+}
+
+bool accessor_open(Container *container, const json_t *object, const char *key, uint32_t min_components,
+                   uint32_t max_components, Accessor *accessor) {
+    return accessor_open_start(container, object, key, min_components, max_components, UINT32_MAX, accessor);
 }
 
 uint32_t selection_find(Selection selection, uint32_t element) {

@@ -16,7 +16,7 @@ typedef enum ComponentType {
  * degenerate face lacks, and in a direction also infinity. */
 typedef enum Leniency { STRICT, EXCUSE_NAN, EXCUSE_NOT_FINITE } Leniency;
 
-/* Its bytes are known to lie within their buffers. */
+/* The bytes that may be read are known to lie within their buffers. */
 typedef struct Accessor {
     const json_t *json;
     uint32_t count, components;
@@ -44,6 +44,10 @@ uint32_t selection_find(Selection selection, uint32_t element);
  * components. */
 bool accessor_open(Container *container, const json_t *object, const char *key, uint32_t min_components,
                    uint32_t max_components, Accessor *accessor);
+
+/* Likewise, where only elements below `needed` will be read. The others may lie past the end of the view. */
+bool accessor_open_start(Container *container, const json_t *object, const char *key, uint32_t min_components,
+                         uint32_t max_components, uint32_t needed, Accessor *accessor);
 
 /* These give arrays that lie in the file's own bytes where those are in the right form, and else in the
  * container's scratch. They are empty on failure. */

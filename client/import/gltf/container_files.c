@@ -1,6 +1,5 @@
 #include "client/import/gltf/container_files.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <sodium.h>
@@ -38,20 +37,6 @@ static bool split_glb(Bytes file, Bytes *text, Bytes *binary, Error *error) {
         at += CHUNK_HEADER_SIZE + chunk.size;
     }
     return text->data || error_set(error, ERROR_INPUT, "the file has no JSON chunk");
-}
-
-/* In place; returns the new length. */
-static size_t percent_decode(char *text) {
-    char *to = text;
-    for (const char *from = text; *from; from++, to++) {
-        *to = *from;
-        if (*from == '%' && isxdigit((uint8_t)from[1]) && isxdigit((uint8_t)from[2])) {
-            *to = (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16);
-            from += 2;
-        }
-    }
-    *to = '\0';
-    return to - text;
 }
 
 static bool read_data_uri(Container *container, json_t *object, const char *uri, Bytes *bytes) {

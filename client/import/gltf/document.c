@@ -17,10 +17,11 @@ static const char *const LISTS[] = {"accessors", "animations", "buffers", "buffe
 
 static bool check_version(Document *document) {
     const json_t *asset = json_object_get(document->root, "asset");
-    const char *version = get_string(document, asset, "version", NULL);
+    bool is_draft_of_1 = json_number_value(json_object_get(asset, "version")) == 1;
+    const char *version = is_draft_of_1 ? "1.0" : get_string(document, asset, "version", NULL);
     if (!version)
         return document_fail(document, document->root, NULL, "not a glTF file: it has no asset.version");
-    if (strncmp(version, "2.", 2) != 0)
+    if (strtoul(version, NULL, 10) != 2)
         return document_fail(document, asset, "version", "this is glTF %s; Sheaf reads glTF 2", version);
     /* A later minor version only adds to 2.0, unless the file says that it cannot do without that. */
     const char *needed = get_string(document, asset, "minVersion", "2.0");

@@ -173,15 +173,15 @@ static NodeArray read_attribute(PrimitiveReader *reader, const json_t *attribute
                                 const GltfAttribute *attribute) {
     bool base = attributes == reader->attributes;
     bool fourth_optional = attribute == &MORPHING[COLOUR] || (attribute == &MORPHING[TANGENT] && !base);
-    Accessor accessor;
-    if (!json_object_get(attributes, attribute->name) ||
-        !accessor_open(reader->container, attributes, attribute->name, fourth_optional ? 3 : attribute->width,
-                       attribute->width, &accessor) ||
-        (base && !redirect_to_draco(reader, attribute->name, &accessor)))
-        return (NodeArray){0};
     /* Some exporters give attributes unequal counts. That does no harm while each has what is drawn. */
     const Selection *kept = &reader->vertices;
     uint32_t needed = kept->elements ? kept->elements[kept->count - 1] + 1 : kept->count;
+    Accessor accessor;
+    if (!json_object_get(attributes, attribute->name) ||
+        !accessor_open_start(reader->container, attributes, attribute->name,
+                             fourth_optional ? 3 : attribute->width, attribute->width, needed, &accessor) ||
+        (base && !redirect_to_draco(reader, attribute->name, &accessor)))
+        return (NodeArray){0};
     if (accessor.count < needed) {
         document_fail(reader->document, attributes, attribute->name, "it has %u elements for %u vertices",
                       accessor.count, reader->vertex_count);
