@@ -201,6 +201,11 @@ def no_layer_outside(folder):
     return write(folder / "scene/bad.usda", stage("", "subLayers = [@../notes.usda@]"))
 
 
+def misnamed_layer(folder):
+    write(folder / "part.usdc", stage(""))
+    return write(folder / "bad.usda", stage("", "subLayers = [@part.usdc@]"))
+
+
 def bomb(folder):
     """It only says that it is large."""
     path = package(folder / "bad.usdz", {"a.usda": stage("")})
@@ -226,7 +231,7 @@ BAD_FILES = {
               "/Mesh: faceVertexIndices: index 9 is out of range: there are 4 points"),
     "cut_off": (lambda folder: write(folder / "bad.usdc", b"PXR-USDC" + bytes(30)), "cut off or damaged"),
     "index_cut_off": (lambda folder: write(folder / "bad.usd", CRATE_HEAD), "cut off or damaged"),
-    "misnamed": (lambda folder: write(folder / "bad.usdc", stage("")), "it is text, despite its extension"),
+    "misnamed": (misnamed_layer, "part.usdc: it is text, despite its extension"),
     "member_outside": (lambda folder: package(folder / "bad.usdz", {"../a.usda": stage("")}),
                        "outside the package"),
     "reaching_out": (reaching_out, "cannot reach outside itself"),
