@@ -29,8 +29,8 @@ static Strings start_of_command(const char *script, const char *command) {
 static bool lacks_python(const char *program, int cause, Error *error) {
     return error_set(
         error, ERROR_FAILED,
-        "the importer needs Python (%s: %s); install python3 and its pip, or set SHEAF_PYTHON, and "
-        "then run: sheaf setup",
+        "the importer needs Python (%s: %s); install python3 and its pip, or set SHEAF_PYTHON to a full "
+        "path, and then run: sheaf setup",
         program, strerror(cause));
 }
 

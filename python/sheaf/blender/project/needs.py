@@ -123,7 +123,7 @@ def usd_layers(folder: str, name: str) -> list[str]:
     """A USD file, and those that it is composed of."""
     if hasattr(bpy.utils, "expose_bundled_modules"):
         bpy.utils.expose_bundled_modules()
-    from pxr import Sdf  # type: ignore[import]
+    from pxr import Sdf
     names = [name]
     for known in names:
         layer = os.path.isfile(f"{folder}/{known}") and Sdf.Layer.FindOrOpen(f"{folder}/{known}")
