@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "client/import/mesh/polygon.h"
+#include "client/import/mesh/twins.h"
 #include "common/image/srgb.h"
 #include "tests/fuzz/model_property.h"
 
@@ -255,6 +256,8 @@ static void a_polygon_is_covered_by_its_triangles(void **state) {
         Model *model = model_new();
         shapes[round % COUNT_OF(shapes)](model, rand_r(&seed), &seed);
         assert_true(model_end_face(model, (FaceStyle){0}, &(Error){0}));
+        model->faces.items->has_twin =
+            rand_r(&seed) % 2; /* which is walked from another corner, either way */
         uint32_t triangles[64][3];
         polygon_triangulate(model, model->faces.items, triangles);
         const Vector *at = model->positions.items;
@@ -263,6 +266,26 @@ static void a_polygon_is_covered_by_its_triangles(void **state) {
             area += vector_length(vector_cross(vector_subtract(at[triangles[i][1]], at[triangles[i][0]]),
                                                vector_subtract(at[triangles[i][2]], at[triangles[i][0]])));
         assert_float_equal(area, vector_length(polygon_normal(model, model->faces.items)), 1e-3);
+        model_free(model);
+    }
+}
+
+static void twins_are_cut_alike(void **state) {
+    (void)state;
+    for (unsigned seed = 1, round = 0; round < 100; round++) {
+        Model *model = model_new();
+        (round % 2 ? add_star : add_dart)(model, rand_r(&seed), &seed);
+        assert_true(model_end_face(model, (FaceStyle){0}, &(Error){0}));
+        uint32_t count = model->corners.count, start = rand_r(&seed) % count, front[64][3], back[64][3];
+        for (uint32_t i = 0; i < count; i++)
+            ARRAY_PUSH(&model->corners, CORNER_AT((start + count - i) % count));
+        assert_true(model_end_face(model, (FaceStyle){0}, &(Error){0}));
+        model_mark_twins(model);
+        polygon_triangulate(model, &model->faces.items[0], front);
+        polygon_triangulate(model, &model->faces.items[1], back);
+        for (uint32_t i = 0; i < count - 2; i++)
+            for (int k = 0; k < 3; k++)
+                assert_int_equal(front[i][k], model->corners.items[count + back[i][2 - k]].position);
         model_free(model);
     }
 }
@@ -290,6 +313,7 @@ int main(void) {
         cmocka_unit_test(a_changed_file_is_refused_or_sound),
         cmocka_unit_test(a_mesh_comes_back_from_every_format),
         cmocka_unit_test(a_polygon_is_covered_by_its_triangles),
+        cmocka_unit_test(twins_are_cut_alike),
     };
     return make_model_folder() || cmocka_run_group_tests(tests, NULL, NULL);
 }

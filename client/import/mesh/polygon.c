@@ -17,12 +17,19 @@ typedef struct Vertex {
 
 typedef TAILQ_HEAD(Queue, Vertex) Queue;
 
+/* The order in which a face's corners are taken. */
+typedef struct Walk {
+    uint32_t first, count;
+    bool is_reversed;
+} Walk;
+
 typedef struct Outline {
     Vertex *vertices, *start; /* the second is any that is left */
     uint32_t count;           /* of those that are left */
     uint32_t (*triangles)[3]; /* where the next one goes */
     const Vertex **blockers;  /* those that were not convex at the start, from left to right */
     size_t blocker_count;
+    Walk walk;
 } Outline;
 
 Vector polygon_normal(const Model *model, const Face *face) {
@@ -47,16 +54,42 @@ static bool coincide(const Vertex *a, const Vertex *b) {
     return a->x == b->x && a->y == b->y;
 }
 
+static uint32_t corner_on(Walk walk, uint32_t step) {
+    return (walk.first + (walk.is_reversed ? walk.count - step : step)) % walk.count;
+}
+
+static bool precedes(const Model *model, const Corner *a, const Corner *b) {
+    Vector first = corner_position(model, a), second = corner_position(model, b);
+    return first.x != second.x   ? first.x < second.x
+           : first.y != second.y ? first.y < second.y
+                                 : first.z < second.z;
+}
+
+/* Twins are walked alike, so that they are cut alike. Else where a face is not quite flat, one of its sides
+ * would stand out in front of the other and shade it. */
+static Walk choose_walk(const Model *model, const Face *face) {
+    const Corner *corners = face_corners(model, face);
+    Walk walk = {.count = face->corner_count};
+    if (!face->has_twin)
+        return walk;
+    for (uint32_t i = 1; i < walk.count; i++)
+        if (precedes(model, &corners[i], &corners[walk.first]))
+            walk.first = i;
+    walk.is_reversed =
+        precedes(model, &corners[corner_on(walk, walk.count - 1)], &corners[corner_on(walk, 1)]);
+    return walk;
+}
+
 /* Drops the axis along which the face is thinnest, in such a way that it runs anticlockwise. Points that are
  * in line stay so, which they would not if it were turned. */
-static void flatten(const Model *model, const Face *face, Vertex *vertices) {
+static void flatten(const Model *model, const Face *face, Walk walk, Vertex *vertices) {
     double normal[3], point[3];
-    vector_to_doubles(polygon_normal(model, face), normal);
+    vector_to_doubles(vector_scale(polygon_normal(model, face), walk.is_reversed ? -1 : 1), normal);
     int axis = fabs(normal[0]) > fabs(normal[1]) ? 0 : 1;
     axis = fabs(normal[axis]) > fabs(normal[2]) ? axis : 2;
     uint32_t count = face->corner_count;
     for (uint32_t i = 0; i < count; i++) {
-        vector_to_doubles(corner_position(model, face_corners(model, face) + i), point);
+        vector_to_doubles(corner_position(model, face_corners(model, face) + corner_on(walk, i)), point);
         vertices[i] = (Vertex){point[(axis + 1) % 3], point[(axis + 2) % 3] * copysign(1, normal[axis]),
                                &vertices[(i + count - 1) % count], .next = &vertices[(i + 1) % count]};
     }
@@ -100,7 +133,8 @@ static bool is_ear(const Outline *outline, const Vertex *tip) {
 static void clip(Outline *outline, Vertex *tip) {
     Vertex *corners[] = {tip->previous, tip, tip->next};
     for (int i = 0; i < 3; i++)
-        (*outline->triangles)[i] = corners[i] - outline->vertices;
+        (*outline->triangles)[outline->walk.is_reversed ? 2 - i : i] =
+            corner_on(outline->walk, corners[i] - outline->vertices);
     outline->triangles++;
     outline->count--;
     tip->previous->next = tip->next, tip->next->previous = tip->previous;
@@ -145,9 +179,13 @@ void polygon_triangulate(const Model *model, const Face *face, uint32_t (*triang
     Vertex few_vertices[FEW];
     const Vertex *few_blockers[FEW];
     Vertex *vertices = count > FEW ? NEW_ARRAY(Vertex, count) : few_vertices;
-    Outline outline = {vertices, vertices, count, .triangles = triangles,
+    Outline outline = {vertices,
+                       vertices,
+                       count,
+                       .triangles = triangles,
+                       .walk = choose_walk(model, face),
                        .blockers = count > FEW ? NEW_ARRAY(const Vertex *, count) : few_blockers};
-    flatten(model, face, outline.vertices);
+    flatten(model, face, outline.walk, outline.vertices);
     for (uint32_t i = 0; i < count; i++)
         if (!is_convex(&outline.vertices[i]))
             outline.blockers[outline.blocker_count++] = &outline.vertices[i];
