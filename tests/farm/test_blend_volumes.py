@@ -34,6 +34,6 @@ def test_each_case_is_as_in_cycles(sheaf, blend):
 
 
 @pytest.mark.parametrize("words", ['world "world": it has a volume', "the choice MIE", "is a holdout",
-                                   "reads ray depth", "near clip", "may overlap", "light linking"])
+                                   "reads ray depth", "near clip", "may overlap", "linking"])
 def test_auto_gives_the_rest_to_cycles(blend, words):
-    assert any(words in finding for finding in notes_of(blend)["beyond"])
+    assert sum(words in finding for finding in notes_of(blend)["beyond"]) == 1

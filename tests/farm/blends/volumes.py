@@ -194,7 +194,8 @@ def beyond_sheaf():
     cube(medium(node("VolumeScatter", "MIE"))).is_holdout = True
     cube(medium(lambda nodes: node("Emission", Strength=nodes("LightPath").outputs["Ray Depth"])(nodes)),
          (0.3, -5, 2.5), (1, 0.9, 1))
-    sun().light_linking.receiver_collection = bpy.data.collections.new("lit")
+    lit = sun().light_linking.receiver_collection = bpy.data.collections.new("lit")
+    lit.objects.link(bpy.data.objects["Plane"])
     for size in range(2, 8):
         cube(medium(node("VolumeScatter")), (0, 0, 1.3), (size / 10,) * 3)
     return kit.survey([1])["findings"]

@@ -98,9 +98,7 @@ class Survey:
             self._add("scene", scene, [*catcher_causes(frame), *clamp_causes(frame)])
             self._add("scene", scene, pass_causes(self._passes, frame))
         self._find_twins(frame)
-        self._add("scene", scene, self._volumes.causes(frame))
-        if self._links and any(examined.has_volume for _, examined in self._graphs.values()):
-            self._add("scene", scene, ["it has both volumes and light or shadow linking"])
+        self._add("scene", scene, self._volumes.causes(frame, self._links))
         self._add("scene", scene, shutter_causes(frame))
         if frame.camera:
             self._visit_camera(frame.camera, frame)

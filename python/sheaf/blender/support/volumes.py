@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..errors import BadScene
 from ..export.evaluation import Frame
 from ..export.graphs import Graph, Link, Step
+from ..export.links import Links
 from ..export.mesh_data import read, read_positions
 from ..export.placements import Placement
 from ..export.visibility import read_appearance
@@ -72,11 +73,6 @@ def world_medium_causes(world: Any) -> Iterator[str]:
         yield from medium_causes(world_graph(world), world)
 
 
-def links_light(placement: Placement) -> bool:
-    return any(owner.light_linking.receiver_collection or owner.light_linking.blocker_collection
-               for owner in placement.owners)
-
-
 def near_clip_box(camera: Any, scene: Any) -> tuple[NDArray[Any], NDArray[Any]]:
     """Round the places where its rays begin, in its own space."""
     data = camera.data
@@ -109,13 +105,13 @@ class Volumes:
         if appearance["holdout"] or appearance["shadow_catcher"]:
             yield "it is a holdout or a shadow catcher, and has a volume"
 
-    def causes(self, frame: Frame) -> Iterator[str]:
+    def causes(self, frame: Frame, links: Links) -> Iterator[str]:
         """Of the scene."""
         self._boxes = {each: self._boxes[each] for each in frame.placements if each in self._boxes}
-        if frame.fresh and self._boxes and any(map(links_light, frame.fresh)):
-            yield "it has both volumes and light linking"
         if not self._boxes:
             return
+        if links:
+            yield "it has both volumes and light or shadow linking"
         boxes = np.concatenate(list(self._boxes.values()))
         if len(boxes) >= MAX_VOLUMES:
             yield f"it has {MAX_VOLUMES} volumes or more"
