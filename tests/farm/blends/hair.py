@@ -52,6 +52,13 @@ def stretched_groom(surface):
     return member
 
 
+def even_groom(surface):
+    member = groom(surface)
+    member.data.attributes.remove(member.data.attributes["radius"])
+    store(member.data, "radius", "FLOAT", "CURVE", np.linspace(0.02, 0.06, len(member.data.curves)))
+    return member
+
+
 def through_node(member, kind, **inputs):
     tree = bpy.data.node_groups.new("make", "GeometryNodeTree")
     kit.add_socket(tree, "INPUT", "Geometry")
@@ -141,6 +148,7 @@ VALUES = {
 }
 if bpy.app.version >= (5, 2):
     VALUES["stretched_groom Thickness"] = stretched_groom, emits("HairInfo", "Thickness")
+    VALUES["even_groom Thickness"] = even_groom, emits("HairInfo", "Thickness")
 
 LIT = {
     "diffuse": (groom, bsdf("BsdfDiffuse")),

@@ -17,6 +17,7 @@ from .mesh_data import Floats, read, read_positions, settled
 from .particle_hair import ParticleHair, hair_modifiers
 from .placements import Placement
 from .strands import Strands, export_attributes, export_strands, randoms
+from .vertices import Indices
 
 # Of points that have no radius of their own.
 DEFAULT_RADII = {"CURVES": 0.005, "POINTCLOUD": 0.01}
@@ -45,11 +46,12 @@ def worn_slots(placement: Placement, slot_count: int) -> list[int]:
             for modifier in hair_modifiers(placement)]
 
 
-def read_radii(placement: Placement) -> Floats:
+def read_radii(placement: Placement, counts: Indices | int = 1) -> Floats:
+    """For each point. `counts` are the points of each curve, which may have one radius for them all."""
     stored = read_stored(placement.data, "radius")
-    if stored and stored.domain == "POINT":
-        return np.ascontiguousarray(stored.values[:, 0])
-    return np.full(len(placement.data.points), DEFAULT_RADII[placement.type], np.float32)
+    if not stored:
+        return np.full(len(placement.data.points), DEFAULT_RADII[placement.type], np.float32)
+    return stored.values[:, 0].repeat(counts if stored.domain == "CURVE" else 1)
 
 
 def curve_types(curves: Any) -> set[int]:
@@ -76,7 +78,8 @@ def curves_part(placement: Placement, worn: Worn, scene: Any) -> sheaf.Part | No
     strands = Strands(read_positions(curves), read(curves.curve_offset_data, "value", np.int32))
     read_attribute = partial(read_of_curves, curves, strands)
     is_straight = bpy.app.version >= (5, 0) and curve_types(curves) == {POLY}
-    return export_strands(strands, read_radii(placement), worn, read_attribute, scene, is_straight)
+    radii = read_radii(placement, strands.counts)
+    return export_strands(strands, radii, worn, read_attribute, scene, is_straight)
 
 
 def points_part(placement: Placement, worn: Worn) -> sheaf.Part | None:
