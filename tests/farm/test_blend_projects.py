@@ -117,6 +117,18 @@ def test_what_is_taken_from_outside_must_be_of_its_kind(user, studio):
     assert "lamp.ies" in said and f"--asset-root {top}/stock" in said
 
 
+@needs_bpy
+def test_a_cache_that_is_cut_short_is_refused_by_its_object(user, tmp_path):
+    blend = make_blend(tmp_path, "caches", blender=LATEST)
+    for pattern, name in ("*02_00.bphys", "Flag"), ("*.blob", "Rock"), ("*.abc", "Crate"):
+        [path] = tmp_path.rglob(pattern)
+        whole = path.read_bytes()
+        path.write_bytes(whole[:-1])
+        said = user.run("info", blend, status=2).stderr
+        path.write_bytes(whole)
+        assert f'the cache of the object "{name}" is damaged' in said
+
+
 @pytest.mark.parametrize("blender", [INSTALLED, *PYTHONS[-1:]], ids=version_id)
 def test_simulations_that_are_not_baked_are_baked_once(sheaf, tmp_path, blender):
     blend = make_blend(tmp_path, "simulations", blender=blender)

@@ -15,6 +15,7 @@ import bpy
 from ..errors import BadScene
 from . import seeking
 from .colours import copy_configuration
+from .damage import is_damaged
 from .mirror import Mirror, is_blenders_own, natural_place
 from .needs import Frames, Need, need_of, point_cache_need
 from .nodes import string_sources
@@ -49,6 +50,12 @@ def listed(names: Sequence[str]) -> str:
 
 def label(data: Any) -> str:
     return f'the {data.bl_rna.name.lower()} "{data.name}"'
+
+
+def reader_label(data: Any) -> str:
+    """An Alembic archive is a data-block of its own, which the user knows by an object that reads it."""
+    users = bpy.data.user_map(subset=[data])[data] if isinstance(data, bpy.types.CacheFile) else ()
+    return min((label(user) for user in users if isinstance(user, bpy.types.Object)), default=label(data))
 
 
 class Gathering:
@@ -116,6 +123,8 @@ class Gathering:
         if absent and not is_never_shown(user, self.usage.data):
             self.missing += [f"{path} (for {label(user)})" for path in absent]
         for wanted, path in files.items():
+            if need.kind == "cache" and is_damaged(path):
+                raise BadScene(f"the cache of {reader_label(user)} is damaged or cut short, at {path}")
             place = place_for(f"{found}/{wanted}")
             if not os.path.samefile(self.files.setdefault(place, Taken(path, need.kind)).path, path):
                 raise BadScene(f"the names of {path} and {self.files[place].path} are too alike")
