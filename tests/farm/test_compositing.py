@@ -7,8 +7,9 @@ import contextlib
 import numpy as np
 import pytest
 
-from support.cycles import LATEST, make_blend, needs_bpy
+from support.cycles import LATEST, make_blend, needs_bpy, notes_of
 from support.farm import Farm, read_image
+from support.served import read_channels
 from support.stand_in import needs_sandbox
 
 pytestmark = [needs_bpy, needs_sandbox]
@@ -68,10 +69,16 @@ def test_render_denoises_and_then_composites(sheaf, blend):
     said = sheaf.run("render", blend.with_name("denoised.blend"), "-o", "out.exr", "--bits", 32, "--keep-raw",
                      env={"SHEAF_BLENDER": LATEST}).stderr
     assert "Rendering with Sheaf's engine, and compositing with Blender." in said
-    made, raw = read_image(sheaf.folder / "out.exr"), read_image(sheaf.folder / "out.raw.exr") * HALF
+    made, raw = read_image(sheaf.folder / "out.exr")[..., :4], read_image(sheaf.folder / "out.raw.exr") * HALF
 
     assert made.mean(axis=(0, 1)) == pytest.approx(raw.mean(axis=(0, 1)), rel=0.03)
     assert grain(made) < grain(raw) / 2
+    channels, _ = read_channels(sheaf.folder / "out.exr")
+    assert "ViewLayer.Combined.R" in channels and "ViewLayer.Depth.Z" not in channels
+
+
+def test_depth_is_rendered_beside_another_pass(blend):
+    assert notes_of(blend) == ["Depth", "Mist"]
 
 
 def test_sheafs_denoiser_takes_the_files_settings(sheaf, blend):

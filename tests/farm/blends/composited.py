@@ -2,14 +2,18 @@
 
     plain              the same without a compositor
     guided, unguided   that with the denoiser, and its two extreme choices of Passes
-    denoised           the first file with the denoiser
+    denoised           the first file with the denoiser, and a Depth pass that nothing reads
+
+The notes have the passes that are needed once Mist is on too.
 """
 
+import json
 from pathlib import Path
 
 import bpy
 
 import kit
+from sheaf.blender.support.pipeline import passes_needed
 
 
 def save(name):
@@ -48,5 +52,10 @@ tree.links.new(layers.outputs["Alpha"], files.inputs[0])
 tree.links.new(darker.outputs[0], sink.inputs[0])
 kit.save()
 
-scene.cycles.use_denoising = True
+layer = scene.view_layers[0]
+scene.cycles.use_denoising = layer.use_pass_z = True
 save("denoised")
+
+layer.use_pass_mist = True
+needed = [each.name for each in passes_needed(scene, layer)]
+Path(kit.OUTPUT).with_suffix(".json").write_text(json.dumps(needed))

@@ -24,6 +24,12 @@ class RawFilm(Film):
         super().__init__(layer, [])
         self.aovs, self.rows = aovs, rows
         self.planes: dict[str, Floats] = {}
+        self.rendered: tuple[str, ...] = ()  # how the names of the channels that are filled begin
+
+    def own_channels(self, layers: Layers) -> dict[str, Floats]:
+        """Blender keeps a blank pass for each that is turned on, though Sheaf's engine did not render it."""
+        return {name: values for name, values in layers.channels.items()
+                if name.startswith(self.rendered) or not name.startswith(f"{self.layer}.")}
 
     def read_aov(self, layers: Layers, aov: str) -> Floats:
         return self.planes[aov]
@@ -41,6 +47,7 @@ class RawFilm(Film):
             made["Denoising Albedo", "RGB"] = self.planes["albedo"]
             made["Denoising Normal", "XYZ"] = self.planes["normal"]
         made |= make_passes(self.planes)
+        self.rendered = (f"{self.layer}.Noisy Image.", *(f"{self.layer}.{name}." for name, _ in made))
         return Layers(rect, {f"{self.layer}.{name}.{component}": values[..., index]
                              for (name, components), values in made.items()
                              for index, component in enumerate(components)})

@@ -50,12 +50,12 @@ def outputs_read(scene: Any) -> set[str]:
 
 def passes_needed(scene: Any, view_layer: Any) -> list[Pass]:
     """Those that the compositor reads, or that an EXR is to hold. Blender 2 and 3 gave every file a depth
-    pass, so that one's switch counts only where the file's own output has layers."""
-    read = outputs_read(scene)
+    pass, so by itself that one counts only where it is read, or the file's own output has layers."""
+    passes = [each for each in passes_on(view_layer)  # Cycles leaves the Vector pass empty under blur.
+              if not (each.switch == "use_pass_vector" and scene.render.use_motion_blur)]
     is_kept = scene.render.image_settings.file_format == "OPEN_EXR_MULTILAYER"
-    idle = {"use_pass_z": not is_kept and "Depth" not in read,
-            "use_pass_vector": scene.render.use_motion_blur}  # Cycles leaves that one empty under blur.
-    return [each for each in passes_on(view_layer) if not idle.get(each.switch)]
+    is_only_depth = [each.switch for each in passes] == ["use_pass_z"]
+    return [] if is_only_depth and not is_kept and "Depth" not in outputs_read(scene) else passes
 
 
 def composites(scene: Any, view_layers: Sequence[Any]) -> bool:
