@@ -20,5 +20,8 @@ def test_they_shadow_each_other_as_in_cycles(sheaf, cases):
 
 def test_auto_leaves_to_cycles_those_that_rounding_decides(cases):
     finding = 'cycles: objects "first", "second": {}, and rounding decides how dark that is'
-    assert notes_of(cases)["untrusted"] == {"tilted": [finding.format("faces coincide")],
-                                            "linked": [finding.format("a linked copy is in its place")]}
+    assert notes_of(cases)["untrusted"] == {
+        "tilted": [finding.format("faces coincide")],
+        "linked": [finding.format("a linked copy is in its place")],
+        "fog": ['cycles: objects "first", "second": a volume\'s boundary lies in another face, '
+                'and chance decides which of them a ray meets']}

@@ -22,6 +22,7 @@ EXPECTED = {
     "freestyle": ['cycles: scene "Scene": Use Freestyle is on'],
     "second_view_layer": ['cycles: scene "Scene": it renders 2 view layers'],
     "further_pass": ['cycles: view layer "ViewLayer": UV is on'],
+    "volumes_off_in_one_frame": ['cycles: view layer "ViewLayer": Volumes is off'],
     "strip": ['cycles: scene "Scene": the sequencer has strips'],
     "compositor": [],
     "muted_compositor": [],

@@ -39,6 +39,15 @@ def in_one_mesh():
     kit.assign(member.modifiers.new("again", "ARRAY"), {"relative_offset_displace": (0.3, 0, 0)})
 
 
+def fog_on_a_floor():
+    stage()
+    fog = kit.material("fog", lambda nodes: nodes("BsdfTransparent"))
+    nodes = kit.Nodes(fog.node_tree)
+    kit.feed(nodes.tree, nodes.tree.get_output_node("CYCLES").inputs["Volume"], nodes("VolumeScatter"))
+    kit.shape("cube", fog, (0, 0, 1)).name = "first"
+    kit.shape("plane", matt(), (0, 0, 0), size=8).name = "second"
+
+
 def glass():
     return kit.simple("glass", "BsdfGlass", Roughness=0.1)
 
@@ -63,4 +72,5 @@ cases.finish({
 }, {
     "tilted": pair("cube", rotation=(0.3, 0.2, 0.5)),
     "linked": pair("ico_sphere", subdivisions=5, linked=True),
+    "fog": fog_on_a_floor,
 })

@@ -73,6 +73,11 @@ def further_pass(scene, cube):
 
 
 @case
+def volumes_off_in_one_frame(scene, cube):
+    only_at_the_last_frame(scene.view_layers[0], "use_volumes", False)
+
+
+@case
 def strip(scene, cube):
     editor = scene.sequence_editor_create()
     (editor.strips if bpy.app.version >= (4, 4) else editor.sequences).new_scene("cut", scene, 1, 1)

@@ -151,6 +151,8 @@ class Objects:
     def _export_shape(self, placement: Placement, frame: Frame) -> Shape:
         materials = worn_materials(placement, frame)
         if shows_grids(placement):
+            if not frame.depsgraph.view_layer_eval.use_volumes:  # It leaves the media in meshes alone.
+                return Shape(None, frozenset())
             return Shape(*export_grids(placement, materials[0], self._materials, frame,
                                        self._motion.changes(placement)))
         slots: list[Worn | None] = [None] * len(materials)

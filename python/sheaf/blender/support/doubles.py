@@ -11,6 +11,8 @@ import numpy as np
 
 from ..export.placements import Placement
 
+DOUBLED = "a linked copy is in its place, and rounding decides how dark that is"
+
 
 def repeats(placements: list[Placement]) -> Iterable[Placement]:
     """Those that have a matrix that is there twice. Instances of no size may gather anywhere."""

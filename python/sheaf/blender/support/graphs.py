@@ -18,7 +18,7 @@ from ..export.placements import Placement
 from .displacement import displacement_causes
 from .images import image_causes
 from .optics import may_emit
-from .volumes import grid_names, has_volume, medium_causes
+from .volumes import grid_names, has_volume, is_boundary, medium_causes
 
 ONLY_IN_EEVEE = ("ShaderNodeShaderToRGB", "ShaderNodeEeveeSpecular")
 
@@ -27,6 +27,7 @@ class Examined(NamedTuple):
     causes: list[str]
     attributes: frozenset[str] = frozenset()  # that it reads
     has_volume: bool = False
+    is_boundary: bool = False  # of that volume, with no surface to be seen
 
 
 class Proviso(NamedTuple):
@@ -126,7 +127,7 @@ def examine_material(material: Any) -> Examined:
     # Both sides emit either way, but a clamp takes more from a side that is not sampled.
     if material.cycles.emission_sampling in ("FRONT", "BACK") and any(map(may_emit, graph.steps)):
         causes.append("only one of its sides is sampled as a light")
-    return Examined(causes, graph.attributes() - grid_names(graph), has_volume(graph))
+    return Examined(causes, graph.attributes() - grid_names(graph), has_volume(graph), is_boundary(graph))
 
 
 def attribute_causes(placement: Placement, names: Collection[str], frame: Frame) -> Iterator[str]:

@@ -94,13 +94,13 @@ EXAMINED = {
     "World": "color node_tree use_nodes",
 }
 
-# What counts only along with something else that is a finding: a stamp, volume objects, grease
-# pencil, Freestyle, Fast GI, a custom camera, stereoscopy, a pass, or a Raycast node.
+# What counts only along with something else that is a finding: a stamp, grease pencil, Freestyle, Fast
+# GI, a custom camera, stereoscopy, a pass, or a Raycast node.
 WITH_A_FINDING = {
     "Scene": "use_stamp_note",
     "Scene.render": "metadata_input stamp_* use_stamp_*",
     "ViewLayer": """freestyle_settings pass_cryptomatte_depth use_freestyle use_grease_pencil
-                    use_pass_cryptomatte_accurate use_volumes""",
+                    use_pass_cryptomatte_accurate""",
     "ViewLayer.cycles": "denoising_pass_*",
     "Object": "lightgroup shader_effects visible_raycast",
     "Object.cycles": "ao_distance use_*_cull",

@@ -4,6 +4,9 @@ In both engines such faces shadow each other, wherever rounding starts a ray on 
 plane across an axis nothing is rounded, and over many small faces the roundings even out. That leaves large
 faces that are tilted or are traced in their own space, each of which is as dark as its own numbers make it.
 
+The boundary of a volume is worse off, in any plane: a ray that crosses it first misses the face that lies in
+it, so in Cycles a box of fog can hide the floor on which it stands. Which comes first depends on the tree.
+
 Hidden ones are everywhere, such as the undersides of what stands on a floor. So this casts a few of the
 camera's rays at the scene's largest triangles, which takes about the same time in any scene.
 """
@@ -13,7 +16,7 @@ import itertools
 from typing import Any
 
 import numpy as np
-from mathutils import bvhtree
+from mathutils import Vector, bvhtree
 from numpy.typing import NDArray
 
 from ..export.changes import identity
@@ -30,6 +33,10 @@ MAX_SHARE = 0.01  # of the picture, which leaves slivers alone
 MIN_RAYS = 3  # on a triangle that is large enough to count
 # As parts of a triangle's largest coordinate: how far a ray's hit may be off, and a few roundings of a float.
 SEARCH, ROUNDING = 1e-5, 2e-7
+MAX_CROSSINGS = 8  # of the boundaries of volumes, by one ray
+
+SHADOWED = "faces coincide, and rounding decides how dark that is"
+HIDDEN = "a volume's boundary lies in another face, and chance decides which of them a ray meets"
 
 
 def doubled_areas(triangles: NDArray[Any]) -> Any:
@@ -89,19 +96,21 @@ def camera_rays(camera: Any, scene: Any) -> tuple[Any, Any]:
 
 
 class Overlaps:
-    """Follows the meshes from frame to frame. Call `note` for each one that is new, and then `found`."""
+    """Follows the meshes from frame to frame. Call `note` for each one that is new, and then `causes`."""
 
     def __init__(self) -> None:
         self._meshes: dict[int, Floats] = {}  # of this frame, by address
         self._placed: dict[Placement, Floats] = {}
         self._is_exact: dict[Placement, Any] = {}  # for each of those triangles
+        self._boundaries: set[Placement] = set()
         self._exact: NDArray[np.bool_] = np.empty(0, bool)  # likewise, for those in the tree
         self._tree: Any = None
         self._triangles: NDArray[np.float64] = np.empty((0, 3, 3))
         self._sizes: list[float] = []  # of each triangle, its largest coordinate
         self._owners: list[Placement] = []  # of each triangle
 
-    def note(self, placement: Placement, frame: Frame) -> None:
+    def note(self, placement: Placement, frame: Frame, is_boundary: bool) -> None:
+        """`is_boundary` says that it only holds a volume, so that rays go on through it."""
         is_fine = len(placement.matrices) > MAX_INSTANCES or len(placement.data.polygons) > MAX_FACES
         if is_fine or not placement.source.visible_camera:
             return
@@ -109,28 +118,44 @@ class Overlaps:
             self._meshes[address] = largest_of_mesh(placement.data)
         self._placed[placement] = placed(self._meshes[address], placement.matrices)
         self._is_exact[placement] = is_unrounded(self._meshes[address], placement.matrices) & \
-            is_set_in_place(placement, frame)
+            (is_set_in_place(placement, frame) and not is_boundary)
+        if is_boundary:
+            self._boundaries.add(placement)
 
-    def found(self, frame: Frame) -> set[Placement]:
+    def causes(self, frame: Frame) -> set[tuple[Placement, str]]:
         self._meshes.clear()
         if frame.fresh is not None:
             self._build(frame.placements)
         if not (self._owners and frame.camera and frame.camera.type == "CAMERA"):
             return set()
         origins, directions = camera_rays(frame.camera, frame.depsgraph.scene_eval)
-        hits = map(self._tree.ray_cast, origins.tolist(), directions.tolist())
-        stacks = [stack for point, _, index, _ in hits
-                  if index is not None and len(stack := self._stack_at(point, index)) > 1]
+        stacks = list(filter(None, map(self._stack_along, origins.tolist(), directions.tolist())))
         rays = collections.Counter(index for stack in stacks for index in stack)
         stacks = [stack for stack in stacks
                   if not self._exact[stack].all() and min(rays[index] for index in stack) >= MIN_RAYS]
         if len(stacks) <= MAX_SHARE * len(origins):
             return set()
-        return {self._owners[index] for stack in stacks for index in stack}
+        groups = {frozenset(self._owners[index] for index in stack) for stack in stacks}
+        return {(each, HIDDEN if group & self._boundaries else SHADOWED)
+                for group in groups for each in group}
+
+    def _stack_along(self, origin: Any, direction: Any) -> list[int]:
+        """The first triangles that the ray meets together, if it gets that far."""
+        for _ in range(MAX_CROSSINGS + 1):
+            point, _, index, _ = self._tree.ray_cast(origin, direction)
+            if index is None:
+                break
+            if len(stack := self._stack_at(point, index)) > 1:
+                return stack
+            if self._owners[index] not in self._boundaries:
+                break
+            origin = point + Vector(direction).normalized() * SEARCH * self._sizes[index]
+        return []
 
     def _build(self, placements: list[Placement]) -> None:
         self._placed = {each: self._placed[each] for each in placements if each in self._placed}
         self._is_exact = {each: self._is_exact[each] for each in self._placed}
+        self._boundaries &= self._placed.keys()
         triangles = np.concatenate([np.empty((0, 3, 3), np.float32), *self._placed.values()])
         rows = largest(triangles, TRIANGLES_OF_A_SCENE)
         ends, owners = np.cumsum([len(own) for own in self._placed.values()]), list(self._placed)

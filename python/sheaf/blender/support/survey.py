@@ -19,7 +19,7 @@ from ..export.skies import sky_nodes, sky_settings
 from ..export.world import world_of
 from .curves import curves_causes, curves_materials
 from .displacement import relief_causes
-from .doubles import linked_doubles
+from .doubles import DOUBLED, linked_doubles
 from .graphs import Examined, attribute_causes, eevee_causes, examine_material, output_causes
 from .grids import Grids
 from .lights import clamp_causes, examine_world, lamp_causes, link_causes
@@ -82,6 +82,7 @@ class Survey:
         scene, layer = frame.depsgraph.scene_eval, frame.depsgraph.view_layer_eval
         if frame.changes.touch(scene):
             self._check("scene", scene, "Scene")
+            self._check("view layer", layer, "ViewLayer")
             if job_settings(scene) != self._job_settings:
                 self._add("scene", scene, ["its render settings are animated"])
         reads_others = False
@@ -105,10 +106,11 @@ class Survey:
 
     def _find_twins(self, frame: Frame) -> None:
         doubles = linked_doubles(frame.placements) if frame.fresh else []
-        overlaps = self._overlaps.found(frame).difference(doubles)
-        for placements, fault in (doubles, "a linked copy is in its place"), (overlaps, "faces coincide"):
-            for placement in placements:
-                self._add("object", placement.owners[-1], [f"{fault}, and rounding decides how dark that is"])
+        for placement in doubles:
+            self._add("object", placement.owners[-1], [DOUBLED])
+        for placement, cause in self._overlaps.causes(frame):
+            if placement not in doubles:
+                self._add("object", placement.owners[-1], [cause])
 
     def _add(self, kind: str, owner: Any, causes: Iterable[str]) -> None:
         for cause in causes:
@@ -160,8 +162,9 @@ class Survey:
         owner, materials = placement.owners[-1], worn_materials(placement, frame)
         self._check("object", placement.source, "Object")
         self._check("object", placement.data, "Mesh", named_by=owner)
-        self._overlaps.note(placement, frame)
         worn = [materials[slot] for slot in used_slots(placement.data, len(materials)) if materials[slot]]
+        is_boundary = bool(worn) and all(self._graph("Material", each).is_boundary for each in worn)
+        self._overlaps.note(placement, frame, is_boundary)
         self._add("object", owner, relief_causes(placement, worn, frame))
         names = {name for material in worn for name in self._graph("Material", material).attributes}
         self._add("object", owner, attribute_causes(placement, names, frame))

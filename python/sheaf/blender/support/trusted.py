@@ -77,7 +77,7 @@ ROWS: dict[str, list[Row]] = {
               "shadow_terminator_shading_offset"),
         *rows("Collection", "holdout", "indirect_only"),
     ],
-    "grids": rows("Object", type="VOLUME"),
+    "grids": [*rows("Object", type="VOLUME"), *rows("ViewLayer", use_volumes=True)],
     "hair": [
         *rows("Object", type=["CURVES", "POINTCLOUD"]),
         *rows("Scene.cycles_curves", "shape", "subdivisions"),

@@ -37,6 +37,10 @@ def has_volume(graph: Graph) -> bool:
     return "volume" in graph.steps[-1].inputs
 
 
+def is_boundary(graph: Graph) -> bool:
+    return has_volume(graph) and all(step.kind == "transparent_bsdf" for step in graph.upstream("surface"))
+
+
 def grid_names(graph: Graph) -> set[str]:
     """The attributes that its Principled Volumes seek. Within a mesh, neither engine finds them."""
     return {f"geometry:{text}" for step in graph.steps if step.kind == "principled_volume"
