@@ -54,6 +54,7 @@ INLINE bool aim_learning_ray(const KernelGlobals *kg, GLOBAL const VertexRecord 
     record->aim = (uint8_t)set.aim;
     Receiver receiver = {VECTOR(from->position), VECTOR(from->normal)};
     Path path = {.flags = 0, .sequence = {hash_pair(place, set.aim), set.sample}};
+    path.volumes = volumes_of_world(kg); /* which leave nothing of a sun or the sky */
     LightSample sample = sample_for_aim(kg, set.aim, receiver, &path);
     if (sample.kind == LIGHT_NONE)
         return false;

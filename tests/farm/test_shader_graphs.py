@@ -235,7 +235,7 @@ def test_a_floor_that_glows_takes_no_samples_from_the_lamps_that_light_it(sheaf)
 
 
 def lit_room(tint=1.0, linked=False):
-    """It needs every kernel of graphs: a pictured floor, a dented veil, a lamp that varies and a plain wall."""
+    """It needs every kernel of graphs: a pictured floor, a dented veil, a varying lamp, a plain wall."""
     texture = op("image_texture", image=0)
     grey = op("rgb_to_bw", color=texture)
     floor = op("principled_bsdf", base_color=texture, roughness=grey if linked else 0.4,
