@@ -4,12 +4,13 @@
     bench_primitives.py hair --device cpu --scale 0.01      a short trial
 
 SHEAF_BLENDER names the Blender, as for `sheaf`. The scenes are those of blends/primitives.py. Sheaf's time is
-of a whole `submit` of the .blend to a worker that has its kernels, until a tiny picture is written. Each
+of a whole `submit` of the .blend until a tiny picture is written, less any building of kernels. Each
 engine's memory is what it reports on the device, less what it does for a tiny scene of the same kind.
 """
 
 import argparse
 import json
+import time
 from typing import NamedTuple
 
 from bench_farm_rig import Json, Rig, run_in_blender, wait_until
@@ -37,7 +38,9 @@ def measure(rig: Rig, kind: str, count: int, cycles_device: str, frames: int) ->
     """Of Sheaf and of Cycles. `frames` counts this one among those that the worker has rendered."""
     blend = rig.folder / f"{kind}-{count}.blend"
     run_in_blender("primitives.py", kind, count, blend, cycles_device)
-    seconds = rig.timed("submit", blend, "--engine", "sheaf", "-o", blend.with_suffix(".png"))
+    start = time.monotonic()
+    job = json.loads(rig.run("submit", blend, "--engine", "sheaf", "--json", "-o", blend.with_suffix(".png")))
+    seconds = time.monotonic() - start - job["compile_s"]
     wait_until(lambda: idle_counters(rig, frames), pause=0.1)
     counters = idle_counters(rig, frames)
     return (Cost(seconds, sum(counters[f"memory_{use}"] for use in SCENE_MEMORY)),
