@@ -4,11 +4,17 @@
 
 #include "kernels/shader/point.h"
 
-/* In the film's units, where white is 1. A ray that is dimmed to less than this may be dropped. */
+/* A ray may be dropped if less than this share of its light can get through, and that comes to less than this
+ * much of the film's white. */
+#define DIM_SHARE 0.25f
 #define DIM_LIGHT 0.125f
 
 /* This bounds the noise that is added to a picture that is dim all over. */
 #define MIN_DIM_CHANCE (1.0f / 32.0f)
+
+/* The draws are stratified, so a pixel loses close to its share of rays. Their pairs lie beyond those of
+ * segments. */
+enum { PAIR_FIRST_DIM_SHADOW = 1 << 29 };
 
 /* How far a ray goes within the box that a volume fills, in lengths of its direction. */
 INLINE float reach_in_filled_box(const KernelGlobals *kg, GLOBAL const Volume *volume,
@@ -36,15 +42,16 @@ INLINE float3 transmittance_bound(const KernelGlobals *kg, const ShadowRay *shad
     return exp(depth * -fast_sqrt(dot3(shadow->direction, shadow->direction)));
 }
 
-/* A survivor brings no more light than it would through clear air. A ray whose light is only a guess is
- * spared. */
-INLINE void thin_out_dim_shadow(const KernelGlobals *kg, ShadowRay *shadow) {
+/* `bounces` are those that its path had before. A ray whose light is only a guess is spared. */
+INLINE void thin_out_dim_shadow(const KernelGlobals *kg, Sequence sequence, uint32_t bounces,
+                                ShadowRay *shadow) {
     if (!shadow->is_cast || shadow->inverted || shadow->emitter != NO_INDEX ||
         volumes_are_empty(shadow->volumes))
         return;
     float3 through = transmittance_bound(kg, shadow);
     float light = max_component(shadow->light * through) * kg->scene->graphs.exposure;
-    float chance = clampf(maxf(light * (1.0f / DIM_LIGHT), max_component(through)), MIN_DIM_CHANCE, 1.0f);
-    shadow->is_cast = unit_float(hash_word(~shadow->seed)) < chance;
+    float chance = clampf(maxf(light * (1.0f / DIM_LIGHT), max_component(through) * (1.0f / DIM_SHARE)),
+                          MIN_DIM_CHANCE, 1.0f);
+    shadow->is_cast = sequence_pair(sequence, PAIR_FIRST_DIM_SHADOW + bounces).x < chance;
     shadow->light *= reciprocal(chance);
 }

@@ -21,7 +21,7 @@
 #include "kernels/split/volume.h"
 #else
 #define stage_volume(kg, path, hit, shadow) path_terminate()
-#define thin_out_dim_shadow(kg, shadow) ((void)0)
+#define thin_out_dim_shadow(kg, sequence, bounces, shadow) ((void)0)
 #define cross_surface(kg, hit, incoming, next, path, shadow) ((void)(incoming))
 #endif
 
@@ -50,7 +50,7 @@ INLINE Transition dispatch_shading(const KernelGlobals *kg, Stage stage, Path *p
     Transition next = call_stage(kg, stage, path, hit, shadow);
     if (stage == STAGE_SHADE_GRAPH)
         cross_surface(kg, hit, incoming, next, path, shadow);
-    thin_out_dim_shadow(kg, shadow);
+    thin_out_dim_shadow(kg, path->sequence, bounces, shadow);
     passes_end_round(kg, path, bounces, shadow);
     return next;
 }

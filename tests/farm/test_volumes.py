@@ -115,9 +115,9 @@ def floor_under_lamp(sheaf, fog, depth, samples):
     return pixels[..., 0] / (np.exp(-depth) / (16 * np.pi))
 
 
-def test_dropping_dim_shadow_rays_keeps_the_mean(sheaf):
-    shares = floor_under_lamp(sheaf, slab(0, 2, -1), 2.5, 1024)
-    assert shares.mean() == pytest.approx(1, rel=0.03) and shares.std() > 0.02
+def test_dim_shadow_rays_are_dropped_evenly_and_keep_the_mean(sheaf):
+    assert floor_under_lamp(sheaf, slab(0, 3, -1), 3.5, 1).min() == 0
+    assert floor_under_lamp(sheaf, slab(0, 3, -1), 3.5, 256) == pytest.approx(1, rel=0.03)
 
 
 def test_no_shadow_ray_is_dropped_for_the_empty_part_of_a_volumes_box(sheaf):
