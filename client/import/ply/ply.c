@@ -231,7 +231,7 @@ static bool read_body(PlyReader *reader, SceneSummary *summary, Error *error) {
 }
 
 static bool read_ply(Model *model, Bytes file, const char *path, Source *source, Error *error) {
-    PlyReader reader = {.model = model, .artec = {model, source->textures, path}};
+    PlyReader reader = {.model = model, .artec = {.model = model, .search = source->textures, .path = path}};
     bool read = line_reader_open(&reader.rows.lines, file, error) &&
                 ply_header_read(&reader.header, &reader.rows.lines, error) &&
                 read_body(&reader, source->bundle->summary, error);
