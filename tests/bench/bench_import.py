@@ -181,7 +181,7 @@ def main() -> None:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("kinds", nargs="*", choices=[[], *KINDS], metavar="|".join(KINDS))
     parser.add_argument("--scale", type=float, default=1, help="of the count of triangles")
-    parser.add_argument("--runs", type=int, default=2, help="the fastest counts")
+    parser.add_argument("--runs", type=int, default=5, help="the fastest counts")
     parser.add_argument("--processor-time", action="store_true", help="in place of the time that passes")
     report(rows(parser.parse_args()))
 
