@@ -80,7 +80,7 @@ def is_slow(compiler, variant):
 @pytest.mark.parametrize("compiler, variant", [
     pytest.param(compiler, variant, id=f"{compiler.__name__}-{name}",
                  marks=[slow_build] * is_slow(compiler, variant))
-    for compiler in (for_nvidia, for_amd, for_intel) for name, variant in VARIANTS.items()])
+    for compiler in (for_intel, for_amd, for_nvidia) for name, variant in VARIANTS.items()])
 def test_every_kernel_builds(sheaf, compiler, variant):
     is_nvidia = compiler is for_nvidia
     for source, options, names in programs_of(sheaf, *variant, *["--nvidia"] * is_nvidia):
