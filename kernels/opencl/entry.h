@@ -172,6 +172,14 @@ INLINE uint stage_queue(Stage stage, uint shade_class) {
     return QUEUE_COUNT;
 }
 
+INLINE void empty_queues(GLOBAL Partition *partition) {
+    partition->survivors.value = partition->ended.value = partition->shadows.value =
+        partition->guessed.value = 0;
+    partition->next_ray.value = partition->next_shadow.value = 0;
+    for (uint queue = 0; queue < QUEUE_COUNT; queue++)
+        partition->queued[queue].value = 0;
+}
+
 INLINE GLOBAL uint *queue_slots(const KernelGlobals *kg, uint queue) {
     return (GLOBAL uint *)kg->queues + queue * kg->launch->partition_size;
 }

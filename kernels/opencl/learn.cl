@@ -48,11 +48,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void begin_step(PARAMETE
         learning->step = learning->steps_done;
         partition->first_stage = STAGE_GENERATE;
         partition->active = learning->step ? partition->survivors.value : LEARNING_PATHS;
-        partition->survivors.value = partition->ended.value = partition->shadows.value =
-            partition->guessed.value = 0;
-        partition->next_ray.value = partition->next_shadow.value = 0;
-        for (uint queue = 0; queue < QUEUE_COUNT; queue++)
-            partition->queued[queue].value = 0;
+        empty_queues(partition);
     } else if (learning->holds_pause) {
         partition->first_stage = STAGE_COUNT;
     } else {

@@ -50,11 +50,7 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void begin_round(PARAMET
     uint fresh = claim(kg, launch.first_film, room);
     fresh += claim(kg, 1 - launch.first_film, room - fresh);
     partition->active = survivors + fresh;
-    partition->survivors.value = partition->ended.value = partition->shadows.value =
-        partition->guessed.value = 0;
-    partition->next_ray.value = partition->next_shadow.value = 0;
-    for (uint queue = 0; queue < QUEUE_COUNT; queue++)
-        partition->queued[queue].value = 0;
+    empty_queues(partition);
     if (fresh)
         atomic_add_32(&progress->generated.value, fresh);
 }
