@@ -1,5 +1,7 @@
 #include "common/scene/illuminance.h"
 
+#include "common/base/order.h"
+
 /* Of a scene with more, an even spread is taken, which keeps the work to some milliseconds. */
 enum { MAX_OBJECTS = 1000, MAX_LAMPS = 1000 };
 
@@ -78,11 +80,6 @@ static double world_lux(const Shader *world) {
                (strength->source == UINT32_MAX ? strength->numbers[0] : 1);
     }
     return lux;
-}
-
-static int compare_doubles(const void *a, const void *b) {
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
 }
 
 void graph_measure_illuminance(SceneGraph *graph, const Shader *world) {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "common/base/order.h"
 #include "common/scene/transform.h"
 
 /* Each sample costs a look at every point, and their median is steady enough with this many. */
@@ -28,11 +29,6 @@ static double reach_from(Vector centre, const float (*positions)[3], size_t coun
         nearest[place] = square;
     }
     return found ? sqrt(nearest[found - 1]) : 0;
-}
-
-static int compare_doubles(const void *a, const void *b) {
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
 }
 
 float point_radius(const float (*positions)[3], size_t count) {
