@@ -11,9 +11,9 @@ import types
 import rounds
 
 import numpy as np
-from sheaf.importers.materials import srgb_to_linear
 from sheaf.importers.three_mf import slicers
 from sheaf.importers.three_mf.paint import read_strokes
+from sheaf.srgb import srgb_to_linear
 
 MODEL = "/3D/3dmodel.model"
 ODD_WORDS = [b"", b"-1", b"0", b"3", b"F", b"9" * 30, b"1e400", b"null", b"[", b"{}", b'"', b";", b"#", b"&",

@@ -13,6 +13,7 @@ import bpy
 import numpy
 from numpy.typing import NDArray
 
+from ..srgb import srgb_to_linear
 from .project.colours import custom_configuration
 from .render.properties import temporarily
 
@@ -75,7 +76,7 @@ class Developer:
             return {}
         shown = self._through_png(numpy.ascontiguousarray(film, numpy.float32))
         encoded, alpha = shown[..., :3], shown[..., 3:]
-        light = numpy.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+        light = srgb_to_linear(encoded)
         return dict(zip(CHANNELS, numpy.moveaxis(numpy.concatenate([light * alpha, alpha], axis=2), 2, 0)))
 
     def _through_png(self, film: NDArray[Any]) -> NDArray[Any]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..nodes import Material, Texture
 from .conversion import BadInput, Conversion, ImageFile
@@ -57,10 +56,6 @@ def flip_v(transform: Sequence[float]) -> tuple[float, ...]:
     """Takes a transform of UVs whose V points up, and gives the one that does the same to Sheaf's."""
     a, b, c, d, e, f = transform
     return a, -b, b + c, -d, e, 1 - e - f
-
-
-def srgb_to_linear(values: NDArray[Any]) -> NDArray[Any]:
-    return np.where(values <= 0.04045, values / 12.92, ((np.maximum(values, 0) + 0.055) / 1.055) ** 2.4)
 
 
 def roughness_of_exponent(exponent: float) -> float:

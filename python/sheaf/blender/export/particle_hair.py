@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...srgb import srgb_to_linear
 from .mesh_attributes import Column
 from .mesh_data import Floats
 from .placements import Placement
@@ -26,10 +27,6 @@ def hair_modifiers(placement: Placement) -> Iterator[Any]:
 
 def gather(vectors: Any, count: int, width: int) -> Floats:
     return np.fromiter(chain.from_iterable(vectors), np.float32, count * width).reshape(count, width)
-
-
-def srgb_to_linear(colours: Floats) -> Floats:
-    return np.where(colours < 0.04045, colours / 12.92, ((colours + 0.055) / 1.055) ** 2.4).astype(np.float32)
 
 
 class ParticleHair:

@@ -8,9 +8,10 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from ...nodes import Material
+from ...srgb import srgb_to_linear
 from ..conversion import Conversion, ImageFile
 from ..images import ALPHA
-from ..materials import PLAIN, Map, Materials, flip_v, roughness_of_exponent, srgb_to_linear
+from ..materials import PLAIN, Map, Materials, flip_v, roughness_of_exponent
 from .document import Array, Document, name_of
 
 WRAPS = {"MIRROR": "mirror", "MIRROR_ONCE": "mirror", "CLAMP": "clamp", "BORDER": "clamp"}

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from ...nodes import Mesh, Part, Target
+from ...srgb import srgb_to_linear
 from ..conversion import Conversion
-from ..materials import srgb_to_linear
 from ..polygons import weld
 from .controllers import Shape, read_shape
 from .document import Array, Document, name_of

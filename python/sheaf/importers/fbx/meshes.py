@@ -6,8 +6,8 @@ import numpy as np
 import ufbx
 
 from ...nodes import Mesh, Object, Part, Skin
+from ...srgb import srgb_to_linear
 from ..conversion import BadInput
-from ..materials import srgb_to_linear
 from ..polygons import triangulate, weld
 from .deformers import keyframe_weights, read_influences, read_skin, read_targets
 from .library import Array, matrix_of, per_corner, view

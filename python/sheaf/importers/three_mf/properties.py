@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import lib3mf
 import numpy as np
 
+from ...srgb import srgb_to_linear
 from ..conversion import Conversion
 from ..images import ALPHA
-from ..materials import PLAIN, Map, Materials, srgb_to_linear
+from ..materials import PLAIN, Map, Materials
 from .package import Array, Package
 
 BYTES = np.linspace(0, 1, 256)

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...srgb import srgb_to_linear
 from ..conversion import BadInput, Conversion
-from ..materials import srgb_to_linear
 from .package import Package, scan
 
 PRUSA_SETTINGS, PRUSA_OBJECTS = "Metadata/Slic3r_PE.config", "Metadata/Slic3r_PE_model.config"
